@@ -1,0 +1,2 @@
+from cpest.errors import InputError
+from cpest.rules.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
