@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
-from scipy.special import betainc, betaincinv
+from scipy.special import betainc, betaincinv, betaln
 
 from cpest.arrays import Bools, Floats, Ints, ratio
 from cpest.rules.quadrature import Quadrature
@@ -69,6 +69,13 @@ class Posterior:
         for rules, quadrature in self.quadratures(self.smooth):
             density[rules] = quadrature.density(p[rules])
         return density
+
+    def log_integral(self) -> Floats:
+        """The logarithm of each smooth posterior's normalising constant."""
+        found = betaln(self.a, self.b)
+        for rules, quadrature in self.quadratures(self.smooth & (self.n > 0)):
+            found[rules] = quadrature.log_integral()
+        return found
 
     @property
     def poles(self) -> tuple[Bools, Bools]:
