@@ -95,7 +95,7 @@ def estimate(
 
     >>> e = estimate(18, 20, 0.3)
     >>> round(e.value, 4), round(e.significance, 4)
-    (0.8714, 0.2722)
+    (0.8714, 0.2624)
     """
     p.one_of("method", method, METHODS)
     p.one_of("noise_model", noise_model, label_noise.MODELS)

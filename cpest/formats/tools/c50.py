@@ -20,7 +20,7 @@ from cpest.formats.tools.tool import (
 
 RULE_HEAD = re.compile(rf"Rule [\d/]+: \(({NUMBER})(?:/({NUMBER}))?, lift ({NUMBER})\)")
 LEAF = re.compile(rf"(?:(.*): ?)?([^:]+) \(({NUMBER})(?:/({NUMBER}))?\)")
-BRANCH = re.compile(r"[: ]*(?::\.\.\.)?")
+BRANCH = re.compile(r"[: ]*(?:\.\.\.)?")
 
 Record = dict[str, Any]
 

@@ -19,7 +19,11 @@ def _read_amie_table(cells: Cells, request: Request) -> Reading:
     head = cells["Rule"].str.replace(r"^.*=>\s*", "", regex=True)
     relation = head.str.replace(r"^\S+\s+(\S+)\s+\S.*$|^([^\s(]+)\(.*$", r"\1\2", regex=True)
     table = pd.DataFrame({"rule": cells["Rule"], "class": relation})
-    r, closed, partial = cells.find("Positive Examples", "Support"), cells.find("Body size"), cells.find("PCA Body size")
+    r, closed, partial = (
+        cells.find("Positive Examples", "Support"),
+        cells.find("Body size"),
+        cells.find("PCA Body size"),
+    )
     if not r or not closed:
         return Reading(table, cells.rows)
     numbers = read_numbers(cells, [name for name in (r, closed, partial) if name], [], request.decimal)

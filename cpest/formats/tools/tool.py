@@ -48,7 +48,9 @@ def with_share(table: pd.DataFrame, share: Any) -> pd.DataFrame:
     share = pd.Series(share, table.index, dtype=float)
     total = pd.Series(table.get("total", np.nan), table.index, dtype=float)
     least = priors.from_counts(0, total.where(total > 0, priors.ASSUMED_TOTAL))
-    return table.assign(prior=share.mask(share == 0, least).mask(share.between(1, 1.02), 1 - least), prior_source="data")
+    return table.assign(
+        prior=share.mask(share == 0, least).mask(share.between(1, 1.02), 1 - least), prior_source="data"
+    )
 
 
 def with_class_totals(table: pd.DataFrame, totals: Mapping[str, float]) -> pd.DataFrame:

@@ -43,8 +43,9 @@ WITTGENSTEIN = Printed(
 IMODELS = Tabular(
     "imodels rules",
     ("prediction", "coef", "importance"),
-    lambda cells: (cells.has("rule", "prediction") and cells.frame.shape[1] == 2)
-    or cells.has("rule", "coef", "support"),
+    lambda cells: (
+        (cells.has("rule", "prediction") and cells.frame.shape[1] == 2) or cells.has("rule", "coef", "support")
+    ),
     _read_imodels,
     "imodels keeps none: take X.query(rule) for the rows that a rule covers.",
 )
