@@ -1,3 +1,30 @@
+"""How probable is C given A, judged from little and noisy data, and how far can that estimate be trusted?
+
+This module is about rules; `cpest.networks` is about Bayesian networks, and `cpest.lab` learns rules from raw data.
+The names that these three list in `__all__` are the public interface.
+"""
+
 from cpest.errors import InputError
+from cpest.formats.counted import count_rules
 from cpest.formats.rules import read_rules
+from cpest.rules.calibration import calibrate_rules
 from cpest.rules.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
+from cpest.rules.evaluation import evaluate_rules
+from cpest.rules.tables import estimate_rules
+from cpest.rules.tuning import choose_m
+from cpest.version import __version__
+
+__all__ = [
+    "Estimate",
+    "InputError",
+    "__version__",
+    "calibrate_rules",
+    "choose_m",
+    "count_rules",
+    "estimate",
+    "estimate_rules",
+    "evaluate_rules",
+    "likelihood_ratio",
+    "likelihood_ratio_p_value",
+    "read_rules",
+]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from cpest import limits
 from cpest import parameters as p
-from cpest.errors import InputError
+from cpest.errors import InputError, counted
 from cpest.formats import checks, columns, delimited, tools
 from cpest.formats.header import key, matches
 from cpest.formats.reading import Reading, Request
@@ -49,6 +49,10 @@ def finish(reading: Reading, total: float | None, prior: priors.Prior | None, sk
     table.attrs = {"format": reading.format, "notes": reading.notes + left_out, "sheets": reading.sheets}
     table.attrs |= {"ordered": reading.ordered, "target": reading.target}
     return table
+
+
+def summary(table: pd.DataFrame) -> str:
+    return f"Read {counted(len(table), 'rule')} from {table.attrs['format']}."
 
 
 def recognise(source: TableSource, request: Request) -> Reading:

@@ -32,16 +32,22 @@ def errors(rules: Rules) -> pd.DataFrame:
     return pd.DataFrame({"method": methods, "mse": mse, "rules": len(rules.judged)})
 
 
-def ranked(rules: Rules, method: str) -> Ints:
-    """The rules that have a target and a significance, the most significant first."""
-    significance = rules.estimate(method).significance
-    rows = rules.judged[~np.isnan(significance[rules.judged])]
-    return rows[np.lexsort((-rules.column("n")[rows], -significance[rows].round(12)))]
+def judged_rules(rules: Rules, method: str) -> pd.DataFrame:
+    """The rules that have a target and a significance, with their squared error. The index is their place."""
+    columns = {name: rules.column(name) for name in ("r", "n")}
+    columns |= {"significance": rules.estimate(method).significance, "error": squared_errors(rules, method)}
+    found = pd.DataFrame(columns).dropna()
+    return found.assign(rule=rules.table["rule"].array.take(found.index)) if "rule" in rules.table else found
 
 
-def retained(rules: Rules, method: str) -> Floats:
+def by_significance(judged: pd.DataFrame) -> pd.DataFrame:
+    """The most significant first; among equals the larger n, and then the order of the file."""
+    return judged.iloc[np.lexsort((-judged["n"], -judged["significance"].round(12)))]
+
+
+def retained(judged: pd.DataFrame) -> Floats:
     """Figure 1: the mean squared error of the 1, 2, 3… most significant rules."""
-    ordered = squared_errors(rules, method)[ranked(rules, method)]
+    ordered = by_significance(judged[["n", "significance", "error"]])["error"].to_numpy()
     return np.cumsum(ordered) / np.arange(1, len(ordered) + 1)
 
 

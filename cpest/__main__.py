@@ -1,0 +1,3 @@
+from cpest.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""The `cpest` command."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from cpest.cli import lab, network, rules
+from cpest.cli.common import Commands
+from cpest.version import __version__
+
+
+@click.group(
+    cls=Commands,
+    commands=[rules.estimate, rules.evaluate, rules.count, network.network, lab.lab],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(__version__, prog_name="cpest")
+def commands() -> None:
+    """Conditional probabilities from little and noisy data.
+
+    With no command, cpest opens its dashboard; flags such as --server.port 8600 go to Streamlit. The commands write
+    CSV to standard output and notes to standard error.
+    """
+
+
+def app_script() -> Path:
+    """A wheel has the dashboard inside the package; a checkout has it beside the package."""
+    package = Path(__file__).parents[1]
+    packaged = package / "dashboard" / "app.py"
+    return packaged if packaged.exists() else package.parent / "app.py"
+
+
+def main() -> None:
+    flags = sys.argv[1:]
+    if flags and (not flags[0].startswith("--") or flags[0] in ("--help", "--version")):
+        commands(prog_name="cpest")
+    else:
+        from streamlit.web import cli as streamlit
+
+        streamlit.main(["run", str(app_script()), *flags], prog_name="cpest")

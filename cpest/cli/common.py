@@ -1,0 +1,84 @@
+"""What the commands share: options from the table of parameters, CSV out, and bad input as exit status 2."""
+
+import re
+import sys
+from collections.abc import Callable, Container, Iterable
+from typing import Any
+
+import click
+import pandas as pd
+
+from cpest.errors import InputError, quoted
+from cpest.formats.export import to_csv
+from cpest.parameters import Parameter
+
+REMEDIES = {
+    "skip": "To go on without those rows, add --skip-bad-rows.",
+    "total": "Give N with --total.",
+    "columns": "Map columns with --column ROLE=NAME, as in --column r=hits --column wrong=misses.",
+    "data": "Or count the rules on their data: cpest count RULES DATA.",
+    "decimal": "Say which with --decimal . or --decimal ,",
+    "target": "Use --target COLUMN, or --target COLUMN=VALUE.",
+}
+
+skip_option = click.option("--skip-bad-rows", is_flag=True, help="Leave out rows that cannot be used, and list them.")
+sheet_option = click.option("--sheet", help="The workbook's sheet to read.")
+decimal_option = click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is in doubt.")
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            tell([f"Error: {error}", REMEDIES.get(error.remedy or "", "")])
+            ctx.exit(2)
+
+
+def option(parameter: Parameter, optional: bool = False) -> Callable[..., Any]:
+    kind = int if parameter.whole else float
+    return click.option(
+        "--" + parameter.name.replace("_", "-"),
+        type=kind,
+        default=None if optional else kind(parameter.default),
+        callback=lambda _, __, value: None if value is None else kind(parameter.number(value)),
+        help=parameter.help,
+    )
+
+
+def options(*each: Callable[..., Any]) -> Callable[..., Any]:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(each):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def pairs(flag: str, texts: Iterable[str], names: Container[str] = ()) -> dict[str, str]:
+    """NAME=VALUE flags. Either side may hold an equals sign: the cut is after a known name, or else at the last."""
+    found = {}
+    for text in texts:
+        cuts = [(text[: sign.start()].strip(), text[sign.end() :].strip()) for sign in re.finditer("=", text)]
+        if not cuts:
+            raise InputError(f"{flag} {quoted(text)} must have the form NAME=VALUE.")
+        name, value = next((cut for cut in cuts if cut[0] in names), cuts[-1])
+        if name in found:
+            raise InputError(f"{flag} gives {quoted(name)} twice.")
+        found[name] = value
+    return found
+
+
+def source(path: str) -> Any:
+    return sys.stdin.buffer if path == "-" else path
+
+
+def tell(notes: Iterable[str]) -> None:
+    for note in filter(None, notes):
+        click.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", note), err=True)
+
+
+def emit(table: pd.DataFrame, notes: Iterable[str] = ()) -> None:
+    content = to_csv(table)
+    tell(notes)
+    click.echo(content, nl=False)

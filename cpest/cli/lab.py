@@ -1,0 +1,25 @@
+"""The command that learns rules."""
+
+from typing import Any
+
+import click
+
+from cpest import parameters as p
+from cpest.cli.common import emit, option, pairs, source
+from cpest.errors import counted
+from cpest.lab.runs import TRAINING_SIZE, run
+
+
+@click.command()
+@click.argument("domain", metavar="{krk,proteins,drugs,FILE}")
+@option(p.NOISE)
+@option(p.SEED)
+@option(TRAINING_SIZE, optional=True)
+@option(p.MIN_COVER)
+@option(p.MAX_LENGTH)
+@click.option("--target", metavar="COLUMN=CLASS", help="The class to learn, where the domain is a FILE.")
+def lab(domain: str, target: str | None, **given: Any) -> None:
+    """Learn rules from raw data, and write them as a rule table."""
+    wanted = pairs("--target", [target]).popitem() if target else None
+    learnt = run(source(domain), target=wanted, **given)
+    emit(learnt.table, [f"Learnt {counted(len(learnt.table), 'rule')}.", *learnt.notes])

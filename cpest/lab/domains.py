@@ -1,0 +1,68 @@
+"""The three kinds of data that Cussens' paper uses."""
+
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from cpest import data
+from cpest.formats.examples import read_examples
+from cpest.formats.table import read_table
+from cpest.lab.domain import Domain, from_examples, with_negations
+
+WINDOW = range(-4, 5)
+RESIDUES = {
+    "hydrophobic": "AVILMFWC",
+    "aromatic": "FWYH",
+    "polar": "STNQYH",
+    "positive": "KRH",
+    "negative": "DE",
+    "small": "GASCTPDNV",
+    "helix_former": "AELMQKR",
+    "helix_breaker": "GP",
+}
+
+
+@cache
+def krk() -> Domain:
+    """All placements of the white king, the white rook and the black king. With White to move, which are illegal?"""
+    king, rook, black = squares = np.indices((8,) * 6, dtype=np.int8).reshape(3, 2, -1)
+    illegal = (king == rook).all(axis=0) | (rook == black).all(axis=0) | (np.abs(king - black) <= 1).all(axis=0)
+    for along, across in ((0, 1), (1, 0)):
+        between = (king[across] == rook[across]) & ((king[along] - rook[along]) * (king[along] - black[along]) < 0)
+        illegal |= (rook[across] == black[across]) & ~between
+    features = {}
+    for (first, a), (second, b) in combinations(zip(("wk", "wr", "bk"), squares, strict=True), 2):
+        for axis, line in enumerate(("file", "rank")):
+            x, y, gap = f"{first}_{line}", f"{second}_{line}", a[axis] - b[axis]
+            features |= {f"equal({x}, {y})": gap == 0, f"adjacent({x}, {y})": np.abs(gap) <= 1}
+            features |= {f"less({x}, {y})": gap < 0, f"less({y}, {x})": gap > 0}
+    return Domain("illegal", *with_negations(features), illegal, 1000, complete=True)
+
+
+@cache
+def proteins() -> Domain:
+    """Is a residue in a helix, judged from the kinds of residue around it?"""
+    chains = read_table(data.PROTEINS).frame
+    gap = "-" * max(WINDOW)
+    letters = np.array(list(gap + gap.join(chains["sequence"]) + gap))
+    places = np.flatnonzero(letters != "-")
+    features = {
+        f"{kind}[{offset:+d}]": np.isin(letters[places + offset], list(members))
+        for offset in WINDOW
+        for kind, members in RESIDUES.items()
+    }
+    helix = np.array(list("".join(chains["dssp3"]))) == "H"
+    groups = np.repeat(np.arange(len(chains)), chains["sequence"].str.len())
+    return Domain("helix", *with_negations(features), helix, len(helix) // 2, groups, notes=(data.PROTEIN_CREDIT,))
+
+
+@cache
+def drugs() -> Domain:
+    """Is a compound more active than the median of its series?"""
+    found = from_examples(read_examples(data.DRUGS), "potent", "yes", ignore=("compound", "activity"))
+    return Domain("potent", found.names, found.features, found.positive, found.usual_size, notes=(data.DRUG_CREDIT,))
+
+
+DOMAINS = {"krk": krk, "proteins": proteins, "drugs": drugs}
+TITLES = {"krk": "KRK", "proteins": "Proteins", "drugs": "Drugs"}
