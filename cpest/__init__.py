@@ -1,7 +1,8 @@
 """How probable is C given A, judged from little and noisy data, and how far can that estimate be trusted?
 
 This module is about rules; `cpest.networks` is about Bayesian networks, and `cpest.lab` learns rules from raw data.
-The names that these three list in `__all__` are the public interface.
+`cpest.data` has the paths of the data sets.
+The names that these four modules list in `__all__` are the public interface.
 """
 
 from cpest.errors import InputError

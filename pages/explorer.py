@@ -1,0 +1,54 @@
+"""One rule, with sliders."""
+
+import streamlit as st
+
+from cpest import parameters as p
+from cpest.ui import draw, scenario
+from cpest.ui.memory import remember
+from cpest.ui.page import Page
+from cpest.views import one_rule
+from cpest.views.blocks import Blocks
+
+SWEEPS = {"": "No sweep"} | {name: f"Sweep {label}" for name, label in one_rule.SWEPT.items()}
+
+with Page("explorer") as page:
+    controls, main = page.columns(chart_first=True)
+    with controls:
+        now = scenario.controls(page)
+    with main:
+        sentence = one_rule.sentence(now)
+        draw.blocks([sentence])
+        chart_place = st.container()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            swept = page.choice("sweep", "Sweep", SWEEPS, label_visibility="collapsed", width=230)
+            pinned = scenario.pinned(page, now)
+            zoom = page.toggle("zoom", "Zoom to the posterior", disabled=bool(swept))
+        ghosts = {name: each for name, each in (("Previous", scenario.previous(now)), ("Pinned", pinned)) if each}
+        chart: Blocks = remember(
+            "chart",
+            (now, swept, zoom, ghosts),
+            lambda: one_rule.sweep(now, swept) if swept else [one_rule.chart(now, ghosts, zoom)],
+        )
+        with chart_place:
+            draw.blocks(chart)
+        notes = one_rule.notes(now) + (one_rule.comparison(now, pinned) if pinned else [])
+        with st.container():
+            draw.blocks(notes)
+
+    goal, threshold = page.value(p.GOAL), page.value(p.THRESHOLD)
+
+    def details() -> Blocks:
+        return one_rule.estimators(now) + one_rule.formula(now) + one_rule.meanings(now, threshold)
+
+    view, tab = page.tabs("view", {"details": "The numbers", "needed": "Examples needed"})
+    with tab:
+        if view == "details":
+            draw.blocks(details())
+            page.number(p.THRESHOLD, width=170)
+        else:
+            with st.container(width=360):
+                page.slider(p.GOAL)
+            draw.blocks(one_rule.examples_needed(now, goal))
+    page.take_away(
+        lambda: [sentence, *chart, *notes, *details(), *one_rule.examples_needed(now, goal)], one_rule.code(now)
+    )

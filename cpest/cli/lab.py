@@ -18,6 +18,7 @@ from cpest.lab.runs import TRAINING_SIZE, run
 @option(p.MIN_COVER)
 @option(p.MAX_LENGTH)
 @click.option("--target", metavar="COLUMN=CLASS", help="The class to learn, where the domain is a FILE.")
+@click.option("--ignore", multiple=True, metavar="COLUMN", help="A column of the FILE that is no feature.")
 def lab(domain: str, target: str | None, **given: Any) -> None:
     """Learn rules from raw data, and write them as a rule table."""
     wanted = pairs("--target", [target]).popitem() if target else None

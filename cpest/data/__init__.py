@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+__all__ = ["DRUGS", "PROTEINS", "PROTEIN_RULES"]
+
 PROTEIN_RULES = Path(__file__).with_name("protein-rules.csv")
 PROTEINS = Path(__file__).with_name("proteins.csv")
 DRUGS = Path(__file__).with_name("drugs.csv")

@@ -65,4 +65,4 @@ def drugs() -> Domain:
 
 
 DOMAINS = {"krk": krk, "proteins": proteins, "drugs": drugs}
-TITLES = {"krk": "KRK", "proteins": "Proteins", "drugs": "Drugs"}
+TITLES = {"krk": "KRK chess positions", "proteins": "Protein helices", "drugs": "Potent drugs"}

@@ -61,6 +61,16 @@ def reproduce(
     )
 
 
+def paper_errors(
+    *, repeats: int = 5, seed: int = 0, noise_model: str = "winkler", target: str = "test"
+) -> pd.DataFrame:
+    """Tables 3 and 4 on fresh rules: a row of mean squared errors for each seed and data set.
+
+    `target` is "test" for test accuracy, or "truth".
+    """
+    return reproduce(repeats, seed, noise_model, target).errors
+
+
 def _errors(learnt: Run, rules: Rules) -> dict[str, float]:
     method, m = learnt.cross_validate(noise_model=rules.noise_model)
     return {name: error_of(rules, name) for name in [*UNTUNED, "m", "domain"]} | {

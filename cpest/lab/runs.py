@@ -1,5 +1,6 @@
 """One experiment: split, add noise, learn rules, count them, and choose an estimator without the test set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,6 +89,7 @@ def run(
     domain: str | TableSource | Domain = "krk",
     *,
     target: tuple[str, str] | None = None,
+    ignore: Sequence[str] = (),
     noise: float = 0.0,
     size: int | None = None,
     min_cover: int = int(p.MIN_COVER.default),
@@ -96,12 +98,17 @@ def run(
 ) -> Run:
     """Learn rules on "krk", "proteins" or "drugs", or on a table with `target` = (class column, class).
 
+    `ignore` names columns that are no features.
     `noise` is the chance that each training label is flipped. `size` is 1,000 in KRK, and half the data elsewhere.
     """
     if not isinstance(domain, Domain):
         if target is None:
             p.one_of("domain", domain, DOMAINS)
-        domain = DOMAINS[str(domain)]() if target is None else from_examples(read_examples(domain, target[:1]), *target)
+        domain = (
+            DOMAINS[str(domain)]()
+            if target is None
+            else from_examples(read_examples(domain, target[:1]), *target, tuple(ignore))
+        )
     seed, noise = p.SEED.integer(seed), p.NOISE.number(noise)
     rng = np.random.default_rng(seed)
     train, test = domain.split(domain.usual_size if size is None else TRAINING_SIZE.integer(size), rng)

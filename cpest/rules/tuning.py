@@ -79,17 +79,17 @@ class Tuning:
         grid = np.minimum(total + np.unique(np.ceil(total * np.logspace(-4, 3, 43))), limits.COUNT)
         return float(np.round(_least(loss, grid, np.array([loss(size) for size in grid]))))
 
+    @cached_property
+    def marginal_m(self) -> float:
+        """The m under which the training counts are most probable. It needs no test counts."""
+        sample = self.rules.take(self.rules.sample(MOST_RULES))
 
-def marginal_m(rules: Rules) -> float:
-    """The m under which the training counts are most probable."""
-    sample = rules.take(rules.sample(MOST_RULES))
+        def loss(m: float) -> float:
+            fit, place = fit_of(sample.fit("m", m))
+            return float((fit.prior.log_integral() - fit.posterior.log_integral())[place].sum())
 
-    def loss(m: float) -> float:
-        fit, place = fit_of(sample.fit("m", m))
-        return float((fit.prior.log_integral() - fit.posterior.log_integral())[place].sum())
-
-    grid = M_GRID[1::3]
-    return _least(loss, grid, np.array([loss(m) for m in grid]))
+        grid = M_GRID[1::3]
+        return _least(loss, grid, np.array([loss(m) for m in grid]))
 
 
 def choose_m(
@@ -104,7 +104,7 @@ def choose_m(
     p.one_of("by", by, ["cross-fit", "hindsight", "likelihood"])
     rules = Rules(table, noise, noise_model)
     if by == "likelihood":
-        return marginal_m(rules)
+        return Tuning(rules).marginal_m
     if not len(rules.judged):
         raise InputError(f"by='{by}' needs test_r and test_n, or truth; by='likelihood' does without.")
     return Tuning(rules).hindsight_m if by == "hindsight" else Tuning(rules).cross_fitted_m

@@ -14,7 +14,7 @@ RATES = [0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3]
 
 
 def noise_study(
-    actual: float = 0.1, method: str = "unit", repeats: int = 5, seed: int = 0, progress: Progress = unwatched
+    actual: float = 0.1, *, method: str = "unit", repeats: int = 5, seed: int = 0, progress: Progress = unwatched
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Errors against the truth for each seed: by the rate of noise, rightly assumed; and by the rate assumed."""
     right, wrong = [], []

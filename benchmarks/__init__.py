@@ -1,0 +1,1 @@
+"""Speed and quality, measured. Run each as a module: python -m benchmarks.NAME."""

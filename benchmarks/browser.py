@@ -1,0 +1,82 @@
+"""A server and a Chromium to drive it, for the benchmarks and the browser tests. Run it to install a Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROOT = Path(__file__).parents[1]
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
+IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+MISSING = "NO CHROMIUM: the browser tests cannot run. Install one, or run: playwright install chromium"
+
+
+class Server(NamedTuple):
+    url: str
+    pid: int
+    log: Path
+
+
+def chromium_path() -> str | None:
+    for name in ("chromium", "chromium-browser", "google-chrome"):
+        if found := shutil.which(name):
+            return found
+    with sync_playwright() as playwright:
+        own = playwright.chromium.executable_path
+    return own if Path(own).exists() else None
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    path = chromium_path()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@contextmanager
+def serve(script: Path = ROOT / "app.py", *flags: str) -> Iterator[Server]:
+    """A cold server on a free port of this machine."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}", "--server.headless=true"]
+    with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as output:
+        process = subprocess.Popen([*command, *flags], cwd=ROOT, stdout=output, stderr=output)
+        try:
+            while not _listening(port):
+                if process.poll() is not None:
+                    raise RuntimeError(f"The server did not start:\n{log.read_text()}")
+                time.sleep(0.1)
+            yield Server(f"http://127.0.0.1:{port}", process.pid, log)
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def settle(page: Page, seconds: float = 120) -> None:
+    """Wait until the page's script has run and stays idle."""
+    page.locator(".cp-title").wait_for(timeout=seconds * 1000)
+    for _ in range(2):
+        page.wait_for_timeout(300)
+        page.locator(IDLE).wait_for(timeout=seconds * 1000)
+
+
+if __name__ == "__main__" and not chromium_path():
+    subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
+    if not chromium_path():
+        print(f"\n{'!' * 100}\n{MISSING}\n{'!' * 100}\n", file=sys.stderr)
+        sys.exit(1 if os.environ.get("CI") else 0)

@@ -1,0 +1,141 @@
+"""The prior, the likelihood and the posterior of one rule: still, or swept through a parameter."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from cpest.arrays import Floats
+from cpest.figures import theme
+from cpest.figures.theme import Figure, Trace, axis, dots, line
+from cpest.rules.curves import Curve, Picture
+from cpest.wording import number, percent
+
+LADDER = np.outer(10.0 ** np.arange(16), [1, 1.5, 2.5, 4, 6.5]).ravel()  # Few steps, so the axis seldom moves.
+NEEDLE = 0.03
+POSTERIORS = {"exact": "Exact posterior", "winkler": "Winkler's beta posterior"}
+
+
+def _top(picture: Picture, ghosts: Sequence[Curve] = ()) -> float:
+    """Room for the posterior, and for the other curves unless that would flatten it."""
+    own = picture.posterior.height
+    others = max(curve.height for curve in (picture.prior, picture.likelihood, picture.other, *ghosts))
+    return max(own, min(others, 2 * max(own, 5)) if own else others, 2)
+
+
+def _rung(height: float) -> float:
+    return float(LADDER[min(np.searchsorted(LADDER, 1.15 * height), len(LADDER) - 1)])
+
+
+def _curve(key: str, name: str, curve: Curve, top: float, width: float = 2) -> Trace:
+    """A point mass is a spike that ends in an arrow."""
+    hover = "p = %{x:.4~f}<br>density %{y:.3~g}"
+    if np.isnan(curve.atom):
+        return line(key, curve.x, np.minimum(curve.y, 50 * top), name, width, hovertemplate=hover)
+    spike = line(key, [curve.atom] * 2, [0, 0.85 * top], name, width + 1, hovertemplate="all the mass is at %{x:.4~f}")
+    return spike | {"mode": "lines+markers", "marker": {"symbol": "triangle-up", "size": [0, 14], "opacity": 1}}
+
+
+def _traces(picture: Picture, top: float, ends: tuple[float, float], noisy: bool) -> list[Trace]:
+    """Always the same traces in the same order, so that one frame can replace another."""
+    s, value, main = picture.scenario, picture.value, picture.posterior
+    model, other = (s.noise_model, *(name for name in POSTERIORS if name != s.noise_model)) if noisy else ("exact", "")
+    colour, judged = theme.style(model).colour, not np.isnan(picture.significance)
+    low, high = max(value - s.t, 0), min(value + s.t, 1)
+    inside = (low <= main.x) & (main.x <= high)
+    quiet = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip", "line": {"width": 0}}
+    said = f"estimate {number(value, 3)}" + f": {percent(picture.significance)} within ±{number(s.t)}" * judged
+    poles = [end for end, pole in enumerate(main.poles) if pole]
+    return [
+        quiet | {"x": [low, high] * judged, "y": [top, top] * judged, "fill": "tozeroy", "fillcolor": theme.faint(colour, 0.1)},
+        quiet | {"x": main.x[inside], "y": np.minimum(main.y[inside], 50 * top), "fill": "tozeroy", "fillcolor": theme.faint(colour, 0.45)},
+        _curve("prior", "Prior", picture.prior, top),
+        _curve("likelihood", "Likelihood (scaled)", picture.likelihood, top),
+        *([_curve(other, POSTERIORS[other], picture.other, top, 2.5)] if other else []),
+        _curve(model, POSTERIORS[model] if noisy else "Posterior", main, top, 3),
+        quiet | {"x": [value, value], "y": [0, 1.05 * top], "line": {"color": colour, "width": 1.5}},
+        quiet | {"x": [value], "y": [1.05 * top], "mode": "text", "text": [f"<b> {said} </b>"], "textfont": {"size": 14}}
+        | {"textposition": ("middle right", "top center", "middle left")[int(np.clip((value - ends[0]) / (ends[1] - ends[0]) * 3, 0, 2))]},
+        quiet | {"x": poles, "y": [0.93 * top] * len(poles), "mode": "text", "text": [" ↑∞ "] * len(poles)}
+        | {"textposition": [("middle right", "middle left")[end] for end in poles]},
+        dots("prior", [s.prior], [-0.03 * top], "P(C)", 12, hovertemplate="%{x:.4~f}"),
+        dots("likelihood", [s.r / s.n] if s.n else [], [-0.03 * top], "r/n", 12, hovertemplate="%{x:.4~f}"),
+    ]  # fmt: skip
+
+
+def _figure(traces: list[Trace], top: float, ends: tuple[float, float], height: int) -> Figure:
+    margin = 0.012 * (ends[1] - ends[0])
+    x = axis("p = P(C | A), the rule's true probability", ends[0] - margin, ends[1] + margin)
+    ticks = [tick for step in LADDER / 10 if f"{step:e}"[:3] in ("1.0", "2.5") and top / step <= 7 for tick in [step]]
+    y = axis("Density", -0.07 * top, 1.14 * top, tickvals=np.arange(0, 1.001 * top, ticks[0]))
+    return theme.figure(traces, x, y, height)
+
+
+def is_needle(picture: Picture) -> bool:
+    return picture.posterior.span[1] - picture.posterior.span[0] < NEEDLE
+
+
+def densities(
+    picture: Picture, ghosts: Mapping[str, Curve] | None = None, zoom: bool = False, height: int = 420
+) -> Figure:
+    top, ends = _rung(_top(picture, list((ghosts or {}).values()))), (0.0, 1.0)
+    if zoom and len(picture.posterior.x):
+        low, high = picture.posterior.span
+        room = max(high - low, 1e-9) / 4
+        ends = max(low - room, 0), min(high + room, 1)
+    traces = _traces(picture, top, ends, picture.scenario.noisy)
+    for name, curve in (ghosts or {}).items():
+        colour = theme.PINK if name == "Pinned" else theme.faint(theme.GREY, 0.55)
+        traces.insert(
+            2, _curve("ghost", name, curve, top) | {"line": {"color": colour, "width": 2}, "legendrank": 2000}
+        )
+    return _figure(traces, top, ends, height)
+
+
+def sweep(label: str, values: Floats, pictures: list[Picture], start: int) -> Figure:
+    """Every frame is in the figure, so that the browser needs no server while the slider is dragged."""
+    tops = [_top(picture) for picture in pictures]
+    top = _rung(max(float(np.quantile(tops, 0.75)), tops[start]))
+    noisy = any(picture.scenario.noisy for picture in pictures)
+    frames = [_traces(picture, top, (0, 1), noisy) for picture in pictures]
+    for trace in (trace for frame in frames for trace in frame):
+        trace |= {name: np.asarray(trace[name], np.float32) for name in "xy"} | {"marker": trace.get("marker", {})}
+
+    def options(duration: int) -> dict[str, object]:
+        timing = {"frame": {"duration": duration, "redraw": False}, "transition": {"duration": 0}}
+        return {"mode": "immediate", "fromcurrent": True, **timing}
+
+    steps = [
+        {"label": number(value), "method": "animate", "args": [[str(i)], options(0)]} for i, value in enumerate(values)
+    ]
+    buttons = [("▶ Play", [None, options(90)]), ("Pause", [[None], options(0)])]
+    found = _figure(frames[start], top, (0, 1), 520)
+    found.frames = [{"name": str(i), "data": frame} for i, frame in enumerate(frames)]
+    shown = {"prefix": f"{label} = ", "xanchor": "right", "font": {"size": 16}}
+    slider = {"steps": steps, "active": start, "currentvalue": shown, "pad": {"t": 55}, "transition": {"duration": 0}}
+    menu = {
+        "type": "buttons",
+        "direction": "left",
+        "x": 0,
+        "y": 0,
+        "xanchor": "left",
+        "yanchor": "top",
+        "showactive": False,
+    }
+    menu |= {
+        "pad": {"t": 45},
+        "buttons": [{"label": name, "method": "animate", "args": args} for name, args in buttons],
+    }
+    return found.update_layout(sliders=[slider | {"bgcolor": theme.BLUE, "minorticklen": 0}], updatemenus=[menu])
+
+
+def growth(sizes: Floats, significance: Mapping[str, Floats], goal: float, n: float) -> Figure:
+    """Significance against n, with and without noise."""
+    traces = [
+        line(key, sizes, values, "Without noise" if key == "likelihood" else "With the noise")
+        for key, values in significance.items()
+    ]
+    traces += [theme.guide(sizes[[0, -1]], [goal, goal], "Goal")]
+    traces += [line("frequency", [n, n], [0, 1], "Now", 1.5, hoverinfo="skip")]
+    return theme.figure(
+        traces, axis("n, at the same r/n", type="log"), axis("Significance", 0, 1.02), 320, hovermode="x"
+    )

@@ -1,0 +1,104 @@
+"""One look for every chart. Each thing has one colour everywhere, and a dash and a symbol for those who miss it."""
+
+import html
+import textwrap
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cpest.networks.answers import ESTIMATES
+from cpest.rules.methods import LABELS
+
+Trace = dict[str, Any]
+Figure = go.Figure
+
+# After Okabe and Ito, with a lighter blue so that it shows on a dark page too.
+BLUE, ORANGE, GREEN, RED, PINK, SKY = "#1682C8", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
+GREY, BROWN = "#8A8F98", "#A6803C"
+WEBGL_FROM = 1_000
+MOST_POINTS = 5_000
+CONFIG = {
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "sendChartToCloud"],
+    "responsive": True,
+}
+
+
+class Style(NamedTuple):
+    colour: str
+    dash: str = "solid"
+    symbol: str = "circle"
+
+
+STYLES = {
+    "frequency": Style(GREY, "dot", "x"),
+    "corrected": Style(BROWN, "longdash", "cross"),
+    "laplace": Style(SKY, "longdashdot", "triangle-down"),
+    "unit": Style(BLUE),
+    "sqrt": Style(GREEN, "dash", "square"),
+    "m": Style(ORANGE, "dashdot", "diamond"),
+    "pseudo-bayes": Style(PINK, "dot", "triangle-up"),
+    "domain": Style(RED, "longdash", "star"),
+    "wrong_ml": Style(RED, "dot", "x"),
+    "right_ml": Style(BLUE),
+    "bayes": Style(GREEN, "dash", "square"),
+    "exact": Style(BLUE),
+    "winkler": Style(RED, "dashdot", "diamond"),
+    "prior": Style(ORANGE, "dash", "diamond"),
+    "likelihood": Style(GREEN, "dot", "triangle-up"),
+    "guide": Style(GREY, "dash"),
+}
+NAMES = LABELS | ESTIMATES | {"exact": "Exact", "winkler": "Winkler's"}
+
+
+def style(key: str) -> Style:
+    return STYLES.get(key, Style(GREY))
+
+
+def faint(colour: str, opacity: float) -> str:
+    return f"rgba({', '.join(str(int(colour[i : i + 2], 16)) for i in (1, 3, 5))}, {opacity})"
+
+
+def text(value: object, width: int = 60, most: int = 400) -> str:
+    """A user's text for a label or a hover box, where Plotly would otherwise read tags."""
+    whole = str(value)
+    lines = textwrap.wrap(whole if len(whole) <= most else whole[:most] + "…", width)
+    return "<br>".join(html.escape(each, quote=False).replace("%{", "%&#123;") for each in lines)
+
+
+def line(key: str, x: Any, y: Any, name: str | None = None, width: float = 2.5, **more: Any) -> Trace:
+    colour, dash, symbol = style(key)
+    look = {"line": {"color": colour, "dash": dash, "width": width}, "marker": {"symbol": symbol, "size": 8}}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name or NAMES[key], **look, **more}
+
+
+def guide(x: Any, y: Any, name: str, **more: Any) -> Trace:
+    return line("guide", x, y, name, 1.5, hoverinfo="skip", **more)
+
+
+def dots(key: str, x: Any, y: Any, name: str | None = None, size: Any = 8, **more: Any) -> Trace:
+    colour, _, symbol = style(key)
+    many = len(x) > WEBGL_FROM
+    marker = {"color": colour, "symbol": symbol, "size": 4 if many else size, "opacity": 0.5 if many else 0.85}
+    kind = "scattergl" if many else "scatter"
+    return {"type": kind, "mode": "markers", "x": x, "y": y, "name": name or NAMES[key], "marker": marker, **more}
+
+
+def measured(key: str, x: Any, mean: Any, error: Any, name: str | None = None) -> Trace:
+    """Means with bars of one standard error."""
+    bars = {"array": np.nan_to_num(error), "thickness": 1.2, "width": 3}
+    return line(key, x, mean, name, mode="lines+markers", error_y=bars)
+
+
+def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:
+    found = {"title": {"text": title, "standoff": 8}, "automargin": True, "zeroline": False, **more}
+    if more.get("type") == "log":
+        found = {"exponentformat": "power", "dtick": 1} | found
+    return found | ({"range": ends} if ends else {})
+
+
+def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any) -> Figure:
+    legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
+    base = {"xaxis": x, "yaxis": y, "height": height, "margin": {"l": 8, "r": 8, "t": 28, "b": 8}, "legend": legend}
+    return go.Figure(traces, base | {"hoverlabel": {"namelength": -1}} | layout)

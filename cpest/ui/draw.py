@@ -1,0 +1,24 @@
+"""Blocks on the screen."""
+
+from itertools import groupby
+
+import streamlit as st
+
+from cpest.figures.theme import CONFIG
+from cpest.views.blocks import Beside, Blocks, Chart
+
+
+def blocks(items: Blocks) -> None:
+    for _, run in groupby(items, lambda block: isinstance(block, Chart | Beside)):
+        written = []
+        for block in run:
+            if isinstance(block, Chart):
+                st.plotly_chart(block.figure, key=block.name, alt=block.name, config=CONFIG)
+            elif isinstance(block, Beside):
+                for column, chart in zip(st.columns(len(block.charts)), block.charts, strict=True):
+                    with column:
+                        blocks([chart])
+            else:
+                written.append(block.html())
+        if written:
+            st.html("".join(written))

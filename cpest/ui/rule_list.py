@@ -1,0 +1,80 @@
+"""The sortable list of rules, with its filters and the densities of the selected one."""
+
+import streamlit as st
+
+from cpest import parameters as p
+from cpest.arrays import Ints
+from cpest.formats.export import SHEET_ROWS
+from cpest.rules.tables import Rules
+from cpest.ui import draw
+from cpest.ui.controls import Controls
+from cpest.ui.memory import remember
+from cpest.ui.page import downloads
+from cpest.views import rule_table
+from cpest.views.blocks import small
+
+LEAST_ESTIMATE = p.THRESHOLD.but(name="min_estimate", label="Estimate at least", default=0, help="Hides weaker rules.")
+LEAST_SIGNIFICANCE = LEAST_ESTIMATE.but(
+    name="min_significance", label="Significance at least", help="Hides less reliable rules."
+)
+
+
+def filtered(page: Controls, rules: Rules, method: str) -> Ints:
+    wanted = (
+        page.value(LEAST_ESTIMATE),
+        page.value(LEAST_SIGNIFICANCE),
+        page.chosen("order", "Order by", rule_table.ORDERS),
+    )
+    return remember("chosen", (rules, method, wanted), lambda: rule_table.chosen(rules, method, *wanted))
+
+
+def show(page: Controls, rules: Rules, method: str) -> None:
+    for column, least in zip(
+        columns := st.columns([3, 3, 2], gap="medium"), (LEAST_ESTIMATE, LEAST_SIGNIFICANCE), strict=False
+    ):
+        with column:
+            page.slider(least)
+    with columns[-1]:
+        page.choice("order", "Order by", rule_table.ORDERS)
+    rows = filtered(page, rules, method)
+    shown = rows[: rule_table.MOST_ROWS]
+    listing = remember("listing", (rules, method, shown.tobytes()), lambda: rule_table.listing(rules, method, shown))
+
+    def select() -> None:
+        st.session_state["widget changed"] = True
+        for cell in st.session_state["listing"].selection.cells:
+            page.put("rule", str(shown[cell[0]] + 1))
+
+    looks = {
+        name: st.column_config.NumberColumn(format="%.4f")
+        for name in ("Estimate", "95% from", "95% to", "Significance")
+    }
+    looks |= {
+        "Likelihood ratio": st.column_config.NumberColumn(format="%.2f"),
+        "Rule": st.column_config.TextColumn(width=230),
+    }
+    st.dataframe(
+        listing,
+        hide_index=True,
+        column_config=looks,
+        key="listing",
+        on_select=select,
+        selection_mode="single-cell",
+        placeholder="–",
+        height=min(38 + 35 * max(len(shown), 1), 353),
+        alt="The rules with their estimates",
+    )
+    cut = f" The first {len(shown):,} are listed; the downloads hold every rule." * (len(shown) < len(rows))
+    draw.blocks(
+        [
+            small(
+                f"{len(rows):,} of {len(rules):,} pass the filters.{cut} Click a rule to see its densities, or a header to sort."
+            )
+        ]
+    )
+    downloads(lambda: rule_table.export(rules, method), rule_table.EXPORT, xlsx=len(rules) <= SHEET_ROWS)
+    first = int(shown[0]) + 1 if len(shown) else 1
+    number = p.SIZE.but(
+        name="rule", label="Show rule number", default=first, high=len(rules), step=1, help="Or click a row."
+    )
+    draw.blocks(rule_table.one(rules, method, int(page.number(number, width=190)) - 1))

@@ -1,0 +1,29 @@
+"""Numbers as the charts and sentences show them."""
+
+import math
+
+
+def number(value: float, digits: int = 4) -> str:
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if value == round(value) or abs(value) >= 10**digits:
+        return f"{value:,.0f}".replace("-", "−") if abs(value) < 1e15 else f"{value:.3g}"
+    while float(f"{value:.{digits}g}") == 1 and digits < 9:  # Nearly certain must not look certain.
+        digits += 1
+    return f"{value:.{digits}g}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    if math.isnan(share):
+        return "–"
+    return "over 99.9%" if 0.999 < share < 1 else "under 0.1%" if 0 < share < 0.001 else f"{100 * share:.3g}%"
+
+
+def with_error(mean: float, error: float) -> str:
+    """A mean and its standard error, to the error's second digit."""
+    if not error > 1e-12:
+        return number(mean)
+    places = max(0, 1 - math.floor(math.log10(error)))
+    return f"{mean:,.{places}f} ± {error:,.{places}f}".replace("-", "−")
