@@ -14,7 +14,7 @@ from cpest.ui.controls import named
 from cpest.ui.memory import remember
 from cpest.ui.page import Page, downloads
 from cpest.views import network
-from cpest.views.blocks import Blocks, Heading, Note, call
+from cpest.views.blocks import Blocks, Heading, call
 
 VIEWS = {"estimates": "Estimates", "study": "Repeated sampling", "classifiers": "As classifiers"}
 REPEATS = p.REPEATS.but(label="Training sets", default=200, low=2, step=10, slider=(10, 1000))
@@ -73,10 +73,10 @@ with Page("network") as page:
         try:
             found, table = remember("answer", (loaded, query, evidence, options), estimates)
             shown = network.answer(net, query, evidence, found, table, len(loaded.data))
-        except InputError as error:
+        except InputError:
             if view != "classifiers":
-                draw.blocks([Note(str(error), "error"), network.graph(net, query, evidence)])
-                st.stop()
+                draw.blocks([network.graph(net, query, evidence)])
+                raise
             shown = []
         lines = [f"a = {asking}", "print(a.wrong_ml, a.right_ml, a.bayes)"] if shown else []
         if view == "estimates":

@@ -10,8 +10,8 @@ from cpest.figures.theme import Figure, Trace, axis, dots, line
 from cpest.rules.curves import Curve, Picture
 from cpest.wording import number, percent
 
-LADDER = np.outer(10.0 ** np.arange(16), [1, 1.5, 2.5, 4, 6.5]).ravel()  # Few steps, so the axis seldom moves.
-NEEDLE = 0.03
+LADDER = np.outer(10.0 ** np.arange(16), [1, 1.5, 2, 3, 4.5, 7]).ravel()  # Few steps, so the axis seldom moves.
+FAR = 50  # A pole is cut off at this many times the height of the chart.
 POSTERIORS = {"exact": "Exact posterior", "winkler": "Winkler's beta posterior"}
 
 
@@ -23,55 +23,56 @@ def _top(picture: Picture, ghosts: Sequence[Curve] = ()) -> float:
 
 
 def _rung(height: float) -> float:
-    return float(LADDER[min(np.searchsorted(LADDER, 1.15 * height), len(LADDER) - 1)])
+    return float(LADDER[min(np.searchsorted(LADDER, height), len(LADDER) - 1)])
 
 
 def _curve(key: str, name: str, curve: Curve, top: float, width: float = 2) -> Trace:
     """A point mass is a spike that ends in an arrow."""
     hover = "p = %{x:.4~f}<br>density %{y:.3~g}"
     if np.isnan(curve.atom):
-        return line(key, curve.x, np.minimum(curve.y, 50 * top), name, width, hovertemplate=hover)
+        return line(key, curve.x, np.minimum(curve.y, FAR * top), name, width, hovertemplate=hover)
     spike = line(key, [curve.atom] * 2, [0, 0.85 * top], name, width + 1, hovertemplate="all the mass is at %{x:.4~f}")
     return spike | {"mode": "lines+markers", "marker": {"symbol": "triangle-up", "size": [0, 14], "opacity": 1}}
 
 
 def _traces(picture: Picture, top: float, ends: tuple[float, float], noisy: bool) -> list[Trace]:
     """Always the same traces in the same order, so that one frame can replace another."""
-    s, value, main = picture.scenario, picture.value, picture.posterior
-    model, other = (s.noise_model, *(name for name in POSTERIORS if name != s.noise_model)) if noisy else ("exact", "")
-    colour, judged = theme.style(model).colour, not np.isnan(picture.significance)
-    low, high = max(value - s.t, 0), min(value + s.t, 1)
-    inside = (low <= main.x) & (main.x <= high)
-    quiet = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip", "line": {"width": 0}}
-    said = f"estimate {number(value, 3)}" + f": {percent(picture.significance)} within ±{number(s.t)}" * judged
-    poles = [end for end, pole in enumerate(main.poles) if pole]
+    s = picture.scenario
+    model = s.noise_model if noisy else "exact"
+    other = "winkler" if model == "exact" else "exact"
     return [
-        quiet | {"x": [low, high] * judged, "y": [top, top] * judged, "fill": "tozeroy", "fillcolor": theme.faint(colour, 0.1)},
-        quiet | {"x": main.x[inside], "y": np.minimum(main.y[inside], 50 * top), "fill": "tozeroy", "fillcolor": theme.faint(colour, 0.45)},
+        *_band(picture, top, ends, theme.style(model).colour),
         _curve("prior", "Prior", picture.prior, top),
         _curve("likelihood", "Likelihood (scaled)", picture.likelihood, top),
-        *([_curve(other, POSTERIORS[other], picture.other, top, 2.5)] if other else []),
-        _curve(model, POSTERIORS[model] if noisy else "Posterior", main, top, 3),
-        quiet | {"x": [value, value], "y": [0, 1.05 * top], "line": {"color": colour, "width": 1.5}},
-        quiet | {"x": [value], "y": [1.05 * top], "mode": "text", "text": [f"<b> {said} </b>"], "textfont": {"size": 14}}
-        | {"textposition": ("middle right", "top center", "middle left")[int(np.clip((value - ends[0]) / (ends[1] - ends[0]) * 3, 0, 2))]},
-        quiet | {"x": poles, "y": [0.93 * top] * len(poles), "mode": "text", "text": [" ↑∞ "] * len(poles)}
-        | {"textposition": [("middle right", "middle left")[end] for end in poles]},
+        *([_curve(other, POSTERIORS[other], picture.other, top, 2.5)] if noisy else []),
+        _curve(model, POSTERIORS[model] if noisy else "Posterior", picture.posterior, top, 3),
         dots("prior", [s.prior], [-0.03 * top], "P(C)", 12, hovertemplate="%{x:.4~f}"),
         dots("likelihood", [s.r / s.n] if s.n else [], [-0.03 * top], "r/n", 12, hovertemplate="%{x:.4~f}"),
-    ]  # fmt: skip
+    ]
+
+
+def _band(picture: Picture, top: float, ends: tuple[float, float], colour: str) -> list[Trace]:
+    """The band of ±t, the posterior mass inside it, and the estimate with its label."""
+    value, t, curve = picture.value, picture.scenario.t, picture.posterior
+    band = [] if np.isnan(picture.significance) else [max(value - t, 0), min(value + t, 1)]
+    inside = (value - t <= curve.x) & (curve.x <= value + t)
+    said = f"estimate {number(value, 3)}" + f": {percent(picture.significance)} within ±{number(t)}" * bool(band)
+    side = "right" if value < sum(ends) / 2 else "left"
+    quiet = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
+    filled = quiet | {"fill": "tozeroy", "line": {"width": 0}}
+    label = {"text": ["", f"<b>\u2002{said}\u2002</b>"], "textposition": f"middle {side}", "textfont": {"size": 14}}
+    stem = {"x": [value] * 2, "y": [0, 1.06 * top], "mode": "lines+text", "line": {"color": colour, "width": 1.5}}
+    return [
+        filled | {"x": band, "y": [top] * len(band), "fillcolor": theme.faint(colour, 0.1)},
+        filled | {"x": curve.x[inside], "y": np.minimum(curve.y[inside], FAR * top), "fillcolor": theme.faint(colour, 0.45)},
+        quiet | stem | label,
+    ]
 
 
 def _figure(traces: list[Trace], top: float, ends: tuple[float, float], height: int) -> Figure:
     margin = 0.012 * (ends[1] - ends[0])
     x = axis("p = P(C | A), the rule's true probability", ends[0] - margin, ends[1] + margin)
-    ticks = [tick for step in LADDER / 10 if f"{step:e}"[:3] in ("1.0", "2.5") and top / step <= 7 for tick in [step]]
-    y = axis("Density", -0.07 * top, 1.14 * top, tickvals=np.arange(0, 1.001 * top, ticks[0]))
-    return theme.figure(traces, x, y, height)
-
-
-def is_needle(picture: Picture) -> bool:
-    return picture.posterior.span[1] - picture.posterior.span[0] < NEEDLE
+    return theme.figure(traces, x, axis("Density", -0.07 * top, 1.12 * top), height)
 
 
 def densities(
@@ -85,8 +86,7 @@ def densities(
     traces = _traces(picture, top, ends, picture.scenario.noisy)
     for name, curve in (ghosts or {}).items():
         colour = theme.PINK if name == "Pinned" else theme.faint(theme.GREY, 0.55)
-        traces.insert(
-            2, _curve("ghost", name, curve, top) | {"line": {"color": colour, "width": 2}, "legendrank": 2000}
+        traces.insert(3, _curve("ghost", name, curve, top) | {"line": {"color": colour, "width": 2}, "legendrank": 2000}
         )
     return _figure(traces, top, ends, height)
 

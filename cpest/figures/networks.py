@@ -1,7 +1,7 @@
 """Charts of any network."""
 
 from collections.abc import Collection
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,70 +15,63 @@ ROLES = {"Query": (theme.BLUE, "diamond"), "Evidence": (theme.ORANGE, "square"),
 MOST_LABELLED = 40
 
 
-def _places(net: Network) -> dict[str, tuple[float, int]]:
-    """Layers from the top down; within a layer each variable is near the middle of its neighbours."""
-    depth: dict[str, int] = {}
-    children: dict[str, list[str]] = {name: [] for name in net.order}
+def _routes(net: Network) -> tuple[dict[object, tuple[float, int]], list[list[object]]]:
+    """A place for each variable, in layers from the top down, and each edge as the places that it passes.
+
+    A long edge has a place of its own in every layer that it crosses, so that it never runs through a variable.
+    """
+    depth: dict[object, int] = {}
     for name in net.order:
         depth[name] = max((depth[parent] + 1 for parent in net.family(name)[:-1]), default=0)
-        for parent in net.family(name)[:-1]:
-            children[parent].append(name)
-    for name in reversed(net.order):
-        depth[name] = min((depth[child] - 1 for child in children[name]), default=depth[name])
-    layers = [[name for name in net.states if depth[name] == level] for level in range(max(depth.values()) + 1)]
-    x = {name: (i + 0.5) / len(layer) for layer in layers for i, name in enumerate(layer)}
+    edges = [(parent, name) for name in net.order for parent in net.family(name)[:-1]]
+    for root in [name for name in net.order if not depth[name]]:
+        depth[root] = min((depth[child] - 1 for parent, child in edges if parent == root), default=0)
+    routes: list[list[object]] = []
+    for parent, child in edges:
+        bends = {(parent, child, level): level for level in range(depth[parent] + 1, depth[child])}
+        routes.append([parent, *(bends if len(net.states) <= MOST_LABELLED else ()), child])
+        depth |= {bend: bends[bend] for bend in bends if bend in routes[-1]}
+    near = {place: [place] for place in depth}
+    for a, b in (pair for route in routes for pair in pairwise(route)):
+        near[a].append(b)
+        near[b].append(a)
+    layers = [[place for place in depth if depth[place] == level] for level in range(max(depth.values()) + 1)]
+    x = {place: (i + 0.5) / len(layer) for layer in layers for i, place in enumerate(layer)}
     for layer in layers * 4:
-        layer.sort(key=lambda name: np.mean([x[near] for near in (*net.family(name), *children[name])]))
-        x |= {name: (i + 0.5) / len(layer) for i, name in enumerate(layer)}
-    return {name: (x[name], -depth[name]) for name in net.states}
+        layer.sort(key=lambda place: sum(x[each] for each in near[place]) / len(near[place]))
+        x |= {place: (i + 0.5) / len(layer) for i, place in enumerate(layer)}
+    return {place: (x[place], -depth[place]) for place in depth}, routes
 
 
 def graph(net: Network, query: Collection[str], evidence: Collection[str]) -> Figure:
-    places, small = _places(net), len(net.states) <= MOST_LABELLED
-    levels = [level for _, level in places.values()]
-    crowded, size = not small or max(map(levels.count, levels)) > 8, 20 if small else 10
-    ends = [
-        end
-        for name in net.states
-        for parent in net.family(name)[:-1]
-        for end in (places[parent], places[name], (None, None))
-    ]
-    arrows = {
-        "symbol": "arrow",
-        "angleref": "previous",
-        "size": [0, 11 if small else 6, 0] * (len(ends) // 3),
-        "standoff": size * 0.6,
-    }
-    edges: dict[str, Any] = {
-        "x": [end[0] for end in ends],
-        "y": [end[1] for end in ends],
-        "marker": arrows | {"line": {"width": 0}},
-    }
-    traces = [
-        {
-            "mode": "lines+markers",
-            "line": {"color": theme.faint(theme.GREY, 0.7), "width": 1.2},
-            "hoverinfo": "skip",
-            "showlegend": False,
-        }
-        | edges
-    ]
+    (places, routes), size = _routes(net), 18 if len(net.states) <= MOST_LABELLED else 10
+    levels = [places[name][1] for name in net.states]
+    widest = max(map(levels.count, levels))
+    points = [point for route in routes for point in (*map(places.__getitem__, route), (None, None))]
+    heads = [head for route in routes for head in (*[0] * (len(route) - 1), size * 0.65, 0)]
+    arrows = {"symbol": "arrow", "angleref": "previous", "size": heads, "standoff": size * 0.6, "opacity": 1}
+    edges = {"x": [x for x, _ in points], "y": [y for _, y in points], "line": {"color": theme.GREY, "width": 1}}
+    traces = [edges | {"mode": "lines+markers", "marker": arrows | {"line": {"width": 0}}, "hoverinfo": "skip", "showlegend": False}]
+    roles = dict.fromkeys(net.states, "Other") | dict.fromkeys(evidence, "Evidence") | dict.fromkeys(query, "Query")
     for role, (colour, symbol) in ROLES.items():
-        names = [
-            name
-            for name in net.states
-            if role == ("Query" if name in query else "Evidence" if name in evidence else "Other")
-        ]
-        nodes = {"x": [places[name][0] for name in names], "y": [places[name][1] for name in names], "name": role}
-        nodes |= {"text": [theme.text(name, 24, 24) if role != "Other" or not crowded else "" for name in names]}
-        nodes |= {"hovertext": [theme.text(f"{name}: {', '.join(net.states[name])}") for name in names]}
-        look = {
-            "marker": {"color": colour, "symbol": symbol, "size": size if role == "Other" else 18},
-            "hoverinfo": "text",
-        }
-        traces.append(nodes | look | {"mode": "markers+text", "textposition": "bottom center", "cliponaxis": False})
-    y = {"visible": False, "range": [min(levels) - 0.45, 0.25]}
-    return figure(traces, {"visible": False, "range": [-0.03, 1.03]}, y, 330 if len(net.states) < 25 else 480)
+        names = [name for name in net.states if roles[name] == role]
+        labelled = role != "Other" or (widest <= 8 and len(net.states) <= MOST_LABELLED)
+        traces.append(
+            {
+                "name": role,
+                "x": [places[name][0] for name in names],
+                "y": [places[name][1] for name in names],
+                "mode": "markers+text" if labelled else "markers",
+                "marker": {"color": colour, "symbol": symbol, "size": size if role == "Other" else 18},
+                "text": [theme.text(name, 24, 24) for name in names],
+                "textposition": "middle right" if widest <= 3 else "bottom center",
+                "hovertext": [theme.text(f"{name}: {', '.join(net.states[name])}") for name in names],
+                "hoverinfo": "text",
+                "cliponaxis": False,
+            }
+        )
+    y = {"visible": False, "range": [min(levels) - 0.4, 0.25]}
+    return figure(traces, {"visible": False, "range": [-0.03, 1.03]}, y, 330 if len(net.states) < 25 else 520)
 
 
 def estimates(table: pd.DataFrame) -> Figure:

@@ -27,7 +27,7 @@ def scatter(
     rules: pd.DataFrame, key: str, x: tuple[str, Any], y: tuple[str, Any], diagonal: str = "", height: int = 300
 ) -> Figure:
     """One probability against another, with a dot for each rule."""
-    traces = [guide([0, 1], [0, 1], diagonal)] * bool(diagonal)
+    traces = [guide([0, 1], [0, 1], diagonal)] if diagonal else []
     traces += [dots(key, np.asarray(x[1]), np.asarray(y[1]), **_hover(rules))]
     return figure(traces, axis(x[0], -0.03, 1.03), axis(y[0], -0.03, 1.03), height, showlegend=True)
 

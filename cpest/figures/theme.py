@@ -92,7 +92,7 @@ def measured(key: str, x: Any, mean: Any, error: Any, name: str | None = None) -
 
 
 def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:
-    found = {"title": {"text": title, "standoff": 8}, "automargin": True, "zeroline": False, **more}
+    found = {"title": {"text": title, "standoff": 14}, "automargin": True, "zeroline": False, **more}
     if more.get("type") == "log":
         found = {"exponentformat": "power", "dtick": 1} | found
     return found | ({"range": ends} if ends else {})

@@ -20,7 +20,7 @@ def likelihood(tally: Tally) -> Figure:
     top, wrong, right = tally.likelihood(w).max(), float(tally.wrong_ml()), float(tally.best_range()[0])
     heights = np.exp(tally.likelihood(maxima) - top)
     hover = {"hovertemplate": "w = %{x:.4~f}: %{y:.3~g}"}
-    traces = [line("likelihood", w, np.exp(tally.likelihood(w) - top), "Tables fitted with this w", **hover)]
+    traces = [line("curve", w, np.exp(tally.likelihood(w) - top), "Counting the new instance as w of a y", **hover)]
     if (lower := heights < 1 - 1e-8).any():
         traces.append(dots("guide", maxima[lower], heights[lower], "Lower maximum", 12, **hover))
     best = maxima[~lower] if (~lower).any() else np.array([right])
@@ -35,6 +35,8 @@ def likelihood(tally: Tally) -> Figure:
 
 def em_steps(tally: Tally, steps: int) -> Figure:
     starts = {"From w = ½": (0.5, "solid"), "From 0.02": (0.02, "dash"), "From 0.98": (0.98, "dashdot")}
+    moves = np.abs(np.diff([tally.em_steps(start, steps) for start, _ in starts.values()])).max(axis=0)
+    steps = min(steps, 8 + int((moves > 1e-3).sum()))
     x, traces = np.arange(steps + 1), []
     for name, (start, dash) in starts.items():
         traces.append(

@@ -27,6 +27,7 @@ class Paper:
     """Every frame has the columns `seed` and `data`; the last two are for KRK only, and also have `method`."""
 
     noise_model: str
+    target: str
     errors: pd.DataFrame  # Each method's mean squared error, and the m and D that were chosen.
     rules: pd.DataFrame  # Each judged rule's n, significance and squared error.
     reliability: pd.DataFrame
@@ -56,8 +57,7 @@ def reproduce(
             rules.append(evaluation.judged_rules(found, method).assign(**keys, method=method))
             reliability.append(evaluation.reliability(found, method).assign(**keys, method=method))
         progress(done / len(jobs))
-    return Paper(
-        noise_model, pd.DataFrame(errors), *(pd.concat(each, ignore_index=True) for each in (rules, reliability))
+    return Paper(noise_model, target, pd.DataFrame(errors), *(pd.concat(each, ignore_index=True) for each in (rules, reliability))
     )
 
 

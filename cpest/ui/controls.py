@@ -175,7 +175,7 @@ class Controls:
         bound = self.bind(
             name, known, value, lambda items: self.put(name, json.dumps(tidy(items)), json.dumps(default))
         )
-        st.multiselect(label, list(known), select_all=False, **bound, **look)
+        st.multiselect(label, list(known), select_all=False, wrap=True, **bound, **look)
         return value
 
     def tabs(self, name: str, options: Options) -> tuple[str, Any]:

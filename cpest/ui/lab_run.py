@@ -92,7 +92,7 @@ def show(page: Page) -> None:
         rest = remember(
             "lab significance", (rules, method), lambda: [Heading("Significance"), *judging.significance(rules, method)]
         )
-        selection: Blocks = [Heading("Training accuracy flatters a selected rule"), lab.shrinkage(rules)]
+        selection: Blocks = [Heading("Accuracy in training, and on new examples"), lab.shrinkage(rules)]
         draw.blocks([*tuning, *rest, *selection])
         downloads(lambda: found.table, "cpest-lab", "rules as", xlsx=False)
         code = f"""import cpest

@@ -32,7 +32,7 @@ CREDITS = {
     "drugs": data.DRUG_CREDIT,
 }
 OPENING = {
-    "asia": (["lung = yes"], ["smoke = no", "xray = yes", "dysp = yes"]),
+    "asia": (["tub = yes"], ["asia = yes", "xray = yes"]),
     "naive_bayes": (["spam = yes"], ["winner = yes", "meeting = yes"]),
 }
 SIZE = p.SIZE.but(slider=(10, 1000))

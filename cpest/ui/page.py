@@ -85,7 +85,7 @@ class Page(Controls):
 
 
 def downloads(table: Callable[[], pd.DataFrame], name: str, what: str = "", xlsx: bool = True) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, width="content"):
         st.download_button(
             f"Download {what} CSV".replace("  ", " "),
             lambda: to_csv(table()),

@@ -113,12 +113,13 @@ def table_5(table: pd.DataFrame) -> pd.DataFrame:
     return shown[shown["Rules"] > 0]
 
 
-def promise(table: pd.DataFrame, t: float) -> Text:
-    total = table.sum()
+def promise(table: pd.DataFrame, t: float, sampled: bool) -> Text:
+    """`sampled` says that the targets are test accuracies, not truths."""
+    total = table.sum().round(1).map(number)
+    allowing = f" Allowing for the test set's own sampling error, that is {total['predicted_within']}."
     return Text(
-        f"Significance promised that {number(round(total['expected_within'], 1))} of {number(total['rules'])} estimates would be "
-        f"within {number(t)} of their target. Allowing for the test set's own sampling error, that is "
-        f"{number(round(total['predicted_within'], 1))}. In fact {number(total['within'])} were.",
+        f"Significance promised that {total['expected_within']} of {total['rules']} estimates would be within "
+        f"{number(t)} of their target.{allowing * sampled} The number that were: {total['within']}.",
         "lead",
     )
 
@@ -135,7 +136,7 @@ def significance(rules: Rules, method: str) -> Blocks:
     scatter = Chart(figures.error_by_significance(shown, method, rules.t), "Squared error against significance")
     estimated = table["rules"].max() > evaluation.PREDICTED_PER_BIN
     return [
-        promise(table, rules.t),
+        promise(table, rules.t, bool(np.isnan(rules.column("truth")[rules.judged]).any())),
         Beside([scatter, Chart(figures.reliability(table, method, bins), "Reliability diagram")]),
         small(
             "Squared error against significance (Figures 2 and 3), with errors of 0 drawn at the bottom; and the reliability "
@@ -162,7 +163,7 @@ def _recalibration(rules: Rules, method: str) -> tuple[pd.DataFrame | None, Bloc
         "Recalibrated": chance,
         "A constant": constant,
     }
-    rows = [(name, *calibration.scores(each, hit)) for name, each in chances.items()]
+    rows = [(name, *np.round(calibration.scores(each, hit), 4)) for name, each in chances.items()]
     known = pd.DataFrame({"chance": chance, "hit": hit}).dropna()
     return known.groupby(evaluation.bin_of(known["chance"].to_numpy())).mean(), [
         Table(pd.DataFrame(rows, columns=["Chance of being within t", "Gap to the hit rate", "Brier score"])),

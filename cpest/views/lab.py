@@ -140,7 +140,7 @@ def charts(paper: Paper, method: str) -> Blocks:
         Beside(scatters),
         small("The three KRK sets of the first seed together."),
         Heading(f"Rules within t, by significance (Table 5): {LABELS[method]}"),
-        judging.promise(mean.round(1), T.default),
+        judging.promise(mean, T.default, paper.target == "test"),
         Table(shown),
         Chart(figures.reliability(mean, method), "Reliability diagram"),
     ]

@@ -14,7 +14,7 @@ CELLS = ["P(y)", "P(x1 | y)", "P(x2 | y)", "P(x1 | ¬y)", "P(x2 | ¬y)"]
 COUNTS = dict(zip(Tally._fields, ["n(y)", "n(x1, y)", "n(x2, y)", "n(¬y)", "n(x1, ¬y)", "n(x2, ¬y)"], strict=True))
 P_Y = np.arange(1, 100) / 100
 SIZES = [10, 20, 50, 100, 200, 500, 1000]
-STEPS = 60
+STEPS = 300
 
 
 def right_ml(tally: Tally) -> str:
@@ -29,7 +29,7 @@ def answers(tally: Tally, alpha: float) -> Blocks:
         "right_ml": right_ml(tally),
         "bayes": number(float(tally.bayes(alpha))),
     }
-    return [Headline(values), Chart(figures.likelihood(tally), "The likelihood of data and evidence along w")]
+    return [Text(f"P(y | x1, x2), from {tally.y + tally.not_y:,} training rows:", "lead"), Headline(values), Chart(figures.likelihood(tally), "The likelihood of data and evidence along w")]
 
 
 def why(tally: Tally) -> Blocks:

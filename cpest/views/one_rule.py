@@ -15,6 +15,7 @@ from cpest.rules.scenario import Scenario
 from cpest.views.blocks import Blocks, Chart, Heading, Note, Table, Text, call, small
 from cpest.wording import number, percent
 
+NEEDLE = 0.01
 SWEPT = {"r": "r", "n": "n, at the same r/n", "prior": "P(C)", "noise": "η", "m": "m"}
 
 
@@ -57,6 +58,9 @@ def sweep(s: Scenario, name: str) -> Blocks:
 def notes(s: Scenario) -> Blocks:
     found = s.estimate()
     blocks: Blocks = [Note(found.note, "warning")] if found.note else []
+    low, high = found.interval()
+    if 0 < high - low < NEEDLE:
+        blocks.append(small("The posterior is a needle at this scale. Zoom in to see its shape."))
     if s.noisy and s.n:
         other = s.estimate(noise_model="winkler" if s.noise_model == "exact" else "exact")
         whose = "His model's" if s.noise_model == "exact" else "The exact model's"
