@@ -13,6 +13,9 @@ MOST_ROUNDS = 400
 Step = Callable[[Floats, Ints], tuple[Floats, Floats]]
 """From expected counts, a column for each of the given runs, to the next ones and the likelihood of these."""
 
+Sharpen = Callable[[Floats, Floats, Floats, Ints], Floats]
+"""Given two successive counts, a power for each run, and the runs: where to leap instead, or NaN for no opinion."""
+
 
 class Runs(NamedTuple):
     counts: Floats
@@ -20,10 +23,11 @@ class Runs(NamedTuple):
     converged: Bools
 
 
-def climb(step: Step, start: Floats) -> Runs:
+def climb(step: Step, start: Floats, sharpen: Sharpen | None = None) -> Runs:
     """Run each column to its fixed point. A leap that lowers the likelihood is taken back."""
-    found = Runs(start.copy(), np.zeros(start.shape[1]), np.zeros(start.shape[1], bool))
-    runs, here, reach = np.arange(start.shape[1]), start, np.full(start.shape[1], 4.0)
+    size = start.shape[1]
+    found = Runs(start.copy(), np.zeros(size), np.zeros(size, bool))
+    runs, here, reach, power = np.arange(size), start, np.full(size, 16.0), np.full(size, 30.0)
     for _ in range(MOST_ROUNDS):
         first, found.likelihood[runs] = step(here, runs)
         move = first - here
@@ -33,13 +37,16 @@ def climb(step: Step, start: Floats) -> Runs:
         found.converged[runs] = done
         if done.all():
             break
-        runs, reach, here, first, move = runs[~done], reach[~done], here[:, ~done], first[:, ~done], move[:, ~done]
+        runs, reach, power, here, first, move = (each[..., ~done] for each in (runs, reach, power, here, first, move))
         second, to_beat = step(first, runs)
-        bend = second - first - move
+        sharp = sharpen(first, second, power, runs) if sharpen else np.full_like(here, np.nan)
+        smooth = np.isnan(sharp)
+        move, bend = move * smooth, (second - first - move) * smooth
         length = np.clip(np.sqrt((move**2).sum(axis=0) / ((bend**2).sum(axis=0) + 1e-300)), 1, reach)
         leap = np.maximum(here + 2 * length * move + length**2 * bend, second / 100)  # EM can never leave a zero.
-        landed, likelihood = step(leap, runs)
+        landed, likelihood = step(np.where(smooth, leap, sharp), runs)
         good = likelihood >= to_beat - 1e-13
         here = np.where(good, landed, second)
         reach = np.where(good, np.where(length == reach, 4 * reach, reach), np.maximum(length / 4, 2))
+        power = np.clip(power * np.where(good, 30, 1 / 30), 1, 1e9)
     return found

@@ -1,6 +1,7 @@
 """Three ways from counts to tables. Each works on a layout's cells, with a column for each data set."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -46,35 +47,48 @@ def gain(n: Floats, added: Floats) -> Floats:
     return n * np.log1p(added / np.maximum(n, 1))
 
 
+@dataclass(frozen=True)
+class Ascent:
+    """EM's moves on the cells of the evidence's ancestry."""
+
+    layout: Layout
+    plan: Plan
+    cell: Floats  # n(x, pa), with a column for each run.
+    row: Floats  # n(pa), once for each row.
+
+    def step(self, expected: Floats, runs: Ints) -> tuple[Floats, Floats]:
+        n, n_row, expected_row = self.cell[:, runs], self.row[:, runs], self.layout.row_sums(expected)
+        tables = normalised(self.layout, n + expected, (n_row + expected_row)[self.layout.row])
+        following, log_evidence = self.plan.expected_counts(tables)
+        return following, log_evidence + gain(n, expected).sum(axis=0) - gain(n_row, expected_row).sum(axis=0)
+
+    def sharpen(self, before: Floats, after: Floats, power: Floats, runs: Ints) -> Floats:
+        """The likelihood is linear in a row that no data fills, so EM crawls to a corner of it. Take many steps."""
+        layout, before, after = self.layout, np.maximum(before, 1e-300), np.maximum(after, 1e-300)
+        logs = np.log(after) + power * np.log(after / before)
+        shares = np.exp(logs - np.maximum.reduceat(logs, layout.row_starts, axis=0)[layout.row])
+        total = layout.row_sums(after)
+        sharp = np.maximum(shares * (total / layout.row_sums(shares))[layout.row], np.minimum(after, 1e-12 * total[layout.row]))
+        return np.where((self.row[:, runs] == 0)[layout.row], sharp, np.nan)
+
+
 def right_ml(question: Question, counts: Counts, starts: int, rng: np.random.Generator) -> Runs:
     """EM from several starts for each data set. The runs' `counts` are the fitted tables, data set by data set."""
     sets = counts.cell.shape[1]
     if not question.evidence:
         return Runs(normalised(question.layout, *counts), np.zeros(sets), np.ones(sets, bool))
     layout = Layout(question.net, question.observed, question.evidence)
-    plan, owner = Plan(layout), np.repeat(np.arange(sets), starts)
-    cell, row = (part[: layout.size] for part in counts)
-    row_count = row[layout.row_starts]
-
-    def step(expected: Floats, runs: Ints) -> tuple[Floats, Floats]:
-        own = owner[runs] if sets > 1 else slice(None)
-        n, n_row, expected_row = cell[:, own], row_count[:, own], layout.row_sums(expected)
-        following, log_evidence = plan.expected_counts(
-            normalised(layout, n + expected, (n_row + expected_row)[layout.row])
-        )
-        return following, log_evidence + gain(n, expected).sum(axis=0) - gain(n_row, expected_row).sum(axis=0)
-
-    found = []
-    for part in np.array_split(np.arange(len(owner)), min(len(owner), 1 + len(owner) * layout.size // WORKING_CELLS)):
-        start, _ = plan.expected_counts(
-            _positive_tables(layout, cell[:, owner[part]], row[:, owner[part]], part % starts, rng)
-        )
-        found.append(climb(lambda expected, runs, part=part: step(expected, part[runs]), start))  # type: ignore[misc]
+    plan, runs, found = Plan(layout), np.arange(sets * starts), []
+    for part in np.array_split(runs, min(len(runs), 1 + len(runs) * layout.size // WORKING_CELLS)):
+        cell, row = (each[: layout.size, part // starts] for each in counts)
+        start, _ = plan.expected_counts(_positive_tables(layout, cell, row, part % starts, rng))
+        ascent = Ascent(layout, plan, cell, row[layout.row_starts])
+        found.append(climb(ascent.step, start, ascent.sharpen))
     expected, likelihood, converged = (np.concatenate(each, axis=-1) for each in zip(*found, strict=True))
-    fitted_cell, fitted_row = counts.cell[:, owner], counts.row[:, owner]
-    fitted_cell[: layout.size] += expected
-    fitted_row[: layout.size] += layout.row_sums(expected)[layout.row]
-    return Runs(normalised(question.layout, fitted_cell, fitted_row), likelihood, converged)
+    cell, row = (each[:, runs // starts] for each in counts)
+    cell[: layout.size] += expected
+    row[: layout.size] += layout.row_sums(expected)[layout.row]
+    return Runs(normalised(question.layout, cell, row), likelihood, converged)
 
 
 def _positive_tables(layout: Layout, cell: Floats, row: Floats, number: Ints, rng: np.random.Generator) -> Floats:
