@@ -1,5 +1,7 @@
 """One rule, with sliders."""
 
+from contextlib import ExitStack
+
 import streamlit as st
 
 from cpest import parameters as p
@@ -13,42 +15,39 @@ SWEEPS = {"": "No sweep"} | {name: f"Sweep {label}" for name, label in one_rule.
 
 with Page("explorer") as page:
     controls, main = page.columns(chart_first=True)
-    with controls:
-        now = scenario.controls(page)
-    with main:
+    now, pinned = scenario.read(page), scenario.pinned(page)
+    swept, zoom = page.chosen("sweep", "Sweep", SWEEPS), page.flag("zoom", "Zoom to the posterior")
+    goal, threshold = page.value(p.GOAL), page.value(p.THRESHOLD)
+
+    # The chart goes out before any widget, so that the browser can draw it while the rest is computed.
+    with controls, ExitStack() as afterwards:
+        afterwards.callback(scenario.controls, page, now)
         sentence = one_rule.sentence(now)
-        draw.blocks([sentence])
-        chart_place = st.container()
-        with st.container(horizontal=True, vertical_alignment="center"):
-            swept = page.choice("sweep", "Sweep", SWEEPS, label_visibility="collapsed", width=230)
-            pinned = scenario.pinned(page, now)
-            zoom = page.toggle("zoom", "Zoom to the posterior", disabled=bool(swept))
         ghosts = {name: each for name, each in (("Previous", scenario.previous(now)), ("Pinned", pinned)) if each}
         chart: Blocks = remember(
             "chart",
             (now, swept, zoom, ghosts),
             lambda: one_rule.sweep(now, swept) if swept else [one_rule.chart(now, ghosts, zoom)],
         )
-        with chart_place:
-            draw.blocks(chart)
+        with main.container():
+            draw.blocks([sentence, *chart])
         notes = one_rule.notes(now) + (one_rule.comparison(now, pinned) if pinned else [])
-        with st.container():
-            draw.blocks(notes)
+        details = one_rule.estimators(now) + one_rule.formula(now) + one_rule.meanings(now, threshold)
 
-    goal, threshold = page.value(p.GOAL), page.value(p.THRESHOLD)
-
-    def details() -> Blocks:
-        return one_rule.estimators(now) + one_rule.formula(now) + one_rule.meanings(now, threshold)
+    with main:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.choice("sweep", "Sweep", SWEEPS, label_visibility="collapsed", width=230)
+            scenario.pin_button(page, now)
+            page.toggle("zoom", "Zoom to the posterior", disabled=bool(swept))
+        draw.blocks(notes)
 
     view, tab = page.tabs("view", {"details": "The numbers", "needed": "Examples needed"})
     with tab:
         if view == "details":
-            draw.blocks(details())
+            draw.blocks(details)
             page.number(p.THRESHOLD, width=170)
         else:
             with st.container(width=360):
                 page.slider(p.GOAL)
             draw.blocks(one_rule.examples_needed(now, goal))
-    page.take_away(
-        lambda: [sentence, *chart, *notes, *details(), *one_rule.examples_needed(now, goal)], one_rule.code(now)
-    )
+    page.take_away(lambda: [sentence, *chart, *notes, *details, *one_rule.examples_needed(now, goal)], one_rule.code(now))

@@ -40,9 +40,9 @@ class Page(Controls):
         if self.by_address:
             self.saved.clear()
             self.saved.update(address)
-        self._write_address()
+        st.session_state["address"] = self.scope, address
 
-    def _write_address(self) -> None:
+    def write_address(self) -> None:
         st.session_state["address"] = self.scope, dict(self.saved)
         if st.query_params.to_dict() != self.saved:
             st.query_params.from_dict(self.saved)
@@ -64,7 +64,7 @@ class Page(Controls):
         messages += [Note(str(error), "error")] * (error is not None)
         if messages:
             (self._messages or st).html("".join(message.html() for message in messages))
-        self._write_address()
+        self.write_address()
         self.notes.clear()
         return True
 
