@@ -1,6 +1,7 @@
 """The prior, the likelihood and the posterior of one rule: still, or swept through a parameter."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from cpest.rules.curves import Curve, Picture
 from cpest.wording import number, percent
 
 LADDER = np.outer(10.0 ** np.arange(16), [1, 1.5, 2, 3, 4.5, 7]).ravel()  # Few steps, so the axis seldom moves.
-FAR = 50  # A pole is cut off at this many times the height of the chart.
+FAR = 3  # A pole is cut off at this many times the height of the chart.
 POSTERIORS = {"exact": "Exact posterior", "winkler": "Winkler's beta posterior"}
 
 
@@ -69,10 +70,11 @@ def _band(picture: Picture, top: float, ends: tuple[float, float], colour: str) 
     ]
 
 
-def _figure(traces: list[Trace], top: float, ends: tuple[float, float], height: int) -> Figure:
+def _figure(traces: list[Trace], top: float, ends: tuple[float, float], height: int, **more: Any) -> Figure:
     margin = 0.012 * (ends[1] - ends[0])
-    x = axis("p = P(C | A), the rule's true probability", ends[0] - margin, ends[1] + margin)
-    return theme.figure(traces, x, axis("Density", -0.07 * top, 1.12 * top), height)
+    x = axis("p = P(C | A), the rule's true probability", ends[0] - margin, ends[1] + margin, automargin=False)
+    y = axis("Density", -0.07 * top, 1.12 * top, automargin=False)  # Margins that are known spare Plotly a redraw.
+    return theme.figure(traces, x, y, height, margin={"l": 58, "r": 8, "t": 44, "b": 52}, **more)
 
 
 def densities(
@@ -96,36 +98,27 @@ def sweep(label: str, values: Floats, pictures: list[Picture], start: int) -> Fi
     tops = [_top(picture) for picture in pictures]
     top = _rung(max(float(np.quantile(tops, 0.75)), tops[start]))
     noisy = any(picture.scenario.noisy for picture in pictures)
-    frames = [_traces(picture, top, (0, 1), noisy) for picture in pictures]
-    for trace in (trace for frame in frames for trace in frame):
-        trace |= {name: np.asarray(trace[name], np.float32) for name in "xy"} | {"marker": trace.get("marker", {})}
+    frames = [{"name": str(i), "data": _traces(picture, top, (0, 1), noisy)} for i, picture in enumerate(pictures)]
+    return _figure(_traces(pictures[start], top, (0, 1), noisy), top, (0, 1), 520, frames=frames, **_player(label, values, start))
 
-    def options(duration: int) -> dict[str, object]:
+
+def _player(label: str, values: Floats, start: int) -> dict[str, Any]:
+    def go_to(name: str, frames: object, duration: int = 0) -> dict[str, Any]:
         timing = {"frame": {"duration": duration, "redraw": False}, "transition": {"duration": 0}}
-        return {"mode": "immediate", "fromcurrent": True, **timing}
+        return {"label": name, "method": "animate", "args": [frames, {"mode": "immediate", "fromcurrent": True, **timing}]}
 
-    steps = [
-        {"label": number(value), "method": "animate", "args": [[str(i)], options(0)]} for i, value in enumerate(values)
-    ]
-    buttons = [("▶ Play", [None, options(90)]), ("Pause", [[None], options(0)])]
-    found = _figure(frames[start], top, (0, 1), 520)
-    found.frames = [{"name": str(i), "data": frame} for i, frame in enumerate(frames)]
-    shown = {"prefix": f"{label} = ", "xanchor": "right", "font": {"size": 16}}
-    slider = {"steps": steps, "active": start, "currentvalue": shown, "pad": {"t": 55}, "transition": {"duration": 0}}
-    menu = {
-        "type": "buttons",
-        "direction": "left",
-        "x": 0,
-        "y": 0,
-        "xanchor": "left",
-        "yanchor": "top",
-        "showactive": False,
+    slider = {
+        "steps": [go_to(number(value), [str(i)]) for i, value in enumerate(values)],
+        "active": start,
+        "currentvalue": {"prefix": f"{label} = ", "xanchor": "right", "font": {"size": 16}},
+        "pad": {"t": 60},
+        "transition": {"duration": 0},
+        "bgcolor": theme.BLUE,
+        "minorticklen": 0,
     }
-    menu |= {
-        "pad": {"t": 45},
-        "buttons": [{"label": name, "method": "animate", "args": args} for name, args in buttons],
-    }
-    return found.update_layout(sliders=[slider | {"bgcolor": theme.BLUE, "minorticklen": 0}], updatemenus=[menu])
+    buttons = {"type": "buttons", "buttons": [go_to("▶ Play", None, 90), go_to("Pause", [None])], "showactive": False}
+    place = {"direction": "left", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "pad": {"t": 52}}
+    return {"sliders": [slider], "updatemenus": [buttons | place]}
 
 
 def growth(sizes: Floats, significance: Mapping[str, Floats], goal: float, n: float) -> Figure:

@@ -63,7 +63,7 @@ def faint(colour: str, opacity: float) -> str:
 def text(value: object, width: int = 60, most: int = 400) -> str:
     """A user's text for a label or a hover box, where Plotly would otherwise read tags."""
     whole = str(value)
-    lines = textwrap.wrap(whole if len(whole) <= most else whole[:most] + "…", width)
+    lines = [whole] if len(whole) <= width else textwrap.wrap(whole[:most] + "…" * (len(whole) > most), width)
     return "<br>".join(html.escape(each, quote=False).replace("%{", "%&#123;") for each in lines)
 
 
@@ -98,7 +98,8 @@ def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:
     return found | ({"range": ends} if ends else {})
 
 
-def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any) -> Figure:
+def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, frames: Any = None, **layout: Any) -> Figure:
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
     base = {"xaxis": x, "yaxis": y, "height": height, "margin": {"l": 8, "r": 8, "t": 28, "b": 8}, "legend": legend}
-    return go.Figure(traces, base | {"hoverlabel": {"namelength": -1}} | layout)
+    base |= {"hoverlabel": {"namelength": -1}, "template": {"layout": {"colorway": [BLUE]}}}
+    return go.Figure(traces, base | layout, frames, _validate=False)  # Validation is slow, so the tests do it.

@@ -1,0 +1,101 @@
+"""Thirty visitors on one server, each with a table of their own, making a change every five seconds.
+
+The visitors speak Streamlit's protocol without a browser, since thirty browsers would need the whole machine. One
+more visitor runs a long study throughout.
+"""
+
+import asyncio
+import re
+import statistics
+import sys
+import time
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import connect
+from websockets.typing import Subprotocol
+
+from benchmarks.browser import Server, serve
+from benchmarks.tables import rule_table
+from benchmarks.timing import verdict
+
+VISITORS, RULES, PAUSE = 30, 1_000, 5
+
+
+@dataclass
+class Tally:
+    times: list[float] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    foreign: int = 0  # Answers that held another visitor's rules.
+    own: int = 0
+
+
+def visit(server: Server) -> Any:
+    address = server.url.replace("http", "ws") + "/_stcore/stream"
+    return connect(address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None, ping_interval=None)
+
+
+async def ask(line: Any, page: str, query: dict[str, object], widgets: dict[str, Any] | None = None) -> list[Any]:
+    """Run a page, and return its elements."""
+    message = BackMsg()
+    message.rerun_script.page_name, message.rerun_script.query_string = page, urlencode(query)
+    for name, value in (widgets or {}).items():
+        message.rerun_script.widget_states.widgets.add(id=name, **{"trigger_value" if value is True else "string_value": value})
+    await line.send(message.SerializeToString())
+    elements = []
+    while (answer := ForwardMsg.FromString(await line.recv())).WhichOneof("type") != "script_finished":
+        elements.append(answer.delta.new_element)
+    return elements
+
+
+async def student(server: Server, number: int, duration: float, tally: Tally) -> None:
+    rng, mark = np.random.default_rng(number), f"visitor{number}x"
+    await asyncio.sleep(number * PAUSE / VISITORS)
+    end = time.monotonic() + duration
+    async with visit(server) as line:
+        page = await ask(line, "rules", {})
+        box = next(each.text_area.id for each in page if each.text_area.id)
+        button = next(each.button.id for each in page if each.button.is_form_submitter)
+        await ask(line, "rules", {}, {box: rule_table(RULES, number, mark).to_csv(index=False), button: True})
+        while (start := time.monotonic()) < end:
+            view = rng.choice(["rules", "rules", "error", "significance"])
+            page = await ask(line, "rules", {"view": view, "noise": rng.choice([0, 0.05, 0.1]), "m": rng.integers(1, 100)})
+            tally.times.append(time.monotonic() - start)
+            tally.errors += [str(each)[:300] for each in page if each.exception.message or 'role="alert"' in each.html.body]
+            seen = set(re.findall(rb"visitor\d+x", b"".join(each.SerializeToString() for each in page)))
+            tally.foreign += bool(seen - {mark.encode()})
+            tally.own += mark.encode() in seen
+            await asyncio.sleep(start + PAUSE - time.monotonic())
+
+
+async def teacher(server: Server) -> None:
+    async with visit(server) as line:
+        await ask(line, "lab", {"view": "paper", "repeats": 100})
+
+
+async def lesson(server: Server, duration: float) -> None:
+    tally, memory, process = Tally(), [], psutil.Process(server.pid)
+    study = asyncio.create_task(teacher(server))
+    students = asyncio.gather(*(student(server, number, duration, tally) for number in range(VISITORS)))
+    while not students.done():
+        memory.append(process.memory_info().rss / 2**20)
+        await asyncio.sleep(1)
+    await students
+    study.cancel()
+    tally.errors += re.findall("Traceback.*", server.log.read_text())
+    print(f"{len(tally.times)} changes, {len(tally.errors)} errors ({verdict(not tally.errors)})", *tally.errors[:3])
+    print(f"{tally.own} answers showed the visitor's own rules, and {tally.foreign} another's ({verdict(tally.own > 0 == tally.foreign)})")
+    print(f"Time to a whole page: median {statistics.median(tally.times):.2f} s, 95th percentile {np.quantile(tally.times, 0.95):.2f} s")
+    peaks = [max(part) for part in np.array_split(memory, 6)]
+    print(f"Peak memory in each sixth of the run: {', '.join(f'{peak:.0f}' for peak in peaks)} MB")
+    print(f"Growth over the second half: {peaks[-1] / peaks[2] - 1:.1%} (under 10%: {verdict(peaks[-1] < 1.1 * peaks[2])})")
+
+
+if __name__ == "__main__":
+    with serve() as running:
+        asyncio.run(lesson(running, float(sys.argv[1]) if sys.argv[1:] else 180))
