@@ -1,5 +1,6 @@
 """One rule, with sliders."""
 
+import time
 from contextlib import ExitStack
 
 import streamlit as st
@@ -11,6 +12,7 @@ from cpest.ui.page import Page
 from cpest.views import one_rule
 from cpest.views.blocks import Blocks
 
+HEAD_START = 0.12  # Seconds. Widgets that arrive while the browser draws the chart would hold it up.
 SWEEPS = {"": "No sweep"} | {name: f"Sweep {label}" for name, label in one_rule.SWEPT.items()}
 
 with Page("explorer") as page:
@@ -19,7 +21,7 @@ with Page("explorer") as page:
     swept, zoom = page.chosen("sweep", "Sweep", SWEEPS), page.flag("zoom", "Zoom to the posterior")
     goal, threshold = page.value(p.GOAL), page.value(p.THRESHOLD)
 
-    # The chart goes out before any widget, so that the browser can draw it while the rest is computed.
+    # The chart goes out before any widget. The controls follow even after bad input, so that it can be mended.
     with controls, ExitStack() as afterwards:
         afterwards.callback(scenario.controls, page, now)
         sentence = one_rule.sentence(now)
@@ -31,6 +33,7 @@ with Page("explorer") as page:
         )
         with main.container():
             draw.blocks([sentence, *chart])
+        time.sleep(HEAD_START)
         notes = one_rule.notes(now) + (one_rule.comparison(now, pinned) if pinned else [])
         details = one_rule.estimators(now) + one_rule.formula(now) + one_rule.meanings(now, threshold)
 

@@ -10,7 +10,7 @@ from scipy.special import betainc, betaincinv, betaln
 from cpest.arrays import Bools, Floats, Ints, ratio
 from cpest.rules.quadrature import Quadrature
 
-BATCH = 2048  # Rules per quadrature: small enough to stay in the processor's cache.
+BATCH = 1024  # Rules per quadrature: small enough to stay in the processor's cache.
 LARGE = 1e7  # Past this a + b, SciPy's incomplete beta function slows down, and in the end returns NaN.
 
 

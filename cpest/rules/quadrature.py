@@ -21,6 +21,7 @@ NODES, WEIGHTS = (_X + 1) / 2, _W / 2
 ROUGHNESS = legendre.legvander(_X, 15)[:, 14:] * _W[:, None] * [14.5, 15.5]
 TOLERANCE = 1e-6
 MOST_HALVINGS = 10
+LIGHT = 1e6  # Up to this a + b + n, plain logarithms keep enough digits, and take a third of the time.
 NEGLIGIBLE_RATE = 1e-100
 
 Integrand = Callable[[Ints, Floats], Floats]
@@ -41,7 +42,7 @@ class Quadrature:
         zero, one, gain = np.zeros_like(a), np.ones_like(a), 1 - phi - psi
         # The density in x is the product of (offset + gain·y)^power, with y = p for sign 1 and 1 − p for sign −1.
         self._factors = [(a, zero, one, 1), (b, zero, one, -1), (r, psi, gain, 1), (n - r, phi, gain, -1)]
-        self._rules = np.arange(len(a))
+        self._rules, self._light = np.arange(len(a)), (a + b + n).max() < LIGHT
 
         # Beyond these ends the density is a pure exponential, to 1e-9.
         reach = np.log1p(a + b + n) + 21
@@ -130,6 +131,13 @@ class Quadrature:
         """The log density in x, less its value at the peak, at a row of offsets for each entry of `rule`."""
         p, q = self._p[rule, None], self._q[rule, None]
         grown = p * np.exp(d)
+        if self._light:
+            (a, *_), (b, *_), (right, psi, gain, _), (wrong, phi, *_) = self._factors
+            total = a[rule, None] * d - (a + b + right + wrong)[rule, None] * np.log(q + grown)
+            for power, of_q, of_p in ((right, psi, psi + gain), (wrong, phi + gain, phi)):
+                fixed, slope = of_q[rule, None] * q, of_p[rule, None]
+                total += power[rule, None] * np.log((fixed + slope * grown) / (fixed + slope * p))
+            return total
         scale = q + grown
         shift = np.expm1(d) * (p * q) / scale
         total = np.zeros_like(d)

@@ -15,8 +15,8 @@ from cpest.errors import InputError
 from cpest.rules.estimators import fit_of
 from cpest.rules.tables import Rules, TableNoise
 
-M_GRID = np.r_[0, np.logspace(-1, 4, 31)]
-MOST_RULES = 10_000  # A larger table is tuned on a seeded sample of this size.
+M_GRID = np.r_[0, np.logspace(-1, 4, 26)]
+MOST_RULES = 5_000  # A larger table is tuned on a seeded sample of this size.
 OVERCONFIDENT = (
     "Marginal likelihood takes the training counts for a fair sample. If the rules were selected on those counts, "
     "as a learner's are, this m is too small and its intervals and significance are overconfident."
