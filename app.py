@@ -7,7 +7,10 @@ from cpest.ui.site import PAGES
 
 def main() -> None:
     st.set_page_config(layout="wide")
-    pages = [st.Page(page.script, title=page.title, icon=page.icon, url_path=page.path, default=not page.path) for page in PAGES.values()]
+    pages = [
+        st.Page(page.script, title=page.title, icon=page.icon, url_path=page.path, default=not page.path)
+        for page in PAGES.values()
+    ]
     st.navigation(pages, position="top").run()
 
 

@@ -25,6 +25,12 @@ from benchmarks.tables import rule_table
 from benchmarks.timing import verdict
 
 VISITORS, RULES, PAUSE = 30, 1_000, 5
+CHOICES = {
+    "view": ["rules", "error", "significance"],
+    "method": ["unit", "sqrt", "m", "pseudo-bayes"],
+    "noise": ["0", "0.05", "0.1", "0.2"],
+    "m": ["2", "5", "20", "100"],
+}
 
 
 @dataclass
@@ -45,7 +51,9 @@ async def ask(line: Any, page: str, query: dict[str, object], widgets: dict[str,
     message = BackMsg()
     message.rerun_script.page_name, message.rerun_script.query_string = page, urlencode(query)
     for name, value in (widgets or {}).items():
-        message.rerun_script.widget_states.widgets.add(id=name, **{"trigger_value" if value is True else "string_value": value})
+        message.rerun_script.widget_states.widgets.add(
+            id=name, **{"trigger_value" if value is True else "string_value": value}
+        )
     await line.send(message.SerializeToString())
     elements = []
     while (answer := ForwardMsg.FromString(await line.recv())).WhichOneof("type") != "script_finished":
@@ -57,16 +65,20 @@ async def student(server: Server, number: int, duration: float, tally: Tally) ->
     rng, mark = np.random.default_rng(number), f"visitor{number}x"
     await asyncio.sleep(number * PAUSE / VISITORS)
     end = time.monotonic() + duration
+    settings: dict[str, object] = {name: values[0] for name, values in CHOICES.items()}
     async with visit(server) as line:
         page = await ask(line, "rules", {})
         box = next(each.text_area.id for each in page if each.text_area.id)
         button = next(each.button.id for each in page if each.button.is_form_submitter)
         await ask(line, "rules", {}, {box: rule_table(RULES, number, mark).to_csv(index=False), button: True})
         while (start := time.monotonic()) < end:
-            view = rng.choice(["rules", "rules", "error", "significance"])
-            page = await ask(line, "rules", {"view": view, "noise": rng.choice([0, 0.05, 0.1]), "m": rng.integers(1, 100)})
+            name = str(rng.choice(list(CHOICES)))
+            settings[name] = rng.choice([value for value in CHOICES[name] if value != settings[name]])
+            page = await ask(line, "rules", settings)
             tally.times.append(time.monotonic() - start)
-            tally.errors += [str(each)[:300] for each in page if each.exception.message or 'role="alert"' in each.html.body]
+            tally.errors += [
+                str(each)[:300] for each in page if each.exception.message or 'role="alert"' in each.html.body
+            ]
             seen = set(re.findall(rb"visitor\d+x", b"".join(each.SerializeToString() for each in page)))
             tally.foreign += bool(seen - {mark.encode()})
             tally.own += mark.encode() in seen
@@ -89,11 +101,17 @@ async def lesson(server: Server, duration: float) -> None:
     study.cancel()
     tally.errors += re.findall("Traceback.*", server.log.read_text())
     print(f"{len(tally.times)} changes, {len(tally.errors)} errors ({verdict(not tally.errors)})", *tally.errors[:3])
-    print(f"{tally.own} answers showed the visitor's own rules, and {tally.foreign} another's ({verdict(tally.own > 0 == tally.foreign)})")
-    print(f"Time to a whole page: median {statistics.median(tally.times):.2f} s, 95th percentile {np.quantile(tally.times, 0.95):.2f} s")
+    print(
+        f"{tally.own} answers showed the visitor's own rules, and {tally.foreign} another's ({verdict(tally.own > 0 == tally.foreign)})"
+    )
+    print(
+        f"Time to a whole page: median {statistics.median(tally.times):.2f} s, 95th percentile {np.quantile(tally.times, 0.95):.2f} s"
+    )
     peaks = [max(part) for part in np.array_split(memory, 6)]
     print(f"Peak memory in each sixth of the run: {', '.join(f'{peak:.0f}' for peak in peaks)} MB")
-    print(f"Growth over the second half: {peaks[-1] / peaks[2] - 1:.1%} (under 10%: {verdict(peaks[-1] < 1.1 * peaks[2])})")
+    print(
+        f"Growth over the second half: {peaks[-1] / peaks[2] - 1:.1%} (under 10%: {verdict(peaks[-1] < 1.1 * peaks[2])})"
+    )
 
 
 if __name__ == "__main__":

@@ -21,7 +21,10 @@ def ours(r: Floats, n: Floats, noise: float) -> object:
 def main() -> None:
     r, n = rule_table(1_000_000)[["r", "n"]].to_numpy(float).T
     jitter = 1 + np.random.default_rng(1).random(len(n)) / 100
-    for name, (right, covered), targets in (("shared counts", (r, n), (0.5, 5)), ("no two alike", (r * jitter, n * jitter), (None, None))):
+    for name, (right, covered), targets in (
+        ("shared counts", (r, n), (0.5, 5)),
+        ("no two alike", (r * jitter, n * jitter), (None, None)),
+    ):
         a, b = right + 0.3, covered - right + 0.7
         ends = np.clip(a / (a + b) + [[-0.025], [0.025]], 0, 1)
         jobs = [partial(ours, right, covered, noise) for noise in (0, 0.1)]

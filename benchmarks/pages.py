@@ -52,7 +52,9 @@ def sweep(browser: Browser, url: str) -> None:
     page = browser.new_context(viewport=SCREEN).new_page()
     drag = drag_sweep(page, f"{url}/?r=50&n=100&noise=0.1&sweep=r", passes=4)
     rate = drag.redraws / drag.seconds
-    print(f"Sweep: {rate:.0f} redraws a second, {drag.messages} messages to the server ({verdict(rate >= 20 and not drag.messages)})")
+    print(
+        f"Sweep: {rate:.0f} redraws a second, {drag.messages} messages to the server ({verdict(rate >= 20 and not drag.messages)})"
+    )
     page.context.close()
 
 

@@ -9,5 +9,11 @@ def rule_table(size: int, seed: int = 0, mark: str = "rule") -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     n, truth = np.maximum(rng.lognormal(np.log(33), 1, size).round(), 1).astype(int), rng.beta(4, 1.5, size)
     test_n = rng.poisson(n)
-    counts = {"r": rng.binomial(n, truth), "n": n, "prior": 0.3, "test_r": rng.binomial(test_n, truth), "test_n": test_n}
+    counts = {
+        "r": rng.binomial(n, truth),
+        "n": n,
+        "prior": 0.3,
+        "test_r": rng.binomial(test_n, truth),
+        "test_n": test_n,
+    }
     return pd.DataFrame({"rule": [f"{mark} {place}" for place in range(size)], **counts})

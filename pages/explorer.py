@@ -33,6 +33,8 @@ with Page("explorer") as page:
         )
         with main.container():
             draw.blocks([sentence, *chart])
+            if swept:
+                draw.sweep_keys()
         time.sleep(HEAD_START)
         notes = one_rule.notes(now) + (one_rule.comparison(now, pinned) if pinned else [])
         details = one_rule.estimators(now) + one_rule.formula(now) + one_rule.meanings(now, threshold)
@@ -53,4 +55,6 @@ with Page("explorer") as page:
             with st.container(width=360):
                 page.slider(p.GOAL)
             draw.blocks(one_rule.examples_needed(now, goal))
-    page.take_away(lambda: [sentence, *chart, *notes, *details, *one_rule.examples_needed(now, goal)], one_rule.code(now))
+    page.take_away(
+        lambda: [sentence, *chart, *notes, *details, *one_rule.examples_needed(now, goal)], one_rule.code(now)
+    )

@@ -40,7 +40,10 @@ with Page("lessons") as page:
         }
         with st.container(horizontal=True, vertical_alignment="center"):
             st.page_link(
-                PAGES[shown.page].script, label=f"Open this in: {PAGES[shown.page].title}", icon=PAGES[shown.page].icon, query_params=state
+                PAGES[shown.page].script,
+                label=f"Open this in: {PAGES[shown.page].title}",
+                icon=PAGES[shown.page].icon,
+                query_params=state,
             )
             if following:
                 st.button("Next lesson", on_click=open_lesson, args=(following[0],))

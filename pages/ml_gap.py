@@ -34,7 +34,13 @@ def presets(page: Page, label: str, parameters: list[p.Parameter], options: Mapp
 
     now = [page.value(each) for each in parameters]
     matching = next((name for name, values in options.items() if list(values) == now), None)
-    st.selectbox(label, list(options), None, placeholder="Your own numbers", **page.bind(label, "", matching, pick))
+    st.selectbox(
+        label,
+        list(options),
+        0 if matching else None,
+        placeholder="Your own numbers",
+        **page.bind(label, "", matching, pick),
+    )
 
 
 def one(page: Page) -> None:
@@ -63,10 +69,9 @@ def many(page: Page) -> None:
         presets(page, "Experiment", CHANCES, EXPERIMENTS)
         a, b, c, d = map(page.slider, CHANCES)
         experiment = Experiment((a, b), (c, d), int(page.slider(STUDY_SIZE)), page.slider(p.ALPHA))
+        p_y = page.slider(p.P_Y.but(label="P(y), for the charts below"))
     with main:
         draw.blocks(curves := remember("curves", experiment, lambda: ml_gap.curves(experiment)))
-    with st.container(width=360):
-        p_y = page.slider(p.P_Y)
     draw.blocks(point := ml_gap.at_one_point(experiment, p_y))
     page.take_away(lambda: curves + point, ml_gap.study_code(experiment, p_y))
 

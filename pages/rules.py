@@ -24,13 +24,14 @@ with Page("rules") as page:
 
     with tab, st.spinner("Estimating…", show_time=True):
         if view == "rules":
-            draw.blocks(remember("overview", (rules, method), lambda: rule_table.overview(rules, method)))
+            draw.blocks(remember("overview", rules.estimate(method), lambda: rule_table.overview(rules, method)))
             rule_list.show(page, rules, method)
         elif view == "error":
             draw.blocks(remember("errors", rules, lambda: judging.errors(rules)))
             draw.blocks(remember("tuned", rules, lambda: judging.tuning(rules, tuning)))
         else:
-            draw.blocks(remember("significance", (rules, method), lambda: judging.significance(rules, method)))
+            inputs = rules.estimate(method), rules.noisy_test
+            draw.blocks(remember("significance", inputs, lambda: judging.significance(rules, method)))
         draw.blocks(remarks + [Note(judging.UNTESTED)] * (view == "rules" and not len(rules.judged)))
     rows = rule_list.filtered(page, rules, method)
 

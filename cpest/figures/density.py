@@ -13,7 +13,7 @@ from cpest.wording import number, percent
 
 LADDER = np.outer(10.0 ** np.arange(16), [1, 1.5, 2, 3, 4.5, 7]).ravel()  # Few steps, so the axis seldom moves.
 FAR = 3  # A pole is cut off at this many times the height of the chart.
-POSTERIORS = {"exact": "Exact posterior", "winkler": "Winkler's beta posterior"}
+POSTERIORS = {"exact": "Exact posterior", "winkler": "Winkler's posterior"}
 
 
 def _top(picture: Picture, ghosts: Sequence[Curve] = ()) -> float:
@@ -47,9 +47,24 @@ def _traces(picture: Picture, top: float, ends: tuple[float, float], noisy: bool
         _curve("likelihood", "Likelihood (scaled)", picture.likelihood, top),
         *([_curve(other, POSTERIORS[other], picture.other, top, 2.5)] if noisy else []),
         _curve(model, POSTERIORS[model] if noisy else "Posterior", picture.posterior, top, 3),
-        dots("prior", [s.prior], [-0.03 * top], "P(C)", 12, hovertemplate="%{x:.4~f}"),
-        dots("likelihood", [s.r / s.n] if s.n else [], [-0.03 * top], "r/n", 12, hovertemplate="%{x:.4~f}"),
+        _marks(s.prior, s.r / s.n if s.n else np.nan, -0.04 * top),
     ]
+
+
+def _marks(prior: float, frequency: float, y: float) -> Trace:
+    """P(C) and r/n under the axis. Their labels face the middle, or away from each other when they are close."""
+    rightwards = (
+        [prior > frequency, prior <= frequency] if abs(prior - frequency) < 0.2 else [prior < 0.5, frequency < 0.5]
+    )
+    colours, _, symbols = zip(theme.style("prior"), theme.style("likelihood"), strict=True)
+    marker = {"color": colours, "symbol": symbols, "size": 11, "opacity": 1, "line": {"width": 0}}
+    labels = {
+        "text": ["P(C)", "r/n"],
+        "textposition": ["middle right" if each else "middle left" for each in rightwards],
+    }
+    hover = "%{text} = %{x:.4~f}<extra></extra>"
+    found = dots("prior", [prior, frequency], [y, y], "Marks", showlegend=False, hovertemplate=hover, **labels)
+    return found | {"mode": "markers+text", "marker": marker}
 
 
 def _band(picture: Picture, top: float, ends: tuple[float, float], colour: str) -> list[Trace]:
@@ -65,7 +80,8 @@ def _band(picture: Picture, top: float, ends: tuple[float, float], colour: str) 
     stem = {"x": [value] * 2, "y": [0, 1.06 * top], "mode": "lines+text", "line": {"color": colour, "width": 1.5}}
     return [
         filled | {"x": band, "y": [top] * len(band), "fillcolor": theme.faint(colour, 0.1)},
-        filled | {"x": curve.x[inside], "y": np.minimum(curve.y[inside], FAR * top), "fillcolor": theme.faint(colour, 0.45)},
+        filled
+        | {"x": curve.x[inside], "y": np.minimum(curve.y[inside], FAR * top), "fillcolor": theme.faint(colour, 0.45)},
         quiet | stem | label,
     ]
 
@@ -73,7 +89,7 @@ def _band(picture: Picture, top: float, ends: tuple[float, float], colour: str) 
 def _figure(traces: list[Trace], top: float, ends: tuple[float, float], height: int, **more: Any) -> Figure:
     margin = 0.012 * (ends[1] - ends[0])
     x = axis("p = P(C | A), the rule's true probability", ends[0] - margin, ends[1] + margin, automargin=False)
-    y = axis("Density", -0.07 * top, 1.12 * top, automargin=False)  # Margins that are known spare Plotly a redraw.
+    y = axis("Density", -0.09 * top, 1.12 * top, automargin=False)  # Margins that are known spare Plotly a redraw.
     return theme.figure(traces, x, y, height, margin={"l": 58, "r": 8, "t": 44, "b": 52}, **more)
 
 
@@ -88,7 +104,8 @@ def densities(
     traces = _traces(picture, top, ends, picture.scenario.noisy)
     for name, curve in (ghosts or {}).items():
         colour = theme.PINK if name == "Pinned" else theme.faint(theme.GREY, 0.55)
-        traces.insert(3, _curve("ghost", name, curve, top) | {"line": {"color": colour, "width": 2}, "legendrank": 2000}
+        traces.insert(
+            3, _curve("ghost", name, curve, top) | {"line": {"color": colour, "width": 2}, "legendrank": 2000}
         )
     return _figure(traces, top, ends, height)
 
@@ -99,13 +116,19 @@ def sweep(label: str, values: Floats, pictures: list[Picture], start: int) -> Fi
     top = _rung(max(float(np.quantile(tops, 0.75)), tops[start]))
     noisy = any(picture.scenario.noisy for picture in pictures)
     frames = [{"name": str(i), "data": _traces(picture, top, (0, 1), noisy)} for i, picture in enumerate(pictures)]
-    return _figure(_traces(pictures[start], top, (0, 1), noisy), top, (0, 1), 520, frames=frames, **_player(label, values, start))
+    return _figure(
+        _traces(pictures[start], top, (0, 1), noisy), top, (0, 1), 520, frames=frames, **_player(label, values, start)
+    )
 
 
 def _player(label: str, values: Floats, start: int) -> dict[str, Any]:
     def go_to(name: str, frames: object, duration: int = 0) -> dict[str, Any]:
         timing = {"frame": {"duration": duration, "redraw": False}, "transition": {"duration": 0}}
-        return {"label": name, "method": "animate", "args": [frames, {"mode": "immediate", "fromcurrent": True, **timing}]}
+        return {
+            "label": name,
+            "method": "animate",
+            "args": [frames, {"mode": "immediate", "fromcurrent": True, **timing}],
+        }
 
     slider = {
         "steps": [go_to(number(value), [str(i)]) for i, value in enumerate(values)],

@@ -51,7 +51,16 @@ def graph(net: Network, query: Collection[str], evidence: Collection[str]) -> Fi
     heads = [head for route in routes for head in (*[0] * (len(route) - 1), size * 0.65, 0)]
     arrows = {"symbol": "arrow", "angleref": "previous", "size": heads, "standoff": size * 0.6, "opacity": 1}
     edges = {"x": [x for x, _ in points], "y": [y for _, y in points], "line": {"color": theme.GREY, "width": 1}}
-    traces = [edges | {"type": "scatter", "mode": "lines+markers", "marker": arrows | {"line": {"width": 0}}, "hoverinfo": "skip", "showlegend": False}]
+    traces = [
+        edges
+        | {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "marker": arrows | {"line": {"width": 0}},
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }
+    ]
     roles = dict.fromkeys(net.states, "Other") | dict.fromkeys(evidence, "Evidence") | dict.fromkeys(query, "Query")
     for role, (colour, symbol) in ROLES.items():
         names = [name for name in net.states if roles[name] == role]

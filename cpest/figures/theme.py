@@ -94,11 +94,13 @@ def measured(key: str, x: Any, mean: Any, error: Any, name: str | None = None) -
 def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:
     found = {"title": {"text": title, "standoff": 14}, "automargin": True, "zeroline": False, **more}
     if more.get("type") == "log":
-        found = {"exponentformat": "power", "dtick": 1} | found
+        found = {"exponentformat": "none" if "tickvals" in more else "power", "dtick": 1} | found
     return found | ({"range": ends} if ends else {})
 
 
-def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, frames: Any = None, **layout: Any) -> Figure:
+def figure(
+    traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, frames: Any = None, **layout: Any
+) -> Figure:
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
     base = {"xaxis": x, "yaxis": y, "height": height, "margin": {"l": 8, "r": 8, "t": 28, "b": 8}, "legend": legend}
     base |= {"hoverlabel": {"namelength": -1}, "template": {"layout": {"colorway": [BLUE]}}}

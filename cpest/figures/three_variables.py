@@ -83,7 +83,12 @@ def gap_by_size(table: pd.DataFrame) -> Figure:
             "wrong_ml", table["size"], table["undefined_share"], table["undefined_share_se"], "Wrong ML undefined"
         ),
     ]
-    return figure(traces, axis("Training rows", type="log"), axis("Gap, or share", rangemode="tozero"), 340)
+    return figure(
+        traces,
+        axis("Training rows", type="log", tickvals=table["size"]),
+        axis("Gap, or share", rangemode="tozero"),
+        340,
+    )
 
 
 def spread(estimates: Floats, truth: float) -> Figure:

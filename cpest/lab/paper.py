@@ -57,7 +57,11 @@ def reproduce(
             rules.append(evaluation.judged_rules(found, method).assign(**keys, method=method))
             reliability.append(evaluation.reliability(found, method).assign(**keys, method=method))
         progress(done / len(jobs))
-    return Paper(noise_model, target, pd.DataFrame(errors), *(pd.concat(each, ignore_index=True) for each in (rules, reliability))
+    return Paper(
+        noise_model,
+        target,
+        pd.DataFrame(errors),
+        *(pd.concat(each, ignore_index=True) for each in (rules, reliability)),
     )
 
 
@@ -75,6 +79,7 @@ def _errors(learnt: Run, rules: Rules) -> dict[str, float]:
     method, m = learnt.cross_validate(noise_model=rules.noise_model)
     return {name: error_of(rules, name) for name in [*UNTUNED, "m", "domain"]} | {
         "rules": len(rules.judged),
+        "discarded": float(np.mean(rules.estimate("unit").n_star == 0)),
         "best m": rules.m,
         "best D": rules.domain_size or np.nan,
         "validated m": m,

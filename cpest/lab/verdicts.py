@@ -21,13 +21,19 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 
 def rank_test(errors: pd.DataFrame) -> tuple[pd.Series, float, pd.DataFrame]:
-    """Mean ranks, Friedman's p-value, and Wilcoxon's test of each pair with Holm's correction. A row is a block."""
-    ranks, pairs = errors[UNTUNED].rank(axis=1).mean().sort_values(), []
-    for better, worse in combinations(ranks.index, 2):
-        gap = (errors[worse] - errors[better]).round(12)
-        pairs.append((better, worse, int((gap > 0).sum()), stats.wilcoxon(gap).pvalue if gap.any() else 1.0))
-    table = pd.DataFrame(pairs, columns=["better", "worse", "wins", "p_value"])
-    friedman = float(stats.friedmanchisquare(*errors[UNTUNED].T.to_numpy()).pvalue)
+    """Mean ranks, Friedman's p-value, and a sign test of each pair with Holm's correction. A row is a block.
+
+    Only the order within a block counts, because the data sets' errors are on different scales.
+    """
+    errors, pairs = errors[UNTUNED].round(12), []
+    ranks = errors.rank(axis=1).mean().sort_values()
+    for pair in combinations(ranks.index, 2):
+        (wins, better), (losses, worse) = sorted(
+            (((errors[a] < errors[b]).sum(), a) for a, b in (pair, pair[::-1])), reverse=True
+        )
+        pairs.append((better, worse, wins, losses, stats.binomtest(wins, wins + losses).pvalue if wins else 1.0))
+    table = pd.DataFrame(pairs, columns=["better", "worse", "wins", "losses", "p_value"])
+    friedman = float(stats.friedmanchisquare(*errors.T.to_numpy()).pvalue)
     return ranks, friedman, table.assign(p_value=holm(table["p_value"].to_numpy()))
 
 

@@ -68,7 +68,9 @@ class Ascent:
         logs = np.log(after) + power * np.log(after / before)
         shares = np.exp(logs - np.maximum.reduceat(logs, layout.row_starts, axis=0)[layout.row])
         total = layout.row_sums(after)
-        sharp = np.maximum(shares * (total / layout.row_sums(shares))[layout.row], np.minimum(after, 1e-12 * total[layout.row]))
+        sharp = np.maximum(
+            shares * (total / layout.row_sums(shares))[layout.row], np.minimum(after, 1e-12 * total[layout.row])
+        )
         return np.where((self.row[:, runs] == 0)[layout.row], sharp, np.nan)
 
 

@@ -20,7 +20,7 @@ NOTES = {
     Case.NO_POSTERIOR: "This method has no posterior, so no significance or interval.",
     Case.NO_COVER: "The rule covers nothing, so the estimate is the prior mean.",
     Case.DISCARDED: "Winkler's model discards this rule's evidence, because r/n is not between ψ and 1 − φ. "
-    "The estimate is the prior mean.",
+    "It falls back on the prior.",
     Case.NOTHING: "No evidence is left (n = 0, or Winkler's model discards it) and n₀ = 0, so the estimate is P(C), "
     "with significance 0.",
     Case.IMPROPER: "With noise and n₀ = 0 the exact model has no proper posterior: "

@@ -1,11 +1,16 @@
 """Blocks on the screen."""
 
 from itertools import groupby
+from pathlib import Path
 
 import streamlit as st
 
 from cpest.figures.theme import CONFIG
 from cpest.views.blocks import Beside, Blocks, Chart
+
+
+def sweep_keys() -> None:
+    st.html(Path(__file__).with_name("sweep_keys.html").read_text("utf-8"), unsafe_allow_javascript=True)
 
 
 def blocks(items: Blocks) -> None:

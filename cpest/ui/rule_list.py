@@ -25,7 +25,7 @@ def filtered(page: Controls, rules: Rules, method: str) -> Ints:
         page.value(LEAST_SIGNIFICANCE),
         page.chosen("order", "Order by", rule_table.ORDERS),
     )
-    return remember("chosen", (rules, method, wanted), lambda: rule_table.chosen(rules, method, *wanted))
+    return remember("chosen", (rules.estimate(method), wanted), lambda: rule_table.chosen(rules, method, *wanted))
 
 
 def show(page: Controls, rules: Rules, method: str) -> None:
@@ -38,7 +38,9 @@ def show(page: Controls, rules: Rules, method: str) -> None:
         page.choice("order", "Order by", rule_table.ORDERS)
     rows = filtered(page, rules, method)
     shown = rows[: rule_table.MOST_ROWS]
-    listing = remember("listing", (rules, method, shown.tobytes()), lambda: rule_table.listing(rules, method, shown))
+    listing = remember(
+        "listing", (rules.estimate(method), shown.tobytes()), lambda: rule_table.listing(rules, method, shown)
+    )
 
     def select() -> None:
         st.session_state["widget changed"] = True
@@ -51,7 +53,7 @@ def show(page: Controls, rules: Rules, method: str) -> None:
     }
     looks |= {
         "Likelihood ratio": st.column_config.NumberColumn(format="%.2f"),
-        "Rule": st.column_config.TextColumn(width=230),
+        "Rule": st.column_config.TextColumn(width=200),
     }
     st.dataframe(
         listing,
@@ -61,7 +63,7 @@ def show(page: Controls, rules: Rules, method: str) -> None:
         on_select=select,
         selection_mode="single-cell",
         placeholder="–",
-        height=min(38 + 35 * max(len(shown), 1), 353),
+        height=min(38 + 35 * max(len(shown), 1), 283),
         alt="The rules with their estimates",
     )
     cut = f" The first {len(shown):,} are listed; the downloads hold every rule." * (len(shown) < len(rows))
@@ -72,9 +74,11 @@ def show(page: Controls, rules: Rules, method: str) -> None:
             )
         ]
     )
-    downloads(lambda: rule_table.export(rules, method), rule_table.EXPORT, xlsx=len(rules) <= SHEET_ROWS)
     first = int(shown[0]) + 1 if len(shown) else 1
     number = p.SIZE.but(
-        name="rule", label="Show rule number", default=first, high=len(rules), step=1, help="Or click a row."
+        name="rule", label="Rule number", default=first, high=len(rules), step=1, help="Or click a row."
     )
-    draw.blocks(rule_table.one(rules, method, int(page.number(number, width=190)) - 1))
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        row = int(page.number(number, width=170)) - 1
+        downloads(lambda: rule_table.export(rules, method), rule_table.EXPORT, xlsx=len(rules) <= SHEET_ROWS)
+    draw.blocks(remember("one rule", (rules.estimate(method), row), lambda: rule_table.one(rules, method, row)))

@@ -73,7 +73,14 @@ def controls(page: Controls) -> tuple[File, dict[str, Any] | None]:
         offer(None)
 
     bound = page.bind("example", "example", None if memory.held("rules") else example, pick)
-    st.selectbox("Example", list(titles), None, titles.__getitem__, placeholder="Your own rules", **bound)
+    st.selectbox(
+        "Example",
+        list(titles),
+        None if memory.held("rules") else 0,
+        titles.__getitem__,
+        placeholder="Your own rules",
+        **bound,
+    )
     file = memory.upload("rules", "Upload rules", _start_afresh, "CSV, TSV or xlsx, or what a rule learner printed.")
     with st.expander("Paste rules"), st.form("paste", border=False):
         st.text_area("Rules, or a tool's output", key="pasted", height=160, placeholder=TEMPLATE.decode())

@@ -5,8 +5,8 @@ import math
 import streamlit as st
 
 from cpest import parameters as p
-from cpest.errors import InputError, plain, quoted
-from cpest.rules.methods import LABELS, METHODS
+from cpest.errors import plain, quoted
+from cpest.rules.methods import LABELS
 from cpest.rules.noise import MODELS
 from cpest.rules.scenario import Scenario
 from cpest.ui.controls import Controls
@@ -42,7 +42,9 @@ def read(page: Controls) -> Scenario:
     rates = [page.value(each) / (2 if page.saved.get("convention") == "quinlan" else 1) for each in _noise(page)]
     t, method = page.value(p.T), page.chosen("method", "Estimator", LABELS, "unit")
     model, (total, domain_size) = page.chosen("noise_model", "Noise model", MODELS), map(page.value, _domain(page, n))
-    return Scenario(page.value(p.R), n, prior, rates[0], rates[-1], t, method, model, page.value(p.M), domain_size, total)
+    return Scenario(
+        page.value(p.R), n, prior, rates[0], rates[-1], t, method, model, page.value(p.M), domain_size, total
+    )
 
 
 def controls(page: Controls, now: Scenario) -> None:

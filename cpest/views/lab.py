@@ -70,9 +70,11 @@ def claims(paper: Paper) -> Blocks:
 
 
 def tables(paper: Paper) -> Blocks:
+    share = paper.errors["discarded"][paper.errors["data"].isin(experiments.KRK)].mean()
+    discarded = f"In KRK, Winkler's model discards the evidence of {percent(share)} of these rules, and falls back on the prior."
     ranks, friedman, pairs = verdicts.rank_test(paper.errors)
     pairs = pairs.assign(better=pairs["better"].map(LABELS), worse=pairs["worse"].map(LABELS))
-    pairs.columns = pd.Index(["Better ranked", "Worse ranked", f"Wins of {len(paper.errors)}", "Corrected p-value"])
+    pairs.columns = pd.Index(["Better", "Worse", "Wins", "Losses", "Corrected p-value"])
     tuned = {
         "m": "m-estimate, in hindsight",
         "best m": "its m",
@@ -88,6 +90,7 @@ def tables(paper: Paper) -> Blocks:
         Heading("Mean squared error of the untuned estimators (Table 3)"),
         _by_data(paper, {method: LABELS[method] for method in UNTUNED}),
         small("Means over the seeds ± one standard error. The least in each column is marked."),
+        *[Note(discarded)] * (paper.noise_model == "winkler"),
         Heading("Tuned estimators (Table 4), and tuning without the test set"),
         _by_data(paper, tuned | honest),
         small(f"{judging.FLATTERED} Cross-validation relearns the rules inside the training set. m and D are medians."),
@@ -100,10 +103,10 @@ def tables(paper: Paper) -> Blocks:
         Table(
             pairs,
             [(row, "Corrected p-value") for row in pairs.index[pairs["Corrected p-value"] < 0.05]],
-            ["Worse ranked"],
+            ["Worse"],
         ),
         small(
-            "Wilcoxon's test of each pair, with Holm's correction; p < 0.05 is marked. A block is one data set with one seed. Seeds resplit the same Proteins and Drugs data, so the p-values speak of these data sets alone."
+            "A sign test of each pair, with Holm's correction; p < 0.05 is marked. A block is one data set with one seed. Seeds resplit the same Proteins and Drugs data, so the p-values speak of these data sets alone."
         ),
     ]
 

@@ -29,7 +29,11 @@ def answers(tally: Tally, alpha: float) -> Blocks:
         "right_ml": right_ml(tally),
         "bayes": number(float(tally.bayes(alpha))),
     }
-    return [Text(f"P(y | x1, x2), from {tally.y + tally.not_y:,} training rows:", "lead"), Headline(values), Chart(figures.likelihood(tally), "The likelihood of data and evidence along w")]
+    return [
+        Text(f"P(y | x1, x2), from {tally.y + tally.not_y:,} training rows:", "lead"),
+        Headline(values),
+        Chart(figures.likelihood(tally), "The likelihood of data and evidence along w"),
+    ]
 
 
 def why(tally: Tally) -> Blocks:

@@ -63,12 +63,12 @@ def notes(s: Scenario) -> Blocks:
         blocks.append(small("The posterior is a needle at this scale. Zoom in to see its shape."))
     if s.noisy and s.n:
         other = s.estimate(noise_model="winkler" if s.noise_model == "exact" else "exact")
-        whose = "His model's" if s.noise_model == "exact" else "The exact model's"
+        whose = "his model" if s.noise_model == "exact" else "the exact model"
         said = (
             f"Winkler's effective counts are r* = {number(found.r_star)} and n* = {number(found.n_star)}: by his measure "
-            f"{percent(1 - found.n_star / s.n)} of the information is lost. {whose} estimate is {number(other.value, 3)}."
+            f"{percent(1 - found.n_star / s.n)} of the information is lost. Under {whose} the estimate is {number(other.value, 3)}."
         )
-        blocks.append(Note(f"{said} {other.note if other.note != found.note else ''}".strip()))
+        blocks.append(Note(said + f" {other.note}" * (other.note not in ("", found.note))))
     return blocks
 
 

@@ -1,0 +1,85 @@
+"""Can the paper's estimators be beaten without the test set? python -m benchmarks.lab [SEEDS]"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import seconds, verdict
+from cpest import lab
+from cpest.lab import paper, verdicts
+from cpest.rules import calibration, evaluation
+from cpest.rules.tables import Rules
+from cpest.statistics import mean_and_error
+from cpest.wording import with_error
+
+
+def shown(values: pd.Series) -> str:
+    return with_error(*mean_and_error(values))
+
+
+def lower(ours: pd.Series, theirs: pd.Series) -> str:
+    """Lower means by more than two standard errors of the paired difference."""
+    gain, error = mean_and_error(theirs - ours)
+    return f"{shown(ours)} against {shown(theirs)}, gain {with_error(gain, error)} ({verdict(gain > 2 * error)})"
+
+
+def errors(seeds: int) -> None:
+    runs = {model: paper.reproduce(seeds, 0, model, "test") for model in ("winkler", "exact")}
+    winkler, exact = (dict(list(run.errors.groupby("data"))) for run in runs.values())
+    for model, run in runs.items():
+        print(f"\nMean squared error against test accuracy, under {model}")
+        print(run.errors.drop(columns="seed").groupby("data").agg(shown).T.to_string())
+        print(*(" ".join(row) for row in verdicts.verdicts(run).to_numpy()), sep="\n")
+    print()
+    for name in paper.KRK:
+        print(f"{name}, Unit, exact against winkler: {lower(exact[name]['unit'], winkler[name]['unit'])}")
+        print(
+            f"{name}, cross-validated against frequency: {lower(exact[name]['method by validation'], exact[name]['frequency'])}"
+        )
+        print(f"{name}, m in hindsight against frequency: {lower(exact[name]['m'], exact[name]['frequency'])}")
+    for name in ("Proteins", "Drugs"):
+        ours, best = exact[name]["m by validation"], exact[name][paper.UNTUNED].mean().idxmin()
+        share = ours.mean() / exact[name][best].mean()
+        error = mean_and_error(ours - share * exact[name][best])[1] / exact[name][best].mean()
+        print(
+            f"{name}, cross-validated m against {best}: {with_error(100 - 100 * share, 100 * error)}% less ({verdict(share <= 0.8)})"
+        )
+
+
+def recalibration(seeds: int) -> None:
+    """Each run's rules are recalibrated on other rules of that run. Errors are by leaving out one seed at a time."""
+    print("\nUnit's significance under exact, against test accuracy, on all seeds' rules together")
+    for name, (domain, noise) in paper.SETTINGS.items():
+        parts = []
+        for seed in range(seeds):
+            rules = Rules(paper.scored_on(lab.run(domain, noise=noise, seed=seed).table, "test"))
+            parts.append(
+                [
+                    evaluation.hits(rules, "unit"),
+                    rules.estimate("unit").significance,
+                    *calibration.recalibrated(rules, "unit"),
+                ]
+            )
+
+        def scores(without: int, parts: list[list[np.ndarray]] = parts) -> np.ndarray:
+            hit, *chances = np.hstack([np.array(part) for seed, part in enumerate(parts) if seed != without])
+            (old_gap, old), (gap, new), (_, constant) = (calibration.scores(chance, hit) for chance in chances)
+            return np.array([old_gap, gap, new, old - new, constant - new])
+
+        found, error = scores(-1), np.std([scores(seed) for seed in range(seeds)], axis=0) * np.sqrt(seeds - 1)
+        old_gap, gap, brier, over_paper, over_constant = map(with_error, found, error)
+        print(
+            f"{name}: gap {gap} ({verdict(found[1] <= 0.05)}), the paper's {old_gap}; Brier score {brier}, better than"
+        )
+        print(
+            f"  the paper's by {over_paper} ({verdict(found[3] > 2 * error[3])}), a constant by {over_constant} ({verdict(found[4] > 2 * error[4])})"
+        )
+
+
+if __name__ == "__main__":
+    count = int(sys.argv[1]) if sys.argv[1:] else 30
+    (learning,) = seconds(lambda: lab.run("krk", noise=0.1).table)
+    print(f"Learning and counting on 1,000 KRK examples: {learning:.3f} s ({verdict(learning < 1)})")
+    errors(count)
+    recalibration(count)
