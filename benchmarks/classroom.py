@@ -102,15 +102,18 @@ async def lesson(server: Server, duration: float) -> None:
     tally.errors += re.findall("Traceback.*", server.log.read_text())
     print(f"{len(tally.times)} changes, {len(tally.errors)} errors ({verdict(not tally.errors)})", *tally.errors[:3])
     print(
-        f"{tally.own} answers showed the visitor's own rules, and {tally.foreign} another's ({verdict(tally.own > 0 == tally.foreign)})"
+        f"{tally.own} answers showed the visitor's own rules, and {tally.foreign} another's "
+        f"({verdict(tally.own > 0 == tally.foreign)})"
     )
     print(
-        f"Time to a whole page: median {statistics.median(tally.times):.2f} s, 95th percentile {np.quantile(tally.times, 0.95):.2f} s"
+        f"Time to a whole page: median {statistics.median(tally.times):.2f} s, 95th percentile "
+        f"{np.quantile(tally.times, 0.95):.2f} s"
     )
     peaks = [max(part) for part in np.array_split(memory, 6)]
     print(f"Peak memory in each sixth of the run: {', '.join(f'{peak:.0f}' for peak in peaks)} MB")
     print(
-        f"Growth over the second half: {peaks[-1] / peaks[2] - 1:.1%} (under 10%: {verdict(peaks[-1] < 1.1 * peaks[2])})"
+        f"Growth over the second half: {peaks[-1] / peaks[2] - 1:.1%} (under 10%: "
+        f"{verdict(peaks[-1] < 1.1 * peaks[2])})"
     )
 
 

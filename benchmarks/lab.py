@@ -35,7 +35,8 @@ def errors(seeds: int) -> None:
     for name in paper.KRK:
         print(f"{name}, Unit, exact against winkler: {lower(exact[name]['unit'], winkler[name]['unit'])}")
         print(
-            f"{name}, cross-validated against frequency: {lower(exact[name]['method by validation'], exact[name]['frequency'])}"
+            f"{name}, cross-validated against frequency: "
+            f"{lower(exact[name]['method by validation'], exact[name]['frequency'])}"
         )
         print(f"{name}, m in hindsight against frequency: {lower(exact[name]['m'], exact[name]['frequency'])}")
     for name in ("Proteins", "Drugs"):
@@ -43,7 +44,8 @@ def errors(seeds: int) -> None:
         share = ours.mean() / exact[name][best].mean()
         error = mean_and_error(ours - share * exact[name][best])[1] / exact[name][best].mean()
         print(
-            f"{name}, cross-validated m against {best}: {with_error(100 - 100 * share, 100 * error)}% less ({verdict(share <= 0.8)})"
+            f"{name}, cross-validated m against {best}: {with_error(100 - 100 * share, 100 * error)}% less "
+            f"({verdict(share <= 0.8)})"
         )
 
 
@@ -73,7 +75,8 @@ def recalibration(seeds: int) -> None:
             f"{name}: gap {gap} ({verdict(found[1] <= 0.05)}), the paper's {old_gap}; Brier score {brier}, better than"
         )
         print(
-            f"  the paper's by {over_paper} ({verdict(found[3] > 2 * error[3])}), a constant by {over_constant} ({verdict(found[4] > 2 * error[4])})"
+            f"  the paper's by {over_paper} ({verdict(found[3] > 2 * error[3])}), a constant by {over_constant} "
+            f"({verdict(found[4] > 2 * error[4])})"
         )
 
 

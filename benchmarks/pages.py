@@ -14,11 +14,11 @@ from benchmarks.timing import report, verdict
 SCREEN = ViewportSize(width=1280, height=800)
 SAME_CONFIG = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--runner.postScriptGC=false"]
 TIME_A_KEY = """() => { window.timed = new Promise(done => {
-    const curves = () => [...document.querySelectorAll('.js-plotly-plot .scatterlayer .js-line')].map(e => e.getAttribute('d')).join();
-    const before = curves();
+    const lines = () => [...document.querySelectorAll('.js-plotly-plot .scatterlayer .js-line')];
+    const curves = () => lines().map(line => line.getAttribute('d')).join(), before = curves();
     addEventListener('keydown', () => {
-        const start = performance.now();
-        const look = () => curves() && curves() !== before ? setTimeout(() => done(performance.now() - start)) : requestAnimationFrame(look);
+        const start = performance.now(), painted = () => done(performance.now() - start);
+        const look = () => curves() && curves() !== before ? setTimeout(painted) : requestAnimationFrame(look);
         requestAnimationFrame(look);
     }, {once: true, capture: true});
 }); }"""
@@ -53,7 +53,8 @@ def sweep(browser: Browser, url: str) -> None:
     drag = drag_sweep(page, f"{url}/?r=50&n=100&noise=0.1&sweep=r", passes=4)
     rate = drag.redraws / drag.seconds
     print(
-        f"Sweep: {rate:.0f} redraws a second, {drag.messages} messages to the server ({verdict(rate >= 20 and not drag.messages)})"
+        f"Sweep: {rate:.0f} redraws a second, {drag.messages} messages to the server "
+        f"({verdict(rate >= 20 and not drag.messages)})"
     )
     page.context.close()
 

@@ -1,6 +1,5 @@
 """One rule, with sliders."""
 
-import time
 from contextlib import ExitStack
 
 import streamlit as st
@@ -35,7 +34,7 @@ with Page("explorer") as page:
             draw.blocks([sentence, *chart])
             if swept:
                 draw.sweep_keys()
-        time.sleep(HEAD_START)
+        page.pause(HEAD_START)
         notes = one_rule.notes(now) + (one_rule.comparison(now, pinned) if pinned else [])
         details = one_rule.estimators(now) + one_rule.formula(now) + one_rule.meanings(now, threshold)
 

@@ -1,6 +1,7 @@
 """Three estimates on any network, and two studies of them."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -64,7 +65,7 @@ with Page("network") as page:
         net, (query, evidence) = loaded.graph.net, network_source.question(page, loaded)
         with st.expander("Prior and seed"):
             alpha, bdeu = page.slider(p.ALPHA), page.toggle("bdeu", "BDeu: spread d over each table")
-            options: dict[str, object] = {"alpha": alpha, "bdeu": bdeu, "seed": page.integer(p.SEED)}
+            options: dict[str, Any] = {"alpha": alpha, "bdeu": bdeu, "seed": page.integer(p.SEED)}
     with main:
         draw.blocks(about := messages + loaded.blocks())
         view, tab = page.tabs("view", VIEWS)

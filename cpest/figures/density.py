@@ -24,7 +24,7 @@ def _top(picture: Picture, ghosts: Sequence[Curve] = ()) -> float:
 
 
 def _rung(height: float) -> float:
-    return float(LADDER[min(np.searchsorted(LADDER, height), len(LADDER) - 1)])
+    return float(LADDER[min(int(np.searchsorted(LADDER, height)), len(LADDER) - 1)])
 
 
 def _curve(key: str, name: str, curve: Curve, top: float, width: float = 2) -> Trace:

@@ -65,7 +65,10 @@ def reliability(table: pd.DataFrame, method: str, recalibrated: pd.DataFrame | N
     """Table 5 as a diagram. `recalibrated` has each bin's mean promise and hit rate."""
     table = table[table["rules"] > 0]
     x, size = table["bin_from"] + 0.05, table["rules"]
-    counts = {"hovertext": [f"{count:,.0f} rules" for count in size], "hovertemplate": "%{y:.3~f} of %{hovertext}"}
+    counts: theme.Trace = {
+        "hovertext": [f"{count:,.0f} rules" for count in size],
+        "hovertemplate": "%{y:.3~f} of %{hovertext}",
+    }
     traces = [
         guide([0, 1], [0, 1], "Promised"),
         line(

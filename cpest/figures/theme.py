@@ -2,7 +2,7 @@
 
 import html
 import textwrap
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import plotly.graph_objects as go
@@ -11,7 +11,7 @@ from cpest.networks.answers import ESTIMATES
 from cpest.rules.methods import LABELS
 
 Trace = dict[str, Any]
-Figure = go.Figure
+Figure: TypeAlias = go.Figure
 
 # After Okabe and Ito, with a lighter blue so that it shows on a dark page too.
 BLUE, ORANGE, GREEN, RED, PINK, SKY = "#1682C8", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"

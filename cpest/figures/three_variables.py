@@ -19,7 +19,7 @@ def likelihood(tally: Tally) -> Figure:
     w = np.unique(np.r_[np.linspace(0, 1, 201), maxima])
     top, wrong, right = tally.likelihood(w).max(), float(tally.wrong_ml()), float(tally.best_range()[0])
     heights = np.exp(tally.likelihood(maxima) - top)
-    hover = {"hovertemplate": "w = %{x:.4~f}: %{y:.3~g}"}
+    hover: theme.Trace = {"hovertemplate": "w = %{x:.4~f}: %{y:.3~g}"}
     traces = [line("curve", w, np.exp(tally.likelihood(w) - top), "Counting the new instance as w of a y", **hover)]
     if (lower := heights < 1 - 1e-8).any():
         traces.append(dots("guide", maxima[lower], heights[lower], "Lower maximum", 12, **hover))

@@ -71,7 +71,7 @@ def read_columns(cells: Cells, request: Request) -> Reading:
 
 def _mapping(cells: Cells, asked: Mapping[str, str]) -> dict[str, str]:
     """The user's mapping. Of the other columns, only those whose names leave no doubt keep their meaning."""
-    mapping = {}
+    mapping: dict[str, str] = {}
     for role, name in asked.items():
         if role not in ROLES:
             raise InputError(f"A column cannot be mapped to {quoted(role)}; choose from {listed(ROLES, 20)}.")

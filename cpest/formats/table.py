@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from cpest.formats.header import key
 from cpest.formats.source import Source, decode, load
 from cpest.formats.workbook import SIGNATURES, as_text, read_workbook
 
-TableSource = Source | pd.DataFrame
+TableSource: TypeAlias = Source | pd.DataFrame
 SPACE = " \t\r\n\xa0\u202f\u200b"
 
 

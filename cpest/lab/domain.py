@@ -52,7 +52,8 @@ def from_examples(examples: Examples, target: str, label: str, ignore: tuple[str
     if label not in outcome.values:
         raise InputError(f"The column {quoted(target)} has no value {quoted(label)}; it has {listed(outcome.values)}.")
     known, skipped = ~outcome.missing[outcome.codes], {examples[name].name for name in (target, *ignore)}
-    tests, names_like_ids = {}, []
+    tests: dict[str, tuple[Attribute, Bools]] = {}
+    names_like_ids = []
     for attribute in (examples[name] for name in examples.names if name not in skipped):
         if not attribute.numeric and len(attribute.values) > max(MOST_VALUES, examples.size / 10):
             names_like_ids.append(attribute.name)
@@ -69,7 +70,7 @@ def from_examples(examples: Examples, target: str, label: str, ignore: tuple[str
 
 
 def _tests(attribute: Attribute) -> dict[str, Bools]:
-    name, tests = attribute.name, {}
+    name, tests = attribute.name, dict[str, Bools]()
     if attribute.numeric:
         for cut in attribute.cuts(CUTS):
             tests |= {

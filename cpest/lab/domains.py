@@ -31,7 +31,7 @@ def krk() -> Domain:
     for along, across in ((0, 1), (1, 0)):
         between = (king[across] == rook[across]) & ((king[along] - rook[along]) * (king[along] - black[along]) < 0)
         illegal |= (rook[across] == black[across]) & ~between
-    features = {}
+    features: dict[str, np.ndarray] = {}
     for (first, a), (second, b) in combinations(zip(("wk", "wr", "bk"), squares, strict=True), 2):
         for axis, line in enumerate(("file", "rank")):
             x, y, gap = f"{first}_{line}", f"{second}_{line}", a[axis] - b[axis]

@@ -27,17 +27,20 @@ def climb(step: Step, start: Floats, sharpen: Sharpen | None = None) -> Runs:
     """Run each column to its fixed point. A leap that lowers the likelihood is taken back."""
     size = start.shape[1]
     found = Runs(start.copy(), np.zeros(size), np.zeros(size, bool))
-    runs, here, reach, power = np.arange(size), start, np.full(size, 16.0), np.full(size, 30.0)
+    runs, here = np.arange(size), start
+    reach: Floats = np.full(size, 16.0)  # The longest leap that a run may try; it grows with success.
+    power: Floats = np.full(size, 30.0)
     for _ in range(MOST_ROUNDS):
         first, found.likelihood[runs] = step(here, runs)
-        move = first - here
+        move: Floats = first - here
         found.counts[:, runs] = here
         # A tiny count that still grows has not converged: it is leaving a saddle.
         done = ((np.abs(move) < TOLERANCE) & (move < 1e-4 * here + 1e-16)).all(axis=0)
         found.converged[runs] = done
         if done.all():
             break
-        runs, reach, power, here, first, move = (each[..., ~done] for each in (runs, reach, power, here, first, move))
+        runs = runs[~done]
+        reach, power, here, first, move = (each[..., ~done] for each in (reach, power, here, first, move))
         second, to_beat = step(first, runs)
         sharp = sharpen(first, second, power, runs) if sharpen else np.full_like(here, np.nan)
         smooth = np.isnan(sharp)

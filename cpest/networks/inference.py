@@ -95,7 +95,7 @@ class Plan:
     def _distribute(self, tables: Floats) -> tuple[Floats, Floats]:
         log_evidence, conditionals = self._collect(tables)
         batch, first_message = tables.shape[1], len(self._spans)
-        beliefs = dict.fromkeys((operand.slot for operand in self._steps[-1]), np.ones(batch))
+        beliefs: dict[int, Floats] = dict.fromkeys((operand.slot for operand in self._steps[-1]), np.ones(batch))
         for step in reversed(range(len(conditionals))):
             joint = conditionals.pop()
             joint *= beliefs[first_message + step]

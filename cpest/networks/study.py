@@ -9,7 +9,7 @@ from cpest import parameters as p
 from cpest.arrays import Progress, unwatched
 from cpest.networks import fitting, samples
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.inference import Question
+from cpest.networks.inference import WORKING_CELLS, Question
 from cpest.networks.model import Network
 from cpest.statistics import mean_and_error, root_mean
 
@@ -37,7 +37,7 @@ def sampling_study(
     size, repeats, alpha = p.SIZE.integer(size), p.REPEATS.integer(repeats), p.ALPHA.number(alpha)
     layout, truth = question.layout, question.truth()[question.asked]
     variables, found, unconverged = net.ancestry(layout.variables), [], 0
-    at_once = int(np.clip(fitting.WORKING_CELLS // (STARTS * layout.size), 1, AT_ONCE))
+    at_once = int(np.clip(WORKING_CELLS // (STARTS * layout.size), 1, AT_ONCE))
     for done in range(0, repeats, at_once):
         sets = min(at_once, repeats - done)
         drawn = [samples.count(net, samples.draw(net, variables, size, rng), variables) for _ in range(sets)]
@@ -49,11 +49,11 @@ def sampling_study(
         unconverged += int((~runs.converged[best]).sum())
         progress((done + sets) / repeats)
     errors = (np.concatenate(found, axis=1) - truth) ** 2
-    rows = [
-        (name, *root_mean(*mean_and_error(own[~np.isnan(errors[0])])), *root_mean(*mean_and_error(own)))
-        + mean_and_error(np.isnan(own))
-        + (unconverged if name == "right_ml" else 0,)
-        for name, own in zip(ESTIMATES, errors, strict=True)
-    ]
+    rows = []
+    for name, own in zip(ESTIMATES, errors, strict=True):
+        where_defined, everywhere = (root_mean(*mean_and_error(each)) for each in (own[~np.isnan(errors[0])], own))
+        rows.append(
+            (name, *where_defined, *everywhere, *mean_and_error(np.isnan(own)), unconverged * (name == "right_ml"))
+        )
     figures = [name + end for name in ("rmse_where_defined", "rmse", "undefined_share") for end in ("", "_se")]
     return pd.DataFrame(rows, columns=["estimate", *figures, "not_converged"]).assign(truth=truth)

@@ -80,7 +80,7 @@ def _moments(experiment: Experiment) -> Floats:
         n = size - y if side else y
         below = _binomial(n[:, None], y, chances[side]).cumsum(axis=1)
         draws.append(np.array([np.searchsorted(below[i, : n[i]], uniform[axis, i], "right") for i in y]))
-    found = experiment.estimates(Tally(y[:, None, None], *draws[:2], size - y[:, None, None], *draws[2:]))
+    found = experiment.estimates(Tally._make([y[:, None, None], *draws[:2], size - y[:, None, None], *draws[2:]]))
     defined, found = ~np.isnan(found[0]), np.nan_to_num(found)
     return np.array([[(found**power * where).mean(axis=-1) for power in range(3)] for where in (defined, True)])
 

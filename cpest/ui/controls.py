@@ -19,7 +19,7 @@ Options = Mapping[str, str]
 """Each option's name in a link, and its label."""
 
 
-def named(names: Iterable[str]) -> Options:
+def named(names: Iterable[str]) -> dict[str, str]:
     return {name: name for name in names}
 
 

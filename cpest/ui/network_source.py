@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -56,8 +57,11 @@ class Loaded:
 
     def blocks(self) -> Blocks:
         graph, notes = self.graph, [*self.graph.net.notes, *self.data.attrs.get("notes", [])]
-        said = f"{graph.name}: {counted(len(graph.net.states), 'variable')}, and {counted(len(self.data), 'row')}{' sampled from it' * self.sampled}."
-        return [small(f"{said} {CREDITS.get(graph.source, '')}"), *[Note(" ".join(notes))] * bool(notes)]
+        rows = counted(len(self.data), "row") + " sampled from it" * self.sampled
+        said = (
+            f"{graph.name}: {counted(len(graph.net.states), 'variable')}, and {rows}. {CREDITS.get(graph.source, '')}"
+        )
+        return [small(said), *[Note(" ".join(notes))] * bool(notes)]
 
 
 @cache
@@ -65,8 +69,8 @@ def _built_in(source: str) -> Graph:
     return Graph(source, SOURCES[source], getattr(networks, source)(), f"net = networks.{source}()")
 
 
-def _typed(source: str, edges: str, file: File, path: str, **options: object) -> Loaded:
-    net, rows = networks.network_from_edges(edges, file.content, **options)  # type: ignore[arg-type]
+def _typed(source: str, edges: str, file: File, path: str, **options: Any) -> Loaded:
+    net, rows = networks.network_from_edges(edges, file.content, **options)
     code = f"net, data = {call('networks.network_from_edges', repr(edges), path, **options)}"
     return Loaded(Graph(source, file.name, net, code), rows, "")
 
@@ -80,7 +84,8 @@ def _drugs(bins: int) -> Loaded:
     return loaded
 
 
-def _data_file(form: Controls) -> tuple[File | None, dict[str, object]]:
+def _data_file() -> tuple[File | None, dict[str, Any]]:
+    form = Controls("network data")
     file = memory.upload(
         "network data", "Data table", lambda: form.forget("skip"), "CSV or xlsx, with a column for each variable."
     )
@@ -96,9 +101,9 @@ def _graph(source: str) -> Graph:
     return remember("graph", file, lambda: Graph(source, file.name, networks.read_network(file.content), code))
 
 
-def _with_data(graph: Graph, file: File, options: dict[str, object]) -> Loaded:
+def _with_data(graph: Graph, file: File, options: dict[str, Any]) -> Loaded:
     code = f"data = {call('networks.read_data', repr(file.name), 'net', **options)}"
-    return Loaded(graph, networks.read_data(file.content, graph.net, **options), code)  # type: ignore[arg-type]
+    return Loaded(graph, networks.read_data(file.content, graph.net, **options), code)
 
 
 def _sampled(graph: Graph, size: int, seed: int) -> Loaded:
@@ -109,33 +114,34 @@ def _sampled(graph: Graph, size: int, seed: int) -> Loaded:
 
 def controls(page: Controls, seed: int) -> Callable[[], Loaded]:
     """Draws the controls, and returns how to load what they say."""
-    source, form = page.choice("network", "Network", SOURCES), Controls("network data")
+    source = page.choice("network", "Network", SOURCES)
     if source == "drugs":
         bins = page.integer(BINS)
         return lambda: remember("network", (source, bins), lambda: _drugs(bins))
-    if source == "edges":
-        file, options = _data_file(form)
-        edges = page.text(
-            "edges",
-            "Edges",
-            st.text_area,
-            placeholder="smoke -> lung, bronc\nlung -> xray",
-            help="One or more on each line. `class -> *` makes naive Bayes.",
+    return _edge_controls(page) if source == "edges" else _data_controls(page, source, seed)
+
+
+def _edge_controls(page: Controls) -> Callable[[], Loaded]:
+    file, options = _data_file()
+    how = "One or more on each line. `class -> *` makes naive Bayes."
+    edges = page.text("edges", "Edges", st.text_area, placeholder="smoke -> lung, bronc\nlung -> xray", help=how)
+    options["bins"] = page.integer(BINS)
+
+    def read() -> Loaded:
+        if not file:
+            raise InputError("Upload a data table, then type edges between its columns.", "data")
+        return remember(
+            "network", (edges, file, options), lambda: _typed("edges", edges, file, repr(file.name), **options)
         )
-        options["bins"] = page.integer(BINS)
 
-        def typed() -> Loaded:
-            if not file:
-                raise InputError("Upload a data table, then type edges between its columns.", "data")
-            return remember(
-                "network", (edges, file, options), lambda: _typed(source, edges, file, repr(file.name), **options)
-            )
+    return read
 
-        return typed
+
+def _data_controls(page: Controls, source: str, seed: int) -> Callable[[], Loaded]:
     if source == "file":
         memory.upload("network", "Network file", help="BIF, XMLBIF, Hugin .net or GeNIe .xdsl.")
     uploaded = page.choice("data", "Data", ROWS, widget=st.radio) == "file"
-    file, options = _data_file(form) if uploaded else (None, {})
+    file, options = _data_file() if uploaded else (None, {})
     size = int(page.value(SIZE) if uploaded else page.slider(SIZE))
 
     def read() -> Loaded:

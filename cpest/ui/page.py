@@ -1,5 +1,6 @@
 """What every page has: a title, settings that stand in its address, a place for messages, and a handout."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
@@ -13,6 +14,7 @@ from cpest.errors import InputError
 from cpest.formats.export import to_csv, to_xlsx
 from cpest.ui.controls import Controls
 from cpest.ui.site import PAGES
+from cpest.ui.turns import TURNS
 from cpest.views import blocks
 from cpest.views.blocks import Blocks, Note
 from cpest.views.handout import handout
@@ -55,9 +57,17 @@ class Page(Controls):
         return controls, main
 
     def __enter__(self) -> Self:
+        self._turn = TURNS.take()
         return self
 
+    def pause(self, seconds: float) -> None:
+        """Let other visitors have the server, and this visitor's browser draw what it has been sent."""
+        self._turn.set()
+        time.sleep(seconds)
+        self._turn = TURNS.take()
+
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
+        self._turn.set()
         if error is not None and not isinstance(error, InputError):
             return False
         messages = [Note(note, "warning") for note in dict.fromkeys(self.notes)]

@@ -70,7 +70,8 @@ def show(page: Controls, rules: Rules, method: str) -> None:
     draw.blocks(
         [
             small(
-                f"{len(rows):,} of {len(rules):,} pass the filters.{cut} Click a rule to see its densities, or a header to sort."
+                f"{len(rows):,} of {len(rules):,} pass the filters.{cut} Click a rule to see its densities, or a "
+                "header to sort."
             )
         ]
     )

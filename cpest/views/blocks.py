@@ -49,7 +49,8 @@ class Headline:
 
     def html(self) -> str:
         cards = (
-            f'<div style="border-color: {theme.style(key).colour}">{theme.NAMES.get(key, key)}<b>{escape(value)}</b></div>'
+            '<div style="border-color: '
+            f'{theme.style(key).colour}">{theme.NAMES.get(key, key)}<b>{escape(value)}</b></div>'
             for key, value in self.values.items()
         )
         return f'<div class="cp-headline">{"".join(cards)}</div>'
@@ -81,7 +82,10 @@ class Table:
             for key, row in zip(self.frame.index, self.frame.to_dict("records"), strict=True)
         )
         body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f'<div class="cp-table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+        return (
+            '<div class="cp-table" '
+            f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,9 +20,9 @@ FLATTERED = (
     "A figure tuned in hindsight, as in the paper, is scored on the test counts that chose it, which flatters it."
 )
 UNTESTED = (
-    "This table has no test counts. With the columns test_r and test_n, or truth, this page would show each estimator's "
-    "error, whether significant rules err less, and whether significance keeps its promise. If you have the data, "
-    "“Count on data” works them out."
+    "This table has no test counts. With the columns test_r and test_n, or truth, this page would show each "
+    "estimator's error, whether significant rules err less, and whether significance keeps its promise. If you have "
+    "the data, “Count on data” works them out."
 )
 
 
@@ -57,7 +57,8 @@ def errors(rules: Rules) -> Blocks:
         ),
         Chart(figure, "Mean squared error against rules retained"),
         small(
-            "Mean squared error against rules retained (Figure 1). A rising curve means that significant rules err less."
+            "Mean squared error against rules retained (Figure 1). A rising curve means that significant rules err "
+            "less."
         ),
         Heading("Mean squared error of every estimator (Table 3)"),
         Table(frame, [(best, "Mean squared error")]),
@@ -139,8 +140,8 @@ def significance(rules: Rules, method: str) -> Blocks:
         promise(table, rules.t, bool(np.isnan(rules.column("truth")[rules.judged]).any())),
         Beside([scatter, Chart(figures.reliability(table, method, bins), "Reliability diagram")]),
         small(
-            "Squared error against significance (Figures 2 and 3), with errors of 0 drawn at the bottom; and the reliability "
-            f"diagram. What is observed short of the prediction is real overconfidence. {_basis(rules)}"
+            "Squared error against significance (Figures 2 and 3), with errors of 0 drawn at the bottom; and the "
+            f"reliability diagram. What is observed short of the prediction is real overconfidence. {_basis(rules)}"
         ),
         *sampled(len(shown), len(judged)),
         Heading("Rules within t, by significance (Table 5)"),
@@ -168,7 +169,8 @@ def _recalibration(rules: Rules, method: str) -> tuple[pd.DataFrame | None, Bloc
     return known.groupby(evaluation.bin_of(known["chance"].to_numpy())).mean(), [
         Table(pd.DataFrame(rows, columns=["Chance of being within t", "Gap to the hit rate", "Brier score"])),
         small(
-            "Lower is better. Each rule's recalibrated chance is learnt from the significance, n and hits of other rules. "
-            "It holds for rules and test sets like these, and stands beside the paper's significance, not in its place."
+            "Lower is better. Each rule's recalibrated chance is learnt from the significance, n and hits of other "
+            "rules. It holds for rules and test sets like these, and stands beside the paper's significance, not in "
+            "its place."
         ),
     ]

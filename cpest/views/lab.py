@@ -71,7 +71,10 @@ def claims(paper: Paper) -> Blocks:
 
 def tables(paper: Paper) -> Blocks:
     share = paper.errors["discarded"][paper.errors["data"].isin(experiments.KRK)].mean()
-    discarded = f"In KRK, Winkler's model discards the evidence of {percent(share)} of these rules, and falls back on the prior."
+    discarded = (
+        f"In KRK, Winkler's model discards the evidence of {percent(share)} of these rules, and falls back on the "
+        "prior."
+    )
     ranks, friedman, pairs = verdicts.rank_test(paper.errors)
     pairs = pairs.assign(better=pairs["better"].map(LABELS), worse=pairs["worse"].map(LABELS))
     pairs.columns = pd.Index(["Better", "Worse", "Wins", "Losses", "Corrected p-value"])
@@ -106,7 +109,8 @@ def tables(paper: Paper) -> Blocks:
             ["Worse"],
         ),
         small(
-            "A sign test of each pair, with Holm's correction; p < 0.05 is marked. A block is one data set with one seed. Seeds resplit the same Proteins and Drugs data, so the p-values speak of these data sets alone."
+            "A sign test of each pair, with Holm's correction; p < 0.05 is marked. A block is one data set with one "
+            "seed. Seeds resplit the same Proteins and Drugs data, so the p-values speak of these data sets alone."
         ),
     ]
 
@@ -153,8 +157,9 @@ def noise(right: pd.DataFrame, wrong: pd.DataFrame, actual: float) -> Blocks:
     mean = right[right["noise"] == actual].mean()
     return [
         Text(
-            f"In KRK at η = {number(actual)}, the mean squared error is {number(mean['frequency'], 3)} for Frequency, {number(mean['exact'], 3)} under the "
-            f"exact model, and {number(mean['winkler'], 3)} under Winkler's, which discards {percent(mean['discarded'])} of the rules.",
+            f"In KRK at η = {number(actual)}, the mean squared error is {number(mean['frequency'], 3)} for "
+            f"Frequency, {number(mean['exact'], 3)} under the exact model, and {number(mean['winkler'], 3)} under "
+            f"Winkler's, which discards {percent(mean['discarded'])} of the rules.",
             "lead",
         ),
         Beside(

@@ -62,17 +62,19 @@ def _three_of_three(n: int, prior: float) -> Shown:
     found, doubtful = s.estimate(), 0.7
     return _explored(
         s,
-        f"About {percent(found.value)}. A rule that is right only {percent(doubtful)} of the time would also score {n} out of {n} in "
-        f"{percent(doubtful**n)} of such samples, so the counts cannot rule it out.",
-        f"Counting P(C) = {number(prior)} as one more example gives ({n} + {number(prior)})/({n} + 1) = {number(found.value, 3)}. The curve shows "
-        f"how much is still open: with 95% chance the truth is between {' and '.join(number(end, 3) for end in found.interval())}.",
+        f"About {percent(found.value)}. A rule that is right only {percent(doubtful)} of the time would also score "
+        f"{n} out of {n} in {percent(doubtful**n)} of such samples, so the counts cannot rule it out.",
+        f"Counting P(C) = {number(prior)} as one more example gives ({n} + {number(prior)})/({n} + 1) = "
+        f"{number(found.value, 3)}. The curve shows how much is still open: with 95% chance the truth is between "
+        f"{' and '.join(number(end, 3) for end in found.interval())}.",
     )
 
 
 @lesson(
     "m",
     "What m does",
-    "The m-estimate adds m imaginary examples at the rate P(C). How large must m be to pull the estimate halfway from r/n to P(C)?",
+    "The m-estimate adds m imaginary examples at the rate P(C). How large must m be to pull the estimate halfway "
+    "from r/n to P(C)?",
     p.M.but(default=5),
     _whole(p.N, 20, 1, 200),
 )
@@ -80,17 +82,19 @@ def _what_m_does(m: float, n: int) -> Shown:
     s = Scenario(round(0.9 * n, 6), n, method="m", m=m)
     return _explored(
         s,
-        f"As large as n. The estimate is a weighted mean: r/n = {number(s.r / n)} has the weight n/(n + m) = {number(n / (n + m), 3)}, and "
-        f"P(C) = {number(s.prior)} has the rest, which makes {number(s.estimate().value, 3)}.",
-        f"At m = {n} the weights are equal, and the estimate is {number(s.estimate(m=n).value, 3)}. So one m holds small rules close to P(C) "
-        "and lets large rules speak for themselves.",
+        f"As large as n. The estimate is a weighted mean: r/n = {number(s.r / n)} has the weight n/(n + m) = "
+        f"{number(n / (n + m), 3)}, and P(C) = {number(s.prior)} has the rest, which makes "
+        f"{number(s.estimate().value, 3)}.",
+        f"At m = {n} the weights are equal, and the estimate is {number(s.estimate(m=n).value, 3)}. So one m holds "
+        "small rules close to P(C) and lets large rules speak for themselves.",
     )
 
 
 @lesson(
     "noise",
     "What noise costs",
-    "Some training labels were flipped by mistake. Does a rule that is nearly always right on them deserve more trust, or less?",
+    "Some training labels were flipped by mistake. Does a rule that is nearly always right on them deserve more "
+    "trust, or less?",
     p.NOISE.but(default=0.1),
     _whole(p.R, 85, 0, 100, label="r: right, of 100"),
 )
@@ -99,13 +103,16 @@ def _noise(noise: float, r: int) -> Shown:
     exact, winkler, clean = s.estimate(), s.estimate(noise_model="winkler"), s.estimate(phi=0, psi=0)
     best = s.but(r=s.n * (1 - noise / 2))
     breaks = (
-        f"That breaks down once r/n reaches 1 − η = {number(1 - noise)}. For {number(best.r)} right, n* = {number(best.estimate().n_star)} and his estimate falls back to "
-        f"{number(best.estimate(noise_model='winkler').value, 3)}, while the exact one is {number(best.estimate().value, 3)}. The best rules are the ones that it discards."
+        f"That breaks down once r/n reaches 1 − η = {number(1 - noise)}. For {number(best.r)} right, n* = "
+        f"{number(best.estimate().n_star)} and his estimate falls back to "
+        f"{number(best.estimate(noise_model='winkler').value, 3)}, while the exact one is "
+        f"{number(best.estimate().value, 3)}. The best rules are the ones that it discards."
     )
     return _explored(
         s,
-        f"Noise pulls r/n towards ½, so undoing it moves the estimate from {number(clean.value, 3)} to {number(exact.value, 3)}. It also costs information: "
-        f"Winkler counts these {number(s.n)} noisy examples as n* = {number(winkler.n_star, 3)} clean ones, and estimates {number(winkler.value, 3)}.",
+        f"Noise pulls r/n towards ½, so undoing it moves the estimate from {number(clean.value, 3)} to "
+        f"{number(exact.value, 3)}. It also costs information: Winkler counts these {number(s.n)} noisy examples as "
+        f"n* = {number(winkler.n_star, 3)} clean ones, and estimates {number(winkler.value, 3)}.",
         breaks if noise else "Without noise the two models agree. Raise η to see them part.",
     )
 
@@ -121,10 +128,13 @@ def _anomaly(r: int) -> Shown:
     found, single = s.estimate(), s.estimate(r=1, n=1)
     return _explored(
         s,
-        f"Wholly sure, and wrongly so. The weight is n₀ = p̂(1 − p̂)/(P(C) − p̂)². At {r} of {number(s.n)} it is {number(found.n0, 3)}, and the significance is {percent(found.significance)}.",
-        f"With no counter-example n₀ = {number(single.n0)} and the posterior collapses to a point: even one right out of one has a significance of "
-        f"{percent(single.significance)}, where Unit gives {percent(s.estimate(r=1, n=1, method='unit').significance)}. The same happens at r = {number(s.prior * s.n)}, where "
-        "r/n equals P(C) and n₀ is infinite. Using the data twice, for the prior and for the update, is the cause.",
+        f"Wholly sure, and wrongly so. The weight is n₀ = p̂(1 − p̂)/(P(C) − p̂)². At {r} of {number(s.n)} it is "
+        f"{number(found.n0, 3)}, and the significance is {percent(found.significance)}.",
+        f"With no counter-example n₀ = {number(single.n0)} and the posterior collapses to a point: even one right "
+        f"out of one has a significance of {percent(single.significance)}, where Unit gives "
+        f"{percent(s.estimate(r=1, n=1, method='unit').significance)}. The same happens at r = "
+        f"{number(s.prior * s.n)}, where r/n equals P(C) and n₀ is infinite. Using the data twice, for the prior and "
+        "for the update, is the cause.",
     )
 
 
@@ -138,7 +148,8 @@ CONFERENCE = {  # The paper gives the accuracies. The class shares are ours, cho
 @lesson(
     "significance",
     "Two meanings of significance",
-    "At a conference, brown-eyed people are multilingual just as often as everyone else. Is “brown eyes → multilingual” significant?",
+    "At a conference, brown-eyed people are multilingual just as often as everyone else. Is “brown eyes → "
+    "multilingual” significant?",
     _whole(p.N, 200, 10, 2000, label="n: people that each rule covers").but(step=10),
 )
 def _two_meanings(n: int) -> Shown:
@@ -156,10 +167,12 @@ def _two_meanings(n: int) -> Shown:
     ]
     shown = _explored(
         list(each.values())[-1],
-        f"In one sense yes, in the other no. Its estimate is reliable: with {n:,} people, the chance of being within {number(p.T.default)} is {percent(rows[-1][3])}. "
-        f"But it tells nothing new: its likelihood ratio against P(C) is {number(rows[-1][4])}, however many people are asked.",
-        f"The paper's other two rules have the same accuracy as each other. Yet the first has a likelihood ratio of {number(rows[0][4], 3)} and the second of "
-        f"{number(rows[1][4], 3)}, because the first predicts something rare.",
+        f"In one sense yes, in the other no. Its estimate is reliable: with {n:,} people, the chance of being within "
+        f"{number(p.T.default)} is {percent(rows[-1][3])}. But it tells nothing new: its likelihood ratio against "
+        f"P(C) is {number(rows[-1][4])}, however many people are asked.",
+        "The paper's other two rules have the same accuracy as each other. Yet the first has a likelihood ratio of "
+        f"{number(rows[0][4], 3)} and the second of {number(rows[1][4], 3)}, because the first predicts something "
+        "rare.",
     )
     columns = ["Rule", "r/n", "P(C)", "Significance", "Likelihood ratio", "p-value"]
     shown.explanation.extend(
@@ -174,7 +187,8 @@ def _two_meanings(n: int) -> Shown:
 @lesson(
     "selection",
     "Why selected rules disappoint",
-    "A learner tries thousands of rules for protein helices and keeps the most accurate. Are they as accurate on new proteins?",
+    "A learner tries thousands of rules for protein helices and keeps the most accurate. Are they as accurate on "
+    "new proteins?",
     _whole(p.MAX_LENGTH, 5, 1, 10),
 )
 def _selection(max_length: int) -> Shown:
@@ -182,10 +196,12 @@ def _selection(max_length: int) -> Shown:
     trained = rules.estimate("frequency").value[rules.judged]
     tested, total = rules.target[rules.judged], evaluation.reliability(rules, "unit").sum()
     explanation = [
-        f"These {len(tested)} rules average {percent(trained.mean())} in training and {percent(tested.mean())} on new proteins; {int((tested < trained).sum())} of them got worse. "
-        "A rule is kept partly for being good and partly for being lucky, and luck does not repeat. Longer rules give the learner more to choose from.",
-        f"A posterior with a light prior knows nothing of that search. Unit's significance promises that {number(round(total['expected_within'], 1))} estimates are within "
-        f"{number(rules.t)}, and {number(total['within'])} are. A heavier prior, with m chosen by cross-validation, is the remedy.",
+        f"These {len(tested)} rules average {percent(trained.mean())} in training and {percent(tested.mean())} on "
+        f"new proteins; {int((tested < trained).sum())} of them got worse. A rule is kept partly for being good and "
+        "partly for being lucky, and luck does not repeat. Longer rules give the learner more to choose from.",
+        "A posterior with a light prior knows nothing of that search. Unit's significance promises that "
+        f"{number(round(total['expected_within'], 1))} estimates are within {number(rules.t)}, and "
+        f"{number(total['within'])} are. A heavier prior, with m chosen by cross-validation, is the remedy.",
     ]
     return Shown(
         [lab_views.shrinkage(rules, 370)],
@@ -198,14 +214,15 @@ def _selection(max_length: int) -> Shown:
 @lesson(
     "maximum-likelihood",
     "Why the usual ML estimate is wrong",
-    "In training, x1 was nearly always a sign of y, and x2 was almost never seen. A new case has both x1 and x2. How probable is y?",
+    "In training, x1 was nearly always a sign of y, and x2 was almost never seen. A new case has both x1 and x2. "
+    "How probable is y?",
     _whole(p.R, 0, 0, 10, name="x2_y", label="n(x2, y)", help="Of the 50 training rows with y, those with x2."),
     _whole(p.R, 1, 0, 10, name="x2_not_y", label="n(x2, ¬y)", help="Of the 50 training rows without y, those with x2."),
 )
 def _wrong_ml(x2_y: int, x2_not_y: int) -> Shown:
     tally = Tally(50, 50, x2_y, 50, 1, x2_not_y)
     said = (
-        f"Maximum likelihood says {ml_gap.right_ml(tally)}, if it is done right. Fitting the tables first and conditioning afterwards agrees with "
-        "Bayesian estimation, but not with maximum likelihood."
+        f"Maximum likelihood says {ml_gap.right_ml(tally)}, if it is done right. Fitting the tables first and "
+        "conditioning afterwards agrees with Bayesian estimation, but not with maximum likelihood."
     )
     return Shown(ml_gap.answers(tally, p.ALPHA.default), [Text(said), *ml_gap.why(tally)], "ml_gap", tally._asdict())

@@ -40,7 +40,10 @@ def why(tally: Tally) -> Blocks:
     wrong, (low, high) = float(tally.wrong_ml()), tally.best_range()
     zeros = " and ".join(f"{COUNTS[name]} = 0" for name, count in tally._asdict().items() if count == 0)
     if np.isnan(wrong):
-        said = f"Wrong ML is undefined: with {zeros}, its tables call x1 and x2 together impossible, yet they have just been seen."
+        said = (
+            f"Wrong ML is undefined: with {zeros}, its tables call x1 and x2 together impossible, yet they have just "
+            "been seen."
+        )
     else:
         factor = np.exp(tally.likelihood(low) - tally.likelihood())
         said = (
@@ -75,18 +78,21 @@ def workings(tally: Tally, alpha: float) -> Blocks:
         Heading("Each estimate's tables"),
         Table(table, changed),
         small(
-            f"Marked cells differ from wrong ML's. Right ML counts the new instance as {number(w)} of a y and {number(1 - w)} of a ¬y.{empty}"
+            f"Marked cells differ from wrong ML's. Right ML counts the new instance as {number(w)} of a y and "
+            f"{number(1 - w)} of a ¬y.{empty}"
         ),
         Heading("EM's steps"),
         Text(
-            "Each step counts the new instance as w of a y, refits the tables, and asks them for a new w. It can never leave a zero, so it must not start from one."
+            "Each step counts the new instance as w of a y, refits the tables, and asks them for a new w. It can "
+            "never leave a zero, so it must not start from one."
         ),
         Chart(figures.em_steps(tally, STEPS), "EM's steps from several starts"),
         Heading("Why Bayes needs no repair"),
         Text(
-            "Bayes averages over all tables. The average of P(y, x1, x2) is its value at the average tables, and so is that of P(x1, x2); "
-            "their ratio is the posterior given data and evidence together. So fitting first and conditioning afterwards is right for "
-            "Bayes. A maximum has no such property: it moves when the evidence joins the data."
+            "Bayes averages over all tables. The average of P(y, x1, x2) is its value at the average tables, and so "
+            "is that of P(x1, x2); their ratio is the posterior given data and evidence together. So fitting first "
+            "and conditioning afterwards is right for Bayes. A maximum has no such property: it moves when the "
+            "evidence joins the data."
         ),
     ]
 
@@ -116,13 +122,15 @@ def curves(experiment: Experiment) -> Blocks:
     never = " Curves are missing where wrong ML was never defined." * bool(study.isna().any().any())
     return [
         Text(
-            f"On {experiment.size:,} training rows, wrong ML is undefined up to {percent(study['wrong_ml_undefined_share'].max())} of the time. "
-            f"On all training sets, right ML has a lower √MSE than Bayes at {int((right < bayes).sum())} of {len(study)} values of P(y).",
+            f"On {experiment.size:,} training rows, wrong ML is undefined up to "
+            f"{percent(study['wrong_ml_undefined_share'].max())} of the time. On all training sets, right ML has a "
+            f"lower √MSE than Bayes at {int((right < bayes).sum())} of {len(study)} values of P(y).",
             "lead",
         ),
         Chart(figures.curves(study), "Root mean squared error against P(y)"),
         small(
-            f"From seeded samples for each n(y); no standard error exceeds {number(error, 2)}. Tied maxima count as their midpoint.{never}"
+            f"From seeded samples for each n(y); no standard error exceeds {number(error, 2)}. Tied maxima count as "
+            f"their midpoint.{never}"
         ),
     ]
 
@@ -134,11 +142,15 @@ def at_one_point(experiment: Experiment, p_y: float) -> Blocks:
         Heading(f"At P(y) = {number(p_y)}, where the truth is {number(truth, 3)}"),
         Beside([Chart(figures.spread(estimates, truth), "The spread of the estimates"), gap]),
         small(
-            f"The estimates on {estimates.shape[1]:,} training sets, of which wrong ML is undefined on {percent(np.isnan(estimates[0]).mean())}; "
-            "and the gap, where both ML estimates exist, against the training size."
+            f"The estimates on {estimates.shape[1]:,} training sets, of which wrong ML is undefined on "
+            f"{percent(np.isnan(estimates[0]).mean())}; and the gap, where both ML estimates exist, against the "
+            "training size."
         ),
     ]
 
 
 def study_code(experiment: Experiment, p_y: float) -> str:
-    return f"from cpest import networks\n\nstudy = {call('networks.three_variable_study', f'[{p_y!r}]', **vars(experiment))}\nprint(study.T)"
+    return (
+        "from cpest import networks\n\nstudy = "
+        f"{call('networks.three_variable_study', f'[{p_y!r}]', **vars(experiment))}\nprint(study.T)"
+    )

@@ -62,8 +62,9 @@ def study(table: pd.DataFrame, question: str, size: int, repeats: int) -> Blocks
     crawled = int(table["not_converged"].sum())
     return [
         Text(
-            f"{question} is truly {number(table['truth'][0])}. On {counted(repeats, 'training set')} of {counted(size, 'row')}, wrong ML was "
-            f"undefined {percent(table['undefined_share'][0])} of the time, and {ESTIMATES[table['estimate'][table['rmse'].idxmin()]]} erred least on all sets.",
+            f"{question} is truly {number(table['truth'][0])}. On {counted(repeats, 'training set')} of "
+            f"{counted(size, 'row')}, wrong ML was undefined {percent(table['undefined_share'][0])} of the time, and "
+            f"{ESTIMATES[table['estimate'][table['rmse'].idxmin()]]} erred least on all sets.",
             "lead",
         ),
         Chart(figures.study(table), "Root mean squared error of each estimate"),
@@ -85,14 +86,16 @@ def classifiers(table: pd.DataFrame, target: str, repeats: int) -> Blocks:
         shown[title] = list(map(with_error, table[column], table[f"{column}_se"]))
     return [
         Text(
-            f"Predicting {target} from all other variables, averaged over the training sizes, {ESTIMATES[means['accuracy'].idxmax()]} is "
-            f"the most accurate and {ESTIMATES[means['brier'].idxmin()]} has the best Brier score.",
+            f"Predicting {target} from all other variables, averaged over the training sizes, "
+            f"{ESTIMATES[means['accuracy'].idxmax()]} is the most accurate and {ESTIMATES[means['brier'].idxmin()]} "
+            "has the best Brier score.",
             "lead",
         ),
         Beside(charts[:2]),
         charts[2],
         small(
-            f"On held-out rows, over {counted(repeats, 'repeat')}, ± one standard error. An undefined answer is scored as a blind guess."
+            f"On held-out rows, over {counted(repeats, 'repeat')}, ± one standard error. An undefined answer is "
+            "scored as a blind guess."
         ),
         Table(shown.set_axis(table["estimate"].to_numpy())),
     ]

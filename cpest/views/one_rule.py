@@ -25,7 +25,10 @@ def sentence(s: Scenario) -> Text:
         "" if not s.noisy else f" with {percent(s.phi)} of labels flipped" if s.phi == s.psi else " with noisy labels"
     )
     seen = f"A rule that was right on {number(s.r, 8)} of {number(s.n, 8)} examples{noise}"
-    said = f"{seen if s.n else 'A rule that has covered no example'} has an estimated probability of {number(found.value, 3)}"
+    said = (
+        f"{seen if s.n else 'A rule that has covered no example'} has an estimated probability of "
+        f"{number(found.value, 3)}"
+    )
     if np.isnan(found.significance):
         return Text(f"{said}; with no posterior, nothing says how far to trust that.", "lead")
     low, high = found.interval()
@@ -65,8 +68,9 @@ def notes(s: Scenario) -> Blocks:
         other = s.estimate(noise_model="winkler" if s.noise_model == "exact" else "exact")
         whose = "his model" if s.noise_model == "exact" else "the exact model"
         said = (
-            f"Winkler's effective counts are r* = {number(found.r_star)} and n* = {number(found.n_star)}: by his measure "
-            f"{percent(1 - found.n_star / s.n)} of the information is lost. Under {whose} the estimate is {number(other.value, 3)}."
+            f"Winkler's effective counts are r* = {number(found.r_star)} and n* = {number(found.n_star)}: by his "
+            f"measure {percent(1 - found.n_star / s.n)} of the information is lost. Under {whose} the estimate is "
+            f"{number(other.value, 3)}."
         )
         blocks.append(Note(said + f" {other.note}" * (other.note not in ("", found.note))))
     return blocks
@@ -107,7 +111,8 @@ def comparison(s: Scenario, pinned: Scenario) -> Blocks:
 
 
 def estimators(s: Scenario) -> Blocks:
-    rows, remarks = {}, {}
+    rows: dict[str, tuple[object, ...]] = {}
+    remarks: dict[str, list[str]] = {}
     for name, method in METHODS.items():
         try:
             found = s.estimate(method=name)
@@ -130,7 +135,10 @@ def estimators(s: Scenario) -> Blocks:
 def meanings(s: Scenario, threshold: float) -> Blocks:
     found, ratio = s.estimate(), likelihood_ratio(s.r, s.n, s.prior)
     p_value = likelihood_ratio_p_value(s.r, s.n, s.prior)
-    first = f"The posterior chance that p is within {number(s.t)} of the estimate is {percent(found.significance)}. That is the significance, and no p-value."
+    first = (
+        f"The posterior chance that p is within {number(s.t)} of the estimate is {percent(found.significance)}. That "
+        "is the significance, and no p-value."
+    )
     above = f" The chance that p is above {number(threshold)} is {percent(found.probability_above(threshold))}."
     return [
         Heading("Two meanings of significance"),
@@ -140,7 +148,8 @@ def meanings(s: Scenario, threshold: float) -> Blocks:
         ),
         Text(
             f"Does the rule differ from P(C) at all? The likelihood ratio is {number(ratio)}, with a p-value "
-            f"{'below 1e-300' if p_value < 1e-300 else 'of ' + number(p_value, 2)}: at the 5% level, {'yes' if p_value < 0.05 else 'not that these counts can show'}."
+            f"{'below 1e-300' if p_value < 1e-300 else 'of ' + number(p_value, 2)}: at the 5% level, "
+            f"{'yes' if p_value < 0.05 else 'not that these counts can show'}."
         ),
     ]
 
@@ -167,7 +176,8 @@ def formula(s: Scenario) -> Blocks:
         )
         lines.append(f"D·P(A) = D·n/N = {number(s.domain_size)} × {n}/{number(s.total)} = {covered}")
         lines.append(
-            f"estimate = ((D·P(A) − n)·w + r)/(D·P(A)) = (({covered} − {n}) × {w} + {r})/{covered} = {value}, with w = P(C)"
+            f"estimate = ((D·P(A) − n)·w + r)/(D·P(A)) = (({covered} − {n}) × {w} + {r})/{covered} = {value}, with w "
+            "= P(C)"
         )
     elif not fit.posterior.smooth[0] and (found.n0 != 0 or not fit.evidence.counts[1][0] or s.noisy):
         source = "P(C)" if found.value == s.prior else "r/n" if s.method == "frequency" else "p̂"
@@ -184,7 +194,8 @@ def formula(s: Scenario) -> Blocks:
         star, (right, covered) = "*" * s.noisy, (number(count[0], 6) for count in fit.evidence.counts)
         centre = "½" if s.method == "laplace" else "P(C)"
         lines.append(
-            f"estimate = (r{star} + n₀·{centre})/(n{star} + n₀) = ({right} + {n0} × {mean})/({covered} + {n0}) = {value}"
+            f"estimate = (r{star} + n₀·{centre})/(n{star} + n₀) = ({right} + {n0} × {mean})/({covered} + {n0}) = "
+            f"{value}"
         )
         if fit.posterior.smooth[0]:
             lines.append(f"posterior = Beta({number(fit.posterior.a[0], 6)}, {number(fit.posterior.b[0], 6)})")

@@ -22,7 +22,7 @@ def blocks(text: str, comment: str) -> Iterator[tuple[Piece, list[Piece]]]:
 
     text = re.sub(f"{STRING}|{comment}", blank, text, flags=re.DOTALL)
     depth, start, line = 0, 0, 1
-    header, statements = Piece("", ""), []
+    header, statements = Piece("", ""), list[Piece]()
 
     def take(end: int) -> Piece:
         nonlocal start, line

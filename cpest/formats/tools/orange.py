@@ -17,7 +17,8 @@ ADVICE = "Print each rule with print(rule, rule.curr_class_dist.tolist()), or sa
 
 
 def _read_rules(lines: list[str], request: Request) -> Reading:
-    records, spreads, faults, target = [], [], Faults(), None
+    records, faults, target = [], Faults(), None
+    spreads: list[list[float]] = []
     for number, line in enumerate(lines, 1):
         if rule := RULE.fullmatch(line.strip()):
             spread = [float(count) for count in re.findall(NUMBER, rule[4] or "")]
