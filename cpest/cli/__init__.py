@@ -1,12 +1,12 @@
 """The `cpest` command."""
 
 import sys
-from pathlib import Path
 
 import click
 
 from cpest.cli import lab, network, rules
 from cpest.cli.common import Commands
+from cpest.ui.site import HOME
 from cpest.version import __version__
 
 
@@ -24,13 +24,6 @@ def commands() -> None:
     """
 
 
-def app_script() -> Path:
-    """A wheel has the dashboard inside the package; a checkout has it beside the package."""
-    package = Path(__file__).parents[1]
-    packaged = package / "dashboard" / "app.py"
-    return packaged if packaged.exists() else package.parent / "app.py"
-
-
 def main() -> None:
     flags = sys.argv[1:]
     if flags and (not flags[0].startswith("--") or flags[0] in ("--help", "--version")):
@@ -38,4 +31,4 @@ def main() -> None:
     else:
         from streamlit.web import cli as streamlit
 
-        streamlit.main(["run", str(app_script()), *flags], prog_name="cpest")
+        streamlit.main(["run", str(HOME / "app.py"), *flags], prog_name="cpest")

@@ -1,0 +1,88 @@
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import browser as driver
+
+expect.set_options(timeout=12_000)
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    if not driver.chromium_path():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(driver.MISSING)
+    with driver.chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def server(chromium):
+    with driver.serve() as running:
+        yield running
+
+
+@pytest.fixture
+def page(chromium, server):
+    """A new visitor, who must cause no traceback, no script error and no request to another host."""
+    context, faults = chromium.new_context(base_url=server.url, viewport={"width": 1280, "height": 800}), []
+    context.set_default_timeout(12_000)
+    context.on(
+        "request",
+        lambda request: (
+            request.url.startswith(("http://127.0.0.1:", "data:", "blob:", "file:")) or faults.append(request.url)
+        ),
+    )
+    page, logged = context.new_page(), len(server.log.read_text())
+    page.on("pageerror", lambda error: faults.append(error))
+    yield page
+    context.close()
+    assert not faults
+    assert "Traceback" not in server.log.read_text()[logged:]
+
+
+def visit(page, address):
+    page.goto(address)
+    driver.settle(page)
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def chart(page, name):
+    figure = page.get_by_role("figure", name=name).first
+    expect(figure.locator(".trace").first).to_be_attached()
+    return figure
+
+
+def choose(page, label, option):
+    driver.settle(page)
+    page.get_by_role("combobox", name=label, exact=True).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    driver.settle(page)
+
+
+def press(page, role, name):
+    driver.settle(page)
+    page.get_by_role(role, name=name).first.click()
+    driver.settle(page)
+
+
+def type_in(page, label, text):
+    page.get_by_role("spinbutton", name=label).first.fill(text)
+    page.keyboard.press("Enter")
+    driver.settle(page)
+
+
+def upload(page, label, path):
+    page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input[type=file]").set_input_files(path)
+    driver.settle(page)
+
+
+def download(page, label, folder):
+    driver.settle(page)
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).first.click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path

@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+from tests.browser.conftest import chart, choose, press, shows, visit
+
+
+def test_a_run_goes_to_the_rule_table(page):
+    visit(page, "/lab")
+    chart(page, "against rules retained")
+    shows(page, "m by cross-validation")
+    shows(page, "Significance recalibrated on held-out rules")
+    choose(page, "Domain", "Potent drugs")
+    press(page, "button", "Open in Rule table")
+    shows(page, "rules from a Lab run on Potent drugs")
+
+
+def test_the_paper_and_the_cost_of_noise(page):
+    page.goto("/lab?view=paper&repeats=2")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    for text in ("The paper's claims, on 2 seeds", "(Table 3)", "(Table 4)", "(Table 5)", "Friedman's test", "0.07491"):
+        shows(page, text)
+    for name in ("against rules retained", "significance, Pseudo-Bayes", "significance, m-estimate"):
+        chart(page, name)
+    page.get_by_text("Exact", exact=True).click()
+    shows(page, "The exact correction works.")
+    press(page, "tab", "Error against noise")
+    chart(page, "discards")
+    chart(page, "the assumed noise")

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import cpest
+from cpest.data import PROTEIN_RULES
+
+HERE = Path(__file__).parent
+SAMPLES, REFERENCE, STORED = HERE / "samples", HERE / "reference", HERE / "stored"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def proteins():
+    return cpest.read_rules(PROTEIN_RULES)
+
+
+def refusal(function, *arguments, **options):
+    with pytest.raises(cpest.InputError) as caught:
+        function(*arguments, **options)
+    return str(caught.value)

@@ -1,0 +1,97 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import cpest
+from cpest import data, lab
+from cpest.lab import domains, learner, paper, verdicts
+from tests.conftest import refusal
+
+
+def test_krk_has_the_known_number_of_illegal_positions():
+    assert (domains.krk().positive.sum(), len(domains.krk().positive)) == (86_976, 262_144)
+
+
+def test_proteins_are_split_by_chain():
+    domain = domains.proteins()
+    train, test = domain.split(3000, np.random.default_rng(0))
+    assert (len(domain.positive), domain.positive.sum()) == (6860, 2468)
+    assert not set(domain.groups[train]) & set(domain.groups[test])
+
+
+def test_the_drugs_features_leave_out_the_answer():
+    assert not [name for name in domains.drugs().names if name.startswith(("activity", "compound", "potent"))]
+
+
+def test_the_learner_finds_a_planted_concept():
+    features = np.random.default_rng(0).random((8, 500)) < 0.5
+    rules = learner.learn(features, (features[0] & features[1]) | (features[2] & features[3] & features[4]), 3, 5)
+    assert sorted(map(sorted, rules)) == [[0, 1], [2, 3, 4]]
+
+
+def test_counts_and_truth_are_each_rules_own():
+    run, domain = lab.run("krk", noise=0.2, min_cover=5, max_length=3), domains.krk()
+    for rule in run.table.itertuples():
+        cover = domain.features[[domain.names.index(name) for name in rule.rule.split(" and ")]]
+        assert len(cover) <= 3 and rule.n >= 5
+        cover = cover.all(axis=0)
+        assert (rule.r, rule.n) == (run._labels[cover[run._train]].sum(), cover[run._train].sum())
+        assert rule.truth == approx(domain.positive[cover].mean())
+        assert rule.prior == approx((run._labels.sum() + 1) / 1002)
+    assert (run._labels != domain.positive[run._train]).mean() == approx(0.2, abs=0.04)
+
+
+def test_a_rules_text_means_what_was_counted():
+    table = lab.run("drugs").table
+    whole = cpest.count_rules(table[["rule"]], data.DRUGS, target="potent = yes")
+    assert (
+        whole[["r", "n"]].to_numpy().tolist()
+        == (table[["r", "n"]].to_numpy() + table[["test_r", "test_n"]].to_numpy()).tolist()
+    )
+
+
+@pytest.mark.parametrize("domain", domains.DOMAINS)
+def test_the_same_seed_gives_the_same_table(domain):
+    first, again, other = (lab.run(domain, noise=0.1, seed=seed).table for seed in (1, 1, 2))
+    assert first.equals(again)
+    assert not first.equals(other)
+
+
+def test_cross_validation_never_sees_the_test_set():
+    run = lab.run("drugs")
+    blind = type(run)(run._domain, run._train, run._labels, run._test[:0], run._noise, run._limits, run._seed)
+    assert blind.cross_validate() == run.cross_validate()
+
+
+def test_ones_own_table():
+    frame = pd.DataFrame({"x": range(100), "leak": np.arange(100) >= 50, "y": ["low"] * 50 + ["high"] * 50})
+    assert lab.run(frame, target=("y", "high"), ignore=["leak"]).table.rule.tolist() == ["x > 49"]
+    assert "no value 'middle'" in refusal(lab.run, frame, target=("y", "middle"))
+
+
+def test_holms_correction():
+    assert verdicts.holm(np.array([0.04, 0.01, 0.03])) == approx([0.06, 0.03, 0.06])
+
+
+def test_the_rank_test_finds_a_consistent_order():
+    ranks, friedman, pairs = verdicts.rank_test(
+        pd.DataFrame(np.outer(np.arange(1, 13), [3, 1, 2, 4, 5]), columns=paper.UNTUNED)
+    )
+    assert list(ranks.index[[0, -1]]) == ["unit", "frequency"]
+    assert friedman < 1e-6
+    assert pairs.p_value.to_numpy() == approx(10 * 2 / 2**12)
+
+
+def test_verdicts_follow_the_run():
+    run = paper.reproduce(1)
+    assert verdicts.verdicts(run).verdict[4] == "Fails"
+    run.errors["frequency"], run.errors["unit"] = 1.0, 0.0
+    assert verdicts.verdicts(run).verdict[[0, 1, 4]].tolist() == ["Holds", "Fails", "Holds"]
+
+
+def test_the_noise_study_meets_itself_at_the_true_rate():
+    right, wrong = (each.set_index("noise") for each in lab.noise_study(0.1, repeats=1))
+    assert right.loc[0.1].equals(wrong.loc[0.1])
+    assert (right.winkler[0], right.discarded[0]) == (right.exact[0], 0)
+    assert wrong.frequency.nunique() == 1

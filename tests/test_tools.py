@@ -1,0 +1,100 @@
+import pandas as pd
+import pytest
+from numpy import nan
+
+import cpest
+from tests.conftest import SAMPLES, refusal
+
+FIRST_RULES = {  # Worked out from each sample: the format, the number of rules, and the first one's class, r, n and P(C).
+    "weka-jrip.txt": ("JRip", 3, "yes", 9, 10, 0.4),
+    "weka-part.txt": ("PART", 3, "no", 48.25, 50.5, 0.6),
+    "weka-j48.txt": ("J48", 3, "yes", 32, 40, 0.4),
+    "weka-apriori.txt": ("Apriori", 2, "survived=no", 36, 40, 0.6),
+    "c50-rules.txt": ("C5.0 rules", 2, "no", 50, 52, 0.6),
+    "c50-tree.txt": ("C5.0 tree", 4, "yes", 32, 40, 0.4),
+    "scikit-learn.txt": ("scikit-learn", 3, "yes", 32, 40, 0.4),
+    "orange.txt": ("Orange", 3, "no", 50, 52, 0.6),
+    "orange-report.html": ("Orange", 3, "no", 50, 52, 0.6),
+    "rulekit.txt": ("RuleKit", 2, "no", 50, 52, 0.6),
+    "arules-write.csv": ("arules", 2, "survived=no", 36, 40, 0.6),
+    "arules-csv2.csv": ("arules", 2, "survived=no", 36, 40, 0.6),
+    "arules-inspect.txt": ("arules", 2, "survived=no", 36, 40, 0.6),
+    "mlxtend.csv": ("mlxtend", 2, "survived=no", 36, 39, 58 / 97),
+    "pysubgroup.csv": ("pysubgroup", 2, None, 32, 40, 0.4),
+    "spmf.txt": ("SPMF", 2, "7", 36, 40, 0.6),
+    "amie.txt": ("AMIE", 1, "spouse", 36, 40, nan),
+    "amie-old.txt": ("AMIE", 2, "spouse", 36, 40, nan),
+    "anyburl.txt": ("AnyBURL", 2, "spouse", 36, 40, nan),
+}
+
+
+def text_of(name):
+    return (SAMPLES / "rules" / name).read_text("utf-8")
+
+
+def read(name, **options):
+    return cpest.read_rules(SAMPLES / "rules" / name, **options)
+
+
+@pytest.mark.parametrize("saved", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
+@pytest.mark.parametrize("name", FIRST_RULES)
+def test_an_export_is_recognised_by_its_content(name, saved):
+    tool, size, label, *numbers = FIRST_RULES[name]
+    table = cpest.read_rules(saved(text_of(name)))
+    assert tool in table.attrs["format"]
+    assert (len(table), table.iloc[0].get("class")) == (size, label)
+    assert table[["r", "n", "prior"]].iloc[0].tolist() == pytest.approx(numbers, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "path"),
+    [
+        ("weka-j48.txt", 2, "sex = male AND age > 12"),
+        ("c50-tree.txt", 2, "sex = male AND age <= 12 AND deck = lower"),
+        ("scikit-learn.txt", 1, "sex_male > 0.50 AND age <= 12.50"),
+        ("arules-inspect.txt", 0, "{sex=male,deck=lower} => {survived=no}"),
+    ],
+)
+def test_a_rule_keeps_its_whole_text(name, row, path):
+    assert read(name).rule[row] == path
+
+
+@pytest.mark.parametrize(
+    ("name", "warning"),
+    [
+        ("weka-jrip.txt", "earlier rules"),
+        ("weka-apriori.txt", "rounded"),
+        ("anyburl.txt", "samples"),
+        ("mlxtend.csv", "N = 97 is inferred"),
+        ("orange.txt", "taken to be sorted"),
+    ],
+)
+def test_what_could_mislead_is_said(name, warning):
+    assert warning in " ".join(read(name).attrs["notes"])
+
+
+def test_an_orange_rules_class_need_not_be_its_majority():
+    assert read("orange.txt")[["r", "n"]].iloc[1].tolist() == [1, 3]
+
+
+def test_rounded_supports_ask_for_n():
+    rounded = pd.read_csv(SAMPLES / "rules/mlxtend.csv", index_col=0).round(3)
+    assert "Give N" in refusal(cpest.read_rules, rounded)
+    assert cpest.read_rules(rounded, total=97).n.tolist() == [39, 40]
+
+
+def test_mlxtends_frame_goes_straight_in():
+    shares = {"antecedent support": 39 / 97, "consequent support": 58 / 97, "support": 36 / 97}
+    frame = pd.DataFrame({"antecedents": [frozenset({"b", "a"})], "consequents": [frozenset({"c"})], **shares})
+    assert cpest.read_rules(frame)[["rule", "r", "n"]].iloc[0].tolist() == ["{a, b} => {c}", 36, 39]
+
+
+@pytest.mark.parametrize("name", ["wittgenstein.txt", "imodels.csv"])
+def test_an_export_without_counts_says_how_to_get_them(name):
+    message = refusal(read, name)
+    assert "holds no counts" in message
+    assert "take" in message
+
+
+def test_a_lone_column_name_is_not_trusted():
+    assert "Found no counts" in refusal(cpest.read_rules, b"rule,support,n\na,3,4")
