@@ -7,6 +7,7 @@ import pandas as pd
 
 from benchmarks.timing import seconds, verdict
 from cpest import lab
+from cpest.arrays import Floats
 from cpest.lab import paper, verdicts
 from cpest.rules import calibration, evaluation
 from cpest.rules.tables import Rules
@@ -49,35 +50,36 @@ def errors(seeds: int) -> None:
         )
 
 
+def judge(title: str, parts: list[Floats]) -> None:
+    """Each seed's part has four rows: hits, and three chances of them. Errors are by leaving out a seed at a time."""
+
+    def scores(without: int) -> Floats:
+        hit, *chances = np.hstack([part for seed, part in enumerate(parts) if seed != without])
+        (old_gap, old), (gap, new), (_, constant) = (calibration.scores(chance, hit) for chance in chances)
+        return np.array([gap, old_gap, new, old - new, constant - new])
+
+    found, error = scores(-1), np.std([scores(seed) for seed in range(len(parts))], axis=0) * np.sqrt(len(parts) - 1)
+    gap, old_gap, brier, over_paper, over_constant = map(with_error, found, error)
+    clear = found > 2 * error
+    print(f"{title}: gap {gap} ({verdict(found[0] <= 0.05)}), the paper's {old_gap}; Brier score {brier}, better than")
+    print(f"  the paper's by {over_paper} ({verdict(clear[3])}), a constant by {over_constant} ({verdict(clear[4])})")
+
+
 def recalibration(seeds: int) -> None:
-    """Each run's rules are recalibrated on other rules of that run. Errors are by leaving out one seed at a time."""
     print("\nUnit's significance under exact, against test accuracy, on all seeds' rules together")
     for name, (domain, noise) in paper.SETTINGS.items():
-        parts = []
-        for seed in range(seeds):
-            rules = Rules(paper.scored_on(lab.run(domain, noise=noise, seed=seed).table, "test"))
-            parts.append(
-                [
-                    evaluation.hits(rules, "unit"),
-                    rules.estimate("unit").significance,
-                    *calibration.recalibrated(rules, "unit"),
-                ]
+        tables = [paper.scored_on(lab.run(domain, noise=noise, seed=seed).table, "test") for seed in range(seeds)]
+        within, across = [], []
+        for seed, table in enumerate(tables):
+            rules = Rules(table)
+            known = [evaluation.hits(rules, "unit"), rules.estimate("unit").significance]
+            within.append(np.array([*known, *calibration.recalibrated(rules, "unit")]))
+            untested = Rules(pd.concat([table.drop(columns=["test_r", "test_n"]), *tables[:seed], *tables[seed + 1 :]]))
+            across.append(
+                np.array([*known, *(each[: len(table)] for each in calibration.recalibrated(untested, "unit"))])
             )
-
-        def scores(without: int, parts: list[list[np.ndarray]] = parts) -> np.ndarray:
-            hit, *chances = np.hstack([np.array(part) for seed, part in enumerate(parts) if seed != without])
-            (old_gap, old), (gap, new), (_, constant) = (calibration.scores(chance, hit) for chance in chances)
-            return np.array([old_gap, gap, new, old - new, constant - new])
-
-        found, error = scores(-1), np.std([scores(seed) for seed in range(seeds)], axis=0) * np.sqrt(seeds - 1)
-        old_gap, gap, brier, over_paper, over_constant = map(with_error, found, error)
-        print(
-            f"{name}: gap {gap} ({verdict(found[1] <= 0.05)}), the paper's {old_gap}; Brier score {brier}, better than"
-        )
-        print(
-            f"  the paper's by {over_paper} ({verdict(found[3] > 2 * error[3])}), a constant by {over_constant} "
-            f"({verdict(found[4] > 2 * error[4])})"
-        )
+        judge(f"{name}, fitted on the run's other rules", within)
+        judge(f"{name}, fitted on the other runs' rules", across)
 
 
 if __name__ == "__main__":

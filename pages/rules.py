@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from cpest.formats.export import SHEET_ROWS
 from cpest.ui import draw, rule_assumptions, rule_list, rule_source
 from cpest.ui.memory import remember
-from cpest.ui.page import Page
+from cpest.ui.page import Page, downloads
 from cpest.views import judging, rule_table
 from cpest.views.blocks import Blocks, Heading, Note, small
 
@@ -48,4 +49,5 @@ with Page("rules") as page:
         ]
 
     with main:
+        downloads(lambda: rule_table.export(rules, method), rule_table.EXPORT, xlsx=len(rules) <= SHEET_ROWS)
         page.take_away(everything, rule_table.code(rules, method))

@@ -93,7 +93,7 @@ def test_a_stored_link_opens_whole_with_valid_charts_and_a_handout(link, downloa
         (7, lambda found: number(found["printed"][0].mse[3])),
         (8, lambda found: number(found["errors"].unit[0])),
         (9, lambda found: number(found["right"].set_index("noise").exact[0.2], 3)),
-        (10, lambda found: number(found["a"].right_ml)),
+        (10, lambda found: number(found["a"].bayes)),
         (11, lambda found: number(found["study"].truth[0], 3)),
         (12, lambda found: number(found["a"].right_ml)),
         (13, lambda found: with_error(*found["printed"][-1][["rmse", "rmse_se"]].iloc[1])),
@@ -106,7 +106,7 @@ def test_the_python_shown_gives_the_pages_numbers(link, figure, downloads, tmp_p
     if "cpest-rules.csv" in downloads:
         (tmp_path / "cpest-rules.csv").write_bytes(downloads["cpest-rules.csv"]())
     exec(app.code[0].value, found := {"print": lambda *values: printed.extend(values), "printed": printed})
-    assert figure(found) in said(app).split("  ") or f" {figure(found)}" in said(app)
+    assert f" {figure(found)}" in said(app)
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:
     found = {"title": {"text": title, "standoff": 14}, "automargin": True, "zeroline": False, **more}
     if more.get("type") == "log":
         found = {"exponentformat": "none" if "tickvals" in more else "power", "dtick": 1} | found
-    return found | ({"range": ends} if ends else {})
+    return found | ({"range": list(ends)} if ends else {})
 
 
 def figure(

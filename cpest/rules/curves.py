@@ -13,6 +13,7 @@ from cpest.rules.scenario import Scenario
 EDGE = 1e-13
 NEAR_END = np.geomspace(1e-7, 0.02, 12)
 COMMON = np.r_[NEAR_END, np.linspace(0.02, 0.98, 49), 1 - NEAR_END]
+OWN = np.r_[-0.5, -0.15, np.linspace(0, 1, 121), 1.15, 1.5]  # Across a curve's own span, and a little past it.
 
 
 class Curve(NamedTuple):
@@ -51,7 +52,7 @@ class Picture:
 def curves(posterior: Posterior, through: Floats | None = None) -> list[Curve]:
     """A curve for each rule. `through` has a row of further points for each."""
     low, high = np.nan_to_num(posterior.quantiles(1e-5, 1 - 1e-5))
-    points = [np.tile(COMMON, (len(low), 1)), np.linspace(low, high, 121, axis=1)]
+    points = [np.tile(COMMON, (len(low), 1)), low[:, None] + np.outer(high - low, OWN)]
     x = np.clip(np.sort(np.hstack(points if through is None else [*points, through])), EDGE, 1 - EDGE)
     y, poles = posterior.density(x), np.transpose(posterior.poles)
     return [

@@ -4,12 +4,10 @@ import streamlit as st
 
 from cpest import parameters as p
 from cpest.arrays import Ints
-from cpest.formats.export import SHEET_ROWS
 from cpest.rules.tables import Rules
 from cpest.ui import draw
 from cpest.ui.controls import Controls
 from cpest.ui.memory import remember
-from cpest.ui.page import downloads
 from cpest.views import rule_table
 from cpest.views.blocks import small
 
@@ -79,7 +77,5 @@ def show(page: Controls, rules: Rules, method: str) -> None:
     number = p.SIZE.but(
         name="rule", label="Rule number", default=first, high=len(rules), step=1, help="Or click a row."
     )
-    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
-        row = int(page.number(number, width=170)) - 1
-        downloads(lambda: rule_table.export(rules, method), rule_table.EXPORT, xlsx=len(rules) <= SHEET_ROWS)
+    row = int(page.number(number, width=170)) - 1
     draw.blocks(remember("one rule", (rules.estimate(method), row), lambda: rule_table.one(rules, method, row)))

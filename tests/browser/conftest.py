@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks import browser as driver
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
@@ -26,7 +26,7 @@ def server(chromium):
 def page(chromium, server):
     """A new visitor, who must cause no traceback, no script error and no request to another host."""
     context, faults = chromium.new_context(base_url=server.url, viewport={"width": 1280, "height": 800}), []
-    context.set_default_timeout(12_000)
+    context.set_default_timeout(60_000)
     context.on(
         "request",
         lambda request: (

@@ -30,6 +30,7 @@ def test_ones_own_network(page, tmp_path):
     chart(page, "Accuracy against training size")
     press(page, "tab", "Estimates")
     choose(page, "Query", "rain = a lot")
+    page.keyboard.press("Escape")
     shows(page, "P(rain = a lot |")
     shows(page, "from 7 rows")
     assert download(page, "Download results", tmp_path).read_text().startswith("query,wrong_ml,right_ml,bayes")
