@@ -40,6 +40,8 @@ FORMS = {
     "thousands and percentages": CLEAN.replace("1200,1500,0.25", '"1,200",1 500,25%').encode(),
     "title and blank rows": ("My rules, in March\n\n" + CLEAN.replace("\n", "\n,,,,\n\n")).encode(),
     "index column": ",rule,class,r,n,prior\n0,café > 1,None,1200,1500,0.25\n1,b,NA,3.5,4,0.5".encode(),
+    "Markdown fence": f"```csv\n{CLEAN}```\n".encode(),
+    "full-width digits": CLEAN.replace("3.5", "３．５").encode(),
     "workbook": workbook(About=[["Notes"], ["by", "me"], ["in", "March"]], Rules=[["My rules"], [], *ROWS]),
     "DataFrame": pd.DataFrame(ROWS[1:], columns=ROWS[0]),
 }

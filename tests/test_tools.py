@@ -46,6 +46,11 @@ def test_an_export_is_recognised_by_its_content(name, saved):
     assert table[["r", "n", "prior"]].iloc[0].tolist() == pytest.approx(numbers, nan_ok=True)
 
 
+def test_text_copied_from_a_web_page_or_a_terminal():
+    text = text_of("weka-j48.txt").replace(" ", "\xa0").replace("female", "\x1b[32mfemale\x1b[0m")
+    assert cpest.read_rules(text.encode()).equals(read("weka-j48.txt"))
+
+
 @pytest.mark.parametrize(
     ("name", "row", "path"),
     [

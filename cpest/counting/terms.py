@@ -43,7 +43,7 @@ class Terms:
         known = self.values(column)
         if word in known or bare(word) in known:
             return (word if word in known else bare(word),)
-        alike = [value for value in known if bare(value).casefold() == bare(word).casefold()]
+        alike = [value for value in known if bare(value).casefold().split() == bare(word).casefold().split()]
         return tuple(alike) if len(alike) == 1 else ()
 
     def parse(self, text: str) -> Condition:

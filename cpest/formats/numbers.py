@@ -10,6 +10,7 @@ from cpest.errors import InputError, quoted
 from cpest.formats.table import Cells
 
 MISSING = ["", "na", "n/a", "nan", "none", "null", "#n/a", "<na>", "-", "–", "—", "?"]
+WIDE = str.maketrans("０１２３４５６７８９．，％−", "0123456789.,%-")
 PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 GROUPED = r"[+-]?[1-9][0-9]{0,2}(%s[0-9]{3})+(%s[0-9]*)?"
 EITHER = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 is a little over one, or a little over a thousand.
@@ -21,7 +22,7 @@ class Column:
     def __init__(self, cells: pd.Series, share: bool = False) -> None:
         self.place, distinct = pd.factorize(cells)
         self.text = pd.Series(distinct, dtype=str)
-        text = self.text.str.replace("−", "-")
+        text = self.text if self.text.str.isascii().all() else self.text.str.translate(WIDE)
         self.percent = text.str.endswith("%").to_numpy()
         text = text.str.replace("[ \xa0\u202f]*%$", "", regex=True)
         spaced = text.str.fullmatch(GROUPED % ("[ \xa0\u202f\u2009'’]", "[.,]"))

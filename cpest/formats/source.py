@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from pathlib import Path
 from typing import IO, Any
 
@@ -54,11 +55,21 @@ def decode(content: bytes) -> tuple[str, list[str]]:
         notes.append("The file is not UTF-8, so it was read as Windows-1252.")
     if "\0" in text or sum(each in CONTROL for each in text[:2000]) > len(text[:2000]) / 100:
         raise InputError("The file is binary, not text or a workbook. Save it as CSV or xlsx.")
-    text = text.lstrip("\ufeff").rstrip("\x1a")
+    text = _unwrapped(text.lstrip("\ufeff").rstrip("\x1a"))
     if not text or text.isspace():
         raise InputError("The file is empty.")
     return text, notes
 
 
+def _unwrapped(text: str) -> str:
+    """Without a terminal's colour codes, or a Markdown fence around it. Every line keeps its number."""
+    if "\x1b[" in text:
+        text = re.sub(r"\x1b\[[0-9;]*m", "", text)
+    if fence := re.match(r"(\s*)```\w*", text):
+        text = fence[1] + text[fence.end() :].rstrip().removesuffix("```")
+    return text
+
+
 def lines_of(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    """Text that was copied from a web page has no-break spaces for its spaces."""
+    return text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -95,7 +95,7 @@ class Network:
 
 
 def _loosely(state: str) -> str | float:
-    text = state.strip("'\\ ").casefold()
+    text = " ".join(state.split()).strip("'\\ ").casefold()
     try:
         return float(text.replace(",", ".")) if text[-1:].isdigit() and "_" not in text else text
     except ValueError:
