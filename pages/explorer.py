@@ -9,7 +9,7 @@ from cpest.ui import draw, scenario
 from cpest.ui.memory import remember
 from cpest.ui.page import Page
 from cpest.views import one_rule
-from cpest.views.blocks import Blocks
+from cpest.views.blocks import Blocks, small
 
 HEAD_START = 0.12  # Seconds. Widgets that arrive while the browser draws the chart would hold it up.
 SWEEPS = {"": "No sweep"} | {name: f"Sweep {label}" for name, label in one_rule.SWEPT.items()}
@@ -36,6 +36,8 @@ with Page("explorer") as page:
                 draw.sweep_keys()
         page.pause(HEAD_START)
         notes = one_rule.notes(now) + (one_rule.comparison(now, pinned) if pinned else [])
+        if not zoom and not swept and one_rule.is_needle(now):
+            notes.insert(0, small("The posterior is a needle at this scale. Zoom in to see its shape."))
         details = one_rule.estimators(now) + one_rule.formula(now) + one_rule.meanings(now, threshold)
 
     with main:

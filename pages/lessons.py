@@ -4,6 +4,7 @@ import streamlit as st
 
 from cpest.errors import plain
 from cpest.ui import draw
+from cpest.ui.memory import widget_changed
 from cpest.ui.page import Page
 from cpest.ui.site import PAGES
 from cpest.views.blocks import Blocks, Heading, Text
@@ -13,7 +14,7 @@ TITLES = {name: f"{place}\\. {lesson.title}" for place, (name, lesson) in enumer
 
 
 def open_lesson(name: str) -> None:
-    st.session_state["widget changed"] = True
+    widget_changed()
     page.forget("")
     page.put("lesson", name, next(iter(LESSONS)))
 
@@ -28,7 +29,7 @@ with Page("lessons") as page:
         question: Blocks = [Text(lesson.question, "lead")]
         draw.blocks([Heading(lesson.title), *question])
         values = []
-        for column, parameter in zip(st.columns(2, gap="large"), lesson.controls, strict=False):
+        for column, parameter in zip(st.columns(2, gap="medium"), lesson.controls, strict=False):
             with column:
                 values.append(page.slider(parameter))
         shown = lesson.show(*values)

@@ -5,7 +5,8 @@ from numpy import nan
 import cpest
 from tests.conftest import SAMPLES, refusal
 
-FIRST_RULES = {  # Worked out from each sample: the format, the number of rules, and the first one's class, r, n and P(C).
+# Worked out from each sample: the format, the number of rules, and the first one's class, r, n and P(C).
+FIRST_RULES = {
     "weka-jrip.txt": ("JRip", 3, "yes", 9, 10, 0.4),
     "weka-part.txt": ("PART", 3, "no", 48.25, 50.5, 0.6),
     "weka-j48.txt": ("J48", 3, "yes", 32, 40, 0.4),

@@ -40,47 +40,60 @@ def _routes(net: Network) -> tuple[dict[object, tuple[float, int]], list[list[ob
     for layer in layers * 4:
         layer.sort(key=lambda place: sum(x[each] for each in near[place]) / len(near[place]))
         x |= {place: (i + 0.5) / len(layer) for i, place in enumerate(layer)}
-    return {place: (x[place], -depth[place]) for place in depth}, routes
+    return {place: (x[place], depth[place]) for place in depth}, routes
+
+
+def _edges(places: dict[object, tuple[float, float]], routes: list[list[object]], size: int) -> theme.Trace:
+    points = [point for route in routes for point in (*map(places.__getitem__, route), (None, None))]
+    heads = [head for route in routes for head in (*[0] * (len(route) - 1), size * 0.62, 0)]
+    return {
+        "x": [x for x, _ in points],
+        "y": [y for _, y in points],
+        "mode": "lines+markers",
+        "line": {"color": theme.GREY, "width": 1},
+        "marker": {"symbol": "arrow", "angleref": "previous", "size": heads, "standoff": heads, "line": {"width": 0}},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
 
 
 def graph(net: Network, query: Collection[str], evidence: Collection[str]) -> Figure:
-    (places, routes), size = _routes(net), 18 if len(net.states) <= MOST_LABELLED else 10
-    levels = [places[name][1] for name in net.states]
-    widest = max(map(levels.count, levels))
-    points = [point for route in routes for point in (*map(places.__getitem__, route), (None, None))]
-    heads = [head for route in routes for head in (*[0] * (len(route) - 1), size * 0.65, 0)]
-    arrows = {"symbol": "arrow", "angleref": "previous", "size": heads, "standoff": size * 0.6, "opacity": 1}
-    edges = {"x": [x for x, _ in points], "y": [y for _, y in points], "line": {"color": theme.GREY, "width": 1}}
-    traces = [
-        edges
-        | {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "marker": arrows | {"line": {"width": 0}},
-            "hoverinfo": "skip",
-            "showlegend": False,
+    """From the top down; but a wide, shallow graph such as naive Bayes runs from left to right, to fit its labels."""
+    (layered, routes), small = _routes(net), len(net.states) <= MOST_LABELLED
+    levels = [layered[name][1] for name in net.states]
+    widest, deepest, size = max(map(levels.count, levels)), max(levels), 16 if small else 9
+    sideways = widest > 4 and deepest < 3
+    places: dict[object, tuple[float, float]] = {}
+    for place, (across, level) in layered.items():
+        along = (level + 0.3) / (deepest + 0.8)
+        places[place] = (along, across) if sideways else (across, along)
+    sides = dict.fromkeys(net.states, "middle right")
+    if widest > 3 and not sideways:  # Neighbours' labels go above and below in turn.
+        sides = {
+            name: ("bottom center", "top center")[i % 2]
+            for i, name in enumerate(sorted(sides, key=lambda name: layered[name][::-1]))
         }
-    ]
     roles = dict.fromkeys(net.states, "Other") | dict.fromkeys(evidence, "Evidence") | dict.fromkeys(query, "Query")
+    traces = [_edges(places, routes, size)]
     for role, (colour, symbol) in ROLES.items():
         names = [name for name in net.states if roles[name] == role]
-        labelled = role != "Other" or (widest <= 8 and len(net.states) <= MOST_LABELLED)
         traces.append(
             {
                 "name": role,
                 "x": [places[name][0] for name in names],
                 "y": [places[name][1] for name in names],
-                "mode": "markers+text" if labelled else "markers",
-                "marker": {"color": colour, "symbol": symbol, "size": size if role == "Other" else 18},
+                "mode": "markers+text" if small or role != "Other" else "markers",
+                "marker": {"color": colour, "symbol": symbol, "size": size if role == "Other" else 16},
                 "text": [theme.text(name, 24, 24) for name in names],
-                "textposition": "middle right" if widest <= 3 else "bottom center",
+                "textposition": [sides[name] for name in names],
+                "textfont": {"size": 13 if len(net.states) < 25 else 10},
                 "hovertext": [theme.text(f"{name}: {', '.join(net.states[name])}") for name in names],
                 "hoverinfo": "text",
                 "cliponaxis": False,
             }
         )
-    y = {"visible": False, "range": [min(levels) - 0.4, 0.25]}
-    return figure(traces, {"visible": False, "range": [-0.03, 1.03]}, y, 330 if len(net.states) < 25 else 520)
+    height = int(np.clip(22 * widest if sideways else 55 * deepest, 330, 640))
+    return figure(traces, {"visible": False, "range": [0, 1]}, {"visible": False, "range": [1, 0]}, height)
 
 
 def estimates(table: pd.DataFrame) -> Figure:

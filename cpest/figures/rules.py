@@ -15,12 +15,12 @@ FLOOR = 1e-8  # Where an error of 0 is drawn on a logarithmic axis.
 
 def _hover(rules: pd.DataFrame) -> dict[str, Any]:
     """`rules` has r, n and perhaps the text; its index is each rule's place in the table."""
-    texts = rules.get("rule", [""] * len(rules))
-    rows = zip(rules.index, rules["r"], rules["n"], texts, strict=True)
+    columns = rules.index, rules["r"], rules["n"], rules.get("rule", pd.Series("", rules.index))
+    rows = zip(*(column.tolist() for column in columns), strict=True)
     said = [
         f"<b>Rule {place + 1}: {r:,.10g} of {n:,.10g}</b><br>{theme.text(text, most=240)}" for place, r, n, text in rows
     ]
-    return {"hovertext": said, "hovertemplate": "%{hovertext}<br>(%{x:.3~g}, %{y:.3~g})<extra></extra>"}
+    return {"hovertext": np.array(said), "hovertemplate": "%{hovertext}<br>(%{x:.3~g}, %{y:.3~g})<extra></extra>"}
 
 
 def scatter(

@@ -49,7 +49,7 @@ STYLES = {
     "likelihood": Style(GREEN, "dot", "triangle-up"),
     "guide": Style(GREY, "dash"),
 }
-NAMES = LABELS | ESTIMATES | {"exact": "Exact", "winkler": "Winkler's"}
+NAMES = LABELS | ESTIMATES | {"exact": "Exact", "winkler": "Winkler's", "rule": "A rule"}
 
 
 def style(key: str) -> Style:

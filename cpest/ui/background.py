@@ -36,7 +36,8 @@ def _run(job: Callable[..., Result], key: object, bar: Any) -> Result:
             bar.empty()
             return result
     try:
-        result = _shared[key] if key in _shared else _in_a_process(job, bar)
+        if (result := _shared.get(key)) is None:
+            result = _in_a_process(job, bar)
         with _lock:
             if key is not None:
                 _shared[key] = result
@@ -44,6 +45,7 @@ def _run(job: Callable[..., Result], key: object, bar: Any) -> Result:
                 _shared.popitem(last=False)
     finally:
         WORKERS.release()
+    bar.empty()
     return result
 
 
@@ -63,7 +65,6 @@ def _in_a_process(job: Callable[..., Result], bar: Any) -> Result:
         finally:
             process.kill()
             talk.join()
-    bar.empty()
     if kind == "error":
         raise InputError(str(content))
     return content  # type: ignore[return-value]

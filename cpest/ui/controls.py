@@ -13,6 +13,7 @@ import streamlit as st
 from cpest.errors import InputError, listed, plain, quoted
 from cpest.parameters import Parameter
 from cpest.ui import draw
+from cpest.ui.memory import widget_changed
 from cpest.views.blocks import Text
 
 Options = Mapping[str, str]
@@ -57,7 +58,7 @@ class Controls:
             st.session_state[key] = value
 
         def changed() -> None:
-            st.session_state["widget changed"] = True
+            widget_changed()
             try:
                 write(st.session_state[key])
             except InputError as error:

@@ -11,6 +11,11 @@ from cpest.errors import InputError
 Result = TypeVar("Result")
 
 
+def widget_changed() -> None:
+    """Call this in a widget's callback. The address that comes with that run may be a step behind, and is ignored."""
+    st.session_state["widget changed"] = True
+
+
 def remember(slot: str, key: object, compute: Callable[[], Result]) -> Result:
     """Compute again only when the key changes. A slot holds one result, or one complaint, so memory is bounded."""
     name = f"memo:{slot}"
@@ -24,12 +29,6 @@ def remember(slot: str, key: object, compute: Callable[[], Result]) -> Result:
     if complaint:
         raise InputError(*complaint)
     return result
-
-
-def recall(slot: str, key: object) -> Any:
-    """The result that is held for this key, or None."""
-    held, result, _ = st.session_state.get(f"memo:{slot}", (None, None, None))
-    return result if held == key else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +50,7 @@ def upload(slot: str, label: str, then: Callable[[], None] = lambda: None, help:
     key = f"upload:{slot}"
 
     def arrived() -> None:
-        st.session_state["widget changed"] = True
+        widget_changed()
         if new := st.session_state[key]:
             hold(slot, File(new.name, new.getvalue()))
             then()

@@ -7,7 +7,7 @@ from cpest.arrays import Ints
 from cpest.rules.tables import Rules
 from cpest.ui import draw
 from cpest.ui.controls import Controls
-from cpest.ui.memory import remember
+from cpest.ui.memory import remember, widget_changed
 from cpest.views import rule_table
 from cpest.views.blocks import small
 
@@ -41,7 +41,7 @@ def show(page: Controls, rules: Rules, method: str) -> None:
     )
 
     def select() -> None:
-        st.session_state["widget changed"] = True
+        widget_changed()
         for cell in st.session_state["listing"].selection.cells:
             page.put("rule", str(shown[cell[0]] + 1))
 

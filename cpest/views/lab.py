@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from cpest import data
 from cpest.errors import counted
 from cpest.figures import rules as figures
 from cpest.figures.theme import MOST_POINTS
@@ -29,10 +30,8 @@ def shrinkage(rules: Rules, height: int = 340) -> Chart:
         ("Training accuracy r/n", shown["r"] / shown["n"]),
         ("Accuracy on new examples", rules.target[rules.judged]),
     )
-    return Chart(
-        figures.scatter(shown, "frequency", trained, tested, "As good as in training", height),
-        "New accuracy against training accuracy",
-    )
+    figure = figures.scatter(shown, "rule", trained, tested, "As good as in training", height)
+    return Chart(figure, "New accuracy against training accuracy")
 
 
 def _by_data(paper: Paper, rows: dict[str, str]) -> Table:
@@ -65,7 +64,7 @@ def claims(paper: Paper) -> Blocks:
         Note(DIFFERENT),
         Heading(f"The paper's claims, on {counted(seeds, 'seed')}"),
         Table(table, [(row, "Verdict") for row in table.index], ["Verdict", "Evidence"]),
-        small(rule),
+        small(f"{rule}\nProteins. {data.PROTEIN_CREDIT}\nDrugs. {data.DRUG_CREDIT}"),
     ]
 
 

@@ -58,12 +58,14 @@ def sweep(s: Scenario, name: str) -> Blocks:
     ]
 
 
+def is_needle(s: Scenario) -> bool:
+    low, high = s.estimate().interval()
+    return bool(0 < high - low < NEEDLE)
+
+
 def notes(s: Scenario) -> Blocks:
     found = s.estimate()
     blocks: Blocks = [Note(found.note, "warning")] if found.note else []
-    low, high = found.interval()
-    if 0 < high - low < NEEDLE:
-        blocks.append(small("The posterior is a needle at this scale. Zoom in to see its shape."))
     if s.noisy and s.n:
         other = s.estimate(noise_model="winkler" if s.noise_model == "exact" else "exact")
         whose = "his model" if s.noise_model == "exact" else "the exact model"
