@@ -10,6 +10,7 @@ from cpest.ui.memory import remember
 from cpest.ui.page import Page
 from cpest.views import one_rule
 from cpest.views.blocks import Blocks, small
+from cpest.views.formula import formula
 
 HEAD_START = 0.12  # Seconds. Widgets that arrive while the browser draws the chart would hold it up.
 SWEEPS = {"": "No sweep"} | {name: f"Sweep {label}" for name, label in one_rule.SWEPT.items()}
@@ -38,7 +39,7 @@ with Page("explorer") as page:
         notes = one_rule.notes(now) + (one_rule.comparison(now, pinned) if pinned else [])
         if not zoom and not swept and one_rule.is_needle(now):
             notes.insert(0, small("The posterior is a needle at this scale. Zoom in to see its shape."))
-        details = one_rule.estimators(now) + one_rule.formula(now) + one_rule.meanings(now, threshold)
+        details = one_rule.estimators(now) + formula(now) + one_rule.meanings(now, threshold)
 
     with main:
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -25,13 +25,12 @@ SPLITS = p.REPEATS.but(name="splits", default=20, low=2, high=1000, slider=(2, 1
 def estimates() -> tuple[networks.Answer, pd.DataFrame]:
     with st.spinner("Estimating…", show_time=True):
         found = networks.estimate(net, loaded.data, query, evidence, **options)
-    try:
-        return found, found.table.assign(
-            truth=Question(net, query, evidence).truth()
-        ) if loaded.sampled else found.table
-    except InputError as error:
-        found.notes.append(f"There is no truth to compare with. {error}")
-        return found, found.table
+    if loaded.sampled:
+        try:
+            return found, found.table.assign(truth=Question(net, query, evidence).truth())
+        except InputError as error:
+            found.notes.append(f"There is no truth to compare with. {error}")
+    return found, found.table
 
 
 def sampling_study() -> tuple[Blocks, pd.DataFrame, str]:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cpest.formats.export import SHEET_ROWS
-from cpest.ui import draw, rule_assumptions, rule_list, rule_source
+from cpest.ui import draw, rule_assumptions, rule_list, rule_loading, rule_source
 from cpest.ui.memory import remember
 from cpest.ui.page import Page, downloads
 from cpest.views import judging, rule_table
@@ -16,7 +16,7 @@ with Page("rules") as page:
     with controls:
         source = rule_source.controls(page)
     with main:
-        loaded = rule_source.load(page, *source)
+        loaded = rule_loading.load(page, *source)
     with controls:
         rules, tuning, method = rule_assumptions.controls(page, loaded)
     with main:

@@ -112,6 +112,9 @@ def test_the_python_shown_gives_the_pages_numbers(link, figure, downloads, tmp_p
 @pytest.mark.parametrize(
     ("query", "words"),
     [
+        ("r=18", "(18 + 1 × 0.3)/(20 + 1) = 0.871429"),
+        ("method=domain", "((80 − 20) × 0.3 + 18)/80 = 0.45"),
+        ("r=17&noise=0.1&noise_model=winkler&method=sqrt", "n₀ = √n* = √5.88235"),
         ("r=30", "r = 30 was brought down to n = 20"),
         ("n=abc", "n = 'abc' is not a number"),
         ("method=best", "'best' is not one of"),

@@ -1,7 +1,7 @@
 """Charts of any network."""
 
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 import pandas as pd
@@ -65,14 +65,14 @@ def graph(net: Network, query: Collection[str], evidence: Collection[str]) -> Fi
     sideways = widest > 4 and deepest < 3
     places: dict[object, tuple[float, float]] = {}
     for place, (across, level) in layered.items():
-        along = (level + 0.3) / (deepest + 0.8)
+        along = (level + 0.5) / (deepest + 1)
         places[place] = (along, across) if sideways else (across, along)
     sides = dict.fromkeys(net.states, "middle right")
-    if widest > 3 and not sideways:  # Neighbours' labels go above and below in turn.
-        sides = {
-            name: ("bottom center", "top center")[i % 2]
-            for i, name in enumerate(sorted(sides, key=lambda name: layered[name][::-1]))
-        }
+    if sideways:
+        sides |= {name: "middle left" for name in sides if not layered[name][1]}
+    elif widest > 3:  # Neighbours' labels go above and below in turn.
+        in_rows = sorted(sides, key=lambda name: layered[name][::-1])
+        sides = dict(zip(in_rows, cycle(["bottom center", "top center"])))
     roles = dict.fromkeys(net.states, "Other") | dict.fromkeys(evidence, "Evidence") | dict.fromkeys(query, "Query")
     traces = [_edges(places, routes, size)]
     for role, (colour, symbol) in ROLES.items():

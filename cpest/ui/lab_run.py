@@ -83,7 +83,7 @@ def show(page: Page) -> None:
         ]
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Open in Rule table", type="primary"):
-                rule_source.offer(File(name, found.table))
+                rule_source.offer(File(name, found.table, " ".join(found.notes)))
                 st.switch_page(PAGES["rules"].script, query_params={"method": method, "noise_model": model})
             draw.blocks(said)
         errors = remember("lab errors", rules, lambda: judging.errors(rules))

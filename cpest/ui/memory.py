@@ -35,6 +35,7 @@ def remember(slot: str, key: object, compute: Callable[[], Result]) -> Result:
 class File:
     name: str
     content: Any  # Bytes, a path or a DataFrame.
+    credit: str = ""
 
 
 def held(slot: str) -> File | None:

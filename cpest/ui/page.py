@@ -76,6 +76,7 @@ class Page(Controls):
             (self._messages or st).html("".join(message.html() for message in messages))
         self.write_address()
         self.notes.clear()
+        TURNS.tidy()
         return True
 
     def take_away(self, content: Callable[[], Blocks], code: str = "", title: str = "") -> None:

@@ -10,7 +10,6 @@ from cpest.errors import InputError
 from cpest.formats.columns import WAYS
 from cpest.formats.reading import Request
 from cpest.formats.rules import read_cells
-from cpest.rules.priors import classes_of
 from cpest.ui import draw, memory
 from cpest.ui.controls import Controls, named
 from cpest.ui.memory import File
@@ -56,13 +55,12 @@ def show_notes(form: Controls) -> None:
     form.notes.clear()
 
 
-def ask(form: Controls, file: File, table: pd.DataFrame | None, remedy: str | None) -> None:
+def ask(form: Controls, file: File, table: pd.DataFrame | None, lacking: list[str], remedy: str | None) -> None:
     if remedy not in (None, "data", "target"):
         form.put("asked", remedy)
     asked = form.saved.get("asked")  # Once opened by a problem, it stays open while the user answers.
     with st.expander("How to read this file", expanded=bool(asked)):
         show_notes(form)
-        lacking = [] if table is None else list(classes_of(table[table["prior"].isna()]).unique())
         with st.container(horizontal=True):
             for name in lacking[:MOST_ASKED]:
                 with st.container(width=190):

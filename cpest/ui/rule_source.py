@@ -1,55 +1,48 @@
 """Where the Rule table page's rules come from: an example, a file, pasted text, or the Lab."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-import pandas as pd
 import streamlit as st
 
 from cpest import data, lab
 from cpest import parameters as p
-from cpest.errors import InputError, counted, listed
-from cpest.formats.counted import count_rules
-from cpest.formats.rules import read_rules
-from cpest.rules.priors import classes_of
-from cpest.ui import draw, memory, rule_reading
+from cpest.ui import memory, rule_reading
 from cpest.ui.controls import Controls
 from cpest.ui.memory import File
-from cpest.views.blocks import Blocks, Note, Text, small
 
 TEMPLATE = b"""rule,class,r,n,prior,test_r,test_n
 fever and cough,flu,18,20,0.3,41,50
 fever and rash,flu,3,3,0.3,4,7
 no fever,healthy,152,190,0.6,370,480
 """
-EXAMPLES: dict[str, tuple[str, Callable[[], Any]]] = {
-    "proteins": ("Protein helices", lambda: data.PROTEIN_RULES),
-    "krk": ("KRK chess, 10% noise", lambda: lab.run("krk", noise=0.1).table),
-    "untested": ("Drugs, no test counts", lambda: lab.run("drugs").table.drop(columns=["test_r", "test_n"])),
-    "template": ("The template", lambda: TEMPLATE),
+
+
+class Example(NamedTuple):
+    title: str
+    content: Callable[[], Any]
+    credit: str = ""
+
+
+def _untested() -> Any:
+    return lab.run("drugs").table.drop(columns=["test_r", "test_n"])
+
+
+EXAMPLES = {
+    "proteins": Example("Protein helices", lambda: data.PROTEIN_RULES, data.PROTEIN_CREDIT),
+    "krk": Example("KRK chess, 10% noise", lambda: lab.run("krk", noise=0.1).table),
+    "untested": Example("Drugs, no test counts", _untested, data.DRUG_CREDIT),
+    "template": Example("The template", lambda: TEMPLATE, "These three rules are made up."),
 }
-CREDITS = {"proteins": data.PROTEIN_CREDIT, "untested": data.DRUG_CREDIT, "template": "These three rules are made up."}
 TESTS = {"none": "None", "split": "From a split of the data", "file": "From a second table"}
 ORDERS = {"tool": "As the tool does", "own": "Each on its own", "list": "As an ordered list"}
 
 
-@dataclass(frozen=True, eq=False)
-class Loaded:
-    name: str
-    table: pd.DataFrame
-    credit: str = ""
-
-    def blocks(self) -> Blocks:
-        said = f"{counted(len(self.table), 'rule')} from {self.name}, read as {self.table.attrs['format']}."
-        notes = " ".join(self.table.attrs["notes"])
-        return [Text(said, "lead"), *[Note(notes)] * bool(notes), *[small(self.credit)] * bool(self.credit)]
-
-
 @cache
-def _example(name: str) -> File:
-    return File(f"the example “{EXAMPLES[name][0]}”", EXAMPLES[name][1]())
+def example_file(name: str = "proteins") -> File:
+    title, content, credit = EXAMPLES[name]
+    return File(f"the example “{title}”", content(), credit)
 
 
 def offer(file: File | None) -> None:
@@ -65,7 +58,7 @@ def _start_afresh() -> None:
 
 def controls(page: Controls) -> tuple[File, dict[str, Any] | None]:
     """The rules' source, and the arguments for counting them on data if that is wanted."""
-    titles = {name: title for name, (title, _) in EXAMPLES.items()}
+    titles = {name: example.title for name, example in EXAMPLES.items()}
     example = page.chosen("example", "Example", titles)
 
     def pick(name: str) -> None:
@@ -94,7 +87,7 @@ def controls(page: Controls) -> tuple[File, dict[str, Any] | None]:
     )
     if file:
         del page.used["Example"]
-    return file or _example(example), counting
+    return file or example_file(example), counting
 
 
 def _counting() -> dict[str, Any] | None:
@@ -114,64 +107,3 @@ def _counting() -> dict[str, Any] | None:
     )
     rule_reading.show_notes(form)
     return found
-
-
-def _read(file: File, counting: dict[str, Any] | None, options: dict[str, Any]) -> Loaded:
-    if counting:
-        given = {name: value.content if isinstance(value, File) else value for name, value in counting.items()}
-        table = count_rules(file.content, **given, skip_bad_rows=options["skip_bad_rows"], decimal=options["decimal"])
-        return Loaded(f"{file.name}, counted on {counting['data'].name}", table)
-    credit = next(
-        (CREDITS.get(name, "") for name, (title, _) in EXAMPLES.items() if file.name == f"the example “{title}”"), ""
-    )
-    return Loaded(file.name, read_rules(file.content, **options), credit)
-
-
-def _with_priors(loaded: Loaded, given: dict[str, float | None]) -> Loaded:
-    """Fill in the P(C) that the file lacks."""
-    table = loaded.table
-    if not given:
-        return loaded
-    if unknown := [name for name, prior in given.items() if prior is None]:
-        whose = f" of the class {listed(unknown)}" if any(unknown) else ""
-        raise InputError(
-            f"There is no prior{whose}. Give P(C), the share of all examples that are of the class.", "prior"
-        )
-    prior = table["prior"].fillna(classes_of(table).map(given).astype(float))
-    return Loaded(loaded.name, table.assign(prior=prior, prior_source=table["prior_source"].replace("", "given")))
-
-
-def load(page: Controls, file: File, counting: dict[str, Any] | None) -> Loaded:
-    """The rules of this file; or, with a message and what could mend it, those that were loaded before."""
-    form, before = Controls("reading"), st.session_state.get("loaded rules")
-    options, error, read = rule_reading.options(form), None, None
-    try:
-        with st.spinner("Reading the rules…", show_time=True):
-            read = memory.remember("read", (file, counting, options), lambda: _read(file, counting, options))
-        lacking = memory.remember(
-            "lacking", read, lambda: list(classes_of(read.table[read.table["prior"].isna()]).unique())
-        )
-        priors = rule_reading.priors(form, lacking)
-        loaded = memory.remember("completed", (read, priors), lambda: _with_priors(read, priors))
-    except InputError as caught:
-        error, loaded = caught, before or _read(_example("proteins"), None, {})
-    if before is not None and loaded is not before:
-        page.forget("prior.", "noise.", "rule", "classes", "domain_size")
-    st.session_state["loaded rules"] = loaded
-    with st.container():
-        if error:
-            hint = " Open “Count on data” to count them here." * (
-                error.remedy == "data"
-            ) + " Set it under “Count on data”." * (error.remedy == "target")
-            draw.blocks(
-                [
-                    Note(
-                        f"{file.name[0].upper() + file.name[1:] if ' ' in file.name else file.name}: {error}{hint}",
-                        "error",
-                    )
-                ]
-            )
-        if memory.held("rules") or counting:
-            rule_reading.ask(form, file, read.table if read else None, error.remedy if error else None)
-        draw.blocks([*[small("The table that was loaded before stays.")] * bool(error), *loaded.blocks()])
-    return loaded

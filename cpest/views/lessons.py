@@ -93,8 +93,8 @@ def _what_m_does(m: float, n: int) -> Shown:
 @lesson(
     "noise",
     "What noise costs",
-    "Some training labels were flipped by mistake. Does a rule that is nearly always right on them deserve more "
-    "trust, or less?",
+    "Some training labels were flipped by mistake. Is a good rule then better or worse than its r/n says, and how "
+    "much of the data's worth is lost?",
     p.NOISE.but(default=0.1),
     _whole(p.R, 85, 0, 100, label="r: right, of 100"),
 )

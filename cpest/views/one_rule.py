@@ -9,8 +9,8 @@ from cpest import limits
 from cpest.errors import InputError, plain
 from cpest.figures import density
 from cpest.rules import curves
-from cpest.rules.estimators import fit_of, likelihood_ratio, likelihood_ratio_p_value
-from cpest.rules.methods import METHODS, unseen_rate
+from cpest.rules.estimators import likelihood_ratio, likelihood_ratio_p_value
+from cpest.rules.methods import METHODS
 from cpest.rules.scenario import Scenario
 from cpest.views.blocks import Blocks, Chart, Heading, Note, Table, Text, call, small
 from cpest.wording import number, percent
@@ -154,57 +154,6 @@ def meanings(s: Scenario, threshold: float) -> Blocks:
             f"{'yes' if p_value < 0.05 else 'not that these counts can show'}."
         ),
     ]
-
-
-def formula(s: Scenario) -> Blocks:
-    found = s.estimate()
-    fit, _ = fit_of(found)
-    r, n, prior, phi, psi, value, n0 = (number(x, 6) for x in (s.r, s.n, s.prior, s.phi, s.psi, found.value, found.n0))
-    p_hat, mean = number(fit.evidence.p_hat[0], 6), number(fit.prior_mean[0], 6)
-    lines = []
-    if s.n and s.method in ("corrected", "pseudo-bayes"):
-        lines.append(f"p̂ = (r/n − ψ)/(1 − φ − ψ) = ({r}/{n} − {psi})/(1 − {phi} − {psi}), kept in [0, 1] = {p_hat}")
-    if s.method == "pseudo-bayes":
-        worked = f"p̂(1 − p̂)/(P(C) − p̂)² = {p_hat} × (1 − {p_hat})/({prior} − {p_hat})² = {n0}"
-        lines.append(f"n₀ = {worked if found.n_star else '1, because n* = 0'}")
-    elif s.method == "sqrt":
-        lines.append(
-            f"n₀ = √n{'*' * (s.noisy and s.noise_model == 'winkler')} = √{number(fit.evidence.counts[1][0], 6)} = {n0}"
-        )
-    if s.method == "domain" and s.n:
-        w, covered = (
-            number(float(unseen_rate(*map(np.array, (s.domain_size, s.total, s.prior, s.prior * s.total)))), 6),
-            number(s.domain_size * s.n / s.total, 6),
-        )
-        lines.append(f"D·P(A) = D·n/N = {number(s.domain_size)} × {n}/{number(s.total)} = {covered}")
-        lines.append(
-            f"estimate = ((D·P(A) − n)·w + r)/(D·P(A)) = (({covered} − {n}) × {w} + {r})/{covered} = {value}, with w "
-            "= P(C)"
-        )
-    elif not fit.posterior.smooth[0] and (found.n0 != 0 or not fit.evidence.counts[1][0] or s.noisy):
-        source = "P(C)" if found.value == s.prior else "r/n" if s.method == "frequency" else "p̂"
-        lines.append(f"estimate = {source}{f' = {r}/{n}' * (source == 'r/n')} = {value}")
-    elif s.noisy and s.noise_model == "exact":
-        a, b = number(fit.prior.a[0], 6), number(fit.prior.b[0], 6)
-        lines.append(f"prior = Beta(a, b), with a = {n0} × {mean} = {a} and b = {n0} × (1 − {mean}) = {b}")
-        lines.append(
-            f"u = ψ + (1 − φ − ψ)p = {psi} + {number(1 - s.phi - s.psi, 6)}p, the chance of a recorded success"
-        )
-        lines.append(f"posterior ∝ p^({a} − 1) · (1 − p)^({b} − 1) · u^{r} · (1 − u)^{number(s.n - s.r, 6)}")
-        lines.append(f"estimate = ∫ p · posterior dp = {value}")
-    else:
-        star, (right, covered) = "*" * s.noisy, (number(count[0], 6) for count in fit.evidence.counts)
-        centre = "½" if s.method == "laplace" else "P(C)"
-        lines.append(
-            f"estimate = (r{star} + n₀·{centre})/(n{star} + n₀) = ({right} + {n0} × {mean})/({covered} + {n0}) = "
-            f"{value}"
-        )
-        if fit.posterior.smooth[0]:
-            lines.append(f"posterior = Beta({number(fit.posterior.a[0], 6)}, {number(fit.posterior.b[0], 6)})")
-    if not np.isnan(found.significance):
-        ends = (number(end, 6) for end in (max(found.value - s.t, 0), min(found.value + s.t, 1)))
-        lines.append(f"significance = P({' ≤ p ≤ '.join(ends)}) = {number(found.significance, 6)}")
-    return [Heading("The formula, with your numbers"), Text("\n".join(lines), "formula")]
 
 
 def examples_needed(s: Scenario, goal: float) -> Blocks:

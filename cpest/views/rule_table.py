@@ -98,13 +98,8 @@ def one(rules: Rules, method: str, row: int) -> Blocks:
     s, text = scenario(rules, method, row), rules.table["rule"].iloc[row] if "rule" in rules.table else ""
     instead = [small(f"{METHODS[method].label} has no posterior, so this is Unit's.")] if s.method != method else []
     title = Heading(f"Rule {row + 1}{f': {text[:500]}' if text else ''}")
-    return [
-        title,
-        *instead,
-        one_rule.sentence(s),
-        one_rule.chart(s, zoom=one_rule.is_needle(s), height=340),
-        *one_rule.notes(s),
-    ]
+    chart = one_rule.chart(s, zoom=one_rule.is_needle(s), height=340)
+    return [title, *instead, one_rule.sentence(s), chart, *one_rule.notes(s)]
 
 
 def code(rules: Rules, method: str) -> str:
