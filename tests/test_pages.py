@@ -124,7 +124,7 @@ def test_the_python_shown_gives_the_pages_numbers(link, figure, downloads, tmp_p
         ("r=0&n=0&method=sqrt&sweep=r", "No evidence is left"),
         ("r=1&n=1&method=pseudo-bayes", "anomaly"),
         ("r=6&method=pseudo-bayes&sweep=prior", "n₀ is infinite"),
-        ("r=900000&n=1000000&zoom=1", "needle"),
+        ("r=900000&n=1000000", "needle"),
         ("r=9e11&n=1e12&noise=0.1&sweep=noise&view=needed", "n* = 0"),
         ("method=m&m=0&noise=0.1&sweep=m", "no proper posterior"),
         ("method=frequency&view=needed", "needs an estimator with a posterior"),
