@@ -1,4 +1,4 @@
-"""Significance that keeps its promise: a logistic regression of hits on the paper's significance and on n."""
+"""Significance that keeps its promise: a logistic regression of hits on the paper's significance and little else."""
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,14 @@ from cpest.rules.tables import Rules, TableNoise
 
 FOLDS = 10
 LEAST_RULES = 10
-RIDGE = np.array([0.1, 1.0, 1.0])  # Keeps a fit on few rules, or on rules that all miss, finite.
+RIDGE = np.array([0.1, 1.0, 1.0, 1.0])  # Keeps a fit on few rules, or on rules that all miss, finite.
 
 
 def features(rules: Rules, method: str) -> Floats:
-    significance = np.clip(rules.estimate(method).significance, 1e-3, 1 - 1e-3)
-    return np.column_stack([np.ones(len(rules)), logit(significance), np.log1p(rules.column("n")) - 3])
+    """The last says whether the band of ±t reaches 0 or 1, where the truth of many a learnt rule lies."""
+    found = rules.estimate(method)
+    significance, at_end = np.clip(found.significance, 1e-3, 1 - 1e-3), np.abs(found.value - 0.5) >= 0.5 - rules.t
+    return np.column_stack([np.ones(len(rules)), logit(significance), np.log1p(rules.column("n")) - 3, 3.0 * at_end])
 
 
 def regression(x: Floats, hit: Floats) -> Floats:
