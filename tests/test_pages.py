@@ -162,6 +162,12 @@ def test_a_bad_upload_leaves_the_table_that_was_loaded():
     assert "1 rule from bad.csv" in said(ran(labelled(app.toggle, "Go on without bad rows").set_value(True)))
 
 
+@pytest.mark.parametrize("row", ["0,0,0.3,9,0,0", "1,1,0.3,9,1,1", "1e12,1e12,0.3,1e12,1,2"])
+def test_the_smallest_and_largest_tables_get_every_section(row, downloads):
+    upload(page("rules"), "Upload rules", f"r,n,prior,total,test_r,test_n\n{row}".encode())
+    assert "Choosing m" in downloads["cpest-rules.html"]().decode()
+
+
 def test_a_missing_prior_is_asked_for(downloads):
     app = upload(page("rules"), "Upload rules", (SAMPLES / "rules/anyburl.txt").read_bytes())
     assert "There is no prior of the class 'spouse', 'lives_in'" in said(app)

@@ -37,7 +37,7 @@ def _own_table(page: Page) -> tuple[File, dict[str, Any], int]:
         "lab", "Data table", lambda: page.forget("target", "class", "ignore", "size"), "A row for each example."
     )
     if not file:
-        raise InputError("Upload a table with a row for each example, and a column for its class.")
+        raise InputError("Upload a table with a row for each example, and a column for its class.", "data")
     examples = remember("lab examples", file, lambda: read_examples(file.content))
     column = page.choice("target", "Class column", named(examples.names), examples.names[-1])
     classes = sorted(examples[column].values[~examples[column].missing])

@@ -71,7 +71,8 @@ class Page(Controls):
         if error is not None and not isinstance(error, InputError):
             return False
         messages = [Note(note, "warning") for note in dict.fromkeys(self.notes)]
-        messages += [Note(str(error), "error")] * (error is not None)
+        if isinstance(error, InputError):  # Waiting for a file is no fault.
+            messages.append(Note(str(error), "info" if error.remedy == "data" else "error"))
         if messages:
             (self._messages or st).html("".join(message.html() for message in messages))
         self.write_address()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from cpest import limits
 from cpest.errors import InputError, counted
 from cpest.figures import rules as figures
 from cpest.figures.theme import MOST_POINTS
@@ -77,7 +78,7 @@ def tuning(rules: Rules, tuned: Tuning, validated: Mapping[str, tuple[str, float
         return evaluation.mean_error(rules, rules.fit(method, m).value)
 
     rows = [("m in hindsight (Table 4)", "Yes", f"m = {number(tuned.hindsight_m, 3)}", error(tuned.hindsight_m))]
-    if rules.has_total:
+    if rules.column("total").max() < limits.COUNT:  # N is known, and leaves room for a D above it.
         domain = evaluation.mean_error(rules, rules.finite_domain(tuned.hindsight_domain_size).value)
         rows.append(
             ("Finite domain, D in hindsight (Table 4)", "Yes", f"D = {number(tuned.hindsight_domain_size)}", domain)
