@@ -18,11 +18,9 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = "#1682C8", "#E69F00", "#009E73", "#D55E00"
 GREY, BROWN = "#8A8F98", "#A6803C"
 WEBGL_FROM = 1_000
 MOST_POINTS = 5_000
-CONFIG = {
-    "displaylogo": False,
-    "modeBarButtonsToRemove": ["select2d", "lasso2d", "sendChartToCloud"],
-    "responsive": True,
-}
+# Each toolbar button is a stop for the Tab key, so few are kept. Dragging still zooms.
+UNWANTED = ["select2d", "lasso2d", "zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "sendChartToCloud"]
+CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": UNWANTED, "responsive": True}
 
 
 class Style(NamedTuple):
