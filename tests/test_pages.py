@@ -12,6 +12,9 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+import cpest
+from cpest import networks
+from cpest.rules.scenario import Scenario
 from cpest.ui.site import PAGES
 from cpest.views.lessons import LESSONS
 from cpest.wording import number, with_error
@@ -166,6 +169,30 @@ def test_a_bad_upload_leaves_the_table_that_was_loaded():
 def test_the_smallest_and_largest_tables_get_every_section(row, downloads):
     upload(page("rules"), "Upload rules", f"r,n,prior,total,test_r,test_n\n{row}".encode())
     assert "Choosing m" in downloads["cpest-rules.html"]().decode()
+
+
+def test_the_filters_keep_the_rules_that_pass_both_in_the_chosen_order(proteins):
+    listed = opened("/rules?min_estimate=0.8&min_significance=0.3&order=n").dataframe[0].value
+    wanted = cpest.estimate_rules(proteins).query("estimate >= 0.8 and significance >= 0.3")
+    assert 1 < len(wanted) < len(proteins)
+    assert listed["No."].tolist() == (wanted.sort_values("n", ascending=False, kind="stable").index + 1).tolist()
+
+
+def test_a_classes_own_noise_wins_over_the_tables(proteins):
+    listed = opened("/rules?noise=0.05&noise.helix=0.2").dataframe[0].value
+    wanted = cpest.estimate_rules(proteins, noise={"helix": 0.2, "not helix": 0.05})
+    assert listed["Estimate"].tolist() == pytest.approx(wanted.estimate.tolist())
+
+
+def test_examples_needed_are_given_with_and_without_the_noise():
+    noisy, clean = (Scenario(17, phi=noise, psi=noise).examples_needed(0.8) for noise in (0.1, 0))
+    answer = f"n = {noisy:,} with the noise, and n = {clean:,} without"
+    assert answer in said(opened("/?r=17&noise=0.1&view=needed&goal=0.8"))
+
+
+def test_sampled_data_is_shown_beside_the_truth():
+    truth = networks.probability(networks.asia(), {"tub": "yes"}, {"asia": "yes", "xray": "yes"})
+    assert f"Truth {number(truth)}" in said(page("network"))
 
 
 def test_a_missing_prior_is_asked_for(downloads):
