@@ -18,6 +18,6 @@ if __name__ == "__main__":
     for target in ("lung", "bronc"):
         show(f"Asia, {target}", networks.classifier_study(networks.asia(), target, sizes=SIZES, repeats=REPEATS))
     net, rows = networks.network_from_edges(
-        "potent -> *", pd.read_csv(data.DRUGS).drop(columns=["compound", "activity"])
+        "potent -> *", pd.read_csv(data.DRUGS).drop(columns=list(data.DRUG_NON_FEATURES))
     )
     show("Drugs, potent", networks.classifier_study(net, "potent", rows, sizes=SIZES, repeats=REPEATS))

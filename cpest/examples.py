@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from cpest.arrays import Bools, Floats, Ints
-from cpest.errors import InputError, listed, quoted
+from cpest.errors import InputError, listed, plain, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Attribute:
     def binned(self, parts: int) -> tuple[list[str], np.ndarray]:
         """The bins' names, and each row's bin, which is empty where the value is missing."""
         cuts = self.cuts(parts)
-        ends = [f"{cut:.15g}" for cut in cuts]
+        ends = [plain(cut) for cut in cuts]
         names = [f"≤ {end}" if not i else f"{ends[i - 1]} to {end}" for i, end in enumerate(ends)]
         names.append(f"> {ends[-1]}" if ends else "any")
         place = np.where(self.missing, len(names), np.searchsorted(cuts, np.nan_to_num(self.numbers)))

@@ -5,6 +5,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from cpest import networks
 from cpest import parameters as p
 from cpest.cli import common
 from cpest.cli.common import emit, option, pairs, source
@@ -24,8 +25,6 @@ def network(
     network: str, data: str, query: list[str], evidence: list[str], skip_bad_rows: bool, sheet: str | None, **given: Any
 ) -> None:
     """Estimate P(query | evidence) by wrong ML, right ML and Bayes."""
-    from cpest import networks
-
     net = networks.read_network(source(network))
     rows = networks.read_data(source(data), net, skip_bad_rows=skip_bad_rows, sheet=sheet)
     asked = pairs("--query", query, net.states), pairs("--evidence", evidence, net.states)

@@ -39,8 +39,7 @@ def _curve(key: str, name: str, curve: Curve, top: float, width: float = 2) -> T
 def _traces(picture: Picture, top: float, ends: tuple[float, float], noisy: bool) -> list[Trace]:
     """Always the same traces in the same order, so that one frame can replace another."""
     s = picture.scenario
-    model = s.noise_model if noisy else "exact"
-    other = "winkler" if model == "exact" else "exact"
+    model, other = s.noise_model if noisy else "exact", s.other_model
     return [
         *_band(picture, top, ends, theme.style(model).colour),
         _curve("prior", "Prior", picture.prior, top),

@@ -28,9 +28,10 @@ def _routes(net: Network) -> tuple[dict[object, tuple[float, int]], list[list[ob
         depth[root] = min((depth[child] - 1 for parent, child in edges if parent == root), default=0)
     routes: list[list[object]] = []
     for parent, child in edges:
-        bends = {(parent, child, level): level for level in range(depth[parent] + 1, depth[child])}
-        routes.append([parent, *(bends if len(net.states) <= MOST_LABELLED else ()), child])
-        depth |= {bend: bends[bend] for bend in bends if bend in routes[-1]}
+        crossed = range(depth[parent] + 1, depth[child]) if len(net.states) <= MOST_LABELLED else ()
+        bends = {(parent, child, level): level for level in crossed}
+        routes.append([parent, *bends, child])
+        depth.update(bends.items())
     near = {place: [place] for place in depth}
     for a, b in (pair for route in routes for pair in pairwise(route)):
         near[a].append(b)
@@ -99,12 +100,9 @@ def graph(net: Network, query: Collection[str], evidence: Collection[str]) -> Fi
 def estimates(table: pd.DataFrame) -> Figure:
     """The three estimates over the query's states, and the truth if the table has it."""
     x, traces = np.arange(len(table)), []
-    for (key, name), pattern in zip(ESTIMATES.items(), ("x", "", "/"), strict=True):
-        marker = {"color": theme.style(key).colour, "pattern": {"shape": pattern, "size": 5, "solidity": 0.75}}
+    for key, name in ESTIMATES.items():
         shown = name + " (undefined)" * bool(table[key].isna().all())
-        traces.append(
-            {"type": "bar", "x": x, "y": table[key], "name": shown, "marker": marker, "hovertemplate": "%{y:.4f}"}
-        )
+        traces.append(theme.bars(key, x, table[key], shown, hovertemplate="%{y:.4f}"))
     if "truth" in table:
         across = [end for place in x for end in (place - 0.45, place + 0.45, None)]
         traces.append(theme.line("guide", across, np.repeat(table["truth"], 3), "Truth", 3, hovertemplate="%{y:.4f}"))
@@ -113,22 +111,10 @@ def estimates(table: pd.DataFrame) -> Figure:
 
 
 def study(table: pd.DataFrame) -> Figure:
-    traces = []
-    for row, pattern in zip(table.itertuples(), ("x", "", "/"), strict=True):
-        marker = {"color": theme.style(row.estimate).colour, "pattern": {"shape": pattern, "size": 5, "solidity": 0.75}}
-        bars = {
-            "y": [row.rmse_where_defined, row.rmse],
-            "error_y": {"array": [row.rmse_where_defined_se, row.rmse_se], "color": theme.GREY},
-        }
-        traces.append(
-            {
-                "type": "bar",
-                "x": ["Where wrong ML is defined", "All"],
-                "name": ESTIMATES[row.estimate],
-                "marker": marker,
-            }
-            | bars
-        )
+    x, traces = ["Where wrong ML is defined", "All"], []
+    for row in table.itertuples():
+        errors = {"array": [row.rmse_where_defined_se, row.rmse_se], "color": theme.GREY}
+        traces.append(theme.bars(row.estimate, x, [row.rmse_where_defined, row.rmse], error_y=errors))
     return figure(traces, axis("Training sets"), axis("√MSE", rangemode="tozero"), 320)
 
 

@@ -47,6 +47,7 @@ STYLES = {
     "likelihood": Style(GREEN, "dot", "triangle-up"),
     "guide": Style(GREY, "dash"),
 }
+PATTERNS = {"wrong_ml": "x", "right_ml": "", "bayes": "/"}
 NAMES = LABELS | ESTIMATES | {"exact": "Exact", "winkler": "Winkler's", "rule": "A rule"}
 
 
@@ -71,8 +72,8 @@ def line(key: str, x: Any, y: Any, name: str | None = None, width: float = 2.5, 
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name or NAMES[key], **look, **more}
 
 
-def guide(x: Any, y: Any, name: str, **more: Any) -> Trace:
-    return line("guide", x, y, name, 1.5, hoverinfo="skip", **more)
+def guide(x: Any, y: Any, name: str) -> Trace:
+    return line("guide", x, y, name, 1.5, hoverinfo="skip")
 
 
 def dots(key: str, x: Any, y: Any, name: str | None = None, size: Any = 8, **more: Any) -> Trace:
@@ -83,10 +84,17 @@ def dots(key: str, x: Any, y: Any, name: str | None = None, size: Any = 8, **mor
     return {"type": kind, "mode": "markers", "x": x, "y": y, "name": name or NAMES[key], "marker": marker, **more}
 
 
+def bars(key: str, x: Any, y: Any, name: str | None = None, hatch: tuple[int, float] = (5, 0.75), **more: Any) -> Trace:
+    """`hatch` is the size and the solidity of the pattern."""
+    pattern = {"shape": PATTERNS[key], "size": hatch[0], "solidity": hatch[1]}
+    marker = {"color": style(key).colour, "pattern": pattern}
+    return {"type": "bar", "x": x, "y": y, "name": name or NAMES[key], "marker": marker, **more}
+
+
 def measured(key: str, x: Any, mean: Any, error: Any, name: str | None = None) -> Trace:
     """Means with bars of one standard error."""
-    bars = {"array": np.nan_to_num(error), "thickness": 1.2, "width": 3}
-    return line(key, x, mean, name, mode="lines+markers", error_y=bars)
+    spread = {"array": np.nan_to_num(error), "thickness": 1.2, "width": 3}
+    return line(key, x, mean, name, mode="lines+markers", error_y=spread)
 
 
 def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:

@@ -17,10 +17,11 @@ def likelihood(tally: Tally) -> Figure:
     """P(D)·P(E) along w, as a share of its highest value."""
     maxima = np.array(tally.maxima())
     w = np.unique(np.r_[np.linspace(0, 1, 201), maxima])
-    top, wrong, right = tally.likelihood(w).max(), float(tally.wrong_ml()), float(tally.best_range()[0])
+    along, wrong, right = tally.likelihood(w), float(tally.wrong_ml()), float(tally.best_range()[0])
+    top = along.max()
     heights = np.exp(tally.likelihood(maxima) - top)
     hover: theme.Trace = {"hovertemplate": "w = %{x:.4~f}: %{y:.3~g}"}
-    traces = [line("curve", w, np.exp(tally.likelihood(w) - top), "Counting the new instance as w of a y", **hover)]
+    traces = [line("curve", w, np.exp(along - top), "Counting the new instance as w of a y", **hover)]
     if (lower := heights < 1 - 1e-8).any():
         traces.append(dots("guide", maxima[lower], heights[lower], "Lower maximum", 12, **hover))
     best = maxima[~lower] if (~lower).any() else np.array([right])
@@ -35,13 +36,11 @@ def likelihood(tally: Tally) -> Figure:
 
 def em_steps(tally: Tally, steps: int) -> Figure:
     starts = {"From w = ½": (0.5, "solid"), "From 0.02": (0.02, "dash"), "From 0.98": (0.98, "dashdot")}
-    moves = np.abs(np.diff([tally.em_steps(start, steps) for start, _ in starts.values()])).max(axis=0)
-    steps = min(steps, 8 + int((moves > 1e-3).sum()))
+    paths = [tally.em_steps(start, steps) for start, _ in starts.values()]
+    steps = min(steps, 8 + int((np.abs(np.diff(paths)).max(axis=0) > 1e-3).sum()))
     x, traces = np.arange(steps + 1), []
-    for name, (start, dash) in starts.items():
-        traces.append(
-            line("right_ml", x, tally.em_steps(start, steps), name) | {"line": {"color": theme.BLUE, "dash": dash}}
-        )
+    for (name, (_, dash)), path in zip(starts.items(), paths, strict=True):
+        traces.append(line("right_ml", x, path[x], name) | {"line": {"color": theme.BLUE, "dash": dash}})
     if not np.isnan(wrong := float(tally.wrong_ml())):
         traces.append(line("wrong_ml", x, tally.em_steps(wrong, steps), "From wrong ML"))
     return figure(traces, axis("EM step"), axis(W, -0.03, 1.03), 320, hovermode="x unified")
@@ -93,9 +92,8 @@ def gap_by_size(table: pd.DataFrame) -> Figure:
 
 def spread(estimates: Floats, truth: float) -> Figure:
     edges, traces = np.linspace(0, 1, 21), []
-    for (key, name), values, pattern in zip(ESTIMATES.items(), estimates, ("x", "", "/"), strict=True):
+    for key, values in zip(ESTIMATES, estimates, strict=True):
         shares = np.histogram(values[~np.isnan(values)], edges)[0] / len(values)
-        marker = {"color": theme.style(key).colour, "pattern": {"shape": pattern, "size": 4, "solidity": 0.7}}
-        traces.append({"type": "bar", "x": edges[:-1] + 0.025, "y": shares, "name": name, "marker": marker})
+        traces.append(theme.bars(key, edges[:-1] + 0.025, shares, hatch=(4, 0.7)))
     traces.append(guide([truth] * 2, [0, 1], "Truth"))
     return figure(traces, axis("Estimate", -0.01, 1.01), axis("Share of training sets", 0, 1, tickformat=".0%"), 340)

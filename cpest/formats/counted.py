@@ -1,7 +1,6 @@
 """`count_rules`: rules from one file, counted on the data of another."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from cpest.counting.tally import held_out, missing_notes, tally
 from cpest.counting.terms import Terms
 from cpest.errors import InputError, counted, quoted
 from cpest.formats.examples import read_examples
-from cpest.formats.faults import Faults
 from cpest.formats.reading import Reading, Request
 from cpest.formats.rules import finish, recognise
 from cpest.formats.table import TableSource
@@ -72,8 +70,7 @@ def count_rules(
         *(note for each in tables for note in each.notes),
         *left_out,
     ]
-    counted_up = replace(reading, table=table, rows=reading.rows[keep], notes=notes, faults=Faults(), ordered=ordered)
-    return finish(replace(counted_up, headers={}), None, None, skip_bad_rows)
+    return finish(Reading(table, reading.rows[keep], notes, format=reading.format), None, None, skip_bad_rows)
 
 
 def _texts(rules: TableSource | list[str]) -> Reading:

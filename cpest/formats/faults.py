@@ -16,9 +16,6 @@ class Faults:
     rows: set[int] = field(default_factory=set)
     messages: list[tuple[int, str]] = field(default_factory=list)
 
-    def copy(self) -> "Faults":
-        return Faults(set(self.rows), list(self.messages))
-
     def add(self, row: int, complaint: str) -> None:
         self.rows.add(row)
         if len(self.messages) < 10 * MOST_SHOWN:

@@ -34,7 +34,6 @@ class Reading:
     target: str | None = None  # The class column of the training data, if the file names it.
     format: str = ""
     advice: str = ""  # How to get counts, where there are none.
-    sheets: list[str] = field(default_factory=list)
     headers: dict[str, str] = field(default_factory=dict)  # The file's own name for a column.
 
     @classmethod

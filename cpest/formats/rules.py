@@ -46,8 +46,7 @@ def finish(reading: Reading, total: float | None, prior: priors.Prior | None, sk
     checks.check(reading, table)
     keep, left_out = reading.faults.settle(reading.rows, skip)
     table = checks.complete(table if keep.all() else table[keep].reset_index(drop=True))
-    table.attrs = {"format": reading.format, "notes": reading.notes + left_out, "sheets": reading.sheets}
-    table.attrs |= {"ordered": reading.ordered, "target": reading.target}
+    table.attrs = {"format": reading.format, "notes": reading.notes + left_out}
     return table
 
 
@@ -83,7 +82,7 @@ def _read_printed(content: bytes, request: Request) -> Reading | None:
     if tool is None or (tool is tools.PRINTED[-1] and any(matches(row, {"rule", "rules"}) for row in first)):
         return None
     reading = tool.read(lines_of(text), request)
-    reading.format, reading.advice = reading.format or tool.name, tool.advice
+    reading.format, reading.advice = tool.name, tool.advice
     reading.notes = notes + reading.notes
     return reading
 
@@ -97,5 +96,5 @@ def _read_cells(cells: Cells, request: Request) -> Reading:
     else:
         reading = columns.read_columns(cells, request)
         reading.format = "a table with mapped columns" if request.columns else "a table in cpest's columns"
-    reading.notes, reading.faults, reading.sheets = cells.notes + reading.notes, cells.faults, cells.sheets
+    reading.notes, reading.faults = cells.notes + reading.notes, cells.faults
     return reading

@@ -59,17 +59,17 @@ def read_table(source: TableSource, known: Collection[str] = (), sheet: str | No
     """`known` are column names that the caller expects; they tell a header from a title, and choose a sheet."""
     keys = {key(name) for name in known}
     if isinstance(source, pd.DataFrame):
-        return _tidy(_from_frame(source), keys)
+        return _tidy(_from_frame(source))
     content = load(source)
     if content.startswith(SIGNATURES):
         grid, sheets = read_workbook(content, keys, sheet)
-        cells = _tidy(grid, keys)
+        cells = _tidy(grid)
         cells.sheets = sheets
         return cells
     text, notes = decode(content)
     grid = read_delimited(text, keys)
     grid.notes = notes + grid.notes
-    return _tidy(grid, keys)
+    return _tidy(grid)
 
 
 def _from_frame(frame: pd.DataFrame) -> Grid:
@@ -85,7 +85,7 @@ def _from_frame(frame: pd.DataFrame) -> Grid:
     return Grid([str(name) for name in frame.columns], pd.DataFrame(body), np.arange(len(frame)) + 1)
 
 
-def _tidy(grid: Grid, known: Collection[str]) -> Cells:
+def _tidy(grid: Grid) -> Cells:
     header = [name.strip(SPACE) for name in grid.header]
     columns = [column.str.strip(SPACE) for _, column in grid.body.items()]
     if grid.delimiter:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cpest import limits
 from cpest.arrays import Bools, Ints
-from cpest.errors import InputError, counted, listed, quoted
+from cpest.errors import InputError, counted, listed, plain, quoted
 from cpest.examples import Attribute, Examples
 
 GENERATED_TEST = 10_000
@@ -74,8 +74,8 @@ def _tests(attribute: Attribute) -> dict[str, Bools]:
     if attribute.numeric:
         for cut in attribute.cuts(CUTS):
             tests |= {
-                f"{name} <= {cut:.15g}": attribute.numbers <= cut,
-                f"{name} > {cut:.15g}": attribute.numbers > cut,
+                f"{name} <= {plain(cut)}": attribute.numbers <= cut,
+                f"{name} > {plain(cut)}": attribute.numbers > cut,
             }
     elif (present := attribute.values[~attribute.missing]).size > 1:
         for value in present:

@@ -1,5 +1,6 @@
 """The three kinds of data that Cussens' paper uses."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
@@ -60,8 +61,8 @@ def proteins() -> Domain:
 @cache
 def drugs() -> Domain:
     """Is a compound more active than the median of its series?"""
-    found = from_examples(read_examples(data.DRUGS), "potent", "yes", ignore=("compound", "activity"))
-    return Domain("potent", found.names, found.features, found.positive, found.usual_size, notes=(data.DRUG_CREDIT,))
+    found = from_examples(read_examples(data.DRUGS), "potent", "yes", ignore=data.DRUG_NON_FEATURES)
+    return replace(found, label="potent", notes=(data.DRUG_CREDIT,))
 
 
 DOMAINS = {"krk": krk, "proteins": proteins, "drugs": drugs}

@@ -5,8 +5,8 @@ import pandas as pd
 
 from cpest import parameters as p
 from cpest.arrays import Progress, unwatched
-from cpest.lab.paper import error_of
 from cpest.lab.runs import run
+from cpest.rules.evaluation import error_of
 from cpest.rules.noise import MODELS
 from cpest.rules.tables import Rules
 

@@ -10,6 +10,7 @@ from cpest.arrays import Progress, unwatched
 from cpest.lab import published
 from cpest.lab.runs import Run, run
 from cpest.rules import evaluation
+from cpest.rules.evaluation import error_of
 from cpest.rules.tables import Rules
 from cpest.rules.tuning import Tuning
 
@@ -36,10 +37,6 @@ class Paper:
 def scored_on(table: pd.DataFrame, target: str) -> pd.DataFrame:
     p.one_of("target", target, TARGETS)
     return table if target == "truth" else table.drop(columns="truth", errors="ignore")
-
-
-def error_of(rules: Rules, method: str, m: float | None = None) -> float:
-    return evaluation.mean_error(rules, (rules.estimate(method) if m is None else rules.fit(method, m)).value)
 
 
 def reproduce(

@@ -1,7 +1,7 @@
 """One experiment: split, add noise, learn rules, count them, and choose an estimator without the test set."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -71,7 +71,7 @@ class Run:
         if not len(rules.judged):
             raise InputError("Cross-validation needs more training examples: no relearnt rule covers a held-out one.")
         m = Tuning(rules).hindsight_m
-        errors = evaluation.errors(Rules(self._held_out, noise_model=noise_model, m=m, noisy_test=True))
+        errors = evaluation.errors(replace(rules, m=m))
         return errors["method"][errors["mse"].round(12).idxmin()], m
 
     def _learn(self, kept: Bools, test: Ints, test_labels: Bools) -> tuple[list[learner.Rule], pd.DataFrame]:
@@ -86,7 +86,7 @@ class Run:
 
 
 def run(
-    domain: str | TableSource | Domain = "krk",
+    domain: TableSource = "krk",
     *,
     target: tuple[str, str] | None = None,
     ignore: Sequence[str] = (),
@@ -101,18 +101,14 @@ def run(
     `ignore` names columns that are no features.
     `noise` is the chance that each training label is flipped. `size` is 1,000 in KRK, and half the data elsewhere.
     """
-    if not isinstance(domain, Domain):
-        if target is None:
-            p.one_of("domain", domain, DOMAINS)
-        domain = (
-            DOMAINS[str(domain)]()
-            if target is None
-            else from_examples(read_examples(domain, target[:1]), *target, tuple(ignore))
-        )
+    if target is None:
+        p.one_of("domain", domain, DOMAINS)
+        chosen = DOMAINS[str(domain)]()
+    else:
+        chosen = from_examples(read_examples(domain, target[:1]), *target, tuple(ignore))
     seed, noise = p.SEED.integer(seed), p.NOISE.number(noise)
     rng = np.random.default_rng(seed)
-    train, test = domain.split(domain.usual_size if size is None else TRAINING_SIZE.integer(size), rng)
-    labels = domain.positive[train] ^ (rng.random(len(train)) < noise)
-    return Run(
-        domain, train, labels, test, noise, (p.MIN_COVER.integer(min_cover), p.MAX_LENGTH.integer(max_length)), seed
-    )
+    train, test = chosen.split(chosen.usual_size if size is None else TRAINING_SIZE.integer(size), rng)
+    labels = chosen.positive[train] ^ (rng.random(len(train)) < noise)
+    limits = p.MIN_COVER.integer(min_cover), p.MAX_LENGTH.integer(max_length)
+    return Run(chosen, train, labels, test, noise, limits, seed)

@@ -51,7 +51,7 @@ def estimate(
     best = fitting.best_of(runs, 1)
     plain, tied = fitting.normalised(layout, *counts), runs.likelihood >= runs.likelihood[best] - fitting.TIE
     fits = [plain, fitting.bayes(layout, counts, alpha, bdeu), runs.counts[:, best], runs.counts[:, tied]]
-    answers, _ = plan.posterior(np.hstack(fits))
+    answers = plan.posterior(np.hstack(fits))
     wrong, bayes, right = answers[:, :3].T
 
     first_unobserved = layout.spans[question.observed[-1]].stop if question.observed else 0

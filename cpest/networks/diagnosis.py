@@ -37,7 +37,7 @@ def unfilled_rows(question: Question, counts: Counts, tables: Floats, first: int
     weights = np.random.default_rng(0).exponential(size=(layout.size, 8)) ** 2
     partial = layout.width > np.bincount(layout.row)[layout.row, None]  # The evidence leaves one cell of such a row.
     fills = weights / (layout.row_sums(weights)[layout.row] + partial)
-    answers, _ = question.plan.posterior(np.hstack([tables, np.where(empty, fills, tables)]))
+    answers = question.plan.posterior(np.hstack([tables, np.where(empty, fills, tables)]))
     varies = np.ptp(answers, axis=1) > 1e-7
     rows = []
     if varies.any():

@@ -62,12 +62,12 @@ class Plan:
                 file(len(scopes) - 1)
         limits.check(self.cells, 4 * limits.CELLS, "The network is too dense: exact inference needs in all", "cells")
 
-    def posterior(self, tables: Floats) -> tuple[Floats, Floats]:
-        """The kept variables' distribution given the evidence, flattened, and log P(E). NaN where P(E) is 0."""
+    def posterior(self, tables: Floats) -> Floats:
+        """The kept variables' distribution given the evidence, flattened. NaN where P(E) is 0."""
         parts = [self._collect(part)[0] for part in self._parts(tables)]
         joint = np.concatenate([part.reshape(-1, part.shape[-1]) for part in parts], axis=1)
         log_evidence, distribution = _sum_out(joint)
-        return np.where(np.isfinite(log_evidence), distribution, np.nan), log_evidence
+        return np.where(np.isfinite(log_evidence), distribution, np.nan)
 
     def expected_counts(self, tables: Floats) -> tuple[Floats, Floats]:
         """P(cell | E) for every cell, and log P(E), from one pass up and one down. Nothing may be kept."""
@@ -168,7 +168,7 @@ class Question:
     def truth(self) -> Floats:
         """The query variables' distribution under the network's own tables."""
         self.net.require_tables()
-        distribution = self.plan.posterior(self.layout.cells(self.net.tables))[0][:, 0]
+        distribution = self.plan.posterior(self.layout.cells(self.net.tables))[:, 0]
         if np.isnan(distribution[0]):
             said = describe({name: self.net.states[name][place] for name, place in self.evidence.items()})
             raise InputError(f"The evidence ({said}) is impossible under the network's own tables.")

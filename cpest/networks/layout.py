@@ -30,7 +30,7 @@ class Layout:
             np.ravel(tables[name][tuple(self.evidence.get(each, slice(None)) for each in self.net.family(name))])
             for name in self.variables
         ]
-        return np.concatenate([np.zeros(0), *parts])[:, None]
+        return np.concatenate(parts)[:, None]
 
     def row_totals(self, tables: Mapping[str, Floats]) -> Floats:
         """For each cell, the sum of its whole row, including the states that the evidence rules out."""

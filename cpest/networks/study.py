@@ -45,7 +45,7 @@ def sampling_study(
         runs = fitting.right_ml(question, counts, STARTS, rng)
         best = fitting.best_of(runs, sets)
         fits = [fitting.normalised(layout, *counts), runs.counts[:, best], fitting.bayes(layout, counts, alpha, bdeu)]
-        found.append([question.plan.posterior(tables)[0][question.asked] for tables in fits])
+        found.append([question.plan.posterior(tables)[question.asked] for tables in fits])
         unconverged += int((~runs.converged[best]).sum())
         progress((done + sets) / repeats)
     errors = (np.concatenate(found, axis=1) - truth) ** 2

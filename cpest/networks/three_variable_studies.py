@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
 from scipy.special import gammaln, xlog1py, xlogy
-from scipy.stats import qmc
 
 from cpest import parameters as p
 from cpest.arrays import Floats, Ints, distinct, ratio
@@ -72,7 +72,7 @@ def _moments(experiment: Experiment) -> Floats:
     The estimates do not depend on P(y), so this one pass over n(y) serves every P(y).
     """
     size, rng = experiment.size, np.random.default_rng(experiment.seed)
-    points = qmc.Sobol(4, rng=rng).random_base2(min(int(np.log2(BUDGET / GROUPS / (size + 1))), 10))
+    points = scipy.stats.qmc.Sobol(4, rng=rng).random_base2(min(int(np.log2(BUDGET / GROUPS / (size + 1))), 10))
     uniform = (points.T[:, None, None, :] + rng.random((4, size + 1, GROUPS, 1))) % 1
     y = np.arange(size + 1)
     draws = []

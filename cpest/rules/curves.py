@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cpest import limits
 from cpest.arrays import Floats, ratio
 from cpest.rules.estimators import fit_of
 from cpest.rules.posterior import Posterior
@@ -81,9 +82,7 @@ def pictures(scenario: Scenario, **changes: Floats) -> list[Picture]:
     flat = curves(_posterior(scenario, **changes, method="laplace", noise_model="exact"))
     other = [NOTHING] * size
     if any(one.noisy for one in each):
-        other = curves(
-            _posterior(scenario, **changes, noise_model="winkler" if scenario.noise_model == "exact" else "exact")
-        )
+        other = curves(_posterior(scenario, **changes, noise_model=scenario.other_model))
     main = curves(fit.posterior.take(place), found.value[:, None] + [-scenario.t, 0, scenario.t])
     prior = curves(fit.prior.take(place))
     return [
@@ -97,7 +96,7 @@ def sweep(scenario: Scenario, name: str) -> tuple[Floats, list[Picture]]:
     s = scenario
     grids = {
         "r": (s.r, np.linspace(0, s.n, 61).round().clip(0, s.n)),
-        "n": (s.n, np.geomspace(1, min(max(1000, 10 * s.n), 1e12), 70).round()),
+        "n": (s.n, np.geomspace(1, min(max(1000, 10 * s.n), limits.COUNT), 70).round()),
         "prior": (s.prior, np.arange(1, 50) / 50),
         "noise": ((s.phi + s.psi) / 2, np.arange(46) / 100),
         "m": (s.m, np.r_[0, [float(f"{m:.2g}") for m in np.geomspace(0.1, 1000, 57)]]),
@@ -107,5 +106,5 @@ def sweep(scenario: Scenario, name: str) -> tuple[Floats, list[Picture]]:
     if name == "n":
         changes["r"] = values * ratio(s.r, s.n, s.prior)
         changes["total"] = np.maximum(values, s.total)
-        changes["domain_size"] = np.minimum(changes["total"] * s.domain_size / s.total, 1e12)
+        changes["domain_size"] = np.minimum(changes["total"] * s.domain_size / s.total, limits.COUNT)
     return values, pictures(s.but(method="m") if name == "m" else s, **changes)

@@ -23,12 +23,17 @@ def mean_error(rules: Rules, values: Floats) -> float:
     return float(np.mean((values - rules.target)[rules.judged] ** 2))
 
 
+def error_of(rules: Rules, method: str, m: float | Floats | None = None) -> float:
+    """A method's mean squared error, with the table's own m or with another."""
+    return mean_error(rules, (rules.estimate(method) if m is None else rules.fit(method, m)).value)
+
+
 def errors(rules: Rules) -> pd.DataFrame:
     """Table 3: each method's mean squared error."""
     if not len(rules.judged):
         raise InputError("No rule can be judged: the table needs test_r and test_n (above 0), or truth.")
     methods = [name for name in METHODS if name != "domain" or rules.domain_size is not None]
-    mse = [mean_error(rules, rules.estimate(method).value) for method in methods]
+    mse = [error_of(rules, method) for method in methods]
     return pd.DataFrame({"method": methods, "mse": mse, "rules": len(rules.judged)})
 
 

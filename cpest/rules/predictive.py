@@ -5,7 +5,7 @@ posterior really makes about that test set.
 """
 
 import numpy as np
-from scipy.stats import betabinom, binom
+import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
 
 from cpest.arrays import Floats, Ints
 from cpest.rules.estimators import fit_of
@@ -16,7 +16,7 @@ WIDEST_SUM = 64  # A wider window of test counts is quicker to integrate than to
 
 def predictive(rules: Rules, method: str) -> Floats:
     """One chance for each rule. Where the target is the truth there is no sampling error: it is the significance."""
-    found = rules.estimate(method)
+    found, binom, betabinom = rules.estimate(method), scipy.stats.binom, scipy.stats.betabinom
     fit, place = fit_of(found)
     posterior = fit.posterior.take(place)
     size = np.maximum(np.nan_to_num(rules.column("test_n")).round(), 1)

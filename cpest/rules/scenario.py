@@ -28,6 +28,10 @@ class Scenario:
     def noisy(self) -> bool:
         return self.phi + self.psi > 0
 
+    @property
+    def other_model(self) -> str:
+        return "winkler" if self.noise_model == "exact" else "exact"
+
     def but(self, **changes: Any) -> "Scenario":
         return replace(self, **changes)
 

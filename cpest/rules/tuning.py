@@ -13,6 +13,7 @@ from cpest import parameters as p
 from cpest.arrays import Floats
 from cpest.errors import InputError
 from cpest.rules.estimators import fit_of
+from cpest.rules.evaluation import error_of, mean_error
 from cpest.rules.tables import Rules, TableNoise
 
 M_GRID = np.r_[0, np.logspace(-1, 4, 26)]
@@ -56,8 +57,7 @@ class Tuning:
 
     @cached_property
     def hindsight_m(self) -> float:
-        sample = self._sample
-        return _least(lambda m: np.mean((sample.fit("m", m).value - sample.target) ** 2), M_GRID, self.curve)
+        return _least(lambda m: error_of(self._sample, "m", m), M_GRID, self.curve)
 
     @cached_property
     def cross_fitted_m(self) -> Floats:
@@ -74,7 +74,7 @@ class Tuning:
         sample, total = self._sample, self.rules.column("total").max()
 
         def loss(size: float) -> float:
-            return float(np.mean((sample.finite_domain(size).value - sample.target) ** 2))
+            return mean_error(sample, sample.finite_domain(size).value)
 
         grid = np.minimum(total + np.unique(np.ceil(total * np.logspace(-4, 3, 43))), limits.COUNT)
         return float(np.round(_least(loss, grid, np.array([loss(size) for size in grid]))))

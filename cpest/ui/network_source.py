@@ -76,7 +76,7 @@ def _typed(source: str, edges: str, file: File, path: str, **options: Any) -> Lo
 
 
 def _drugs(bins: int) -> Loaded:
-    features = [name for name in read_table(data.DRUGS).frame if name not in ("compound", "activity", "potent")]
+    features = [name for name in read_table(data.DRUGS).frame if name not in (*data.DRUG_NON_FEATURES, "potent")]
     loaded = _typed(
         "drugs", f"potent -> {', '.join(features)}", File(SOURCES["drugs"], data.DRUGS), "cpest.data.DRUGS", bins=bins
     )

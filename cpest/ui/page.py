@@ -44,7 +44,7 @@ class Page(Controls):
             self.saved.update(address)
         st.session_state["address"] = self.scope, address
 
-    def write_address(self) -> None:
+    def _write_address(self) -> None:
         st.session_state["address"] = self.scope, dict(self.saved)
         if st.query_params.to_dict() != self.saved:
             st.query_params.from_dict(self.saved)
@@ -75,7 +75,7 @@ class Page(Controls):
             messages.append(Note(str(error), "info" if error.remedy == "data" else "error"))
         if messages:
             (self._messages or st).html("".join(message.html() for message in messages))
-        self.write_address()
+        self._write_address()
         self.notes.clear()
         TURNS.tidy()
         return True

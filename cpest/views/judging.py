@@ -1,6 +1,7 @@
 """A table of rules against its test counts: which estimator errs least, and whether significance can be believed."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -74,10 +75,9 @@ def tuning(rules: Rules, tuned: Tuning, validated: Mapping[str, tuple[str, float
         said = f"From the training counts alone, marginal likelihood chooses m = {number(likely, 3)}."
         return [Heading("Choosing m"), Text(said), Note(OVERCONFIDENT, "warning"), *size]
 
-    def error(m: object, method: str = "m") -> float:
-        return evaluation.mean_error(rules, rules.fit(method, m).value)
-
-    rows = [("m in hindsight (Table 4)", "Yes", f"m = {number(tuned.hindsight_m, 3)}", error(tuned.hindsight_m))]
+    error = partial(evaluation.error_of, rules)
+    best_error, likely_error = error("m", tuned.hindsight_m), error("m", likely)
+    rows = [("m in hindsight (Table 4)", "Yes", f"m = {number(tuned.hindsight_m, 3)}", best_error)]
     if rules.column("total").max() < limits.COUNT:  # N is known, and leaves room for a D above it.
         domain = evaluation.mean_error(rules, rules.finite_domain(tuned.hindsight_domain_size).value)
         rows.append(
@@ -85,12 +85,17 @@ def tuning(rules: Rules, tuned: Tuning, validated: Mapping[str, tuple[str, float
         )
     if len(rules.judged) > 1:
         ends = dict.fromkeys(number(m, 3) for m in np.quantile(tuned.cross_fitted_m, [0, 1]))
-        rows.append(("m cross-fitted", "Only other rules'", f"m = {' to '.join(ends)}", error(tuned.cross_fitted_m)))
+        fitted_error = error("m", tuned.cross_fitted_m)
+        rows.append(("m cross-fitted", "Only other rules'", f"m = {' to '.join(ends)}", fitted_error))
     for name, (method, m) in (validated or {}).items():
-        rows.append((name, "No", f"m = {number(m, 3)}" if method == "m" else LABELS[method], error(m, method)))
-    rows.append(("m by marginal likelihood", "No", f"m = {number(likely, 3)}", error(likely)))
-    marks = {"Your m": rules.m, "Best in hindsight": tuned.hindsight_m, "Marginal likelihood": likely}
-    figure = figures.error_by_m(M_GRID, tuned.curve, {name: (m, error(m)) for name, m in marks.items()})
+        rows.append((name, "No", f"m = {number(m, 3)}" if method == "m" else LABELS[method], error(method, m)))
+    rows.append(("m by marginal likelihood", "No", f"m = {number(likely, 3)}", likely_error))
+    marks = {
+        "Your m": (rules.m, error("m")),
+        "Best in hindsight": (tuned.hindsight_m, best_error),
+        "Marginal likelihood": (likely, likely_error),
+    }
+    figure = figures.error_by_m(M_GRID, tuned.curve, marks)
     return [
         Heading("Choosing m and D, with and without peeking"),
         Table(pd.DataFrame(rows, columns=["Choice", "Sees test counts", "Value", "Mean squared error"])),

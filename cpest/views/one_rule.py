@@ -67,7 +67,7 @@ def notes(s: Scenario) -> Blocks:
     found = s.estimate()
     blocks: Blocks = [Note(found.note, "warning")] if found.note else []
     if s.noisy and s.n:
-        other = s.estimate(noise_model="winkler" if s.noise_model == "exact" else "exact")
+        other = s.estimate(noise_model=s.other_model)
         whose = "his model" if s.noise_model == "exact" else "the exact model"
         said = (
             f"Winkler's effective counts are r* = {number(found.r_star)} and n* = {number(found.n_star)}: by his "

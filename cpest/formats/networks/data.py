@@ -54,7 +54,7 @@ def _states(cells: Cells, net: Network, skip: bool) -> pd.DataFrame:
     if unused := [column for column in cells.frame if column not in columns.values()]:
         notes = [*notes, f"Not in the network, so not used: {listed(unused)}."]
     data = as_frame(net, {name: each[keep] for name, each in codes.items()})
-    data.attrs = {"notes": notes + left_out, "sheets": cells.sheets}
+    data.attrs = {"notes": notes + left_out}
     return data
 
 
