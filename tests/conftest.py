@@ -22,3 +22,18 @@ def refusal(function, *arguments, **options):
     with pytest.raises(cpest.InputError) as caught:
         function(*arguments, **options)
     return str(caught.value)
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    """What each download button would give, by file name."""
+    import streamlit as st
+
+    offered, button = {}, st.download_button
+
+    def offer(label, data, name, *more, **options):
+        offered[name] = data
+        return button(label, data, name, *more, **options)
+
+    monkeypatch.setattr(st, "download_button", offer)
+    return offered

@@ -1,115 +1,17 @@
 """The pages without a browser."""
 
 import io
-import json
-import re
-from html import unescape
-from urllib.parse import parse_qsl, urlsplit
 
 import pandas as pd
-import plotly.graph_objects as go
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 
 import cpest
 from cpest import networks
 from cpest.rules.scenario import Scenario
-from cpest.ui.site import PAGES
 from cpest.views.lessons import LESSONS
-from cpest.wording import number, with_error
-from tests.conftest import HERE, SAMPLES, STORED
-
-LINKS = (STORED / "links-v1.txt").read_text().splitlines()
-
-
-@pytest.fixture(autouse=True)
-def downloads(monkeypatch):
-    """What each download button would give, by file name."""
-    offered, button = {}, st.download_button
-
-    def offer(label, data, name, *more, **options):
-        offered[name] = data
-        return button(label, data, name, *more, **options)
-
-    monkeypatch.setattr(st, "download_button", offer)
-    return offered
-
-
-def opened(link):
-    address, navigation = urlsplit(link), st.navigation
-    app = AppTest.from_file(HERE / "entry.py", default_timeout=120)
-    app.query_params.update(parse_qsl(address.query))
-    with pytest.MonkeyPatch.context() as patch:  # AppTest cannot open a page by its address.
-        patch.setattr(st, "navigation", lambda pages, **more: navigation(_first(pages, address.path), **more))
-        return ran(app)
-
-
-def _first(pages, path):
-    entries = zip(pages, PAGES.values(), strict=True)
-    return [
-        st.Page(each.script, title=page.title, url_path=each.file, default=f"/{each.path}" == path)
-        for page, each in entries
-    ]
-
-
-def page(name):
-    return ran(AppTest.from_file(PAGES[name].script, default_timeout=120))
-
-
-def ran(runnable):
-    app = runnable.run()
-    assert not app.exception, app.exception
-    return app
-
-
-def said(app):
-    return unescape(re.sub("<[^>]*>", " ", " ".join(each.proto.body for each in app.get("html"))))
-
-
-def labelled(widgets, label):
-    return next(each for each in widgets if each.label == label)
-
-
-def upload(app, label, content, name="file.csv"):
-    return ran(labelled(app.get("file_uploader"), label).set_value((name, content, "text/plain")))
-
-
-@pytest.mark.parametrize("link", LINKS)
-def test_a_stored_link_opens_whole_with_valid_charts_and_a_handout(link, downloads):
-    app = opened(link)
-    assert 'role="alert"' not in "".join(each.proto.body for each in app.get("html"))
-    assert {name: "".join(value) for name, value in app.query_params.items()} == dict(parse_qsl(urlsplit(link).query))
-    for chart in app.get("plotly_chart"):
-        go.Figure(json.loads(chart.proto.spec))
-    handout = next(make for name, make in downloads.items() if name.endswith(".html"))().decode()
-    assert handout.count("<figure") >= len(app.get("plotly_chart"))
-    assert not re.search(r"\bnan\b", said(app), re.IGNORECASE)
-
-
-@pytest.mark.parametrize(
-    ("link", "figure"),
-    [
-        (0, lambda found: number(found["e"].significance)),
-        (2, lambda found: number(found["e"].value)),
-        (4, lambda found: number(found["printed"][-1].mse[3])),
-        (7, lambda found: number(found["printed"][0].mse[3])),
-        (8, lambda found: number(found["errors"].unit[0])),
-        (9, lambda found: number(found["right"].set_index("noise").exact[0.2], 3)),
-        (10, lambda found: number(found["a"].bayes)),
-        (11, lambda found: number(found["study"].truth[0], 3)),
-        (12, lambda found: number(found["a"].right_ml)),
-        (13, lambda found: with_error(*found["printed"][-1][["rmse", "rmse_se"]].iloc[1])),
-        (14, lambda found: with_error(*found["printed"][-1][["brier", "brier_se"]].iloc[1])),
-    ],
-)
-def test_the_python_shown_gives_the_pages_numbers(link, figure, downloads, tmp_path, monkeypatch):
-    app, printed = opened(LINKS[link]), []
-    monkeypatch.chdir(tmp_path)
-    if "cpest-rules.csv" in downloads:
-        (tmp_path / "cpest-rules.csv").write_bytes(downloads["cpest-rules.csv"]())
-    exec(app.code[0].value, found := {"print": lambda *values: printed.extend(values), "printed": printed})
-    assert f" {figure(found)}" in said(app)
+from cpest.wording import number
+from tests.conftest import SAMPLES
+from tests.pages import labelled, opened, page, ran, said, upload
 
 
 @pytest.mark.parametrize(

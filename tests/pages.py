@@ -1,0 +1,51 @@
+"""Running the pages without a browser."""
+
+import re
+from html import unescape
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from cpest.ui.site import PAGES
+from tests.conftest import HERE
+
+
+def opened(link):
+    address, navigation = urlsplit(link), st.navigation
+    app = AppTest.from_file(HERE / "entry.py", default_timeout=120)
+    app.query_params.update(parse_qsl(address.query))
+    with pytest.MonkeyPatch.context() as patch:  # AppTest cannot open a page by its address.
+        patch.setattr(st, "navigation", lambda pages, **more: navigation(_first(pages, address.path), **more))
+        return ran(app)
+
+
+def _first(pages, path):
+    entries = zip(pages, PAGES.values(), strict=True)
+    return [
+        st.Page(each.script, title=page.title, url_path=each.file, default=f"/{each.path}" == path)
+        for page, each in entries
+    ]
+
+
+def page(name):
+    return ran(AppTest.from_file(PAGES[name].script, default_timeout=120))
+
+
+def ran(runnable):
+    app = runnable.run()
+    assert not app.exception, app.exception
+    return app
+
+
+def said(app):
+    return unescape(re.sub("<[^>]*>", " ", " ".join(each.proto.body for each in app.get("html"))))
+
+
+def labelled(widgets, label):
+    return next(each for each in widgets if each.label == label)
+
+
+def upload(app, label, content, name="file.csv"):
+    return ran(labelled(app.get("file_uploader"), label).set_value((name, content, "text/plain")))

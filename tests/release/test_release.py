@@ -1,0 +1,87 @@
+"""Programs, commands and links that worked in a release still work, and give the same numbers."""
+
+import io
+import json
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+from cpest.wording import number, with_error
+from tests.conftest import STORED
+from tests.pages import said
+from tests.release import record
+
+RELEASE = json.loads((STORED / "release-v1.json").read_text())
+LINKS = list(RELEASE["links"])
+# One figure that both a link's page and its Python must give.
+FIGURES = {
+    LINKS[0]: lambda ran: number(ran["e"].significance),
+    LINKS[2]: lambda ran: number(ran["e"].value),
+    LINKS[4]: lambda ran: number(ran["printed"][-1].mse[3]),
+    LINKS[7]: lambda ran: number(ran["printed"][0].mse[3]),
+    LINKS[8]: lambda ran: number(ran["errors"].unit[0]),
+    LINKS[9]: lambda ran: number(ran["right"].set_index("noise").exact[0.2], 3),
+    LINKS[10]: lambda ran: number(ran["a"].bayes),
+    LINKS[11]: lambda ran: number(ran["study"].truth[0], 3),
+    LINKS[12]: lambda ran: number(ran["a"].right_ml),
+    LINKS[13]: lambda ran: with_error(*ran["printed"][-1][["rmse", "rmse_se"]].iloc[1]),
+    LINKS[14]: lambda ran: with_error(*ran["printed"][-1][["brier", "brier_se"]].iloc[1]),
+}
+
+
+def close(value):
+    return pytest.approx(value, rel=1e-6, abs=1e-9)
+
+
+def holds(now, then):
+    """Whether a table still has each released column, with its numbers."""
+    return all(name in now and now[name] == close(sums) for name, sums in then.items())
+
+
+def test_released_names_keep_their_parameters_and_gain_only_optional_ones():
+    surface = record.signatures()
+    assert set(RELEASE["signatures"]) <= set(surface)
+    for name, then in RELEASE["signatures"].items():
+        if then is not None:
+            now = surface[name]
+            positional = [each for each in then if each[1] != "KEYWORD_ONLY"]
+            assert now[: len(positional)] == positional, name
+            assert [each for each in then if each not in now] == [], name
+            assert [each for each in now if each not in then and each[2] == "required"] == [], name
+
+
+def test_released_commands_keep_their_flags():
+    flags = record.flags()
+    for name, then in RELEASE["flags"].items():
+        assert set(then) <= set(flags[name]), name
+
+
+@pytest.mark.parametrize("command", RELEASE["commands"])
+def test_a_released_command_gives_the_same_numbers(command):
+    now, then = record.command_numbers(command), RELEASE["commands"][command]
+    assert holds(now, then), (now, then)
+
+
+@pytest.mark.parametrize("link", LINKS, ids=range(len(LINKS)))
+def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
+    app, downloads = record.visit(link)
+    assert 'role="alert"' not in "".join(each.proto.body for each in app.get("html"))
+    assert {name: "".join(value) for name, value in app.query_params.items()} == dict(parse_qsl(urlsplit(link).query))
+    assert not re.search(r"\bnan\b", said(app), re.IGNORECASE)
+    for chart in app.get("plotly_chart"):
+        go.Figure(json.loads(chart.proto.spec))
+    handout = next(make for name, make in downloads.items() if name.endswith(".html"))().decode()
+    assert handout.count("<figure") >= len(app.get("plotly_chart"))
+
+    files = record.exported(downloads)
+    tables = [record.digest(pd.read_csv(io.BytesIO(content))) for content in files.values()]
+    for name, then in RELEASE["links"][link]["exports"].items():
+        assert any(holds(now, then) for now in tables), name
+    ran = record.run_snippet(app, files)
+    printed = record.numbers_in(ran["printed"])
+    assert [then for then in RELEASE["links"][link]["printed"] if close(then) not in printed] == []
+    if link in FIGURES:
+        assert f" {FIGURES[link](ran)}" in said(app)
