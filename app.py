@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cpest.ui.site import PAGES
+from cpest.ui.shell.site import PAGES
 
 
 def main() -> None:

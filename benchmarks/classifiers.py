@@ -3,8 +3,8 @@
 import pandas as pd
 
 from cpest import data, networks
+from cpest.common.wording import with_error
 from cpest.networks.classifiers import FIGURES
-from cpest.wording import with_error
 
 SIZES, REPEATS = (10, 50, 500), 50
 

@@ -10,7 +10,7 @@ from scipy.special import betainc
 import cpest
 from benchmarks.tables import rule_table
 from benchmarks.timing import report, seconds, verdict
-from cpest.arrays import Floats
+from cpest.common.arrays import Floats
 
 
 def ours(r: Floats, n: Floats, noise: float) -> object:

@@ -7,12 +7,12 @@ import pandas as pd
 
 from benchmarks.timing import seconds, verdict
 from cpest import lab
-from cpest.arrays import Floats
+from cpest.common.arrays import Floats
+from cpest.common.statistics import mean_and_error
+from cpest.common.wording import with_error
 from cpest.lab import paper, verdicts
 from cpest.rules import calibration, evaluation
-from cpest.rules.tables import Rules
-from cpest.statistics import mean_and_error
-from cpest.wording import with_error
+from cpest.rules.table import Rules
 
 
 def shown(values: pd.Series) -> str:

@@ -4,13 +4,14 @@ from contextlib import ExitStack
 
 import streamlit as st
 
-from cpest import parameters as p
-from cpest.ui import draw, scenario
-from cpest.ui.memory import remember
-from cpest.ui.page import Page
-from cpest.views import one_rule
-from cpest.views.blocks import Blocks, small
-from cpest.views.formula import formula
+from cpest.common import parameters as p
+from cpest.ui.explorer import content as one_rule
+from cpest.ui.explorer import controls as scenario
+from cpest.ui.explorer.formula import formula
+from cpest.ui.shell import draw
+from cpest.ui.shell.blocks import Blocks, small
+from cpest.ui.shell.page import Page
+from cpest.ui.shell.session import remember
 
 HEAD_START = 0.12  # Seconds. Widgets that arrive while the browser draws the chart would hold it up.
 SWEEPS = {"": "No sweep"} | {name: f"Sweep {label}" for name, label in one_rule.SWEPT.items()}
@@ -57,6 +58,6 @@ with Page("explorer") as page:
             with st.container(width=360):
                 page.slider(p.GOAL)
             draw.blocks(one_rule.examples_needed(now, goal))
-    page.take_away(
+    page.handout_button(
         lambda: [sentence, *chart, *notes, *details, *one_rule.examples_needed(now, goal)], one_rule.code(now)
     )

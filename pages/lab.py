@@ -4,16 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from cpest import parameters as p
+from cpest.common import parameters as p
 from cpest.lab.noise import noise_study
 from cpest.lab.paper import RANKED, TARGETS, reproduce
 from cpest.rules.methods import BAYESIAN, LABELS
 from cpest.rules.noise import MODELS
-from cpest.ui import background, draw, lab_run
-from cpest.ui.memory import remember
-from cpest.ui.page import Page, downloads
-from cpest.views import lab
-from cpest.views.blocks import call
+from cpest.ui.lab import content as lab
+from cpest.ui.lab import controls as lab_run
+from cpest.ui.shell import draw, jobs
+from cpest.ui.shell.blocks import call
+from cpest.ui.shell.page import Page, downloads
+from cpest.ui.shell.session import remember
 
 REPEATS = p.REPEATS.but(label="Repeats, over seeds", high=100, slider=(1, 30))
 SEED = p.SEED.but(label="First seed", high=p.SEED.high - REPEATS.high)
@@ -28,12 +29,12 @@ def the_paper(page: Page) -> None:
         method = page.choice("table_5", "Estimator in Table 5", {name: LABELS[name] for name in RANKED})
     with main:
         settings = repeats, seed, model, target
-        found = background.study("paper", settings, partial(reproduce, *settings), public=True)
+        found = jobs.study("paper", settings, partial(reproduce, *settings), public=True)
         tables = remember("paper tables", settings, lambda: lab.claims(found) + lab.tables(found))
         draw.blocks(blocks := tables + lab.charts(found, method))
         downloads(lambda: found.errors, "cpest-paper", "errors as", xlsx=False)
         run = call("lab.paper_errors", repeats=repeats, seed=seed, noise_model=model, target=target)
-        page.take_away(
+        page.handout_button(
             lambda: blocks, f'from cpest import lab\n\nerrors = {run}\nprint(errors.groupby("data").mean().T)'
         )
 
@@ -46,10 +47,10 @@ def noise(page: Page) -> None:
         repeats, seed = int(page.slider(REPEATS)), page.integer(SEED)
     with main:
         job = partial(noise_study, actual, method=method, repeats=repeats, seed=seed)
-        right, wrong = background.study("noise", (actual, method, repeats, seed), job, public=True)
+        right, wrong = jobs.study("noise", (actual, method, repeats, seed), job, public=True)
         draw.blocks(blocks := lab.noise(right, wrong, actual))
         run = call("lab.noise_study", repr(actual), **job.keywords)
-        page.take_away(
+        page.handout_button(
             lambda: blocks, f'from cpest import lab\n\nright, wrong = {run}\nprint(right.groupby("noise").mean())'
         )
 

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from cpest.errors import plain
-from cpest.ui import draw
-from cpest.ui.memory import widget_changed
-from cpest.ui.page import Page
-from cpest.ui.site import PAGES
-from cpest.views.blocks import Blocks, Heading, Text
-from cpest.views.lessons import LESSONS
+from cpest.common.errors import plain
+from cpest.ui.lessons.content import LESSONS
+from cpest.ui.shell import draw
+from cpest.ui.shell.blocks import Blocks, Heading, Text
+from cpest.ui.shell.page import Page
+from cpest.ui.shell.session import widget_changed
+from cpest.ui.shell.site import PAGES
 
 TITLES = {name: f"{place}\\. {lesson.title}" for place, (name, lesson) in enumerate(LESSONS.items(), 1)}
 
@@ -48,4 +48,4 @@ with Page("lessons") as page:
             )
             if following:
                 st.button("Next lesson", on_click=open_lesson, args=(following[0],))
-        page.take_away(lambda: question + shown.chart + shown.explanation, title=lesson.title)
+        page.handout_button(lambda: question + shown.chart + shown.explanation, title=lesson.title)

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from cpest import parameters as p
-from cpest.errors import InputError, plain
+from cpest.common import parameters as p
+from cpest.common.errors import InputError, plain
 from cpest.networks.three_variable_studies import EXPERIMENTS, STUDY_SIZE, Experiment
 from cpest.networks.three_variables import WORKED_EXAMPLES, Tally
-from cpest.ui import draw
-from cpest.ui.memory import remember
-from cpest.ui.page import Page
-from cpest.views import ml_gap
+from cpest.ui.ml_gap import content as ml_gap
+from cpest.ui.shell import draw
+from cpest.ui.shell.page import Page
+from cpest.ui.shell.session import remember
 
 COUNTS = [
     p.SIZE.but(name=name, label=label, default=count, low=0, high=1_000_000, step=1, help="")
@@ -60,7 +60,7 @@ def one(page: Page) -> None:
     with main:
         draw.blocks(answers := ml_gap.answers(tally, alpha) + ml_gap.why(tally))
     draw.blocks(workings := ml_gap.workings(tally, alpha))
-    page.take_away(lambda: answers + workings, ml_gap.tally_code(tally, alpha))
+    page.handout_button(lambda: answers + workings, ml_gap.tally_code(tally, alpha))
 
 
 def many(page: Page) -> None:
@@ -73,7 +73,7 @@ def many(page: Page) -> None:
     with main:
         draw.blocks(curves := remember("curves", experiment, lambda: ml_gap.curves(experiment)))
     draw.blocks(point := ml_gap.at_one_point(experiment, p_y))
-    page.take_away(lambda: curves + point, ml_gap.study_code(experiment, p_y))
+    page.handout_button(lambda: curves + point, ml_gap.study_code(experiment, p_y))
 
 
 with Page("ml_gap") as page:

@@ -7,15 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from cpest import networks
-from cpest import parameters as p
-from cpest.errors import InputError
+from cpest.common import parameters as p
+from cpest.common.errors import InputError
 from cpest.networks.inference import Question
-from cpest.ui import background, draw, network_source
-from cpest.ui.controls import named
-from cpest.ui.memory import remember
-from cpest.ui.page import Page, downloads
-from cpest.views import network
-from cpest.views.blocks import Blocks, Heading, call
+from cpest.ui.network import content as network
+from cpest.ui.network import controls as network_source
+from cpest.ui.shell import draw, jobs
+from cpest.ui.shell.blocks import Blocks, Heading, call
+from cpest.ui.shell.page import Page, downloads
+from cpest.ui.shell.session import remember
+from cpest.ui.shell.settings import named
 
 VIEWS = {"estimates": "Estimates", "study": "Repeated sampling", "classifiers": "As classifiers"}
 REPEATS = p.REPEATS.but(label="Training sets", default=200, low=2, step=10, slider=(10, 1000))
@@ -38,7 +39,7 @@ def sampling_study() -> tuple[Blocks, pd.DataFrame, str]:
     with st.container(width=420):
         repeats, size = int(page.slider(REPEATS)), len(loaded.data)
     job = partial(networks.sampling_study, net, query, evidence, size=size, repeats=repeats, **options)
-    table = background.study("sampling", (loaded.graph, query, evidence, job.keywords), job)
+    table = jobs.study("sampling", (loaded.graph, query, evidence, job.keywords), job)
     code = call("networks.sampling_study", "net", repr(query), repr(evidence), **job.keywords)
     return network.study(table, network.asked(query, evidence), size, repeats), table, code
 
@@ -51,7 +52,7 @@ def classifier_study() -> tuple[Blocks, pd.DataFrame, str]:
     job = partial(
         networks.classifier_study, net, target, None if loaded.sampled else loaded.data, repeats=repeats, **options
     )
-    table = background.study("classifiers", (loaded.graph if loaded.sampled else loaded, target, job.keywords), job)
+    table = jobs.study("classifiers", (loaded.graph if loaded.sampled else loaded, target, job.keywords), job)
     code = call("networks.classifier_study", "net", repr(target), *["data"] * (not loaded.sampled), **job.keywords)
     return network.classifiers(table, target, repeats), table, code
 
@@ -89,6 +90,6 @@ with Page("network") as page:
             downloads(lambda: table, f"cpest-{view}", "results as", xlsx=False)
             downloads(lambda: loaded.data, "cpest-data", "data as", xlsx=False)
         imports = "import cpest.data\n" * (loaded.graph.source == "drugs") + "from cpest import networks\n"
-        page.take_away(
+        page.handout_button(
             lambda: about + shown, "\n".join(filter(None, [imports, loaded.graph.code, loaded.code, *lines]))
         )

@@ -2,12 +2,17 @@
 
 import streamlit as st
 
-from cpest.formats.export import SHEET_ROWS
-from cpest.ui import draw, rule_assumptions, rule_list, rule_loading, rule_source
-from cpest.ui.memory import remember
-from cpest.ui.page import Page, downloads
-from cpest.views import judging, rule_table
-from cpest.views.blocks import Blocks, Heading, Note, small
+from cpest.tables.export import SHEET_ROWS
+from cpest.ui.rule_table import content as rule_table
+from cpest.ui.rule_table import judging
+from cpest.ui.rule_table.controls import assumptions as rule_assumptions
+from cpest.ui.rule_table.controls import listing as rule_list
+from cpest.ui.rule_table.controls import loading as rule_loading
+from cpest.ui.rule_table.controls import source as rule_source
+from cpest.ui.shell import draw
+from cpest.ui.shell.blocks import Blocks, Heading, Note, small
+from cpest.ui.shell.page import Page, downloads
+from cpest.ui.shell.session import remember
 
 VIEWS = {"rules": "Rules", "error": "Error", "significance": "Significance"}
 
@@ -50,4 +55,4 @@ with Page("rules") as page:
 
     with main:
         downloads(lambda: rule_table.export(rules, method), rule_table.EXPORT, xlsx=len(rules) <= SHEET_ROWS)
-        page.take_away(everything, rule_table.code(rules, method))
+        page.handout_button(everything, rule_table.code(rules, method))

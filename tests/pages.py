@@ -8,7 +8,7 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from cpest.ui.site import PAGES
+from cpest.ui.shell.site import PAGES
 from tests.conftest import HERE
 
 

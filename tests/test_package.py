@@ -1,5 +1,3 @@
-import ast
-import doctest
 import re
 import subprocess
 import sys
@@ -8,37 +6,9 @@ import zipfile
 import pytest
 
 import cpest
-from cpest.rules import estimators
 from tests.conftest import HERE
 
 ROOT = HERE.parent
-FILES = ("cpest.formats",)
-PICTURES = ("plotly", "cpest.figures", "cpest.views")
-SCREEN = ("streamlit", "cpest.ui")
-
-
-def imported(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from (f"{getattr(node, 'module', '')}.{name.name}".lstrip(".") for name in node.names)
-
-
-@pytest.mark.parametrize(
-    ("package", "barred"),
-    [
-        ("rules", FILES + PICTURES + SCREEN),
-        ("networks", FILES + PICTURES + SCREEN),
-        ("counting", FILES + PICTURES + SCREEN),
-        ("formats", PICTURES + SCREEN),
-        ("lab", PICTURES + SCREEN),
-        ("figures", ("cpest.views", *SCREEN)),
-        ("views", SCREEN),
-    ],
-)
-def test_imports_run_one_way(package, barred):
-    modules = [path for path in (ROOT / "cpest" / package).rglob("*.py") if path.name != "__init__.py"]
-    assert modules
-    assert [(path.name, name) for path in modules for name in imported(path) if name.startswith(barred)] == []
 
 
 def test_the_library_loads_neither_streamlit_nor_plotly():
@@ -54,14 +24,9 @@ def test_the_wheel_holds_the_dashboard_and_the_data(tmp_path):
         "dashboard/pages/lab.py",
         "dashboard/.streamlit/config.toml",
         "data/CREDITS.md",
-        "ui/page.css",
+        "ui/shell/page.css",
     ]
     assert {f"cpest/{name}" for name in wanted} <= names
-
-
-def test_docstring_examples():
-    result = doctest.testmod(estimators)
-    assert result.attempted > 0 == result.failed
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/library.md"])

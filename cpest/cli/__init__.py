@@ -6,7 +6,7 @@ import click
 
 from cpest.cli import lab, network, rules
 from cpest.cli.common import Commands
-from cpest.ui.site import HOME
+from cpest.ui.shell.site import HOME
 from cpest.version import __version__
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import click
 import pandas as pd
 
-from cpest.errors import InputError, quoted
-from cpest.formats.export import to_csv
-from cpest.parameters import Parameter
+from cpest.common.errors import InputError, quoted
+from cpest.common.parameters import Parameter
+from cpest.tables.export import to_csv
 
 REMEDIES = {
     "skip": "To go on without those rows, add --skip-bad-rows.",

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from cpest import parameters as p
 from cpest.cli.common import emit, option, pairs, source
-from cpest.errors import counted
+from cpest.common import parameters as p
+from cpest.common.errors import counted
 from cpest.lab.runs import TRAINING_SIZE, run
 
 

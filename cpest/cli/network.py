@@ -6,9 +6,9 @@ import click
 import pandas as pd
 
 from cpest import networks
-from cpest import parameters as p
 from cpest.cli import common
 from cpest.cli.common import emit, option, pairs, source
+from cpest.common import parameters as p
 
 
 @click.command()

@@ -5,17 +5,17 @@ from typing import Any
 import click
 import pandas as pd
 
-from cpest import parameters as p
 from cpest.cli import common
 from cpest.cli.common import emit, option, options, pairs, source
-from cpest.errors import counted
-from cpest.formats.columns import ROLES
-from cpest.formats.counted import count_rules
-from cpest.formats.rules import read_rules, summary
+from cpest.common import parameters as p
+from cpest.common.errors import counted
 from cpest.rules import evaluation
+from cpest.rules.counting.count import count_rules
 from cpest.rules.methods import METHODS
 from cpest.rules.noise import MODELS
-from cpest.rules.tables import Rules
+from cpest.rules.readers.columns import ROLES
+from cpest.rules.readers.files import read_rules, summary
+from cpest.rules.table import Rules
 
 table_options = options(
     click.argument("file"),

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpest import limits
-from cpest.arrays import Bools, Ints
-from cpest.errors import InputError, counted, listed, plain, quoted
-from cpest.examples import Attribute, Examples
+from cpest.common import limits
+from cpest.common.arrays import Bools, Ints
+from cpest.common.errors import InputError, counted, listed, plain, quoted
+from cpest.tables.examples import Attribute, Examples
 
 GENERATED_TEST = 10_000
 CUTS = 10

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from cpest import data
-from cpest.formats.examples import read_examples
-from cpest.formats.table import read_table
 from cpest.lab.domain import Domain, from_examples, with_negations
+from cpest.tables.data import read_examples
+from cpest.tables.table import read_table
 
 WINDOW = range(-4, 5)
 RESIDUES = {

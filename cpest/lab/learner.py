@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cpest.arrays import Bools, Ints, ratio
+from cpest.common.arrays import Bools, Ints, ratio
 
 MOST_RULES = 2_000
 Rule = tuple[int, ...]

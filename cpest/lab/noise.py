@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from cpest import parameters as p
-from cpest.arrays import Progress, unwatched
+from cpest.common import parameters as p
+from cpest.common.arrays import Progress, no_progress
 from cpest.lab.runs import run
 from cpest.rules.evaluation import error_of
 from cpest.rules.noise import MODELS
-from cpest.rules.tables import Rules
+from cpest.rules.table import Rules
 
 RATES = [0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3]
 
 
 def noise_study(
-    actual: float = 0.1, *, method: str = "unit", repeats: int = 5, seed: int = 0, progress: Progress = unwatched
+    actual: float = 0.1, *, method: str = "unit", repeats: int = 5, seed: int = 0, progress: Progress = no_progress
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Errors against the truth for each seed: by the rate of noise, rightly assumed; and by the rate assumed."""
     right, wrong = [], []

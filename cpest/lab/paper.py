@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cpest import parameters as p
-from cpest.arrays import Progress, unwatched
+from cpest.common import parameters as p
+from cpest.common.arrays import Progress, no_progress
 from cpest.lab import published
 from cpest.lab.runs import Run, run
 from cpest.rules import evaluation
 from cpest.rules.evaluation import error_of
-from cpest.rules.tables import Rules
+from cpest.rules.table import Rules
 from cpest.rules.tuning import Tuning
 
 SETTINGS = dict(
@@ -40,7 +40,11 @@ def scored_on(table: pd.DataFrame, target: str) -> pd.DataFrame:
 
 
 def reproduce(
-    repeats: int = 1, seed: int = 0, noise_model: str = "winkler", target: str = "test", progress: Progress = unwatched
+    repeats: int = 1,
+    seed: int = 0,
+    noise_model: str = "winkler",
+    target: str = "test",
+    progress: Progress = no_progress,
 ) -> Paper:
     errors, rules, reliability = [], [], []
     jobs = [(each, name) for each in range(seed, seed + p.REPEATS.integer(repeats)) for name in SETTINGS]

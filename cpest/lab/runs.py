@@ -7,17 +7,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cpest import parameters as p
-from cpest.arrays import Bools, Ints
-from cpest.errors import InputError
-from cpest.formats.examples import read_examples
-from cpest.formats.table import TableSource
+from cpest.common import parameters as p
+from cpest.common.arrays import Bools, Ints
+from cpest.common.errors import InputError
 from cpest.lab import learner
 from cpest.lab.domain import Domain, from_examples
 from cpest.lab.domains import DOMAINS
 from cpest.rules import evaluation, priors
-from cpest.rules.tables import Rules
+from cpest.rules.table import Rules
 from cpest.rules.tuning import Tuning
+from cpest.tables.data import read_examples
+from cpest.tables.table import TableSource
 
 FOLDS, ROUNDS = 5, 3
 TRAINING_SIZE = p.SIZE.but(low=10, label="Training examples", default=1000)

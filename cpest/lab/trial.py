@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from cpest.arrays import Progress, unwatched
-from cpest.errors import InputError
+from cpest.common.arrays import Progress, no_progress
+from cpest.common.errors import InputError
 from cpest.lab.runs import run
 
 
@@ -17,7 +17,7 @@ class Trial:
     validated: dict[str, tuple[str, float]]  # What cross-validation chose: a method and its m.
 
 
-def trial(*domain: Any, noise_model: str, progress: Progress = unwatched, **options: Any) -> Trial:
+def trial(*domain: Any, noise_model: str, progress: Progress = no_progress, **options: Any) -> Trial:
     learnt = run(*domain, **options)
     table, notes = learnt.table, learnt.notes
     progress(0.1)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from cpest.common.statistics import mean_and_error
 from cpest.lab.paper import KRK, UNTUNED, Paper
 from cpest.rules import evaluation
 from cpest.rules.methods import LABELS
-from cpest.statistics import mean_and_error
 
 NOT_DRUGS = ["Proteins", *KRK]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpest.arrays import Bools, Floats, Ints
+from cpest.common.arrays import Bools, Floats, Ints
 
 TOLERANCE = 1e-10
 MOST_ROUNDS = 400

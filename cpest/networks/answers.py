@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from cpest import parameters as p
-from cpest.arrays import Floats
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats
 from cpest.networks import diagnosis, fitting, samples
 from cpest.networks.inference import Question
 from cpest.networks.model import Network, describe

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import logsumexp, softmax
 
-from cpest import limits
-from cpest import parameters as p
-from cpest.arrays import Floats, Ints, Progress, ratio, unwatched
-from cpest.errors import InputError
+from cpest.common import limits
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats, Ints, Progress, no_progress, ratio
+from cpest.common.errors import InputError
+from cpest.common.statistics import mean_and_error
 from cpest.networks import samples
 from cpest.networks.acceleration import climb
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.fitting import gain, prior_count
 from cpest.networks.model import Network
-from cpest.statistics import mean_and_error
 
 TEST_ROWS = 500
 SIZES = (10, 20, 50, 100, 200, 500)
@@ -86,7 +86,7 @@ def classifier_study(
     alpha: float = p.ALPHA.default,
     bdeu: bool = False,
     seed: int = 0,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Accuracy, Brier score and share undefined on held-out rows, against training size, with standard errors.
 

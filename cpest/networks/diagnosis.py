@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cpest.arrays import Bools, Floats
+from cpest.common.arrays import Bools, Floats
 from cpest.networks.fitting import Counts
 from cpest.networks.inference import Plan, Question
 from cpest.networks.layout import Layout

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpest.arrays import Floats, Ints
+from cpest.common.arrays import Floats, Ints
 from cpest.networks.acceleration import Runs, climb
 from cpest.networks.inference import WORKING_CELLS, Plan, Question
 from cpest.networks.layout import Layout

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpest import limits
-from cpest.arrays import Floats
-from cpest.errors import InputError, listed
+from cpest.common import limits
+from cpest.common.arrays import Floats
+from cpest.common.errors import InputError, listed
 from cpest.networks.layout import Layout
 from cpest.networks.model import Network, describe
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from cpest.arrays import Floats
+from cpest.common.arrays import Floats
 from cpest.networks.model import Network
 
 

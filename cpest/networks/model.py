@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
-from cpest import limits
-from cpest.arrays import Floats
-from cpest.errors import InputError, listed, quoted
+from cpest.common import limits
+from cpest.common.arrays import Floats
+from cpest.common.errors import InputError, listed, quoted
 
 MOST_PARENTS = 40  # NumPy's arrays have a bounded number of axes.
 

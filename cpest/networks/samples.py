@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from cpest import limits
-from cpest import parameters as p
-from cpest.arrays import Floats, Ints
-from cpest.errors import InputError, listed, quoted
+from cpest.common import limits
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats, Ints
+from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.model import Network
 
 Codes = Mapping[str, Ints]

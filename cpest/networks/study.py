@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from cpest import parameters as p
-from cpest.arrays import Progress, unwatched
+from cpest.common import parameters as p
+from cpest.common.arrays import Progress, no_progress
+from cpest.common.statistics import mean_and_error, root_mean
 from cpest.networks import fitting, samples
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.inference import WORKING_CELLS, Question
 from cpest.networks.model import Network
-from cpest.statistics import mean_and_error, root_mean
 
 AT_ONCE = 20
 STARTS = 12
@@ -27,7 +27,7 @@ def sampling_study(
     alpha: float = p.ALPHA.default,
     bdeu: bool = False,
     seed: int = 0,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Each estimate's √MSE, on the training sets where wrong ML is defined and on all, with standard errors.
 

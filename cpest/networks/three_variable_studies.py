@@ -11,12 +11,12 @@ import scipy
 from numpy.typing import ArrayLike
 from scipy.special import gammaln, xlog1py, xlogy
 
-from cpest import parameters as p
-from cpest.arrays import Floats, Ints, distinct, ratio
-from cpest.errors import InputError, plain, quoted
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats, Ints, distinct, ratio
+from cpest.common.errors import InputError, plain, quoted
+from cpest.common.statistics import mean_and_error, root_mean
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.three_variables import Tally, posterior
-from cpest.statistics import mean_and_error, root_mean
 
 STUDY_SIZE = p.SIZE.but(high=1000, slider=(10, 1000))
 EXPERIMENTS = {"Experiment 1": (0.99, 0.01, 0.01, 0.01), "Experiment 2": (0.99, 0.01, 0.1, 0.9)}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from cpest.arrays import Floats, ratio
+from cpest.common.arrays import Floats, ratio
 from cpest.networks.fitting import TIE, gain
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from cpest import parameters as p
-from cpest.arrays import Floats
-from cpest.errors import InputError
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats
+from cpest.common.errors import InputError
 from cpest.rules.evaluation import BINS, bin_of, hits
 from cpest.rules.methods import BAYESIAN
 from cpest.rules.predictive import predictive
-from cpest.rules.tables import Rules, TableNoise
+from cpest.rules.table import Rules, TableNoise
 
 FOLDS = 10
 LEAST_RULES = 10

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cpest import limits
-from cpest.arrays import Floats, ratio
+from cpest.common import limits
+from cpest.common.arrays import Floats, ratio
 from cpest.rules.estimators import fit_of
 from cpest.rules.posterior import Posterior
 from cpest.rules.scenario import Scenario

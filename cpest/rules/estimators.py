@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import erfc, rel_entr
 
-from cpest import parameters as p
-from cpest.arrays import Bools, Floats, Ints, distinct, ratio
-from cpest.errors import InputError, plain
+from cpest.common import parameters as p
+from cpest.common.arrays import Bools, Floats, Ints, distinct, ratio
+from cpest.common.errors import InputError, plain
 from cpest.rules import noise as label_noise
 from cpest.rules.fit import Fit
 from cpest.rules.methods import METHODS, Evidence

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from cpest import parameters as p
-from cpest.arrays import Floats, Ints
-from cpest.errors import InputError
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats, Ints
+from cpest.common.errors import InputError
 from cpest.rules import priors
 from cpest.rules.methods import METHODS
 from cpest.rules.predictive import predictive
-from cpest.rules.tables import Rules, TableNoise
+from cpest.rules.table import Rules, TableNoise
 
 BINS = 10
 PREDICTED_PER_BIN = 1_000  # The predictive expectation of a fuller bin is estimated from this many of its rules.

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cpest.arrays import Floats, Ints
+from cpest.common.arrays import Floats, Ints
 from cpest.rules import noise
 from cpest.rules.cases import NO_COVER_OR_POSTERIOR, NOTES, Case
 from cpest.rules.methods import Evidence, Method

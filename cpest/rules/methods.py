@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cpest.arrays import Bools, Floats, ratio
+from cpest.common.arrays import Bools, Floats, ratio
 from cpest.rules import noise
 
 AT_PRIOR = 1e-9

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from cpest import parameters
-from cpest.arrays import Floats, ratio
-from cpest.errors import InputError, plain, quoted
+from cpest.common import parameters
+from cpest.common.arrays import Floats, ratio
+from cpest.common.errors import InputError, plain, quoted
 
 MODELS = {"exact": "Exact", "winkler": "Winkler's (the paper's)"}
 BOUNDARY = 1e-12  # 18/20 must count as 1 − 0.1, whatever the rounding.

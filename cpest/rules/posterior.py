@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import betainc, betaincinv, betaln
 
-from cpest.arrays import Bools, Floats, Ints, ratio
+from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.rules.quadrature import Quadrature
 
 BATCH = 1024  # Rules per quadrature: small enough to stay in the processor's cache.

@@ -7,9 +7,9 @@ posterior really makes about that test set.
 import numpy as np
 import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
 
-from cpest.arrays import Floats, Ints
+from cpest.common.arrays import Floats, Ints
 from cpest.rules.estimators import fit_of
-from cpest.rules.tables import Rules
+from cpest.rules.table import Rules
 
 WIDEST_SUM = 64  # A wider window of test counts is quicker to integrate than to add up.
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cpest import parameters as p
-from cpest.arrays import Floats
-from cpest.errors import InputError, counted, listed, quoted
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats
+from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.rules.noise import denoise
 
 Prior = float | Mapping[str, float]

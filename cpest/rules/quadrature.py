@@ -13,7 +13,7 @@ import numpy as np
 from numpy.polynomial import legendre
 from scipy.special import expit, logit
 
-from cpest.arrays import Floats, Ints
+from cpest.common.arrays import Floats, Ints
 
 _X, _W = legendre.leggauss(16)
 NODES, WEIGHTS = (_X + 1) / 2, _W / 2

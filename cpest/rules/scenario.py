@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cpest import limits
-from cpest import parameters as p
+from cpest.common import limits
+from cpest.common import parameters as p
 from cpest.rules.estimators import Estimate, estimate
 
 

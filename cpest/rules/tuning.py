@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
-from cpest import limits
-from cpest import parameters as p
-from cpest.arrays import Floats
-from cpest.errors import InputError
+from cpest.common import limits
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats
+from cpest.common.errors import InputError
 from cpest.rules.estimators import fit_of
 from cpest.rules.evaluation import error_of, mean_error
-from cpest.rules.tables import Rules, TableNoise
+from cpest.rules.table import Rules, TableNoise
 
 M_GRID = np.r_[0, np.logspace(-1, 4, 26)]
 MOST_RULES = 5_000  # A larger table is tuned on a seeded sample of this size.

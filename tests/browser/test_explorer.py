@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import drag_sweep, serve, settle
-from cpest.ui.site import PAGES
+from cpest.ui.shell.site import PAGES
 from tests.browser.conftest import chart, download, press, shows, type_in, visit
 
 

@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
-from cpest.ui.site import PAGES
-from cpest.views.lessons import LESSONS
+from cpest.ui.lessons.content import LESSONS
+from cpest.ui.shell.site import PAGES
 from tests.browser.conftest import chart, press, shows, visit
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from cpest.wording import number, with_error
+from cpest.common.wording import number, with_error
 from tests.conftest import STORED
 from tests.pages import said
 from tests.release import record

@@ -1,0 +1,1 @@
+"""What every subject shares: errors, limits, parameters, array types and number formatting."""

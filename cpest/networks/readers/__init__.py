@@ -1,0 +1,1 @@
+"""Reading networks: a module for each format, and the data for a network."""

@@ -1,0 +1,1 @@
+"""Reading rules: a module for each tool's output."""

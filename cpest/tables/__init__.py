@@ -1,0 +1,1 @@
+"""Tables in and out: bytes to text cells to typed columns, and exports."""

@@ -1,0 +1,76 @@
+"""Spreadsheet workbooks."""
+
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Collection
+
+from python_calamine import CalamineWorkbook
+
+from cpest.common import limits
+from cpest.common.errors import InputError, listed, quoted
+from cpest.tables.grid import Grid, from_rows, title_notes
+from cpest.tables.header import HEAD, filled, find_header, matches
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
+
+
+def as_text(value: object) -> str:
+    """A cell as one would have typed it."""
+    if isinstance(value, float):
+        return "" if value != value else str(int(value)) if value.is_integer() and abs(value) < 1e15 else str(value)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return "" if value is None else str(value)
+
+
+def read_workbook(content: bytes, known: Collection[str], sheet: str | None) -> tuple[Grid, list[str]]:
+    """The named sheet, or else the one that looks most like the table wanted; and the names of all that hold any."""
+    sheets = _sheets(content)
+    if not sheets:
+        raise InputError("The workbook is empty.")
+    if sheet is not None and sheet not in sheets:
+        raise InputError(f"The workbook has no sheet {quoted(sheet)} with cells in it; it has {listed(sheets)}.")
+
+    def promise(name: str) -> tuple[int, bool]:
+        rows = sheets[name]
+        hits = matches(rows[find_header(rows, known)], known)
+        return min(hits, 2), sum(filled(row) > 1 for row in rows[:HEAD]) > 1
+
+    chosen = sheet or max(sheets, key=promise)
+    rows = sheets[chosen]
+    start = find_header(rows, known)
+    grid = from_rows(rows[start], rows[start + 1 :], range(start + 2, len(rows) + 1))
+    grid.notes += title_notes(rows[:start])
+    if len(sheets) > 1:
+        grid.notes.append(f"Read the sheet {quoted(chosen)}, not {listed(name for name in sheets if name != chosen)}.")
+    return grid, list(sheets)
+
+
+def _sheets(content: bytes) -> dict[str, list[list[str]]]:
+    try:
+        if content.startswith(b"PK"):
+            _check_size(zipfile.ZipFile(io.BytesIO(content)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        found = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # The reader is written in Rust, whose panics are no Exception.
+        raise InputError(f"The file is binary, and not a workbook that can be opened ({quoted(error)}).") from None
+    sheets = {name: [[as_text(cell) for cell in row] for row in rows] for name, rows in found.items()}
+    return {name: rows for name, rows in sheets.items() if any(map(filled, rows))}
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """A sheet is held as a full rectangle, so one far-off cell can ask for more memory than there is."""
+    limits.check_bytes(sum(each.file_size for each in archive.infolist()), limits.WORKBOOK_BYTES, "Unpacked, it has")
+    for name in archive.namelist():
+        if "worksheets/" in name and name.endswith(".xml"):
+            columns, rows = {b"A"}, 0
+            for cell in CELL.finditer(archive.read(name)):
+                columns.add(cell[1])
+                rows = max(rows, int(cell[2]))
+            width = max(sum((letter - 64) * 26**i for i, letter in enumerate(each[::-1])) for each in columns)
+            limits.check(width * rows, limits.CELLS, "A sheet spans", "cells")

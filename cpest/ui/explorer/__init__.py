@@ -1,0 +1,1 @@
+"""The Explorer page: one rule."""

@@ -1,0 +1,1 @@
+"""The Lab page: rules learnt from raw data."""

@@ -1,0 +1,1 @@
+"""The ML gap page: right and wrong maximum likelihood on three variables."""

@@ -1,0 +1,1 @@
+"""The page Your network: a query on any Bayesian network."""

@@ -1,0 +1,1 @@
+"""The Rule table page: many rules."""

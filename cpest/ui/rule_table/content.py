@@ -1,0 +1,116 @@
+"""A table of rules, before any test counts come into it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.arrays import Ints, ratio
+from cpest.common.errors import counted
+from cpest.rules.cases import NOTES, Case
+from cpest.rules.estimators import fit_of
+from cpest.rules.methods import METHODS
+from cpest.rules.scenario import Scenario
+from cpest.rules.table import Rules
+from cpest.ui.explorer import content as one_rule
+from cpest.ui.rule_table import charts
+from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Note, Table, call, small
+from cpest.ui.shell.theme import MOST_POINTS
+
+EXPORT = "cpest-rules"
+MOST_ROWS = 2_000
+HANDOUT_ROWS = 200
+ORDERS = {"file": "File order", "significance": "Significance", "estimate": "Estimate", "n": "n"}
+COLUMNS = {
+    "rule": "Rule",
+    "class": "Class",
+    "r": "r",
+    "n": "n",
+    "estimate": "Estimate",
+    "lower": "95% from",
+    "upper": "95% to",
+    "significance": "Significance",
+    "likelihood_ratio": "Likelihood ratio",
+    "note": "Note",
+}
+
+
+def sampled(shown: int, total: int) -> Blocks:
+    return [small(f"The dots are a random sample of {shown:,} of the {total:,} rules.")] if shown < total else []
+
+
+def overview(rules: Rules, method: str) -> Blocks:
+    found, rows = rules.estimate(method), rules.sample(MOST_POINTS)
+    shown = rules.table.iloc[rows].set_axis(rows)
+    estimate, frequency = ("Estimate", found.value[rows]), ratio(shown["r"], shown["n"], np.nan)
+    pictures = [
+        Chart(charts.scatter(shown, method, ("r/n", frequency), estimate, "Estimate = r/n"), "Estimate against r/n")
+    ]
+    if METHODS[method].n0:
+        figure = charts.scatter(shown, method, ("Significance", found.significance[rows]), estimate)
+        pictures.append(Chart(figure, "Estimate against significance"))
+    return [Beside(pictures), *sampled(len(rows), len(rules)), *_cases(rules, method)]
+
+
+def _cases(rules: Rules, method: str) -> Blocks:
+    """How many rules are each kind of edge case."""
+    fit, place = fit_of(rules.estimate(method))
+    sizes = np.bincount(fit.case[place], minlength=len(Case))
+    found = [f"{counted(int(sizes[case]), 'rule')}: {NOTES[case]}" for case in Case if sizes[case] and NOTES[case]]
+    return [Note("\n".join(found), "warning")] if found else []
+
+
+def chosen(rules: Rules, method: str, least_estimate: float, least_significance: float, order: str) -> Ints:
+    """The rules that pass the filters, in the order asked for."""
+    found = rules.estimate(method)
+    keys = {"significance": np.nan_to_num(found.significance), "estimate": found.value, "n": rules.column("n")}
+    rows = np.flatnonzero((keys["estimate"] >= least_estimate) & (keys["significance"] >= least_significance))
+    return rows if order == "file" else rows[np.argsort(-keys[order][rows], kind="stable")]
+
+
+def listing(rules: Rules, method: str, rows: Ints) -> pd.DataFrame:
+    results = rules.take(rows).results(method)
+    table = results[[name for name in COLUMNS if name in results]].rename(columns=COLUMNS).reset_index(drop=True)
+    table.insert(0, "No.", rows + 1)
+    return table
+
+
+def printed(rules: Rules, method: str, rows: Ints) -> Blocks:
+    said = f"{min(len(rows), HANDOUT_ROWS):,} of the {len(rules):,} rules. Where there is a dash, the note says why."
+    return [Heading("Rules"), small(said), Table(listing(rules, method, rows[:HANDOUT_ROWS]), wordy=["Rule", "Note"])]
+
+
+def export(rules: Rules, method: str) -> pd.DataFrame:
+    """The results, with the noise that they assume."""
+    results, noise = rules.results(method), rules.rates[0]
+    return results.assign(noise=noise) if noise.any() or "noise" in results else results
+
+
+def scenario(rules: Rules, method: str, row: int) -> Scenario:
+    columns = (rules.column("r"), rules.column("n"), rules.prior, *rules.rates)
+    r, n, prior, phi, psi = (float(column[row]) for column in columns)
+    return Scenario(
+        r, n, prior, phi, psi, rules.t, method if METHODS[method].n0 else "unit", rules.noise_model, rules.m
+    )
+
+
+def one(rules: Rules, method: str, row: int) -> Blocks:
+    s, text = scenario(rules, method, row), rules.table["rule"].iloc[row] if "rule" in rules.table else ""
+    instead = [small(f"{METHODS[method].label} has no posterior, so this is Unit's.")] if s.method != method else []
+    title = Heading(f"Rule {row + 1}{f': {text[:500]}' if text else ''}")
+    chart = one_rule.chart(s, zoom=one_rule.is_needle(s), height=340)
+    return [title, *instead, one_rule.sentence(s), chart, *one_rule.notes(s)]
+
+
+def code(rules: Rules, method: str) -> str:
+    options: Mapping[str, object] = {"noise_model": rules.noise_model, "m": rules.m, "domain_size": rules.domain_size}
+    lines = [
+        "import cpest",
+        "",
+        f'table = cpest.read_rules("{EXPORT}.csv")  # The CSV download, which holds each P(C) and η.',
+        f"results = {call('cpest.estimate_rules', 'table', method=method, t=rules.t, **options)}",
+        'print(results[["r", "n", "estimate", "significance"]])',
+    ]
+    if len(rules.judged):
+        lines.append(f"print({call('cpest.evaluate_rules', 'table', **options, noisy_test=rules.noisy_test or None)})")
+    return "\n".join(lines)

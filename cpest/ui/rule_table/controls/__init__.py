@@ -1,0 +1,1 @@
+"""The Rule table's widgets."""

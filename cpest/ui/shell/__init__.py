@@ -1,0 +1,1 @@
+"""What every page shares: its frame, settings, session, jobs, blocks, theme and handout."""

@@ -1,0 +1,35 @@
+"""The pages and their addresses."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+PACKAGE = Path(__file__).parents[2]
+# A wheel has the dashboard inside the package; a checkout has it beside the package.
+HOME = PACKAGE / "dashboard" if (PACKAGE / "dashboard").exists() else PACKAGE.parent
+
+
+class Entry(NamedTuple):
+    file: str
+    path: str
+    title: str
+    icon: str
+    question: str
+
+    @property
+    def script(self) -> Path:
+        return HOME / "pages" / f"{self.file}.py"
+
+
+# fmt: off
+PAGES = {
+    "explorer": Entry("explorer", "", "Explorer", "🎚️",
+                      "How probable is C given A, and how far can that estimate be trusted?"),
+    "rules": Entry("rules", "rules", "Rule table", "📋", "Which of these rules can be trusted?"),
+    "lab": Entry("lab", "lab", "Lab", "🧪", "Learn rules from raw data, and put the estimators to the test."),
+    "ml_gap": Entry("ml_gap", "ml-gap", "ML gap", "⚖️",
+                    "Right and wrong maximum likelihood for P(y | x1, x2), in the network Y → X1, Y → X2."),
+    "network": Entry("network", "network", "Your network", "🕸️",
+                     "Three estimates of P(query | evidence) in any Bayesian network."),
+    "lessons": Entry("lessons", "lessons", "Lessons", "🎓", "Guess first, then move the sliders."),
+}
+# fmt: on
