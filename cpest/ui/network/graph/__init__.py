@@ -1,0 +1,1 @@
+"""The graph as a picture: where its variables stand, the SVG, and the script that makes it clickable."""
