@@ -1,46 +1,82 @@
 """A discrete Bayesian network."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from cpest.common import limits
 from cpest.common.arrays import Floats
-from cpest.common.errors import InputError, listed, quoted
+from cpest.common.errors import InputError, listed, plain, quoted
 
 MOST_PARENTS = 40  # NumPy's arrays have a bounded number of axes.
+ROW_SUM_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Variables with their `states` and `parents`.
+    """A directed acyclic graph over discrete variables, with or without probability tables.
 
-    A table has an axis for each parent and, last, one for the variable. A graph alone has no tables.
+    Parameters
+    ----------
+    states : mapping
+        Each variable's states.
+    parents : mapping
+        Each variable's parents. A variable that has none may be left out.
+    tables : mapping, optional
+        Each variable's P(state | parents), with an axis for each parent and, last, one for the variable.
+    notes : sequence of str, optional
+        What the user should know of how the network was read or fitted.
+    cuts : mapping, optional
+        For a binned variable, the increasing cut points between its states. A bin includes its upper end.
+
+    Examples
+    --------
+    >>> net = Network({"age": ["young", "old"], "ill": ["yes", "no"]}, {"ill": ["age"]}, cuts={"age": [40]})
+    >>> net.order, net.shape("ill")
+    (['age', 'ill'], (2, 2))
+    >>> net.places({"age": 63.5, "ill": "Yes"})
+    {'age': 1, 'ill': 0}
     """
 
     states: Mapping[str, Sequence[str]]
     parents: Mapping[str, Sequence[str]]
     tables: Mapping[str, Floats] = field(default_factory=dict, repr=False)
     notes: Sequence[str] = ()
+    cuts: Mapping[str, Sequence[float]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         limits.check(len(self.states), limits.VARIABLES, "The network has", "variables")
-        for name in self.parents:
+        for name in [*self.parents, *self.cuts]:
             self.variable(name)
-        for name, states in self.states.items():
-            parents = self.family(name)[:-1]
-            for kind, items in (("state", states), ("parent", parents)):
-                if len(set(items)) < len(items):
-                    raise InputError(f"The variable {quoted(name)} lists a {kind} twice: {listed(items)}.")
-            if not states:
-                raise InputError(f"The variable {quoted(name)} has no states.")
-            if unknown := [parent for parent in parents if parent not in self.states]:
-                raise InputError(f"The variable {quoted(name)} has the unknown parent {listed(unknown)}.")
-            limits.check(math.prod(self.shape(name)), limits.CELLS, f"The table of {quoted(name)} has", "cells")
-            limits.check(len(parents), MOST_PARENTS, f"The variable {quoted(name)} has", "parents")
-        limits.check(sum(math.prod(self.shape(name)) for name in self.order), limits.CELLS, "The tables have", "cells")
+        for name in self.states:
+            self._check_family(name)
+        for name, cuts in self.cuts.items():
+            if len(cuts) != len(self.states[name]) - 1 or not all(low < high for low, high in pairwise(cuts)):
+                raise InputError(
+                    f"The cut points of {quoted(name)} must increase, and be one fewer than its "
+                    f"{len(self.states[name])} states; they are {listed(cuts)}."
+                )
+        cells = sum(math.prod(self.shape(name)) for name in self.order)
+        limits.check(cells, limits.CELLS, "The tables have", "cells")
+
+    def _check_family(self, name: str) -> None:
+        states, parents = self.states[name], self.family(name)[:-1]
+        for kind, items in (("state", states), ("parent", parents)):
+            if len(set(items)) < len(items):
+                raise InputError(f"The variable {quoted(name)} lists a {kind} twice: {listed(items)}.")
+        if not states:
+            raise InputError(f"The variable {quoted(name)} has no states.")
+        if unknown := [parent for parent in parents if parent not in self.states]:
+            raise InputError(f"The variable {quoted(name)} has the unknown parent {listed(unknown)}.")
+        limits.check(math.prod(self.shape(name)), limits.CELLS, f"The table of {quoted(name)} has", "cells")
+        limits.check(len(parents), MOST_PARENTS, f"The variable {quoted(name)} has", "parents")
 
     @cached_property
     def order(self) -> list[str]:
@@ -50,57 +86,130 @@ class Network:
         except CycleError as error:
             raise InputError(f"The graph has a cycle: {' → '.join(map(quoted, error.args[1]))}.") from None
 
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        """Each variable's children."""
+        children: dict[str, list[str]] = {name: [] for name in self.states}
+        for name in self.order:
+            for parent in self.family(name)[:-1]:
+                children[parent].append(name)
+        return children
+
     def family(self, name: str) -> tuple[str, ...]:
-        """The variable's parents, then itself."""
+        """Return the variable's parents, then itself."""
         return (*self.parents.get(name, ()), name)
 
     def shape(self, name: str) -> tuple[int, ...]:
-        return tuple(len(self.states[each]) for each in self.family(name))
+        """Return the shape of the variable's table."""
+        return tuple(len(self.states[member]) for member in self.family(name))
 
     def ancestry(self, names: Iterable[str]) -> list[str]:
-        """These variables and their ancestors, each after its parents."""
-        found = set(names)
+        """Return these variables and their ancestors, each after its parents."""
+        ancestors = set(names)
         for name in reversed(self.order):
-            if name in found:
-                found.update(self.family(name))
-        return [name for name in self.order if name in found]
+            if name in ancestors:
+                ancestors.update(self.family(name))
+        return [name for name in self.order if name in ancestors]
 
     def variable(self, name: object) -> str:
+        """Return the name, or raise InputError if the network has no such variable."""
         if not isinstance(name, str) or name not in self.states:
             raise InputError(f"The network has no variable {quoted(name)}; it has {listed(self.states, 30)}.")
         return name
 
     def place_of(self, name: str, state: object) -> int | None:
-        """A state's place: as written, or else in another letter case or number format if only one state fits."""
+        """Return a state's index, or None if the variable has no such state.
+
+        Another letter case or number format is accepted if only one state fits. A number falls into its bin.
+        """
         states = list(self.states[name])
         if str(state) in states:
             return states.index(str(state))
-        alike = [place for place, each in enumerate(states) if _loosely(each) == _loosely(str(state))]
-        return alike[0] if len(alike) == 1 else None
+        wanted = _canonical(str(state))
+        if name in self.cuts and isinstance(wanted, float):
+            return bisect_left(self.cuts[name], wanted)
+        matches = [place for place, candidate in enumerate(states) if _canonical(candidate) == wanted]
+        return matches[0] if len(matches) == 1 else None
 
     def places(self, assignment: Mapping[str, object]) -> dict[str, int]:
-        """{variable: state} as {variable: the state's place}."""
+        """Turn {variable: state} into {variable: the state's index}."""
         if not isinstance(assignment, Mapping):
             raise InputError(f"Expected {{variable: state}}, not {quoted(assignment)}.")
-        found = {}
+        places = {}
         for name, state in assignment.items():
-            if (place := self.place_of(self.variable(name), state)) is None:
+            place = self.place_of(self.variable(name), state)
+            if place is None:
                 raise InputError(f"{quoted(name)} has no state {quoted(state)}; it has {listed(self.states[name])}.")
-            found[name] = place
-        return found
+            places[name] = place
+        return places
 
     def require_tables(self) -> None:
+        """Raise InputError if the network is only a graph."""
         if not self.tables:
             raise InputError("This network is only a graph: it has no tables to sample from or to compute with.")
 
+    def with_table(self, name: str, table: ArrayLike) -> "Network":
+        """Return a copy of the network with one variable's table replaced.
 
-def _loosely(state: str) -> str | float:
+        Parameters
+        ----------
+        name : str
+            The variable.
+        table : array_like
+            Probabilities in the table's own shape, or a row for each state of the parents, the last parent fastest.
+
+        Returns
+        -------
+        Network
+
+        Examples
+        --------
+        >>> from cpest import networks
+        >>> everyone_smokes = networks.asia().with_table("smoke", [1, 0])
+        >>> round(networks.probability(everyone_smokes, {"lung": "yes"}), 3)
+        0.1
+        """
+        self.require_tables()
+        shape = self.shape(self.variable(name))
+        flat_shape = (math.prod(shape[:-1]), shape[-1])
+        try:
+            values = np.array(table, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError(f"The table of {quoted(name)} must be rows of numbers, not {quoted(table)}.") from None
+        if values.shape not in (shape, flat_shape):
+            raise InputError(f"The table of {quoted(name)} must have the shape {shape}, not {values.shape}.")
+        rows = values.reshape(flat_shape)
+        valid = (rows >= 0).all(axis=1) & (np.abs(np.abs(rows).sum(axis=1) - 1) <= ROW_SUM_TOLERANCE)
+        if not valid.all():
+            row = int(valid.argmin())
+            given = describe_row(self, name, row)
+            which = f"the row for {given}" if given else "the row"
+            entries = ", ".join("empty" if np.isnan(value) else plain(value) for value in rows[row])
+            raise InputError(
+                f"In the table of {quoted(name)}, {which} must be probabilities that sum to 1, not {quoted(entries)}."
+            )
+        rows = rows / rows.sum(axis=1, keepdims=True)
+        return replace(self, tables={**self.tables, name: rows.reshape(shape)})
+
+
+def _canonical(state: str) -> str | float:
+    """Reduce a state's name to a number if it is one, and otherwise to lower case without quotes."""
     text = " ".join(state.split()).strip("'\\ ").casefold()
+    if not text[-1:].isdigit() or "_" in text:  # float() would also take "nan", "inf" and "1_0".
+        return text
     try:
-        return float(text.replace(",", ".")) if text[-1:].isdigit() and "_" not in text else text
+        return float(text.replace(",", "."))
     except ValueError:
         return text
 
 
 def describe(assignment: Mapping[str, object]) -> str:
+    """Write {variable: state} as "a = x, b = y"."""
     return ", ".join(f"{name} = {state}" for name, state in assignment.items())
+
+
+def describe_row(net: Network, name: str, row: int) -> str:
+    """Write the parents' states in one row of a variable's table; empty if it has no parents."""
+    parents = net.family(name)[:-1]
+    places = np.unravel_index(row, net.shape(name)[:-1])
+    return describe({parent: net.states[parent][place] for parent, place in zip(parents, places, strict=True)})
