@@ -1,11 +1,12 @@
-"""What a rule can say about one column. A missing value satisfies no condition, unless it is asked for by name."""
+"""A parsed rule, and what one of its conditions can say about a column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from cpest.common.arrays import Bools
-from cpest.tables.examples import Attribute, Examples
+from cpest.common.arrays import Bools, Floats, Ints
+from cpest.tables.examples import Attribute
 
 
 @dataclass(frozen=True)
@@ -17,21 +18,48 @@ class Condition:
     numbers: tuple[float, ...] = ()
     low: float = np.inf
     high: float = -np.inf
-    ends: str = "[]"
+    ends: str = "[]"  # Square where the interval includes its end, round where it does not.
     negated: bool = False
+    missing: bool = False  # Whether a missing value satisfies it.
+    float32: bool = False  # Whether values are compared in single precision, as scikit-learn's trees do.
+    one_hot: bool = False  # Whether it was written on a one-hot column that was made from this one.
+    text: str = field(default="", compare=False)  # As it was written.
 
-    def accepts(self, attribute: Attribute) -> Bools:
-        """For each distinct value."""
-        x = attribute.numbers
-        above = x >= self.low if self.ends[0] == "[" else x > self.low
-        below = x <= self.high if self.ends[1] == "]" else x < self.high
-        inside = (above & below) | np.isin(x, self.numbers) | np.isin(attribute.values, self.words)
-        return ~inside & ~attribute.missing if self.negated else inside
+    @property
+    def is_range(self) -> bool:
+        return self.low <= self.high
+
+    def accepts(self, column: Attribute, values: Ints | slice = slice(None)) -> Bools:
+        """Test a column's distinct values, or those with the given codes."""
+        if self.is_range:
+            inside = self._within(column.numbers[values])
+        else:
+            inside = np.isin(column.numbers[values], self.numbers) | np.isin(column.values[values], self.words)
+        if self.negated:
+            inside = ~inside
+        return np.where(column.missing[values], self.missing, inside)
+
+    def select(self, column: Attribute, rows: Ints) -> Ints:
+        """Keep the rows that satisfy the condition."""
+        codes = column.codes[rows]
+        if len(codes) < len(column.values):
+            return rows[self.accepts(column, codes)]
+        return rows[self.accepts(column)[codes]]
+
+    def _within(self, numbers: Floats) -> Bools:
+        bounds = np.array([self.low, self.high])
+        if self.float32:
+            with np.errstate(over="ignore"):
+                numbers, bounds = numbers.astype(np.float32), bounds.astype(np.float32)
+        above = numbers >= bounds[0] if self.ends[0] == "[" else numbers > bounds[0]
+        below = numbers <= bounds[1] if self.ends[1] == "]" else numbers < bounds[1]
+        return np.asarray(above & below)
 
 
-def covered(conditions: tuple[Condition, ...], examples: Examples) -> Bools:
-    rows = np.ones(examples.size, bool)
-    for condition in conditions:
-        attribute = examples[condition.column]
-        rows &= condition.accepts(attribute)[attribute.codes]
-    return rows
+class Rule(NamedTuple):
+    """A conjunction of conditions, and the class that it predicts."""
+
+    conditions: tuple[Condition, ...]
+    outcome: tuple[Condition, ...]  # The class, as conditions. Only an association rule has more than one.
+    label: str
+    itemset: bool  # An association rule, for which a missing item is simply absent.

@@ -1,10 +1,9 @@
 """Parsing a whole rule: its conjunction, and the class that it predicts."""
 
 import re
-from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.rules.counting.conditions import Condition
+from cpest.rules.counting.conditions import Condition, Rule
 from cpest.rules.counting.terms import NUMBER, Terms
 
 AND = re.compile(r"(\s+and\s+|\s*(?:&&?|\^|∧)\s*)", re.IGNORECASE)
@@ -12,13 +11,6 @@ COMMA = re.compile(r"(\s*,\s*)")
 ARROWS = [re.compile(r"(?:^|\s)(?:==?>|-+>|→|then)\s", re.IGNORECASE), re.compile(r"==?>|->|→")]
 EVERYTHING = {"", "true", "(default)", "{}", "dataset", "else", "otherwise"}
 LONGEST_NAME = 6  # How many "and"s or commas one condition may have inside it.
-
-
-class Rule(NamedTuple):
-    conditions: tuple[Condition, ...]
-    outcome: tuple[Condition, ...]
-    label: str
-    itemset: bool  # An association rule, for which a missing item is simply absent.
 
 
 class Parser:

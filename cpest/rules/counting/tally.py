@@ -7,23 +7,19 @@ import pandas as pd
 
 from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, counted, listed
-from cpest.rules.counting.conditions import covered
-from cpest.rules.counting.parser import Rule
+from cpest.rules.counting.conditions import Rule
+from cpest.rules.counting.counted import Coverage
 from cpest.tables.examples import Examples
 
 
-def tally(rules: Sequence[Rule], examples: Examples, rows: Bools, ordered: bool) -> pd.DataFrame:
-    """r, n, total and class_total on these rows. In an ordered list a rule sees only what earlier rules left."""
-    left, found = rows.copy(), []
-    for rule in rules:
-        known = rows.copy()
-        for condition in () if rule.itemset else rule.outcome:
-            known &= ~examples[condition.column].missing[examples[condition.column].codes]
-        cover, right = covered(rule.conditions, examples) & left & known, covered(rule.outcome, examples) & known
-        found.append([np.count_nonzero(each) for each in (cover & right, cover, known, right)])
-        if ordered:
-            left &= ~cover
-    return pd.DataFrame(found, columns=["r", "n", "total", "class_total"], dtype=float)
+def tally(coverage: Coverage) -> pd.DataFrame:
+    """Count each rule's r, n, total and class_total."""
+    counts = []
+    for rule, rows in enumerate(coverage.covered_rows()):
+        known, right = coverage.class_rows(rule)
+        totals = np.count_nonzero(known & coverage.rows), np.count_nonzero(right & coverage.rows)
+        counts.append([np.count_nonzero(right[rows]), len(rows), *totals])
+    return pd.DataFrame(counts, columns=["r", "n", "total", "class_total"], dtype=float)
 
 
 def held_out(size: int, share: float, seed: int) -> Bools:

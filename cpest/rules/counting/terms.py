@@ -75,7 +75,9 @@ class Terms:
         if unknown := [word for word, values in found.items() if not values]:
             known = "it holds numbers" if numeric else f"it has {listed(sorted(self.values(column)))}"
             raise InputError(f"the column {quoted(column)} has no value {listed(unknown)}; {known}")
-        return Condition(column, sum(found.values(), ()), tuple(float(bare(word)) for word in numbers))
+        values = sum(found.values(), ())
+        missing = any(self.values(column)[value] for value in values)
+        return Condition(column, values, tuple(float(bare(word)) for word in numbers), missing=missing)
 
     def _compare(self, column: str, operator: str, operand: str) -> Condition:
         if operator in ("<", "<=", ">", ">="):

@@ -8,7 +8,7 @@ import pandas as pd
 from cpest.common.arrays import Floats, ratio
 from cpest.common.errors import InputError, quoted
 from cpest.rules.readers import supports
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import NO_PRIOR, Printed, Tabular, sign, with_share
 from cpest.tables.faults import Faults
 from cpest.tables.numbers import read_numbers
@@ -18,7 +18,7 @@ MEASURES = ("support", "confidence", "coverage", "lift", "count")
 ADVICE = "Keep the columns support, confidence, lift and count."
 
 
-def _read_table(cells: Cells, request: Request) -> Reading:
+def _read_table(cells: Cells, request: ReadOptions) -> Reading:
     text = cells["rules"] if cells.has("rules") else cells["lhs"] + " => " + cells["rhs"]
     table = pd.DataFrame({"rule": text, "class": text.str.replace(r"^.*=>\s*\{?|\}$", "", regex=True)})
     if not request.counts or not cells.has("support", "confidence"):
@@ -58,7 +58,7 @@ def _total(count: Floats, support: Floats, given: float | None) -> float:
     return total if np.abs(each - total).max() < min(0.25, 2e-5 * total) else np.nan
 
 
-def _read_inspect(lines: list[str], request: Request) -> Reading:
+def _read_inspect(lines: list[str], request: ReadOptions) -> Reading:
     """R prints the columns in as many blocks as its width needs, and a long rule on several lines."""
     text: dict[str, str] = {}
     measures: dict[str, dict[str, str]] = {}

@@ -5,7 +5,7 @@ from itertools import dropwhile
 from typing import Any
 
 from cpest.common.errors import quoted
-from cpest.rules.readers.reading import DEFAULT_RULE, Reading, Request
+from cpest.rules.readers.reading import DEFAULT_RULE, Reading, ReadOptions
 from cpest.rules.readers.tool import (
     NO_PRIOR,
     NUMBER,
@@ -64,7 +64,7 @@ def _finish(lines: list[str], records: list[Record], notes: list[str], faults: F
     return reading
 
 
-def _read_rules(lines: list[str], _: Request) -> Reading:
+def _read_rules(lines: list[str], _: ReadOptions) -> Reading:
     model, notes = _first_trial(lines)
     records, faults = [], Faults()
     starts = [place for place, line in enumerate(model) if re.match(r"\s*Rule [\d/]+:", line)]
@@ -99,7 +99,7 @@ def _tree_lines(model: list[str]) -> dict[str, list[tuple[int, int, str]]]:
     return trees
 
 
-def _read_tree(lines: list[str], _: Request) -> Reading:
+def _read_tree(lines: list[str], _: ReadOptions) -> Reading:
     model, notes = _first_trial(lines)
     trees, records, faults = _tree_lines(model), [], Faults()
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, listed, plain, quoted
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.table import RESULTS
 from cpest.tables.header import key
 from cpest.tables.numbers import Column, read_numbers
@@ -45,7 +45,7 @@ def own_columns(cells: Cells) -> dict[str, str]:
     return found
 
 
-def read_columns(cells: Cells, request: Request) -> Reading:
+def read_columns(cells: Cells, request: ReadOptions) -> Reading:
     mapping = _mapping(cells, request.columns) if request.columns else own_columns(cells)
     cells.refuse_repeated(mapping.values())
     way = next((way for way in WAYS.values() if set(way) <= set(mapping)), None)

@@ -1,7 +1,9 @@
 """Rules from any file: recognise the format, read it, and check what it holds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from cpest.common import limits
@@ -10,7 +12,9 @@ from cpest.common.errors import InputError, counted
 from cpest.rules import priors
 from cpest.rules.readers import checks, columns
 from cpest.rules.readers import formats as tools
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
+from cpest.rules.readers.ruleset import RuleSet
+from cpest.rules.readers.structure import LIST_POSITION
 from cpest.tables import delimited
 from cpest.tables.header import key, matches
 from cpest.tables.source import decode, lines_of, load
@@ -36,27 +40,42 @@ def read_rules(
     any other table, as in {"r": "hits", "wrong": "misses"}. The result's `attrs` hold the `format` that was
     recognised and `notes` on how it was read.
     """
-    request = Request(None if total is None else p.TOTAL.number(total), columns, decimal, sheet)
-    return finish(recognise(path, request), request.total, prior, skip_bad_rows)
+    options = ReadOptions(total, prior, skip_bad_rows, columns=columns, decimal=decimal, sheet=sheet)
+    return read_rule_set(path, options).to_frame()
 
 
-def finish(reading: Reading, total: float | None, prior: priors.Prior | None, skip: bool) -> pd.DataFrame:
+def read_rule_set(source: TableSource, options: ReadOptions | None = None) -> RuleSet:
+    """Read and check the rules of any source."""
+    options = options or ReadOptions()
+    if options.total is not None:
+        options = replace(options, total=p.TOTAL.number(options.total))
+    return finish(recognise(source, options), options)
+
+
+def check_table(table: pd.DataFrame, format: str, notes: Sequence[str] = ()) -> RuleSet:
+    """Check a numeric table in cpest's columns, and fill in its P(C)."""
+    table = table.reset_index(drop=True).astype({name: float for name in checks.RANGES if name in table})
+    return finish(Reading(table, np.arange(len(table)) + 1, list(notes), format=format), ReadOptions())
+
+
+def finish(reading: Reading, options: ReadOptions) -> RuleSet:
     if "n" not in reading.table:
         raise InputError(f"This is {reading.format}, and it holds no counts. {reading.advice}".strip(), "data")
-    table = reading.table if total is None else reading.table.assign(total=total)
-    table = priors.with_prior(table, prior)
+    table = reading.table if options.total is None else reading.table.assign(total=options.total)
+    if reading.ordered:
+        table = table.assign(**{LIST_POSITION: np.arange(len(table)) + 1.0})
+    table = priors.with_prior(table, options.prior)
     checks.check(reading, table)
-    keep, left_out = reading.faults.settle(reading.rows, skip)
+    keep, left_out = reading.faults.settle(reading.rows, options.skip_bad_rows)
     table = checks.complete(table if keep.all() else table[keep].reset_index(drop=True))
-    table.attrs = {"format": reading.format, "notes": reading.notes + left_out}
-    return table
+    return RuleSet(table, reading.format, (*reading.notes, *left_out))
 
 
 def summary(table: pd.DataFrame) -> str:
     return f"Read {counted(len(table), 'rule')} from {table.attrs['format']}."
 
 
-def recognise(source: TableSource, request: Request) -> Reading:
+def recognise(source: TableSource, request: ReadOptions) -> Reading:
     reading = None
     if not isinstance(source, pd.DataFrame):
         source = load(source)
@@ -70,11 +89,11 @@ def recognise(source: TableSource, request: Request) -> Reading:
     return reading
 
 
-def read_cells(source: TableSource, request: Request) -> Cells:
+def read_cells(source: TableSource, request: ReadOptions) -> Cells:
     return read_table(source, [*KNOWN, *map(str, (request.columns or {}).values())], request.sheet)
 
 
-def _read_printed(content: bytes, request: Request) -> Reading | None:
+def _read_printed(content: bytes, request: ReadOptions) -> Reading | None:
     text, notes = decode(content)
     delimiter, first = delimited.head(text, {key(name) for name in KNOWN})
     if any(matches(row, ("r", "n")) == 2 and (delimiter != " " or len(row) < 12) for row in first):
@@ -89,7 +108,7 @@ def _read_printed(content: bytes, request: Request) -> Reading | None:
     return reading
 
 
-def _read_cells(cells: Cells, request: Request) -> Reading:
+def _read_cells(cells: Cells, request: ReadOptions) -> Reading:
     own = request.columns or cells.has("r", "n")
     tool = None if own else next((tool for tool in tools.TABLES if tool.fits(cells)), None)
     if tool:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import quoted
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import NO_PRIOR, Printed, Tabular, sign
 from cpest.tables.faults import Faults
 from cpest.tables.numbers import read_numbers
@@ -15,7 +15,7 @@ from cpest.tables.table import Cells
 ANYBURL_RULE = re.compile(r"(\d{1,15})\s+(\d{1,15})\s+[\d.,eE-]+\s+(([^(]+)\(.*\) <=(?:.*\))?)")
 
 
-def _read_amie_table(cells: Cells, request: Request) -> Reading:
+def _read_amie_table(cells: Cells, request: ReadOptions) -> Reading:
     head = cells["Rule"].str.replace(r"^.*=>\s*", "", regex=True)
     relation = head.str.replace(r"^\S+\s+(\S+)\s+\S.*$|^([^\s(]+)\(.*$", r"\1\2", regex=True)
     table = pd.DataFrame({"rule": cells["Rule"], "class": relation})
@@ -34,7 +34,7 @@ def _read_amie_table(cells: Cells, request: Request) -> Reading:
     return Reading(table, cells.rows, notes, headers={"r": r, "n": n})
 
 
-def _read_amie(lines: list[str], request: Request) -> Reading:
+def _read_amie(lines: list[str], request: ReadOptions) -> Reading:
     """The table stands between lines of AMIE's log."""
     header = next(line for line in lines if AMIE.sign.match(line)).strip().split("\t")
     rules, faults = {}, Faults()
@@ -51,7 +51,7 @@ def _read_amie(lines: list[str], request: Request) -> Reading:
     return reading
 
 
-def _read_anyburl(lines: list[str], _: Request) -> Reading:
+def _read_anyburl(lines: list[str], _: ReadOptions) -> Reading:
     records, faults = [], Faults()
     for number, line in enumerate(lines, 1):
         if rule := ANYBURL_RULE.fullmatch(line.strip()):

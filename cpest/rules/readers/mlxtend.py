@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from cpest.rules.readers import supports
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import Tabular, with_share
 from cpest.tables.numbers import read_numbers
 from cpest.tables.table import Cells
@@ -23,7 +23,7 @@ def _items(cell: str) -> str:
     return ", ".join(sorted(filter(None, items)))
 
 
-def _read(cells: Cells, request: Request) -> Reading:
+def _read(cells: Cells, request: ReadOptions) -> Reading:
     left, right = (cells[name].map(_items) for name in ("antecedents", "consequents"))
     table = pd.DataFrame({"rule": "{" + left + "} => {" + right + "}", "class": right})
     if not request.counts or not cells.has(*SHARES):

@@ -8,7 +8,7 @@ import numpy as np
 
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, listed, quoted
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import AFTER_EARLIER, NO_PRIOR, NUMBER, Printed, sign, with_class_totals
 from cpest.tables.faults import Faults
 
@@ -16,7 +16,7 @@ RULE = re.compile(rf"(IF .+ THEN ([^=]+)=(.+?))(?:\s+\[\s*({NUMBER}(?:[,\s]+{NUM
 ADVICE = "Print each rule with print(rule, rule.curr_class_dist.tolist()), or save the CN2 Rule Viewer's report."
 
 
-def _read_rules(lines: list[str], request: Request) -> Reading:
+def _read_rules(lines: list[str], request: ReadOptions) -> Reading:
     records, faults, target = [], Faults(), None
     spreads: list[list[float]] = []
     for number, line in enumerate(lines, 1):
@@ -77,7 +77,7 @@ def _class_order(classes: list[str], counts: Floats, default: list[int]) -> tupl
     )
 
 
-def _read_report(lines: list[str], request: Request) -> Reading:
+def _read_report(lines: list[str], request: ReadOptions) -> Reading:
     rules = []
     for row in re.split("<tr[^>]*>", " ".join(lines))[1:]:
         cells = [html.unescape(cell).strip() for cell in re.findall("<td[^>]*>(.*?)</td>", row)]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cpest.common.arrays import ratio
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import Tabular, with_share
 from cpest.tables.numbers import read_numbers
 from cpest.tables.table import Cells
@@ -11,7 +11,7 @@ from cpest.tables.table import Cells
 COUNTS = {"r": "positives_sg", "n": "size_sg", "total": "size_dataset", "class_total": "positives_dataset"}
 
 
-def _read(cells: Cells, request: Request) -> Reading:
+def _read(cells: Cells, request: ReadOptions) -> Reading:
     table = pd.DataFrame({"rule": cells["subgroup"]})
     if not cells.has(*COUNTS.values()):
         return Reading(table, cells.rows)

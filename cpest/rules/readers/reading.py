@@ -1,6 +1,6 @@
 """What every reader of rules is asked, and what it hands back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,16 +8,24 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Ints
+from cpest.rules.priors import Prior
 from cpest.tables.faults import Faults
 
 DEFAULT_RULE = "(default)"
 
+Record = dict[str, Any]
+
 
 @dataclass(frozen=True)
-class Request:
+class ReadOptions:
     """What the user adds to a file."""
 
     total: float | None = None
+    prior: Prior | None = None
+    skip_bad_rows: bool = False
+    encoding: str | None = None
+    class_order: Sequence[str] | None = None
+    feature_names: Sequence[str] | None = None
     columns: Mapping[str, str] | None = None
     decimal: str | None = None
     sheet: str | None = None
@@ -41,3 +49,6 @@ class Reading:
         """From a record for each rule, with its line under "row"."""
         table = pd.DataFrame(records, columns=None if records else ["row", "rule"])
         return cls(table.drop(columns="row"), np.asarray(table["row"], dtype=int), notes, **others)
+
+
+Request = ReadOptions

@@ -3,7 +3,7 @@
 import re
 
 from cpest.common.errors import quoted
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import NUMBER, Printed, sign, with_share
 from cpest.tables.faults import Faults
 
@@ -11,7 +11,7 @@ RULE = re.compile(r"(?:r\d+: *)?(IF .*THEN (.+?) = \{(.*?)\})(.*)")
 STATISTIC = re.compile(rf"\b([pnPN]) ?= ?({NUMBER})(?=[,)])")
 
 
-def _read(lines: list[str], _: Request) -> Reading:
+def _read(lines: list[str], _: ReadOptions) -> Reading:
     records, faults, target = [], Faults(), None
     counted = any(STATISTIC.search(line.rpartition("}")[2]) for line in lines)
     for number, line in enumerate(lines, 1):

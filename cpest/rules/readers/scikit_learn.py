@@ -5,33 +5,35 @@ import re
 import numpy as np
 
 from cpest.common.errors import InputError, quoted
-from cpest.rules.readers.reading import DEFAULT_RULE, Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import NUMBER, Printed, sign, with_class_totals
+from cpest.rules.readers.trees import Node, walk
 from cpest.tables.faults import Faults
 
 NODE = re.compile(r"((?:\| +)*)\|-+ (.*)")
 LEAF = re.compile(rf"(?:weights: \[({NUMBER}(?:, {NUMBER})*)\] )?class: (.+)")
 
 
-def _read(lines: list[str], _: Request) -> Reading:
-    records, weights, faults = [], [], Faults()
-    path: list[str] = []
-    nodes = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.lstrip().startswith("|")]
-    for number, line in nodes:
-        node = NODE.fullmatch(line)
+def _read(lines: list[str], _: ReadOptions) -> Reading:
+    nodes, faults = [], Faults()
+    for number, line in enumerate(lines, 1):
+        if not line.lstrip().startswith("|"):
+            continue
+        node = NODE.fullmatch(line.strip())
         depth, text = (node[1].count("|"), node[2]) if node else (0, "")
         if text.startswith("value:"):
             raise InputError(f"Row {number}: {quoted(text)} is a leaf of a regression tree, which has no classes.")
-        path = path[:depth]
-        if depth == len(path) and (leaf := LEAF.fullmatch(text)):
-            records.append({"row": number, "rule": " AND ".join(path) or DEFAULT_RULE, "class": leaf[2]})
-            weights.append([float(weight) for weight in leaf[1].split(",")] if leaf[1] else [])
+        if leaf := LEAF.fullmatch(text):
+            spread = [float(weight) for weight in leaf[1].split(",")] if leaf[1] else []
+            nodes.append(Node(number, depth, "", {"class": leaf[2], "weights": spread}))
         elif text.startswith("truncated branch"):
             faults.add(number, f": {quoted(text)} hides its leaves; export again with a larger max_depth.")
-        elif depth == len(path) and re.search(" (<=|>) ", text) and number != nodes[-1][0]:
-            path.append(" ".join(text.split()))
+        elif re.search(" (<=|>) ", text):
+            nodes.append(Node(number, depth, " ".join(text.split())))
         else:
             faults.add(number, f" does not fit into the tree: {quoted(line)}.")
+    records = walk(nodes, faults)
+    weights = [record.pop("weights") for record in records]
     reading = Reading.of(records, [], faults=faults)
     if not any(weights):
         return reading

@@ -3,14 +3,14 @@
 import re
 
 from cpest.common.errors import quoted
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import NO_PRIOR, NUMBER, Printed, sign, with_share
 from cpest.tables.faults import Faults
 
 RULE = re.compile(rf"(.*==>(.*?))#SUP: *(\d{{1,15}}) .*?#CONF: *({NUMBER})(?: .*?#LIFT: *({NUMBER}))?(?: .*)?")
 
 
-def _read(lines: list[str], _: Request) -> Reading:
+def _read(lines: list[str], _: ReadOptions) -> Reading:
     records, shares, faults, rounded = [], [], Faults(), False
     for number, line in enumerate(lines, 1):
         rule = RULE.fullmatch(re.sub(r"(#(?:CONF|LIFT): *\d+),", r"\1.", line.strip()))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.rules import priors
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.tables.table import Cells
 
 NUMBER = r"[0-9]{1,15}(?:\.[0-9]*)?(?:[eE][+-]?[0-9]{1,3})?"
@@ -24,7 +24,7 @@ class Printed:
 
     name: str
     sign: re.Pattern[str]
-    read: Callable[[list[str], Request], Reading]
+    read: Callable[[list[str], ReadOptions], Reading]
     advice: str = ""
 
 
@@ -35,7 +35,7 @@ class Tabular:
     name: str
     columns: tuple[str, ...]
     fits: Callable[[Cells], bool]
-    read: Callable[[Cells, Request], Reading]
+    read: Callable[[Cells, ReadOptions], Reading]
     advice: str = ""
 
 

@@ -5,18 +5,18 @@ import re
 import pandas as pd
 
 from cpest.common.errors import counted, quoted
-from cpest.rules.readers.reading import Reading, Request
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import Printed, Tabular, sign
 from cpest.tables.faults import Faults
 from cpest.tables.table import Cells
 
 
-def _read_typed(lines: list[str], _: Request) -> Reading:
+def _read_typed(lines: list[str], _: ReadOptions) -> Reading:
     numbered = ((number, line.strip()) for number, line in enumerate(lines, 1))
     return Reading.of([{"row": number, "rule": line} for number, line in numbered if line and line[0] != "#"], [])
 
 
-def _read_wittgenstein(lines: list[str], _: Request) -> Reading:
+def _read_wittgenstein(lines: list[str], _: ReadOptions) -> Reading:
     records, faults = [], Faults()
     for number, line in enumerate(lines, 1):
         for part in re.split(r"(?<=\]) V ?", line.strip()):
@@ -27,7 +27,7 @@ def _read_wittgenstein(lines: list[str], _: Request) -> Reading:
     return Reading.of(records, [], faults=faults)
 
 
-def _read_imodels(cells: Cells, _: Request) -> Reading:
+def _read_imodels(cells: Cells, _: ReadOptions) -> Reading:
     is_rule = (cells["type"] != "linear").to_numpy() if cells.has("type") else cells.rows > 0
     notes = [] if is_rule.all() else [f"Left out {counted(int((~is_rule).sum()), 'linear term')}: they are no rules."]
     return Reading(pd.DataFrame({"rule": cells["rule"][is_rule].reset_index(drop=True)}), cells.rows[is_rule], notes)

@@ -6,7 +6,7 @@ from itertools import dropwhile
 from typing import Any
 
 from cpest.common.errors import quoted
-from cpest.rules.readers.reading import DEFAULT_RULE, Reading, Request
+from cpest.rules.readers.reading import DEFAULT_RULE, Reading, ReadOptions
 from cpest.rules.readers.tool import (
     AFTER_EARLIER,
     NO_PRIOR,
@@ -68,7 +68,7 @@ def _finish(lines: list[str], records: list[dict[str, Any]], notes: list[str], f
     return reading
 
 
-def _read_jrip(lines: list[str], _: Request) -> Reading:
+def _read_jrip(lines: list[str], _: ReadOptions) -> Reading:
     records, faults, target = [], Faults(), None
     notes: list[str] = []
     for number, line in _model(lines, re.compile("JRIP rules"), notes):
@@ -80,7 +80,7 @@ def _read_jrip(lines: list[str], _: Request) -> Reading:
     return _finish(lines, records, notes, faults, ordered=True, target=target)
 
 
-def _read_part(lines: list[str], _: Request) -> Reading:
+def _read_part(lines: list[str], _: ReadOptions) -> Reading:
     records, faults, path = [], Faults(), []
     notes: list[str] = []
     for number, line in _model(lines, re.compile("PART decision list"), notes):
@@ -98,7 +98,7 @@ def _read_part(lines: list[str], _: Request) -> Reading:
     return _finish(lines, records, notes, faults, ordered=True)
 
 
-def _read_j48(lines: list[str], _: Request) -> Reading:
+def _read_j48(lines: list[str], _: ReadOptions) -> Reading:
     records, faults = [], Faults()
     path: list[str] = []
     notes: list[str] = []
@@ -118,7 +118,7 @@ def _read_j48(lines: list[str], _: Request) -> Reading:
     return _finish(lines, records, notes, faults)
 
 
-def _read_apriori(lines: list[str], _: Request) -> Reading:
+def _read_apriori(lines: list[str], _: ReadOptions) -> Reading:
     records, faults, lifts = [], Faults(), []
     for number, line in enumerate(lines, 1):
         if rule := APRIORI_RULE.fullmatch(line.strip()):

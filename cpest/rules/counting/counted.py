@@ -1,0 +1,106 @@
+"""Which rows a rule covers, and the result of counting."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from cpest.common.arrays import Bools, Ints
+from cpest.rules.counting.conditions import Condition, Rule
+from cpest.rules.readers.ruleset import RuleSet
+from cpest.tables.examples import Examples
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """Parsed rules laid over some rows of a data table."""
+
+    parsed: Sequence[Rule]
+    data: Examples
+    rows: Bools
+    order: Ints | None  # For an ordered list, the rules in the order in which they are tried.
+    _classes: dict[tuple[tuple[Condition, ...], bool], tuple[Bools, Bools]] = field(default_factory=dict)
+
+    def class_rows(self, rule: int) -> tuple[Bools, Bools]:
+        """Mark the rows whose class is known, and those that are of a rule's class. Both span the whole table."""
+        outcome, itemset = self.parsed[rule].outcome, self.parsed[rule].itemset
+        if (outcome, itemset) not in self._classes:
+            known, right = np.ones(self.data.size, bool), np.ones(self.data.size, bool)
+            for condition in outcome:
+                column = self.data[condition.column]
+                right &= condition.accepts(column)[column.codes]
+                if not itemset and not condition.missing:
+                    known &= ~column.missing[column.codes]
+            self._classes[outcome, itemset] = known, right & known
+        return self._classes[outcome, itemset]
+
+    def covered_rows(self) -> Iterator[Ints]:
+        """Yield, for each rule, the numbers of the rows that its n counts."""
+        for rule, rows in enumerate(self._satisfying(self.parsed)):
+            counted = self.class_rows(rule)[0][rows]
+            if self.order is not None:
+                counted &= self._first_rule[rows] == rule
+            yield rows[counted]
+
+    @cached_property
+    def _first_rule(self) -> Ints:
+        """The first rule of the list that each row satisfies, or -1."""
+        order = [] if self.order is None else self.order.tolist()
+        first = np.full(self.data.size, -1)
+        for rule, rows in zip(order, self._satisfying([self.parsed[rule] for rule in order]), strict=True):
+            first[rows[first[rows] < 0]] = rule
+        return first
+
+    def _satisfying(self, rules: Sequence[Rule]) -> Iterator[Ints]:
+        """Yield the rows that satisfy each rule. Neighbouring leaves share most conditions, which are tested once."""
+        tested: list[Condition] = []
+        left = [np.flatnonzero(self.rows)]  # The rows that are left after 0, 1, 2, … of the tested conditions.
+        for rule in rules:
+            shared = 0
+            while shared < min(len(tested), len(rule.conditions)) and tested[shared] == rule.conditions[shared]:
+                shared += 1
+            del tested[shared:], left[shared + 1 :]
+            for condition in rule.conditions[shared:]:
+                tested.append(condition)
+                left.append(condition.select(self.data[condition.column], left[-1]))
+            yield left[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Counted:
+    """Rules with their counts on a data table, and the rows behind those counts."""
+
+    rules: RuleSet
+    coverage: Coverage
+
+    @property
+    def parsed(self) -> Sequence[Rule]:
+        """Each rule's conditions and class, in the order of the table."""
+        return self.coverage.parsed
+
+    @property
+    def data(self) -> Examples:
+        return self.coverage.data
+
+    @property
+    def training(self) -> Bools:
+        """The rows that were counted: all but those that a split held out."""
+        return self.coverage.rows
+
+    def class_rows(self, rule: int) -> tuple[Bools, Bools]:
+        """Mark the rows whose class is known, and those that are of a rule's class. Both span the whole table."""
+        return self.coverage.class_rows(rule)
+
+    def covered_rows(self) -> Iterator[Ints]:
+        """Yield, for each rule, the numbers of the rows that its n counts."""
+        return self.coverage.covered_rows()
+
+    @cached_property
+    def cover(self) -> sparse.csr_array:
+        """The covered rows as a Boolean matrix of rules × rows."""
+        rows = [numbers.astype(np.int32) for numbers in self.covered_rows()]
+        starts = np.cumsum([0, *map(len, rows)])
+        shape = (len(rows), self.data.size)
+        return sparse.csr_array((np.ones(starts[-1], bool), np.concatenate(rows), starts), shape=shape)

@@ -1,0 +1,126 @@
+"""How a table's rules belong together: as a tree's leaves or an ordered list, counted or weighted.
+
+All of this is held in optional columns of the rule table, so that it survives in a DataFrame and in an export.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.arrays import Floats, Ints
+from cpest.rules.priors import classes_of
+
+LEAF = "leaf"  # The way from the root: "tree1.2.1" takes the first tree's second branch, then the first.
+LIST_POSITION = "list_position"  # A rule sees only the rows that rules of a lower position left.
+WEIGHTED = "weighted"  # "yes" where r and n are sums of weights.
+FLOAT32 = "float32"  # "yes" where the learner compares values in single precision.
+TAKES_MISSING = "takes_missing"  # For each condition, "y" if a missing value passes it, and "n" if not.
+STRUCTURE = (LEAF, LIST_POSITION, WEIGHTED, FLOAT32, TAKES_MISSING)
+
+ADDRESS = r"tree\d+(?:\.\d+)*"
+CLASS_COLUMN = re.compile(r"n\[(.*)\]", re.DOTALL)
+
+
+def class_column(label: str) -> str:
+    """Name the column that holds how many of a leaf's examples are of one class."""
+    return f"n[{label}]"
+
+
+def is_structure(column: object) -> bool:
+    """Say whether a column describes how the rules belong together."""
+    return column in STRUCTURE or CLASS_COLUMN.fullmatch(str(column)) is not None
+
+
+def is_marked(table: pd.DataFrame, column: str) -> bool:
+    """Say whether any rule has "yes" in a column."""
+    return column in table and bool((table[column] == "yes").any())
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """The nodes above a table's rules. A forest has several roots.
+
+    Attributes
+    ----------
+    parents
+        Each node's parent, or -1 for a root. A parent comes before its children.
+    leaves
+        Each rule's node.
+    n
+        How many examples reach each node.
+    classes
+        The classes that some leaf predicts.
+    counts
+        How many examples of each class reach each node, as nodes × classes. Where a file gives only a leaf's
+        r and n, its n − r errors are shared among the other classes by their P(C). For two classes that is exact.
+    """
+
+    parents: Ints
+    leaves: Ints
+    n: Floats
+    classes: tuple[str, ...]
+    counts: Floats
+
+    def path(self, rule: int) -> list[int]:
+        """List the nodes from the root down to a rule's leaf."""
+        nodes = [int(self.leaves[rule])]
+        while self.parents[nodes[-1]] >= 0:
+            nodes.append(int(self.parents[nodes[-1]]))
+        return nodes[::-1]
+
+
+def tree_of(table: pd.DataFrame) -> Tree | None:
+    """Rebuild the tree whose leaves are a checked table's rules. There is none if leaves are missing or repeated."""
+    if LEAF not in table or "class" not in table or not table[LEAF].astype(str).str.fullmatch(ADDRESS).all():
+        return None
+    nodes: dict[str, int] = {}
+    parents: list[int] = []
+    for address in table[LEAF]:
+        above, parent = "", -1
+        for step in address.split("."):
+            above = f"{above}.{step}" if above else step
+            if above not in nodes:
+                nodes[above] = len(parents)
+                parents.append(parent)
+            parent = nodes[above]
+    leaves = np.array([nodes[address] for address in table[LEAF]])
+    if not _is_whole(nodes, parents, leaves):
+        return None
+
+    classes = tuple(classes_of(table).unique())
+    sums = np.zeros((len(parents), len(classes) + 1))
+    sums[leaves] = np.column_stack([table["n"], _leaf_counts(table, classes)])
+    for node in reversed(range(len(parents))):
+        if parents[node] >= 0:
+            sums[parents[node]] += sums[node]
+    return Tree(np.array(parents), leaves, sums[:, 0], classes, sums[:, 1:])
+
+
+def _is_whole(nodes: dict[str, int], parents: list[int], leaves: Ints) -> bool:
+    """Check that every split has at least two branches, numbered without a gap, and that no leaf is a split."""
+    branches = Counter(parents)
+    if len(set(leaves)) < len(leaves) or any(leaf in branches for leaf in leaves):
+        return False
+    for address, node in nodes.items():
+        parent = parents[node]
+        if parent >= 0 and (branches[parent] < 2 or int(address.rpartition(".")[2]) > branches[parent]):
+            return False
+    return True
+
+
+def _leaf_counts(table: pd.DataFrame, classes: tuple[str, ...]) -> Floats:
+    columns = [class_column(label) for label in classes]
+    if set(columns) <= set(table) and table[columns].notna().all(axis=None):
+        return table[columns].to_numpy(float)
+    labels = classes_of(table)
+    r, n = table["r"].to_numpy(), table["n"].to_numpy()
+    own = labels.to_numpy(object)[:, None] == np.array(classes, dtype=object)
+    sizes = table["prior"].groupby(labels).mean()[list(classes)].to_numpy()
+    if np.isnan(sizes).any():
+        sizes = r @ own + 1
+    others = np.where(own, 0, sizes)
+    shares = others / np.maximum(others.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    return np.asarray(np.where(own, r[:, None], (n - r)[:, None] * shares))
