@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,11 @@ class CountOptions:
     seed: int = 0
     ordered: bool | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)
+
+    @classmethod
+    def of(cls, **keywords: Any) -> "CountOptions":
+        own = {name: keywords.pop(name) for name in ("target", "test", "split", "seed", "ordered") if name in keywords}
+        return cls(**own, reading=ReadOptions.of(**keywords))
 
 
 def count_rules(

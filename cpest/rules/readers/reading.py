@@ -31,6 +31,10 @@ class ReadOptions:
     sheet: str | None = None
     counts: bool = True  # False when only the rules' text is wanted.
 
+    @classmethod
+    def of(cls, **keywords: Any) -> "ReadOptions":
+        return cls(**keywords)
+
 
 @dataclass
 class Reading:
