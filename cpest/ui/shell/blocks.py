@@ -17,7 +17,7 @@ STYLE = Path(__file__).with_name("blocks.css").read_text("utf-8")
 @dataclass(frozen=True)
 class Text:
     text: str
-    kind: Literal["plain", "lead", "small", "formula"] = "plain"
+    kind: Literal["plain", "lead", "small", "formula", "file"] = "plain"
 
     def html(self) -> str:
         return f'<p class="cp-{self.kind}">{escape(self.text)}</p>'

@@ -1,79 +1,60 @@
-"""Long studies run in a process of their own, at low priority, so that they freeze nobody's page."""
+"""Long studies run outside the server's process, so that they freeze nobody's page."""
 
 import os
-import pickle
-import subprocess
-import sys
-import threading
-from collections import OrderedDict
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from queue import Empty, SimpleQueue
-from typing import IO, Any
+from concurrent.futures import wait
+from typing import Any, cast
 
 import streamlit as st
+from pebble import ProcessPool
 
-from cpest.common.errors import InputError
 from cpest.ui.shell.session import Result, remember
+from cpest.ui.shell.worker import new_pool, scheduled
 
-WORKERS = threading.BoundedSemaphore(max(2, os.cpu_count() or 2))
+WORKERS = max(2, os.cpu_count() or 2)
 MOST_SHARED = 16
-_shared: OrderedDict[object, Any] = OrderedDict()  # Results on the built-in data, which a whole class asks for.
-_lock = threading.Lock()
+POLL_SECONDS = 0.25
 
 
-def study(slot: str, key: object, job: "partial[Result]", public: bool = False) -> Result:
-    """The job's result, with a progress bar meanwhile. Only a `public` job, with no user's data in it, is shared."""
+@st.cache_resource(show_spinner=False, validate=lambda pool: pool.active)
+def _pool() -> ProcessPool:
+    return new_pool(WORKERS)
+
+
+@st.cache_resource(show_spinner=False, max_entries=MOST_SHARED)
+def _shared(slot: str, key: str) -> list[Any]:
+    """A place for one result on the built-in data, which a whole class may ask for. It is empty until one is ready."""
+    return []
+
+
+def study(
+    slot: str, key: object, job: Callable[..., Result], public: bool = False, label: str = "Computing…"
+) -> Result:
+    """Return the result of `job(progress=...)`, with a progress bar meanwhile, and remember it under the key.
+
+    The job and its result must be picklable. Only a `public` job, with no user's data in it, is shared between
+    visitors, by the `repr` of its key.
+    """
     bar = st.empty()
-    return remember(slot, key, lambda: _run(job, (slot, key) if public else None, bar))
+
+    def compute() -> Result:
+        results = _shared(slot, repr(key)) if public else []
+        if not results:
+            _run(job, results, bar, label)
+        return cast(Result, results[0])
+
+    return remember(slot, key, compute)
 
 
-def _run(job: Callable[..., Result], key: object, bar: Any) -> Result:
-    while not WORKERS.acquire(timeout=0.3):
-        bar.progress(0.0, "Waiting for other studies to finish…")
-        if (result := _shared.get(key)) is not None:
-            bar.empty()
-            return result
-    try:
-        if (result := _shared.get(key)) is None:
-            result = _in_a_process(job, bar)
-        with _lock:
-            if key is not None:
-                _shared[key] = result
-            if len(_shared) > MOST_SHARED:
-                _shared.popitem(last=False)
-    finally:
-        WORKERS.release()
-    bar.empty()
-    return result
-
-
-def _in_a_process(job: Callable[..., Result], bar: Any) -> Result:
-    command = [sys.executable, "-P", "-m", "cpest.ui.shell.worker"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
-    messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
-        talk = threading.Thread(target=_talk, args=(job, process.stdin, process.stdout, messages), daemon=True)
-        talk.start()
-        try:
-            kind, content = "progress", 0.0
-            while kind == "progress":
-                bar.progress(content, f"Computing… {content:.0%}")  # Streamlit stops us here if the visitor moves on.
-                with suppress(Empty):
-                    kind, content = messages.get(timeout=0.3)
-        finally:
-            process.kill()
-            talk.join()
-    if kind == "error":
-        raise InputError(str(content))
-    return content  # type: ignore[return-value]
-
-
-def _talk(job: object, inward: IO[bytes], outward: IO[bytes], messages: "SimpleQueue[tuple[str, Any]]") -> None:
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
-        with inward:
-            pickle.dump(job, inward)
-        while True:
-            messages.put(pickle.load(outward))
-    messages.put(("error", "The study stopped early, perhaps for lack of memory. Try a smaller one."))
+def _run(study: Callable[..., Any], results: list[Any], bar: Any, label: str) -> None:
+    """Add the study's result to `results`, unless another visitor's run of it gets there first."""
+    with scheduled(_pool(), study) as job:
+        while not results and not wait([job.future], POLL_SECONDS).done:
+            # If the visitor has moved on or left, Streamlit raises here, and that cancels the job.
+            if job.future.running():
+                bar.progress(job.share_done, f"{label} {job.share_done:.0%}")
+            else:
+                bar.progress(0.0, "Waiting for a free worker…")
+        bar.empty()
+        if not results:
+            results.append(job.result())

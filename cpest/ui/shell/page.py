@@ -1,4 +1,4 @@
-"""What every page has: a title, settings that stand in its address, a place for messages, and a handout."""
+"""What every page has: a title, settings that stand in its address, a source, messages, and a handout."""
 
 import time
 from collections.abc import Callable
@@ -10,44 +10,82 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
-from cpest.common.errors import InputError
+from cpest.common.errors import InputError, quoted
 from cpest.tables.export import to_csv, to_xlsx
 from cpest.ui.shell import blocks
 from cpest.ui.shell.blocks import Blocks, Note
+from cpest.ui.shell.controls import Controls
+from cpest.ui.shell.files import File
 from cpest.ui.shell.handout import handout
-from cpest.ui.shell.settings import Controls
 from cpest.ui.shell.site import PAGES
-from cpest.ui.shell.turns import TURNS
+from cpest.ui.shell.sources import FILE, Source, history_of, identity_of
+from cpest.ui.shell.worker import JobError
 
 STYLE = f"<style>{blocks.STYLE}{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class Page(Controls):
-    """Use it in a `with` block, which turns bad input into a message."""
+    """One run of a page. Use it in a `with` block, which turns bad input into a message and writes the address."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.entry = PAGES[name]
-        self._follow_address()
+        self.by_address = self._follow_address()
+        self._history = history_of(name)
+        self._messages: Any = None
         st.html(STYLE)
         st.html(f'<div class="cp-title"><h1>{self.entry.title}</h1><p>{self.entry.question}</p></div>')
-        self._messages: Any = None
 
-    def _follow_address(self) -> None:
-        """A link or the back button sets the address. A page that is opened without settings keeps its own."""
-        address, (last_page, last_address) = st.query_params.to_dict(), st.session_state.get("address", (None, None))
+    def _follow_address(self) -> bool:
+        """Take the settings from the address if a link or the back button set it, and say whether one did.
+
+        A page that is opened without settings keeps those that it had.
+        """
+        address = st.query_params.to_dict()
+        last_page, last_address = st.session_state.get("address", (None, None))
         by_widget = st.session_state.pop("widget changed", False)
-        self.by_address = bool(address) if last_page != self.scope else address != last_address and not by_widget
-        if self.by_address:
+        st.session_state["address"] = self.scope, address
+        if last_page != self.scope:
+            by_address = bool(address)
+        else:
+            by_address = address != last_address and not by_widget
+        if by_address:
             self.saved.clear()
             self.saved.update(address)
-        st.session_state["address"] = self.scope, address
+        return by_address
 
-    def _write_address(self) -> None:
-        st.session_state["address"] = self.scope, dict(self.saved)
-        if st.query_params.to_dict() != self.saved:
-            st.query_params.from_dict(self.saved)
+    @property
+    def address(self) -> dict[str, str]:
+        """The settings that the address holds."""
+        return self.saved | self._history.waiting
+
+    def source(self, key: str | File | None, own: tuple[str, ...]) -> Source:
+        """Name what the page is working on. Call it once in a run, before reading any of the `own` settings.
+
+        Parameters
+        ----------
+        key
+            A built-in source's name, an uploaded file, or None while the file that is needed has not been uploaded.
+        own
+            The settings in the address that belong to the source. One that ends in a full stop is a prefix.
+
+        Returns
+        -------
+        Source
+            The source's further files, and its settings that do not stand in the address.
+        """
+        history = self._history
+        history.own = own
+        if self.by_address or history.current is None:
+            history.follow_link(key, self.saved)
+        elif history.current != identity_of(key):
+            self.notes += history.switch(key, self.saved)
+        self.put(FILE, key.name if isinstance(key, File) else None)
+        history.put_away(self.saved)
+        source = Source(self.scope, key)
+        source.notes, source.used = self.notes, self.used
+        return source
 
     def columns(self, chart_first: bool = False) -> tuple[Any, Any]:
         """The controls and the main column. On a phone they stack, with the main one on top if `chart_first`."""
@@ -57,36 +95,48 @@ class Page(Controls):
         return controls, main
 
     def __enter__(self) -> Self:
-        self._turn = TURNS.take()
         return self
 
     def pause(self, seconds: float) -> None:
-        """Let other visitors have the server, and this visitor's browser draw what it has been sent."""
-        self._turn.set()
+        """Let the browser draw what it has been sent."""
         time.sleep(seconds)
-        self._turn = TURNS.take()
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
-        self._turn.set()
-        if error is not None and not isinstance(error, InputError):
+        if error is not None and not isinstance(error, InputError | JobError):
             return False
-        messages = [Note(note, "warning") for note in dict.fromkeys(self.notes)]
-        if isinstance(error, InputError):  # Waiting for a file is no fault.
-            messages.append(Note(str(error), "info" if error.remedy == "data" else "error"))
+        messages = self._notices(error)
         if messages:
             (self._messages or st).html("".join(message.html() for message in messages))
-        self._write_address()
         self.notes.clear()
-        TURNS.tidy()
+        st.session_state["address"] = self.scope, self.address
+        if st.query_params.to_dict() != self.address:
+            st.query_params.from_dict(self.address)
         return True
 
+    def _notices(self, error: BaseException | None) -> list[Note]:
+        notices = [Note(note, "warning") for note in dict.fromkeys(self.notes)]
+        waiting = self._history.waiting
+        if waiting:
+            name = quoted(waiting[FILE]) if FILE in waiting else "a file of your own"
+            notices.append(Note(f"This link was made for {name}. Load it, and the link's settings will apply."))
+        if isinstance(error, InputError) and error.remedy == "data":  # Waiting for a file is no fault.
+            notices.append(Note(str(error)))
+        elif error is not None:
+            notices.append(Note(str(error), "error"))
+        return notices
+
     def handout_button(self, content: Callable[[], Blocks], code: str = "", title: str = "") -> None:
-        """The handout is made only when it is asked for, in another thread, so `content` must not call Streamlit."""
-        address, used = f"/{self.entry.path}{'?' * bool(self.saved)}{urlencode(self.saved)}", dict(self.used)
-        with st.container(horizontal=True, key="take-away"):
+        """Offer the page as one HTML file, and its numbers as Python.
+
+        The handout is made only when it is asked for, in another thread, so `content` must not call Streamlit.
+        """
+        link, settings = f"/{self.entry.path}", dict(self.used)
+        if self.saved:
+            link += f"?{urlencode(self.saved)}"
+        with st.container(horizontal=True, key="handout"):
             st.download_button(
                 "Download handout",
-                lambda: handout(title or self.entry.title, content(), used, address, code),
+                lambda: handout(title or self.entry.title, content(), settings, link, code),
                 f"cpest-{self.entry.path or 'explorer'}.html",
                 "text/html",
                 help="One HTML file with this page's charts, tables and settings. It works offline.",
@@ -97,13 +147,9 @@ class Page(Controls):
 
 
 def downloads(table: Callable[[], pd.DataFrame], name: str, what: str = "", xlsx: bool = True) -> None:
+    """Buttons that download a table, which is made only when one is pressed."""
+    label = f"Download {what} CSV" if what else "Download CSV"
     with st.container(horizontal=True, width="content"):
-        st.download_button(
-            f"Download {what} CSV".replace("  ", " "),
-            lambda: to_csv(table()),
-            f"{name}.csv",
-            "text/csv",
-            on_click="ignore",
-        )
+        st.download_button(label, lambda: to_csv(table()), f"{name}.csv", "text/csv", on_click="ignore")
         if xlsx:
             st.download_button("Download xlsx", lambda: to_xlsx(table()), f"{name}.xlsx", XLSX, on_click="ignore")

@@ -1,22 +1,78 @@
-"""The process that runs one long study. It reads a job from its parent, and writes back progress and the result."""
+"""A pool of processes for long studies. They run at low priority, report their progress, and can be cancelled."""
 
+import logging
 import os
-import pickle
-import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing.shared_memory import ShareableList
+from typing import Any
+
+from loky.backend import get_context
+from pebble import ProcessExpired, ProcessPool
+from threadpoolctl import threadpool_limits
 
 from cpest.common.errors import InputError
 
-
-def send(kind: str, content: object) -> None:
-    pickle.dump((kind, content), sys.stdout.buffer)
-    sys.stdout.buffer.flush()
+NICENESS = 15  # Pages come first.
 
 
-if __name__ == "__main__":
+class JobError(RuntimeError):
+    """A study failed for another reason than bad input."""
+
+
+def new_pool(workers: int) -> ProcessPool:
+    """Loky starts the processes, because Python's own `spawn` would run the page's script again in each."""
+    return ProcessPool(workers, initializer=_start_worker, context=get_context("loky"))
+
+
+def _start_worker() -> None:
     if hasattr(os, "nice"):
-        os.nice(15)  # Pages come first.
-    job = pickle.load(sys.stdin.buffer)
+        os.nice(NICENESS)
+    os.environ["OMP_NUM_THREADS"] = "1"  # For libraries that are loaded later.
+    threadpool_limits(1)
+
+
+def _work(study: Callable[..., Any], done: ShareableList[float]) -> Any:
+    def progress(share: float) -> None:
+        done[0] = float(share)
+
+    return study(progress=progress)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A study that waits for a worker, or runs in one."""
+
+    future: Future[Any]
+    done: ShareableList[float]
+
+    @property
+    def share_done(self) -> float:
+        """The progress that the study last reported."""
+        return min(max(self.done[0], 0.0), 1.0)
+
+    def result(self) -> Any:
+        """Wait for the result. Bad input is raised as it is, and any other failure as a JobError that names it."""
+        try:
+            return self.future.result()
+        except InputError:
+            raise
+        except ProcessExpired as error:
+            raise JobError(f"The study's process ended before it finished, with exit code {error.exitcode}.") from None
+        except Exception as error:
+            logging.getLogger(__name__).exception("A study failed.")
+            raise JobError(f"The study failed with {type(error).__name__}: {error}") from None
+
+
+@contextmanager
+def scheduled(pool: ProcessPool, study: Callable[..., Any]) -> Iterator[Job]:
+    """Run `study(progress=...)` in the pool. Leaving the block stops it, if it has not finished."""
+    done = ShareableList([0.0])
+    job = Job(pool.schedule(_work, (study, done)), done)
     try:
-        send("result", job(progress=lambda share: send("progress", share)))
-    except InputError as error:
-        send("error", str(error))
+        yield job
+    finally:
+        job.future.cancel()
+        done.shm.unlink()

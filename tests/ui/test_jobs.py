@@ -1,0 +1,73 @@
+"""Studies in worker processes: progress, queueing, cancelling and failure."""
+
+import os
+import time
+from functools import partial
+
+import psutil
+import pytest
+
+from cpest import InputError
+from cpest.ui.shell.worker import JobError, new_pool, scheduled
+
+
+def endless(path, progress):
+    path.write_text(str(os.getpid()))
+    progress(0.5)
+    time.sleep(600)
+
+
+def answer(progress):
+    return 42
+
+
+def fail(error, progress):
+    raise error
+
+
+def crash(progress):
+    os._exit(7)
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture(scope="module")
+def pool():
+    one_worker = new_pool(1)
+    yield one_worker
+    one_worker.stop()
+    one_worker.join()
+
+
+def result(pool, study):
+    with scheduled(pool, study) as job:
+        return job.result()
+
+
+def test_a_job_queues_behind_another_which_stops_when_it_is_left(pool, tmp_path):
+    first = scheduled(pool, partial(endless, tmp_path / "pid"))
+    running = first.__enter__()
+    until(lambda: running.share_done == 0.5)
+    with scheduled(pool, answer) as queued:
+        time.sleep(0.3)
+        assert not queued.future.running()
+        assert not queued.future.done()
+        first.__exit__(None, None, None)
+        assert queued.result() == 42
+    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
+
+
+def test_a_failure_is_reported_as_what_it_is_and_the_pool_goes_on(pool):
+    with pytest.raises(InputError, match="Row 3") as refused:
+        result(pool, partial(fail, InputError("Row 3 is bad.", "skip")))
+    assert refused.value.remedy == "skip"
+    with pytest.raises(JobError, match="ZeroDivisionError: by zero"):
+        result(pool, partial(fail, ZeroDivisionError("by zero")))
+    with pytest.raises(JobError, match="exit code 7"):
+        result(pool, crash)
+    assert result(pool, answer) == 42
