@@ -1,11 +1,17 @@
 """The dashboard's navigation."""
 
 import streamlit as st
+from streamlit import net_util
 
 from cpest.ui.shell.site import PAGES
 
+# Streamlit asks a web service for this machine's public address, when a page of another origin connects or when it
+# listens on every interface. It has no option against that, and cpest contacts no other host.
+net_util.get_external_ip = lambda: None
+
 
 def main() -> None:
+    """Run the page that the address names."""
     st.set_page_config(layout="wide")
     pages = [
         st.Page(page.script, title=page.title, icon=page.icon, url_path=page.path, default=not page.path)

@@ -16,6 +16,7 @@ TIERS = {
     "cpest.rules.readers": 3,
     "cpest.networks.readers": 3,
     "cpest.rules.counting": 4,
+    "cpest.networks.suggest": 4,
     "cpest.rules.assess": 5,
     "cpest.networks.__init__": 5,
     "cpest.lab": 6,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-Remedy = Literal["skip", "total", "columns", "data", "decimal", "target", "prior"]
+Remedy = Literal["skip", "total", "columns", "data", "decimal", "target", "prior", "header", "encoding", "classes"]
 
 
 class InputError(ValueError):

@@ -43,12 +43,15 @@ COMMANDS = [
 ]
 
 
+def default_of(parameter):
+    if parameter.default is parameter.empty:
+        return "required"
+    return "a function" if inspect.isfunction(parameter.default) else repr(parameter.default)
+
+
 def parameters(function):
     """Each parameter's name, kind and default, in order."""
-    return [
-        [each.name, each.kind.name, "required" if each.default is each.empty else repr(each.default)]
-        for each in inspect.signature(function).parameters.values()
-    ]
+    return [[each.name, each.kind.name, default_of(each)] for each in inspect.signature(function).parameters.values()]
 
 
 def signatures():

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from cpest import InputError
-from cpest.ui.shell.worker import JobError, new_pool, scheduled
+from cpest.ui.shell.worker import Job, JobError, new_pool
 
 
 def endless(path, progress):
@@ -45,20 +45,18 @@ def pool():
 
 
 def result(pool, study):
-    with scheduled(pool, study) as job:
-        return job.result()
+    return Job(pool, study).result()
 
 
-def test_a_job_queues_behind_another_which_stops_when_it_is_left(pool, tmp_path):
-    first = scheduled(pool, partial(endless, tmp_path / "pid"))
-    running = first.__enter__()
+def test_a_job_queues_behind_another_until_that_is_stopped(pool, tmp_path):
+    running = Job(pool, partial(endless, tmp_path / "pid"))
     until(lambda: running.share_done == 0.5)
-    with scheduled(pool, answer) as queued:
-        time.sleep(0.3)
-        assert not queued.future.running()
-        assert not queued.future.done()
-        first.__exit__(None, None, None)
-        assert queued.result() == 42
+    queued = Job(pool, answer)
+    time.sleep(0.3)
+    assert not queued.future.running()
+    assert not queued.future.done()
+    running.stop()
+    assert queued.result() == 42
     assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 import pandas as pd
 
@@ -101,7 +101,13 @@ class Beside:
     charts: Sequence[Chart]
 
 
-Block = Text | Heading | Note | Headline | Table | Chart | Beside
+class Markup(Protocol):
+    """Any block that writes its own HTML, escaping the user's text in it."""
+
+    def html(self) -> str: ...
+
+
+Block = Markup | Chart | Beside
 Blocks = list[Block]
 
 

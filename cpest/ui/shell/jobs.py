@@ -9,7 +9,7 @@ import streamlit as st
 from pebble import ProcessPool
 
 from cpest.ui.shell.session import Result, remember
-from cpest.ui.shell.worker import new_pool, scheduled
+from cpest.ui.shell.worker import Job, new_pool
 
 WORKERS = max(2, os.cpu_count() or 2)
 MOST_SHARED = 16
@@ -27,6 +27,23 @@ def _shared(slot: str, key: str) -> list[Any]:
     return []
 
 
+def _stop(running: list[tuple[object, Job]]) -> None:
+    for _, job in running:
+        job.stop()
+    running.clear()
+
+
+@st.cache_resource(scope="session", show_spinner=False, on_release=_stop)
+def _running() -> list[tuple[object, Job]]:
+    """The visitor's job with its key, if there is one. It outlives a rerun of the page, but not the visit."""
+    return []
+
+
+def stop_running_job() -> None:
+    """Cancel the visitor's job, if there is one."""
+    _stop(_running())
+
+
 def study(
     slot: str, key: object, job: Callable[..., Result], public: bool = False, label: str = "Computing…"
 ) -> Result:
@@ -40,21 +57,30 @@ def study(
     def compute() -> Result:
         results = _shared(slot, repr(key)) if public else []
         if not results:
-            _run(job, results, bar, label)
+            _wait(_job((slot, key), job), results, bar, label)
         return cast(Result, results[0])
 
     return remember(slot, key, compute)
 
 
-def _run(study: Callable[..., Any], results: list[Any], bar: Any, label: str) -> None:
-    """Add the study's result to `results`, unless another visitor's run of it gets there first."""
-    with scheduled(_pool(), study) as job:
-        while not results and not wait([job.future], POLL_SECONDS).done:
-            # If the visitor has moved on or left, Streamlit raises here, and that cancels the job.
-            if job.future.running():
-                bar.progress(job.share_done, f"{label} {job.share_done:.0%}")
-            else:
-                bar.progress(0.0, "Waiting for a free worker…")
-        bar.empty()
-        if not results:
-            results.append(job.result())
+def _job(key: object, study: Callable[..., Any]) -> Job:
+    """The visitor's running job if it has this key, and otherwise a new one in its place."""
+    for running_key, job in _running():
+        if running_key == key and not job.future.cancelled():
+            return job
+    stop_running_job()
+    job = Job(_pool(), study)
+    _running().append((key, job))
+    return job
+
+
+def _wait(job: Job, results: list[Any], bar: Any, label: str) -> None:
+    """Add the job's result to `results`, unless another visitor's run of the same study gets there first."""
+    while not results and not wait([job.future], POLL_SECONDS).done:
+        if job.future.running():
+            bar.progress(job.share_done, f"{label} {job.share_done:.0%}")
+        else:
+            bar.progress(0.0, "Waiting for a free worker…")
+    bar.empty()
+    if not results:
+        results.append(job.result())

@@ -17,6 +17,7 @@ from cpest.ui.shell.blocks import Blocks, Note
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
 from cpest.ui.shell.handout import handout
+from cpest.ui.shell.jobs import stop_running_job
 from cpest.ui.shell.site import PAGES
 from cpest.ui.shell.sources import FILE, Source, history_of, identity_of
 from cpest.ui.shell.worker import JobError
@@ -33,9 +34,9 @@ class Page(Controls):
         self.entry = PAGES[name]
         self.by_address = self._follow_address()
         self._history = history_of(name)
-        self._messages: Any = None
         st.html(STYLE)
         st.html(f'<div class="cp-title"><h1>{self.entry.title}</h1><p>{self.entry.question}</p></div>')
+        self._messages = st.empty()
 
     def _follow_address(self) -> bool:
         """Take the settings from the address if a link or the back button set it, and say whether one did.
@@ -104,9 +105,10 @@ class Page(Controls):
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
         if error is not None and not isinstance(error, InputError | JobError):
             return False
+        stop_running_job()  # The page is whole, so it no longer waits for one.
         messages = self._notices(error)
         if messages:
-            (self._messages or st).html("".join(message.html() for message in messages))
+            self._messages.html("".join(message.html() for message in messages))
         self.notes.clear()
         st.session_state["address"] = self.scope, self.address
         if st.query_params.to_dict() != self.address:

@@ -2,10 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+import weakref
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import contextmanager
-from dataclasses import dataclass
 from multiprocessing.shared_memory import ShareableList
 from typing import Any
 
@@ -41,17 +40,22 @@ def _work(study: Callable[..., Any], done: ShareableList[float]) -> Any:
     return study(progress=progress)
 
 
-@dataclass(frozen=True)
 class Job:
-    """A study that waits for a worker, or runs in one."""
+    """A call of `study(progress=...)` that waits for a worker of the pool, or runs in one."""
 
-    future: Future[Any]
-    done: ShareableList[float]
+    def __init__(self, pool: ProcessPool, study: Callable[..., Any]) -> None:
+        self._done = ShareableList([0.0])
+        self.future: Future[Any] = pool.schedule(_work, (study, self._done))
+        weakref.finalize(self, self._done.shm.unlink)
+
+    def stop(self) -> None:
+        """Take the job out of the queue, or end its process."""
+        self.future.cancel()
 
     @property
     def share_done(self) -> float:
         """The progress that the study last reported."""
-        return min(max(self.done[0], 0.0), 1.0)
+        return min(max(self._done[0], 0.0), 1.0)
 
     def result(self) -> Any:
         """Wait for the result. Bad input is raised as it is, and any other failure as a JobError that names it."""
@@ -64,15 +68,3 @@ class Job:
         except Exception as error:
             logging.getLogger(__name__).exception("A study failed.")
             raise JobError(f"The study failed with {type(error).__name__}: {error}") from None
-
-
-@contextmanager
-def scheduled(pool: ProcessPool, study: Callable[..., Any]) -> Iterator[Job]:
-    """Run `study(progress=...)` in the pool. Leaving the block stops it, if it has not finished."""
-    done = ShareableList([0.0])
-    job = Job(pool.schedule(_work, (study, done)), done)
-    try:
-        yield job
-    finally:
-        job.future.cancel()
-        done.shm.unlink()
