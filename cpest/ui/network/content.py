@@ -45,7 +45,7 @@ def answer(
     return [
         Text(f"{asked(query, evidence)}, from {counted(rows, 'row')}:", "lead"),
         Headline(values),
-        *([Beside(pictures)] if len(net.states) < 15 else charts),
+        *([Beside(pictures)] if len(net.states) < 15 else pictures),
         *(Note(note, "warning") for note in found.notes),
         Table(shown),
         *[small(f"The {MOST_STATES} likeliest of {len(table):,} states; the download has them all.")]
@@ -94,8 +94,8 @@ def classifiers(table: pd.DataFrame, target: str, repeats: int) -> Blocks:
             "has the best Brier score.",
             "lead",
         ),
-        Beside(charts[:2]),
-        charts[2],
+        Beside(pictures[:2]),
+        pictures[2],
         small(
             f"On held-out rows, over {counted(repeats, 'repeat')}, ± one standard error. An undefined answer is "
             "scored as a blind guess."
