@@ -36,7 +36,7 @@ with Page("rules") as page:
             draw.blocks(remember("errors", rules, lambda: judging.errors(rules)))
             draw.blocks(remember("tuned", rules, lambda: judging.tuning(rules, tuning)))
         else:
-            inputs = rules.estimate(method), rules.noisy_test
+            inputs = rules.estimate(method), rules.assumptions.noisy_test
             draw.blocks(remember("significance", inputs, lambda: judging.significance(rules, method)))
         draw.blocks(remarks + [Note(judging.UNTESTED)] * (view == "rules" and not len(rules.judged)))
     rows = rule_list.filtered(page, rules, method)

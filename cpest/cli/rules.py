@@ -10,12 +10,12 @@ from cpest.cli.common import emit, option, options, pairs, source
 from cpest.common import parameters as p
 from cpest.common.errors import counted
 from cpest.rules import evaluation
+from cpest.rules.analysis import Analysis, analyse
 from cpest.rules.counting.count import count_rules
 from cpest.rules.methods import METHODS
 from cpest.rules.noise import MODELS
 from cpest.rules.readers.columns import ROLES
 from cpest.rules.readers.files import read_rules, summary
-from cpest.rules.table import Rules
 
 table_options = options(
     click.argument("file"),
@@ -33,11 +33,11 @@ table_options = options(
 )
 
 
-def _read(file: str, prior: tuple[str, ...], column: tuple[str, ...], **given: Any) -> tuple[Rules, list[str]]:
+def _read(file: str, prior: tuple[str, ...], column: tuple[str, ...], **given: Any) -> tuple[Analysis, list[str]]:
     priors: Any = prior[0] if len(prior) == 1 and "=" not in prior[0] else pairs("--prior", prior) or None
     reading = {name: given.pop(name) for name in ("total", "skip_bad_rows", "decimal", "sheet")}
     table = read_rules(source(file), prior=priors, columns=pairs("--column", column, ROLES), **reading)
-    rules = Rules(table, **given)
+    rules = analyse(table, **given)
     return rules, _notes(table) + rules.notes()
 
 

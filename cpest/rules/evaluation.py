@@ -2,51 +2,63 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError
 from cpest.rules import priors
+from cpest.rules.analysis import Analysis, analyse
+from cpest.rules.assumptions import TableNoise
 from cpest.rules.methods import METHODS
 from cpest.rules.predictive import predictive
-from cpest.rules.table import Rules, TableNoise
 
 BINS = 10
 PREDICTED_PER_BIN = 1_000  # The predictive expectation of a fuller bin is estimated from this many of its rules.
 
 
-def squared_errors(rules: Rules, method: str) -> Floats:
+def squared_errors(rules: Analysis, method: str) -> Floats:
+    """(estimate − target)² for each rule; NaN for one without a target."""
     return (rules.estimate(method).value - rules.target) ** 2
 
 
-def mean_error(rules: Rules, values: Floats) -> float:
+def mean_error(rules: Analysis, values: Floats) -> float:
+    """The unweighted mean of (value − target)², over the rules that have a target."""
     return float(np.mean((values - rules.target)[rules.judged] ** 2))
 
 
-def error_of(rules: Rules, method: str, m: float | Floats | None = None) -> float:
-    """A method's mean squared error, with the table's own m or with another."""
-    return mean_error(rules, (rules.estimate(method) if m is None else rules.fit(method, m)).value)
+def error_of(rules: Analysis, method: str, m: float | Floats | None = None) -> float:
+    """A method's mean squared error, with the assumed m or with another."""
+    result = rules.estimate(method) if m is None else rules.estimate_with(method, m)
+    return mean_error(rules, result.value)
 
 
-def errors(rules: Rules) -> pd.DataFrame:
+def errors(rules: Analysis) -> pd.DataFrame:
     """Table 3: each method's mean squared error."""
     if not len(rules.judged):
         raise InputError("No rule can be judged: the table needs test_r and test_n (above 0), or truth.")
-    methods = [name for name in METHODS if name != "domain" or rules.domain_size is not None]
-    mse = [error_of(rules, method) for method in methods]
-    return pd.DataFrame({"method": methods, "mse": mse, "rules": len(rules.judged)})
+    names = [name for name, method in METHODS.items() if rules.supports(method)]
+    mse = [error_of(rules, name) for name in names]
+    return pd.DataFrame({"method": names, "mse": mse, "rules": len(rules.judged)})
 
 
-def judged_rules(rules: Rules, method: str) -> pd.DataFrame:
+def judged_rules(rules: Analysis, method: str) -> pd.DataFrame:
     """The rules that have a target and a significance, with their squared error. The index is their place."""
-    columns = {name: rules.column(name) for name in ("r", "n")}
-    columns |= {"significance": rules.estimate(method).significance, "error": squared_errors(rules, method)}
-    found = pd.DataFrame(columns).dropna()
-    return found.assign(rule=rules.table["rule"].array.take(found.index)) if "rule" in rules.table else found
+    table = rules.table
+    columns = {
+        "r": table.r,
+        "n": table.n,
+        "significance": rules.estimate(method).significance,
+        "error": squared_errors(rules, method),
+    }
+    judged = pd.DataFrame(columns).dropna()
+    if "rule" in table.frame:
+        judged["rule"] = table.frame["rule"].array.take(judged.index)
+    return judged
 
 
 def by_significance(judged: pd.DataFrame) -> pd.DataFrame:
-    """The most significant first; among equals the larger n, and then the order of the file."""
+    """Sort the most significant rules first; among equals the larger n, and then the order of the file."""
     return judged.iloc[np.lexsort((-judged["n"], -judged["significance"].round(12)))]
 
 
@@ -56,26 +68,29 @@ def retained(judged: pd.DataFrame) -> Floats:
     return np.cumsum(ordered) / np.arange(1, len(ordered) + 1)
 
 
-def hits(rules: Rules, method: str) -> Floats:
+def hits(rules: Analysis, method: str) -> Floats:
     """1 where the estimate is within t of the target, 0 where it is not, and NaN without a target."""
     error = squared_errors(rules, method)
-    return np.where(np.isnan(error), np.nan, error <= rules.t**2 * (1 + 1e-12))
+    return np.where(np.isnan(error), np.nan, error <= rules.assumptions.t**2 * (1 + 1e-12))
 
 
 def bin_of(chance: Floats) -> Ints:
+    """Which tenth of [0, 1] a chance falls in. The last is closed."""
     return np.minimum((chance * BINS).round(11).astype(int), BINS - 1)
 
 
-def reliability(rules: Rules, method: str) -> pd.DataFrame:
+def reliability(rules: Analysis, method: str) -> pd.DataFrame:
     """Table 5: in each bin of significance, the rules within t of their target, and how many should be."""
     significance = rules.estimate(method).significance
     rows = rules.judged[~np.isnan(significance[rules.judged])]
-    place = bin_of(significance[rows])
-    size = np.bincount(place, minlength=BINS)
-    within = np.bincount(place, hits(rules, method)[rows], BINS).astype(int)
+    bins = bin_of(significance[rows])
+    size = np.bincount(bins, minlength=BINS)
+    within = np.bincount(bins, hits(rules, method)[rows], BINS).astype(int)
+
     rng = np.random.default_rng(0)
-    chosen = np.concatenate([rng.permutation(np.flatnonzero(place == i))[:PREDICTED_PER_BIN] for i in range(BINS)])
-    predicted = np.bincount(place[chosen], predictive(rules.take(rows[chosen]), method), BINS)
+    members = [np.flatnonzero(bins == index) for index in range(BINS)]
+    sampled = np.concatenate([rng.permutation(in_bin)[:PREDICTED_PER_BIN] for in_bin in members])
+    predicted = np.bincount(bins[sampled], predictive(rules.take(rows[sampled]), method), BINS)
     return pd.DataFrame(
         {
             "bin_from": np.arange(BINS) / BINS,
@@ -94,13 +109,38 @@ def evaluate_rules(
     prior: priors.Prior | None = None,
     noise: TableNoise = None,
     noise_model: str = "exact",
-    m: float = p.M.default,
+    m: ArrayLike = p.M.default,
     domain_size: float | None = None,
     noisy_test: bool = False,
 ) -> pd.DataFrame:
-    """Each method's mean squared error against `truth`, or else the test accuracy, and on how many rules.
+    """Compare the estimators by the mean of (estimate − target)², as in the paper's Table 3.
 
-    The `domain` method joins in when `domain_size` is given. `noisy_test` says that the test labels are noisy too.
+    A rule's target is its `truth`, or else test_r/test_n. Rules that have neither are left out.
+
+    Parameters
+    ----------
+    table
+        A rule table with test counts or a truth.
+    prior, noise, noise_model, m
+        As in `estimate_rules`.
+    domain_size
+        D. The "domain" method joins in when it is given.
+    noisy_test
+        Whether the test labels are noisy too. Test accuracy is then corrected by equation 7, without clipping.
+
+    Returns
+    -------
+    DataFrame
+        A row for each method: its name, its `mse`, and the number of `rules` that were judged.
+
+    Examples
+    --------
+    >>> from cpest import data, read_rules
+    >>> mse = evaluate_rules(read_rules(data.PROTEIN_RULES)).set_index("method")["mse"]
+    >>> mse.idxmin(), mse.idxmax()
+    ('sqrt', 'frequency')
     """
-    table = priors.with_prior(table, prior)
-    return errors(Rules(table, noise, noise_model, m, domain_size=domain_size, noisy_test=noisy_test))
+    rules = analyse(
+        table, prior, noise=noise, noise_model=noise_model, m=m, domain_size=domain_size, noisy_test=noisy_test
+    )
+    return errors(rules)

@@ -42,15 +42,23 @@ def denoise(share: Floats, phi: Floats, psi: Floats) -> Floats:
 
 
 def corrected_frequency(r: Floats, n: Floats, phi: Floats, psi: Floats) -> Floats:
-    """p̂, equation 7."""
+    """p̂ = (r/n − ψ)/(1 − φ − ψ), kept in [0, 1] (equation 7)."""
     return np.clip(denoise(ratio(r, n), phi, psi), 0, 1)
 
 
 def effective_counts(r: Floats, n: Floats, phi: Floats, psi: Floats) -> tuple[Floats, Floats]:
-    """Winkler's r* and n*: the noise-free sample that says about as much (equations 9 and 10)."""
+    """Winkler's r* and n*: the noise-free sample that says about as much. With q = r/n,
+
+        n* = n·(q − ψ)(1 − φ − q)/(q(1 − q))          (equation 9, with 7 and 11 put in)
+        r* = n*·p̂                                     (equation 10)
+
+    Both are 0 outside ψ < q < 1 − φ (equation 8).
+    """
 
     def kept(share: Floats, rate: Floats) -> Floats:
-        return np.where(rate == 0, 1.0, np.where(share > rate + BOUNDARY, ratio(share - rate, share), 0.0))
+        """The part of a recorded share that noise does not account for."""
+        return np.select([rate == 0, share > rate + BOUNDARY], [1.0, ratio(share - rate, share)], 0.0)
 
     n_star = n * kept(ratio(r, n), psi) * kept(ratio(n - r, n), phi)
-    return np.where(phi + psi == 0, r, n_star * corrected_frequency(r, n, phi, psi)), n_star
+    r_star = np.where(phi + psi == 0, r, n_star * corrected_frequency(r, n, phi, psi))
+    return r_star, n_star

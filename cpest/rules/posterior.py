@@ -18,6 +18,8 @@ LARGE = 1e7  # Past this a + b, SciPy's incomplete beta function slows down, and
 class Posterior:
     """Beta(a, b), times the likelihood of r in n under noise. Where n is 0 that is a plain beta distribution.
 
+        posterior ∝ p^(a − 1) · (1 − p)^(b − 1) · u^r · (1 − u)^(n − r),   with u = ψ + (1 − φ − ψ)p
+
     Rules that are not `smooth` have a point mass at `atom`, or no posterior where that is NaN.
     """
 
@@ -49,19 +51,20 @@ class Posterior:
         low, high = (np.broadcast_to(np.clip(end, 0, 1), self.a.shape) for end in (low, high))
         mass = np.where(np.isnan(self.atom), np.nan, (low <= self.atom) & (self.atom <= high))
         easy = self.closed_form
-        mass[easy] = betainc(self.a[easy], self.b[easy], high[easy]) - betainc(self.a[easy], self.b[easy], low[easy])
+        a, b = self.a[easy], self.b[easy]
+        mass[easy] = betainc(a, b, high[easy]) - betainc(a, b, low[easy])
         for rules, quadrature in self.quadratures(self.smooth & np.isnan(mass)):
             mass[rules] = quadrature.cdf(high[rules]) - quadrature.cdf(low[rules])
         return np.maximum(mass, 0)
 
     def quantiles(self, *levels: float) -> Floats:
         """A row for each level."""
-        found = np.tile(self.atom, (len(levels), 1))
+        quantiles = np.tile(self.atom, (len(levels), 1))
         easy = self.closed_form & (np.minimum(self.a, self.b) > 1e-3)  # SciPy's inverse is unreliable below that.
-        found[:, easy] = betaincinv(self.a[easy], self.b[easy], np.array(levels)[:, None])
-        for rules, quadrature in self.quadratures(self.smooth & np.isnan(found).any(axis=0)):
-            found[:, rules] = [quadrature.quantile(level) for level in levels]
-        return found
+        quantiles[:, easy] = betaincinv(self.a[easy], self.b[easy], np.array(levels)[:, None])
+        for rules, quadrature in self.quadratures(self.smooth & np.isnan(quantiles).any(axis=0)):
+            quantiles[:, rules] = [quadrature.quantile(level) for level in levels]
+        return quantiles
 
     def density(self, p: Floats) -> Floats:
         """The density at a row of points in (0, 1) for each rule; NaN for a rule that has none."""
@@ -72,16 +75,16 @@ class Posterior:
 
     def log_integral(self) -> Floats:
         """The logarithm of each smooth posterior's normalising constant."""
-        found = betaln(self.a, self.b)
+        log_integral = betaln(self.a, self.b)
         for rules, quadrature in self.quadratures(self.smooth & (self.n > 0)):
-            found[rules] = quadrature.log_integral()
-        return found
+            log_integral[rules] = quadrature.log_integral()
+        return log_integral
 
     @property
     def poles(self) -> tuple[Bools, Bools]:
         """Whether the density is unbounded at 0, and at 1."""
-        at_0 = self.a + self.r * (self.psi == 0) < 1
-        at_1 = self.b + (self.n - self.r) * (self.phi == 0) < 1
+        at_0 = self.a + np.where(self.psi == 0, self.r, 0) < 1
+        at_1 = self.b + np.where(self.phi == 0, self.n - self.r, 0) < 1
         return self.smooth & at_0, self.smooth & at_1
 
     def quadratures(self, wanted: Bools) -> Iterator[tuple[Ints, Quadrature]]:
@@ -89,9 +92,10 @@ class Posterior:
         rules = np.flatnonzero(wanted)
         for start in range(0, len(rules), BATCH):
             batch = rules[start : start + BATCH]
-            quadrature = self._kept.get(batch.tobytes()) or Quadrature(
-                *(column[batch] for column in (self.a, self.b, self.r, self.n, self.phi, self.psi))
-            )
+            quadrature = self._kept.get(batch.tobytes())
+            if quadrature is None:
+                part = self.take(batch)
+                quadrature = Quadrature(part.a, part.b, part.r, part.n, part.phi, part.psi)
             if len(rules) <= BATCH:
                 self._kept[batch.tobytes()] = quadrature
             yield batch, quadrature

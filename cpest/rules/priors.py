@@ -16,17 +16,21 @@ ASSUMED_TOTAL = 998  # Keeps a corrected prior within [0.001, 0.999] where N is 
 
 
 def from_counts(class_total: Any, total: Any) -> Any:
+    """Laplace's estimate P(C) = (s + 1)/(N + 2), from s examples of the class among N (section 3)."""
     return (class_total + 1) / (total + 2)
 
 
 def corrected(prior: Floats, total: Floats, phi: Floats, psi: Floats) -> Floats:
-    """A prior that was counted on noisy labels, with the noise taken out."""
+    """A prior that was counted on noisy labels, with the noise taken out by equation 7."""
     least = from_counts(0, np.where(np.isnan(total), ASSUMED_TOTAL, total))
     return np.clip(denoise(prior, phi, psi), least, 1 - least)
 
 
 def classes_of(table: pd.DataFrame) -> pd.Series:
-    return table["class"].fillna("").astype(str) if "class" in table else pd.Series("", table.index, dtype=str)
+    """Each rule's class as text, which is empty where the table names none."""
+    if "class" not in table:
+        return pd.Series("", table.index, dtype=str)
+    return table["class"].fillna("").astype(str)
 
 
 def by_class(table: pd.DataFrame, values: Mapping[str, float], parameter: p.Parameter) -> Floats:
@@ -66,11 +70,13 @@ def with_prior(table: pd.DataFrame, prior: Prior | None) -> pd.DataFrame:
 def require(table: pd.DataFrame, prior: Floats) -> None:
     """Refuse to go on while a rule has no P(C)."""
     missing = np.isnan(prior)
-    if missing.any():
-        classes = [name for name in classes_of(table)[missing].unique() if name]
-        raise InputError(
-            f"There is no prior for {counted(int(missing.sum()), 'rule')}, first for rule {missing.argmax() + 1}"
-            f"{f' (class {listed(classes, 5)})' if classes else ''}. Give P(C), the share of all examples that are "
-            "of the class: in a 'prior' column, as 'total' and 'class_total' columns, with --prior P or "
-            "--prior CLASS=P, or with prior= in Python."
-        )
+    if not missing.any():
+        return
+    which = f"{counted(int(missing.sum()), 'rule')}, first for rule {missing.argmax() + 1}"
+    classes = [name for name in classes_of(table)[missing].unique() if name]
+    if classes:
+        which += f" (class {listed(classes, 5)})"
+    raise InputError(
+        f"There is no prior for {which}. Give P(C), the share of all examples that are of the class: in a 'prior' "
+        "column, as 'total' and 'class_total' columns, with --prior P or --prior CLASS=P, or with prior= in Python."
+    )

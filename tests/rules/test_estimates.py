@@ -9,7 +9,8 @@ from scipy import stats
 from scipy.special import betaln, softmax
 
 import cpest
-from cpest.rules.methods import BAYESIAN
+from cpest.rules.formula import worked_formula
+from cpest.rules.methods import METHODS, bayesian
 from cpest.rules.scenario import Scenario
 from tests.conftest import REFERENCE, refusal
 
@@ -67,7 +68,7 @@ def test_a_needle_matches_high_precision_integration(n, share):
 
 
 @given(
-    st.floats(0, 12), st.sampled_from([0, 1e-9, 0.1, 0.3, 0.3 + 1e-8, 0.9, 1]), rates, st.sampled_from(BAYESIAN),
+    st.floats(0, 12), st.sampled_from([0, 1e-9, 0.1, 0.3, 0.3 + 1e-8, 0.9, 1]), rates, st.sampled_from([*bayesian()]),
     st.sampled_from(["exact", "winkler"]), st.sampled_from([0, 1e-9, 2, 1e12]),
 )  # fmt: skip
 def test_any_count_gives_probabilities_or_a_reason(digits, share, noise, method, model, m):
@@ -133,3 +134,22 @@ def test_examples_needed_is_the_first_n_that_reaches_the_goal(noise):
     n = Scenario(phi=noise, psi=noise).examples_needed(0.9)
     before, at = cpest.estimate(0.9 * np.array([n - 1, n]), [n - 1, n], 0.3, noise=noise).significance
     assert before < 0.9 <= at
+
+
+@pytest.mark.parametrize("m", [1e-300, 5e-324])
+def test_the_lightest_prior_keeps_its_mean(m):
+    assert cpest.estimate(0, 0, 0.3, method="m", m=m).value == approx(0.3)
+    # All the mass is at 0 and 1, which explain 1 right of 2 equally well.
+    assert cpest.estimate(1, 2, 0.3, method="m", m=m, noise=0.1).value == approx(0.3)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("model", ["exact", "winkler"])
+def test_every_formula_is_filled_in_and_reaches_the_estimate(method, model):
+    for r, n, noise, m in [(7, 10, 0, 2), (7, 10, 0.1, 2), (0, 0, 0, 0), (10, 10, 0.1, 0), (1, 1, 0, 0), (3, 10, 0, 2)]:
+        options = {"noise": noise, "noise_model": model, "m": m, "total": 100, "domain_size": 400}
+        result = cpest.estimate(r, n, 0.3, method=method, **options)
+        lines = worked_formula(result)
+        (last_step,) = [line for line in lines if line.startswith("estimate =")]
+        assert float(last_step.rpartition("= ")[2]) == approx(result.value, abs=1e-6)
+        assert "–" not in "".join(lines)

@@ -10,8 +10,8 @@ from cpest.common import limits
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent
 from cpest.rules import calibration, evaluation
-from cpest.rules.methods import BAYESIAN, LABELS
-from cpest.rules.table import Rules
+from cpest.rules.analysis import Analysis
+from cpest.rules.methods import METHODS, bayesian
 from cpest.rules.tuning import M_GRID, MOST_RULES, OVERCONFIDENT, Tuning
 from cpest.ui.rule_table import charts
 from cpest.ui.rule_table.content import sampled
@@ -28,8 +28,8 @@ UNTESTED = (
 )
 
 
-def _basis(rules: Rules) -> str:
-    known = int((~np.isnan(rules.column("truth"))).sum())
+def _basis(rules: Analysis) -> str:
+    known = int((~np.isnan(rules.table.column("truth"))).sum())
     target = (
         "the truth" if known == len(rules.judged) else "the truth, or else test accuracy" if known else "test accuracy"
     )
@@ -40,22 +40,23 @@ def _basis(rules: Rules) -> str:
     )
 
 
-def errors(rules: Rules) -> Blocks:
+def errors(rules: Analysis) -> Blocks:
     """Figure 1 and Table 3."""
     if not len(rules.judged):
         return [Note(UNTESTED)]
     table = evaluation.errors(rules).set_index("method")["mse"]
     best = table.idxmin()
-    curves = {method: evaluation.retained(evaluation.judged_rules(rules, method)) for method in BAYESIAN}
+    curves = {method: evaluation.retained(evaluation.judged_rules(rules, method)) for method in list(bayesian())}
     figure = charts.retained(
         {method: curve for method, curve in curves.items() if len(curve)}, level=table["frequency"]
     )
-    names = [LABELS[method] + f", m = {number(rules.m)}" * (method == "m") for method in table.index]
+    names = [METHODS[method].label + f", m = {number(rules.assumptions.m)}" * (method == "m") for method in table.index]
     relative = [percent(error / table["frequency"]) if table["frequency"] else "Frequency has none" for error in table]
     frame = pd.DataFrame({"Estimator": names, "Mean squared error": table, "As a share of Frequency's": relative})
     return [
         Text(
-            f"{LABELS[best]} has the least mean squared error here: {number(table[best], 3)}. {_basis(rules)}", "lead"
+            f"{METHODS[best].label} has the least mean squared error here: {number(table[best], 3)}. {_basis(rules)}",
+            "lead",
         ),
         Chart(figure, "Mean squared error against rules retained"),
         small(
@@ -67,7 +68,7 @@ def errors(rules: Rules) -> Blocks:
     ]
 
 
-def tuning(rules: Rules, tuned: Tuning, validated: Mapping[str, tuple[str, float]] | None = None) -> Blocks:
+def tuning(rules: Analysis, tuned: Tuning, validated: Mapping[str, tuple[str, float]] | None = None) -> Blocks:
     """Table 4, and m without peeking. `validated` adds rows of (method, m) that were chosen elsewhere."""
     likely = tuned.marginal_m
     size = [small(f"m and D are chosen on a random sample of {MOST_RULES:,} rules.")] if len(rules) > MOST_RULES else []
@@ -78,8 +79,10 @@ def tuning(rules: Rules, tuned: Tuning, validated: Mapping[str, tuple[str, float
     error = partial(evaluation.error_of, rules)
     best_error, likely_error = error("m", tuned.hindsight_m), error("m", likely)
     rows = [("m in hindsight (Table 4)", "Yes", f"m = {number(tuned.hindsight_m, 3)}", best_error)]
-    if rules.column("total").max() < limits.COUNT:  # N is known, and leaves room for a D above it.
-        domain = evaluation.mean_error(rules, rules.finite_domain(tuned.hindsight_domain_size).value)
+    if rules.table.column("total").max() < limits.COUNT:  # N is known, and leaves room for a D above it.
+        domain = evaluation.mean_error(
+            rules, rules.assuming(domain_size=tuned.hindsight_domain_size).estimate("domain").value
+        )
         rows.append(
             ("Finite domain, D in hindsight (Table 4)", "Yes", f"D = {number(tuned.hindsight_domain_size)}", domain)
         )
@@ -88,10 +91,10 @@ def tuning(rules: Rules, tuned: Tuning, validated: Mapping[str, tuple[str, float
         fitted_error = error("m", tuned.cross_fitted_m)
         rows.append(("m cross-fitted", "Only other rules'", f"m = {' to '.join(ends)}", fitted_error))
     for name, (method, m) in (validated or {}).items():
-        rows.append((name, "No", f"m = {number(m, 3)}" if method == "m" else LABELS[method], error(method, m)))
+        rows.append((name, "No", f"m = {number(m, 3)}" if method == "m" else METHODS[method].label, error(method, m)))
     rows.append(("m by marginal likelihood", "No", f"m = {number(likely, 3)}", likely_error))
     marks = {
-        "Your m": (rules.m, error("m")),
+        "Your m": (rules.assumptions.m, error("m")),
         "Best in hindsight": (tuned.hindsight_m, best_error),
         "Marginal likelihood": (likely, likely_error),
     }
@@ -101,7 +104,7 @@ def tuning(rules: Rules, tuned: Tuning, validated: Mapping[str, tuple[str, float
         Table(pd.DataFrame(rows, columns=["Choice", "Sees test counts", "Value", "Mean squared error"])),
         small(
             f"{FLATTERED} {OVERCONFIDENT}"
-            + " The finite domain needs N, which this table lacks." * (not rules.has_total)
+            + " The finite domain needs N, which this table lacks." * (not rules.table.has_total)
         ),
         Chart(figure, "Mean squared error against m"),
         *size,
@@ -131,19 +134,21 @@ def promise(table: pd.DataFrame, t: float, sampled: bool) -> Text:
     )
 
 
-def significance(rules: Rules, method: str) -> Blocks:
+def significance(rules: Analysis, method: str) -> Blocks:
     """Figures 2 and 3, Table 5, and recalibration."""
     if not len(rules.judged):
         return [Note(UNTESTED)]
     judged = evaluation.judged_rules(rules, method)
     if judged.empty:
-        return [Note(f"{LABELS[method]} has no posterior here, so no significance. Choose another estimator.")]
+        return [Note(f"{METHODS[method].label} has no posterior here, so no significance. Choose another estimator.")]
     table, shown = evaluation.reliability(rules, method), judged.sample(min(len(judged), MOST_POINTS), random_state=0)
     bins, recalibration = _recalibration(rules, method)
-    scatter = Chart(charts.error_by_significance(shown, method, rules.t), "Squared error against significance")
+    scatter = Chart(
+        charts.error_by_significance(shown, method, rules.assumptions.t), "Squared error against significance"
+    )
     estimated = table["rules"].max() > evaluation.PREDICTED_PER_BIN
     return [
-        promise(table, rules.t, bool(np.isnan(rules.column("truth")[rules.judged]).any())),
+        promise(table, rules.assumptions.t, bool(np.isnan(rules.table.column("truth")[rules.judged]).any())),
         Beside([scatter, Chart(charts.reliability(table, method, bins), "Reliability diagram")]),
         small(
             "Squared error against significance (Figures 2 and 3), with errors of 0 drawn at the bottom; and the "
@@ -159,7 +164,7 @@ def significance(rules: Rules, method: str) -> Blocks:
     ]
 
 
-def _recalibration(rules: Rules, method: str) -> tuple[pd.DataFrame | None, Blocks]:
+def _recalibration(rules: Analysis, method: str) -> tuple[pd.DataFrame | None, Blocks]:
     try:
         chance, constant = calibration.recalibrated(rules, method)
     except InputError as error:

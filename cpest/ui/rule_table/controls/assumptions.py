@@ -1,7 +1,6 @@
 """The what-if controls of the Rule table page."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,9 @@ import streamlit as st
 from cpest.common import parameters as p
 from cpest.common.wording import number
 from cpest.rules import priors
-from cpest.rules.methods import LABELS
+from cpest.rules.analysis import Analysis, analyse
+from cpest.rules.methods import labels
 from cpest.rules.noise import MODELS
-from cpest.rules.table import Rules
 from cpest.rules.tuning import Tuning
 from cpest.ui.rule_table.controls.loading import Loaded
 from cpest.ui.rule_table.controls.reading import prior_of
@@ -52,10 +51,10 @@ def _by_class(page: Controls, classes: pd.DataFrame, parameter: Callable[[str], 
     return {name: value for name, value in given.items() if value is not None}
 
 
-def controls(page: Controls, loaded: Loaded) -> tuple[Rules, Tuning, str]:
+def controls(page: Controls, loaded: Loaded) -> tuple[Analysis, Tuning, str]:
     table, classes = loaded.table, remember("classes", loaded, lambda: _classes(loaded.table))
-    total, rates = Rules(table).column("total").max(), np.unique(classes["noise"])
-    methods = {name: label for name, label in LABELS.items() if name != "domain" or not np.isnan(total)}
+    total, rates = analyse(table).table.column("total").max(), np.unique(classes["noise"])
+    methods = {name: label for name, label in labels().items() if name != "domain" or not np.isnan(total)}
     method = page.choice("method", "Estimator", methods, "unit")
     size = page.number(p.DOMAIN_SIZE.but(default=min(4 * total, p.MOST))) if method == "domain" else None
     noise = page.slider(p.NOISE.but(default=rates[0])) if len(rates) == 1 else page.maybe(p.NOISE, "Each rule's own")
@@ -67,14 +66,14 @@ def controls(page: Controls, loaded: Loaded) -> tuple[Rules, Tuning, str]:
         noisy_test = page.toggle("noisy_test", "The test labels are noisy too")
     prior, noises = _by_class(page, classes, prior_of), _by_class(page, classes, _noise_of)
 
-    def assumed() -> Rules:
+    def assumed() -> Analysis:
         changed = priors.with_prior(table, prior or None)
         if noise or (noise == 0 and "noise" in table):
             changed = changed.assign(noise=noise)
-        return Rules(changed, noises or None, model, t=t)
+        return analyse(changed, noise=noises or None, noise_model=model, t=t)
 
     # Two steps, so that a new m or D keeps the estimates of the methods that do not use it.
     base = remember("assumed", (loaded, prior, noise, noises, model, t), assumed)
     changes = {"m": m, "domain_size": size, "noisy_test": noisy_test}
-    rules = remember("rules", (base, changes), lambda: replace(base, m=m, domain_size=size, noisy_test=noisy_test))
+    rules = remember("rules", (base, changes), lambda: base.assuming(m=m, domain_size=size, noisy_test=noisy_test))
     return rules, remember("tuning", (base, noisy_test), lambda: Tuning(rules)), method

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Ints
-from cpest.rules.table import Rules
+from cpest.rules.analysis import Analysis
 from cpest.ui.rule_table import content as rule_table
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
@@ -17,7 +17,7 @@ LEAST_SIGNIFICANCE = LEAST_ESTIMATE.but(
 )
 
 
-def filtered(page: Controls, rules: Rules, method: str) -> Ints:
+def filtered(page: Controls, rules: Analysis, method: str) -> Ints:
     wanted = (
         page.value(LEAST_ESTIMATE),
         page.value(LEAST_SIGNIFICANCE),
@@ -26,7 +26,7 @@ def filtered(page: Controls, rules: Rules, method: str) -> Ints:
     return remember("chosen", (rules.estimate(method), wanted), lambda: rule_table.chosen(rules, method, *wanted))
 
 
-def show(page: Controls, rules: Rules, method: str) -> None:
+def show(page: Controls, rules: Analysis, method: str) -> None:
     for column, least in zip(
         columns := st.columns([3, 3, 2], gap="medium"), (LEAST_ESTIMATE, LEAST_SIGNIFICANCE), strict=False
     ):
