@@ -37,8 +37,10 @@ def worked_formula(result: Estimate) -> list[str]:
 
 def _template(fit: Fit) -> list[str]:
     method, evidence, case = fit.method, fit.evidence, fit.case[0]
-    own_steps = method.formula if isinstance(method.formula, str) else method.formula(evidence)
-    lines = own_steps.splitlines()
+    _, n_star = evidence.effective
+    lines = method.formula.splitlines()
+    if n_star[0] == 0 and method.formula_without_evidence:
+        lines = method.formula_without_evidence.splitlines()
     if not method.has_posterior:
         return lines if evidence.n[0] > 0 else [AT_THE_PRIOR]
     if case == Case.IMPROPER:

@@ -71,7 +71,9 @@ class Method:
         Where it is defined.
     formula
         The lines that lead to n₀, or to the point estimate. `cpest.rules.formula` fills a rule's numbers into the
-        braces, and lists the names that can stand there. A function may choose the text for one rule's evidence.
+        braces, and lists the names that can stand there.
+    formula_without_evidence
+        The lines that stand in their place where n* = 0, if those differ.
     n0
         The weight of the prior, in examples.
     prior_mean
@@ -87,7 +89,8 @@ class Method:
     label: str
     summary: str
     reference: str
-    formula: str | Callable[[Evidence], str]
+    formula: str
+    formula_without_evidence: str = ""
     n0: Callable[[Evidence], Floats] | None = None
     prior_mean: float | None = None
     point: Callable[[Evidence], Floats] | None = None
@@ -146,14 +149,7 @@ def finite_domain(evidence: Evidence) -> Floats:
 
 
 P_HAT = "p̂ = (r/n − ψ)/(1 − φ − ψ) = ({r}/{n} − {psi})/(1 − {phi} − {psi}), kept in [0, 1] = {p_hat}"
-
-
-def _pseudo_bayes_formula(evidence: Evidence) -> str:
-    _, n_star = evidence.effective
-    if n_star[0] == 0:
-        return "n₀ = 1, because n* = 0"
-    return P_HAT + "\nn₀ = p̂(1 − p̂)/(P(C) − p̂)² = {p_hat} × (1 − {p_hat})/({prior} − {p_hat})² = {n0}"
-
+K_HAT = "n₀ = p̂(1 − p̂)/(P(C) − p̂)² = {p_hat} × (1 − {p_hat})/({prior} − {p_hat})² = {n0}"
 
 METHODS = {
     "frequency": Method(
@@ -205,7 +201,8 @@ METHODS = {
         label="Pseudo-Bayes",
         summary="P(C) counts for more, the better the data agree with it.",
         reference="Cussens, equations 3 and 4",
-        formula=_pseudo_bayes_formula,
+        formula=f"{P_HAT}\n{K_HAT}",
+        formula_without_evidence="n₀ = 1, because n* = 0",
         n0=pseudo_bayes_weight,
     ),
     "domain": Method(

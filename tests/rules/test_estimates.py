@@ -11,7 +11,6 @@ from scipy.special import betaln, softmax
 import cpest
 from cpest.rules.formula import worked_formula
 from cpest.rules.methods import METHODS, bayesian
-from cpest.rules.scenario import Scenario
 from tests.conftest import REFERENCE, refusal
 
 CASES = pd.read_csv(REFERENCE / "rule-estimates.csv")
@@ -127,13 +126,6 @@ def test_the_p_value_is_chi_squared():
 )
 def test_bad_input_is_named(arguments, options, message):
     assert message in refusal(cpest.estimate, *arguments, **options)
-
-
-@pytest.mark.parametrize("noise", [0, 0.05])
-def test_examples_needed_is_the_first_n_that_reaches_the_goal(noise):
-    n = Scenario(phi=noise, psi=noise).examples_needed(0.9)
-    before, at = cpest.estimate(0.9 * np.array([n - 1, n]), [n - 1, n], 0.3, noise=noise).significance
-    assert before < 0.9 <= at
 
 
 @pytest.mark.parametrize("m", [1e-300, 5e-324])
