@@ -1,3 +1,6 @@
+from itertools import product
+
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -7,37 +10,63 @@ from pytest import approx
 from cpest import networks
 from cpest.networks.three_variables import Tally
 from tests.conftest import REFERENCE
-from tests.networks.test_networks import three_variables
 
 side = st.integers(1, 12).flatmap(lambda n: st.tuples(st.just(n), st.integers(0, n), st.integers(0, n)))
+SMALL_SIDES = [(n, x1, x2) for n in range(4) for x1, x2 in product(range(n + 1), repeat=2)]
+
+
+def general_engine(yes, no):
+    net = networks.Network({name: ["yes", "no"] for name in ("y", "x1", "x2")}, {"x1": ["y"], "x2": ["y"]})
+    rows = [
+        (y, "yes" if row < x1 else "no", "yes" if row < x2 else "no")
+        for y, (n, x1, x2) in (("yes", yes), ("no", no))
+        for row in range(n)
+    ]
+    return networks.estimate(
+        net, pd.DataFrame(rows, columns=list(net.states)), {"y": "yes"}, {"x1": "yes", "x2": "yes"}
+    )
 
 
 @given(side, side)
 def test_the_cubic_agrees_with_the_general_engine(yes, no):
-    tally, found = Tally(*yes, *no), three_variables(*yes, *no)
+    tally, answer = Tally(*yes, *no), general_engine(yes, no)
     low, high = tally.best_range()
-    assert low - 1e-3 <= found.right_ml <= high + 1e-3
-    assert found.unique == (high - low < 1e-3)
-    assert found.bayes == approx(tally.bayes(1))
+    assert low - 1e-3 <= answer.right_ml <= high + 1e-3
+    assert answer.unique == (high - low < 1e-3)
+    assert answer.bayes == approx(tally.bayes(1))
 
 
 def test_maxima_and_ties():
     assert Tally(50, 50, 0, 50, 1, 1).maxima() == approx([47 / 48])
-    assert Tally(60, 0, 0, 40, 0, 0).maxima() == approx([0, 1])
+    assert Tally(60, 0, 0, 40, 0, 0).maxima() == [0, 1]
+    assert Tally(60, 0, 0, 40, 0, 0).best_maxima() == [0]
+    assert Tally(50, 0, 0, 50, 0, 0).best_maxima() == [0, 1]
     assert Tally(50, 0, 0, 50, 0, 0).right_ml() == approx(0.5)
+
+
+def test_the_best_maxima_are_where_a_fine_grid_is_highest():
+    grid = np.linspace(0, 1, 501)
+    for yes, no in product(SMALL_SIDES, repeat=2):
+        tally = Tally(*yes, *no)
+        heights = tally.likelihood_against_best(grid)
+        assert heights.max() == approx(1, abs=1e-4), tally
+        assert tally.is_flat() == (heights.min() > 1 - 1e-9), tally
+        if not tally.is_flat():
+            best = np.array(tally.best_maxima())
+            assert np.abs(best - grid[heights.argmax()]).min() < 0.01, tally
+            assert all(w in (0, 1) or 1e-3 < w < 1 - 1e-3 for w in best), tally
 
 
 @pytest.mark.parametrize(("experiment", "p_x2"), [(1, (0.01, 0.01)), (2, (0.1, 0.9))])
 def test_the_curves_match_exact_enumeration(experiment, p_x2):
-    wanted = (
-        pd.read_csv(REFERENCE / "three-variable-rmse.csv").query("experiment == @experiment").drop(columns="experiment")
-    )
-    found = networks.three_variable_study(wanted.p_y, p_x2=p_x2)
-    assert found[wanted.columns].to_numpy() == approx(wanted.to_numpy(), abs=0.01)
+    reference = pd.read_csv(REFERENCE / "three-variable-rmse.csv")
+    expected = reference[reference.experiment == experiment].drop(columns="experiment")
+    study = networks.three_variable_study(expected.p_y, p_x2=p_x2)
+    assert study[expected.columns].to_numpy() == approx(expected.to_numpy(), abs=0.01)
 
 
 def test_the_published_curve_is_lower_where_em_crawls():
     published = pd.read_csv(REFERENCE / "three-variable-published.csv").query("experiment == 2 and p_y == 0.01").iloc[0]
-    found = networks.three_variable_study([0.01], p_x2=(0.1, 0.9)).iloc[0]
-    assert found.bayes_rmse == approx(published.bayes, abs=0.01)
-    assert found.right_ml_rmse > published.right_ml + 0.1
+    study = networks.three_variable_study([0.01], p_x2=(0.1, 0.9)).iloc[0]
+    assert study.bayes_rmse == approx(published.bayes, abs=0.01)
+    assert study.right_ml_rmse > published.right_ml + 0.1

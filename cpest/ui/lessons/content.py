@@ -15,7 +15,7 @@ from cpest.rules.scenario import Scenario
 from cpest.rules.table import Rules
 from cpest.ui.explorer import content as one_rule
 from cpest.ui.lab import content as lab_views
-from cpest.ui.ml_gap import content as ml_gap
+from cpest.ui.ml_gap import one_data_set as ml_gap
 from cpest.ui.shell.blocks import Blocks, Table, Text, small
 
 
@@ -226,4 +226,4 @@ def _wrong_ml(x2_y: int, x2_not_y: int) -> Shown:
         f"Maximum likelihood says {ml_gap.right_ml(tally)}, if it is done right. Fitting the tables first and "
         "conditioning afterwards agrees with Bayesian estimation, but not with maximum likelihood."
     )
-    return Shown(ml_gap.answers(tally, p.ALPHA.default), [Text(said), *ml_gap.why(tally)], "ml_gap", tally._asdict())
+    return Shown(ml_gap.likelihood(tally)[:1], [Text(said), Text(ml_gap.comparison(tally))], "ml_gap", tally._asdict())
