@@ -1,0 +1,129 @@
+/** Runs an entry module as a Streamlit component. Streamlit loads this file by itself, so it imports nothing. */
+
+/** @import { Mount, Mounted, Settings } from "./entry.js" */
+
+/**
+ * @typedef {object} Data What `live_component` in Python sends.
+ * @property {string} assets The address of the modules, relative to the page.
+ * @property {string} entry
+ * @property {string[]} styles
+ * @property {object} spec
+ * @property {Settings} settings
+ * @property {number} serial The number of the last release that Python has seen.
+ *
+ * @typedef {object} Component
+ * @property {HTMLElement} parentElement
+ * @property {Data} data
+ * @property {(name: string, value: unknown) => void} setStateValue
+ */
+
+/** @type {WeakMap<HTMLElement, Host>} */
+const hosts = new WeakMap();
+
+/** @type {Map<string, Promise<unknown>>} */
+const loading = new Map();
+
+/**
+ * Add a script or a style sheet to the document, once.
+ * @param {string} address
+ */
+function load(address) {
+  if (!loading.has(address)) {
+    const node = address.endsWith(".css")
+      ? Object.assign(document.createElement("link"), { rel: "stylesheet", href: address })
+      : Object.assign(document.createElement("script"), { src: address });
+    const loaded = new Promise((resolve, reject) => {
+      node.onload = resolve;
+      node.onerror = () => {
+        loading.delete(address);
+        reject(new Error(`${address} did not load.`));
+      };
+    });
+    loading.set(address, loaded);
+    document.head.append(node);
+  }
+  return loading.get(address);
+}
+
+class Host {
+  /** @type {Mounted | null} */
+  #mounted = null;
+  #closed = false;
+
+  /** @param {Component} component */
+  constructor(component) {
+    this.component = component;
+    this.serial = component.data.serial;
+    this.shown = "";
+    this.root = Object.assign(document.createElement("div"), { className: "cp-live" });
+    component.parentElement.append(this.root);
+    this.#start().catch((error) => {
+      this.root.textContent = "The live part of this page did not load. Reload the page to try again.";
+      throw error;
+    });
+  }
+
+  async #start() {
+    const { assets, entry, styles } = this.component.data;
+    const base = new URL(assets, location.href);
+    this.root.ariaBusy = "true";
+    await Promise.all(["plotly.js", ...styles].map((path) => load(new URL(path, base).href)));
+    /** @type {{mount: Mount}} */
+    const { mount } = await import(new URL(entry, base).href);
+    if (!this.#closed) {
+      const { spec, settings } = this.component.data;
+      this.shown = fingerprint(spec, settings);
+      this.#mounted = mount(this.root, { spec, settings, onRelease: (released) => this.#release(released) });
+      this.root.ariaBusy = "false";
+    }
+  }
+
+  /** @param {Settings} settings */
+  #release(settings) {
+    this.serial += 1;
+    this.shown = fingerprint(this.component.data.spec, settings);
+    this.component.setStateValue("release", { serial: this.serial, settings });
+  }
+
+  /**
+   * Pass on what Python sent, unless it is behind the visitor's hand or says nothing new.
+   * @param {Component} component
+   */
+  receive(component) {
+    this.component = component;
+    const { spec, settings, serial } = component.data;
+    const arrived = fingerprint(spec, settings);
+    if (this.#mounted && serial >= this.serial && arrived !== this.shown) {
+      this.shown = arrived;
+      this.#mounted.update({ spec, settings });
+    }
+  }
+
+  close() {
+    this.#closed = true;
+    this.#mounted?.destroy();
+    this.root.remove();
+  }
+}
+
+/**
+ * @param {object} spec
+ * @param {Settings} settings
+ */
+function fingerprint(spec, settings) {
+  return JSON.stringify([spec, Object.entries(settings).sort()]);
+}
+
+/**
+ * Streamlit calls this after each run that changes the data, and calls what it returns when the component leaves.
+ * @param {Component} component
+ */
+export default function render(component) {
+  const host = hosts.get(component.parentElement) ?? new Host(component);
+  hosts.set(component.parentElement, host);
+  host.receive(component);
+  return () => {
+    hosts.delete(component.parentElement);
+    host.close();
+  };
+}

@@ -1,0 +1,39 @@
+"""The dashboard's route to the modules, their style sheets and Plotly."""
+
+import gzip
+from functools import cache
+
+from plotly.offline import get_plotlyjs, get_plotlyjs_version
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from cpest.ui.live import modules
+
+# Pages ask for it by a relative address, so it answers under any base path.
+PREFIX = "/{base:path}cpest-live"
+KEEP = {"Cache-Control": "public, max-age=31536000, immutable"}
+
+
+def assets_address() -> str:
+    """Give the folder of the modules, relative to a page. It changes when they do."""
+    return f"cpest-live/{modules.checksum()}-{get_plotlyjs_version()}/"
+
+
+@cache
+def _compressed_plotly() -> bytes:
+    """Compress Plotly once, where Streamlit would do so for every visitor."""
+    return gzip.compress(get_plotlyjs().encode(), compresslevel=4)
+
+
+def _asset(request: Request) -> Response:
+    path = request.path_params["path"]
+    if path == "plotly.js":
+        return Response(_compressed_plotly(), media_type="text/javascript", headers=KEEP | {"Content-Encoding": "gzip"})
+    if path not in modules.sources():
+        return Response(status_code=404)
+    media_type = "text/css" if path.endswith(".css") else "text/javascript"
+    return Response(modules.sources()[path], media_type=media_type, headers=KEEP)
+
+
+ASSETS = Route(PREFIX + "/{version}/{path:path}", _asset)

@@ -1,0 +1,182 @@
+/** A slider that reports every move, with a box for exact values and a button that plays through its range. */
+
+import { element, uniqueId } from "./dom.js";
+import { fault, symbol, tidy } from "./parameter.js";
+
+/** @import { Parameter } from "./parameter.js" */
+
+const PLAY_MILLISECONDS = 6000;
+
+export class Slider {
+  /** @type {Slider | null} Only one slider plays at a time. */
+  static #player = null;
+
+  #moving = false;
+  #frame = 0;
+
+  /**
+   * @param {Parameter} parameter
+   * @param {object} options
+   * @param {(value: number) => void} [options.onInput] Called on every move, and for a typed value.
+   * @param {(value: number) => void} [options.onRelease] Called when a drag, a play or typing ends.
+   * @param {boolean} [options.play] Whether it has a play button.
+   * @param {boolean} [options.range] Whether it has the slider itself, or only the box.
+   */
+  constructor(parameter, { onInput = () => {}, onRelease = () => {}, play = true, range = true }) {
+    this.parameter = parameter;
+    this.value = parameter.default;
+    this.onInput = onInput;
+    this.onRelease = onRelease;
+
+    const [id, helpId] = [uniqueId(), uniqueId()];
+    const release = () => this.#release();
+    this.range = element("input", {
+      type: "range",
+      id: range && id,
+      "aria-describedby": helpId,
+      oninput: () => this.#dragged(),
+      onchange: release,
+      // A drag that ends where it began fires no change.
+      onpointerup: release,
+      ontouchend: release,
+      onblur: () => this.playing || release(),
+    });
+    this.box = element("input", {
+      type: "number",
+      id: !range && id,
+      step: "any",
+      "aria-label": range && `Type ${parameter.label}`,
+      onfocus: () => this.stop(),
+      onchange: () => this.#typed(),
+    });
+    this.playButton = element("button", { type: "button", class: "cp-play", onclick: () => this.#togglePlay() });
+    this.label = element("label", { for: id, title: parameter.help }, parameter.label);
+    this.message = element("p", { class: "cp-fault", "aria-live": "polite" });
+
+    const row = element("div", { class: "cp-slider-row" }, this.box);
+    if (range) {
+      row.prepend(this.range);
+    }
+    if (range && play) {
+      row.prepend(this.playButton);
+    }
+    const help = element("span", { id: helpId, hidden: true }, parameter.help);
+    this.element = element("div", { class: "cp-slider" }, this.label, row, help, this.message);
+    this.setRange(...parameter.slider);
+    this.#showPlayState();
+  }
+
+  get playing() {
+    return Slider.#player === this;
+  }
+
+  /**
+   * Show a value, without calling back.
+   * @param {number} value
+   */
+  set(value) {
+    this.value = value;
+    this.range.value = String(value);
+    this.range.ariaValueText = String(value);
+    this.box.value = String(value);
+    this.complain("");
+  }
+
+  /**
+   * Change the part of the range that the slider offers.
+   * @param {number} low
+   * @param {number} high
+   */
+  setRange(low, high, step = this.parameter.step) {
+    Object.assign(this.range, { min: low, max: high, step });
+    this.range.value = String(this.value);
+    this.box.defaultValue = String(this.value);
+  }
+
+  /**
+   * Show a message under the slider, or clear it with "".
+   * @param {string} message
+   */
+  complain(message) {
+    this.message.textContent = message;
+  }
+
+  /** End a play, as the pause button does. */
+  stop() {
+    if (this.playing) {
+      Slider.#player = null;
+      cancelAnimationFrame(this.#frame);
+      this.#showPlayState();
+      this.#release();
+    }
+  }
+
+  /** @param {number} value */
+  #move(value) {
+    this.#moving = true;
+    this.set(value);
+    this.onInput(value);
+  }
+
+  #release() {
+    if (this.#moving) {
+      this.#moving = false;
+      this.onRelease(this.value);
+    }
+  }
+
+  #dragged() {
+    const value = this.range.valueAsNumber;
+    Slider.#player?.stop();
+    this.#move(value);
+  }
+
+  #typed() {
+    const problem = fault(this.parameter, this.box.value);
+    if (problem) {
+      this.set(this.value);
+      this.complain(`${problem} The earlier value stays.`);
+      return;
+    }
+    this.#move(this.box.valueAsNumber);
+    this.#release();
+  }
+
+  /** Play from the present value to the end, or from the start if little is left. */
+  #togglePlay() {
+    const wasPlaying = this.playing;
+    Slider.#player?.stop();
+    if (wasPlaying) {
+      return;
+    }
+    Slider.#player = this;
+    this.#showPlayState();
+    const [low, high, step] = [this.range.min, this.range.max, this.range.step].map(Number);
+    const start = this.value < low + 0.8 * (high - low) ? Math.max(this.value, low) : low;
+    const began = performance.now();
+    const advance = () => {
+      if (!this.element.isConnected) {
+        Slider.#player = null;
+        return;
+      }
+      const position = start + ((high - low) * (performance.now() - began)) / PLAY_MILLISECONDS;
+      const value = position >= high ? high : tidy(low + step * Math.floor(tidy((position - low) / step)));
+      if (value !== this.value) {
+        this.#move(value);
+      }
+      if (position >= high) {
+        this.stop();
+      } else if (this.playing) {
+        this.#frame = requestAnimationFrame(advance);
+      }
+    };
+    advance();
+  }
+
+  #showPlayState() {
+    const name = `${this.playing ? "Pause" : "Play"} ${symbol(this.parameter)}`;
+    this.playButton.ariaLabel = name;
+    this.playButton.title = name;
+    this.playButton.classList.toggle("cp-playing", this.playing);
+  }
+}

@@ -1,0 +1,30 @@
+"""What the shared modules need to know from Python, as plain data."""
+
+from typing import Any
+
+from cpest.common.parameters import Parameter
+from cpest.rules.cases import NOTES
+from cpest.rules.methods import METHODS
+from cpest.ui.shell import theme
+
+
+def parameter_spec(parameter: Parameter) -> dict[str, Any]:
+    """Describe a parameter for live/slider.js.
+
+    >>> from cpest.common.parameters import PRIOR
+    >>> parameter_spec(PRIOR)["slider"]
+    (0.01, 0.99)
+    """
+    fields = ("name", "label", "help", "default", "low", "high", "ends", "step", "whole")
+    spec = {field: getattr(parameter, field) for field in fields}
+    return spec | {"slider": parameter.slider or (parameter.low, parameter.high)}
+
+
+def rule_spec() -> dict[str, Any]:
+    """Describe the charts' styles, the edge cases and the estimators for live/density.js."""
+    styles = theme.STYLES | {"ghost": theme.Style(theme.PINK, "longdash"), "truth": theme.Style(theme.GREY)}
+    return {
+        "styles": {key: style._asdict() for key, style in styles.items()},
+        "notes": {case.name: note for case, note in NOTES.items()},
+        "methods": {name: {"label": method.label, "summary": method.summary} for name, method in METHODS.items()},
+    }
