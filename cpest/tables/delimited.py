@@ -1,112 +1,159 @@
-"""Comma-, semicolon- and tab-separated text."""
+"""Text whose cells are set apart by commas, semicolons, tabs, bars or spaces."""
 
 import csv
 import io
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
 
-import numpy as np
-import pyarrow as pa
-from pyarrow import csv as arrow_csv
-
-from cpest.common import limits
 from cpest.common.errors import InputError
-from cpest.tables.grid import Grid, from_rows, title_notes
-from cpest.tables.header import HEAD, Row, filled, find_header, matches, usual
+from cpest.tables.grid import Grid, Record, read_grid
+from cpest.tables.header import HEAD, commonest, filled, find_header, key, matches
+from cpest.tables.options import TableOptions
 
 DELIMITERS = "\t;,| "
-SNIFFED = 200_000
-QUICK_FROM = 100_000  # Characters. Shorter text is not worth Arrow's parser.
+SNIFFED = 200_000  # Characters.
+DECLARED_DELIMITER = re.compile(r'"?sep=([\t;,| ])"?[\r\n]', re.IGNORECASE)  # Excel's first line.
+BORDER = re.compile(r"\s*[|+][|+:= ]*[-=]{3}[-|+:= ]*\s*")  # The lines that Markdown and Spark draw in a table.
+END_MARK = "\x01"
 
 
-def head(text: str, known: Collection[str]) -> tuple[str, list[list[str]]]:
-    """The delimiter that makes the most regular table of the first rows, and those rows."""
-    declared = re.match(r'"?sep=(.)"?[\r\n]', text, re.IGNORECASE)
-    best: tuple[tuple[float, ...], str, list[list[str]]] = ((-1,), ",", [])
-    for delimiter in declared[1] if declared and declared[1] in DELIMITERS else DELIMITERS:
+@dataclass(frozen=True)
+class Layout:
+    """How a text divides into cells."""
+
+    delimiter: str
+    rows: list[list[str]]  # The first rows.
+    start: int  # The index among them at which the table starts.
+
+    @property
+    def header(self) -> list[str]:
+        return self.rows[self.start] if self.rows else []
+
+    @property
+    def body(self) -> list[list[str]]:
+        return [row for row in self.rows[self.start + 1 :] if filled(row)]
+
+    @property
+    def has_row_names(self) -> bool:
+        """Whether each row starts with a name that has no header above it, as R writes them."""
+        body = self.body
+        if not body or not any(row[-1] for row in body):
+            return False
+        if any(len(row) != len(self.header) + 1 for row in body[: HEAD // 2]):
+            return False
+        names = [row[0] for row in body]
+        if len(set(names)) < len(names):
+            return False
+        if self.delimiter == " " and len(self.header) > 1:
+            return True
+        if self.header[0] == "rules":
+            return all(name.isdecimal() for name in names)
+        return names == [str(number) for number in range(1, len(names) + 1)]
+
+
+def sniff(text: str, expected: Collection[str] = ()) -> Layout:
+    r"""Find the delimiter that makes the most regular table of the first rows.
+
+    `expected` are column names that the caller hopes for; a delimiter that yields them wins.
+
+    >>> layout = sniff("My plants\ndepth;soil\n1,5;sand\n2,5;clay")
+    >>> layout.delimiter, layout.header
+    (';', ['depth', 'soil'])
+    """
+    keys = {key(name) for name in expected}
+    sample = text[:SNIFFED]
+    declared = DECLARED_DELIMITER.match(sample)
+    layouts = []
+    for delimiter in declared[1] if declared else DELIMITERS:
         try:
-            rows = list(islice(_reader(text[:SNIFFED], delimiter), HEAD))
+            rows = list(islice(csv.reader(_lines(sample, delimiter), **_dialect(delimiter)), HEAD))
         except csv.Error:
             continue
-        start = find_header(rows, known)
-        hits = matches(rows[start], known)
-        if delimiter == " " and (hits < 2 or hits < filled(rows[start])):
-            continue
-        widths = [len(row) for row in rows if filled(row)]
-        regular = sum(abs(width - len(rows[start])) == 0 for width in widths) / max(len(widths), 1)
-        score = (hits if hits > 1 else 0, usual(widths) > 1, regular, delimiter == "," and usual(widths) == 1)
-        if score > best[0]:
-            best = (score, delimiter, rows)
-    return best[1], best[2]
+        if len(text) > SNIFFED and 1 < len(rows) < HEAD:
+            rows.pop()  # The sample ends within it.
+        layout = Layout(delimiter, rows, find_header(rows, keys))
+        if delimiter != " " or declared or _is_space_separated(layout, keys):
+            layouts.append(layout)
+    return max(layouts, key=lambda layout: _score(layout, keys), default=Layout(",", [], 0))
 
 
-def read_delimited(text: str, known: Collection[str]) -> Grid:
-    delimiter, first = head(text, known)
-    start = find_header(first, known)
-    records = _records(text, delimiter)
-    above = list(islice(records, start + 1))
-    (_, header_end, header), below = above[-1], [row for row in first[start + 1 :] if filled(row)]
-    if _has_row_names(header, below):
-        header = ["", *header]
-    grid = _read_quickly(text, delimiter, header, header_end) if len(text) > QUICK_FROM else None
-    if grid is None:
-        body, numbers = [], []
-        for number, _, row in records:
-            if row:
-                body.append(row)
-                numbers.append(number)
-                if len(body) > limits.ROWS + HEAD:
-                    raise InputError(f"The table has more than {limits.ROWS:,} rows, which is the limit.")
-        grid = from_rows(header, body, numbers)
-    grid.delimiter = delimiter
-    grid.notes += title_notes([row for _, _, row in above[:-1] if row and not row[0].lower().startswith("sep=")])
+def read_delimited(text: str, layout: Layout, options: TableOptions, keys: Collection[str]) -> Grid:
+    """Read all of a text whose layout is known."""
+    rows = records(_lines(text, layout.delimiter), **_dialect(layout.delimiter))
+    grid = read_grid(rows, layout.start, options, keys, layout.has_row_names)
+    grid.delimiter = layout.delimiter
+    if layout.delimiter == " " and matches(layout.header, keys) < 2:
+        grid.notes.append("The columns were taken to be separated by spaces.")
     return grid
 
 
-def _reader(text: str, delimiter: str) -> "csv._reader":  # type: ignore[name-defined]
-    lines = (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
-    """Each row with its first and last line."""
+def records(lines: Iterator[str], **dialect: Any) -> Iterator[Record]:
+    """Parse lines into rows, each with the number of the line on which it starts."""
     # A quote that is never closed swallows all that follows, so an extra last line shows whether one was open.
-    reader, line, waiting = _reader(text + "\n\x01", delimiter), 0, None
+    reader = csv.reader(chain(lines, [END_MARK]), **dialect)
+    number = 1
     try:
         for row in reader:
-            if waiting:
-                yield waiting
-            waiting, line = (line + 1, reader.line_num, row), reader.line_num
+            if row and row[-1].endswith(END_MARK):
+                if row == [END_MARK]:
+                    continue
+                raise InputError(f"Row {number} opens a quote that is never closed; the file may be cut short.")
+            yield number, row
+            number = reader.line_num + 1
     except csv.Error:
-        raise InputError(f"Row {line + 1} has a cell that never ends: is a closing quote missing?") from None
-    if waiting and waiting[2] != ["\x01"]:
-        raise InputError(f"Row {waiting[0]} opens a quote that is never closed; the file may be cut short.")
+        raise InputError(f"Row {number} has a cell that never ends: is a closing quote missing?") from None
 
 
-def _has_row_names(header: Row, below: list[list[str]]) -> bool:
-    """R writes row numbers with no header above them."""
-    if not below or any(len(row) != len(header) + 1 for row in below[: HEAD // 2]) or not any(row[-1] for row in below):
+def _dialect(delimiter: str) -> dict[str, Any]:
+    return {"delimiter": delimiter, "skipinitialspace": True}
+
+
+def _lines(text: str, delimiter: str) -> Iterator[str]:
+    """The text's lines with their line ends, which a quoted cell may hold."""
+    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
+    if delimiter == " ":
+        return (line.replace("\t", " ").strip() + "\n" for line in lines)
+    if delimiter == "|":
+        return ("\n" if BORDER.fullmatch(line) else line for line in lines)
+    return lines
+
+
+def _regularity(layout: Layout, rows: list[list[str]]) -> float:
+    """The share of these rows that are as wide as the header."""
+    widths = [len(layout.header)]
+    if layout.has_row_names:
+        widths.append(len(layout.header) + 1)
+    return sum(len(row) in widths for row in rows) / max(len(rows), 1)
+
+
+def _is_space_separated(layout: Layout, keys: Collection[str]) -> bool:
+    """Any prose has spaces, so they separate cells only under expected names, or in a very regular table."""
+    header = layout.header
+    if len(header) < 2:
         return False
-    names = [row[0] for row in below]
-    numbered = all(name.isdecimal() for name in names) and len(set(names)) == len(names)
-    return numbered and (header[0] == "rules" or names == [str(i + 1) for i in range(len(names))])
+    if matches(header, keys) == filled(header) >= 2:
+        return True
+    if key("".join(header)) in keys:
+        return False  # The name of one column, with a space in it.
+    plain_cells = all(re.search(r"[\w?]", cell) and not re.search(r"[;,|=<>]", cell) for cell in header)
+    return plain_cells and _regularity(layout, layout.body) >= 0.9
 
 
-def _read_quickly(text: str, delimiter: str, header: Row, skip: int) -> Grid | None:
-    """A regular table with one row on each line; None for any other, which needs the careful way."""
-    names = [str(place) for place in range(len(header))]
-    if delimiter == " " or f'{delimiter} "' in text or text.count('"') % 2:
-        return None
-    try:
-        table = arrow_csv.read_csv(
-            io.BytesIO(text.encode()),
-            arrow_csv.ReadOptions(skip_rows=skip, column_names=names),
-            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
-        )
-    except pa.ArrowException:
-        return None
-    if table.num_rows != text.count("\n") + (not text.endswith("\n")) - skip:
-        return None
-    return Grid(list(header), table.to_pandas(), np.arange(table.num_rows) + skip + 1)
+def _score(layout: Layout, keys: Collection[str]) -> tuple[int, bool, float, bool]:
+    """Rank a layout: by expected names, by having several columns, and by regularity. One column means commas."""
+    hits = matches(layout.header, keys)
+    rows = [row for row in layout.rows if filled(row)]
+    several_columns = commonest([len(row) for row in rows]) > 1
+    fallback = layout.delimiter == "," and not several_columns
+    return hits if hits > 1 else 0, several_columns, _regularity(layout, rows), fallback
+
+
+def head(text: str, known: Collection[str]) -> tuple[str, list[list[str]]]:
+    layout = sniff(text, known)
+    return layout.delimiter, layout.rows
+
+
+QUICK_FROM = 0

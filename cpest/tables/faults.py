@@ -13,10 +13,13 @@ MOST_SHOWN = 100
 
 @dataclass
 class Faults:
+    """The numbers of all bad rows, and messages about the first of them."""
+
     rows: set[int] = field(default_factory=set)
     messages: list[tuple[int, str]] = field(default_factory=list)
 
     def add(self, row: int, complaint: str) -> None:
+        """Record a bad row. The complaint continues the words "Row 7"."""
         self.rows.add(row)
         if len(self.messages) < 10 * MOST_SHOWN:
             self.messages.append((row, f"Row {row}{complaint}"))
@@ -25,16 +28,25 @@ class Faults:
         """Record the bad cells of a column. `rows` are the row numbers; `complaint` is given a cell's position."""
         places = np.flatnonzero(bad)
         self.rows.update(rows[places].tolist())
-        self.messages += [(rows[i], f"Row {rows[i]}, column {column}: {complaint(i)}.") for i in places[:MOST_SHOWN]]
+        for place in places[:MOST_SHOWN]:
+            self.messages.append((rows[place], f"Row {rows[place]}, column {column}: {complaint(place)}."))
 
-    def settle(self, rows: Ints, skip: bool) -> tuple[Bools, list[str]]:
-        """Which rows to keep, and a note on the others. Without leave to skip them, bad rows are refused."""
+    def raise_or_drop(self, rows: Ints, skip: bool) -> tuple[Bools, list[str]]:
+        """Refuse the bad rows, or if `skip` is set return a mask of the good ones and a note on the others."""
         if not self.rows:
             return np.ones(len(rows), bool), []
         keep = ~np.isin(rows, list(self.rows))
-        shown = sorted(self.messages, key=lambda each: each[0])[:MOST_SHOWN]
-        unseen = len(self.rows) - len({row for row, _ in shown})
-        report = "\n".join([message for _, message in shown] + [f"… and {counted(unseen, 'more row')}."] * bool(unseen))
         if skip and keep.any():
-            return keep, [f"Left out {counted(len(self.rows), 'bad row')}:\n{report}"]
-        raise InputError(f"{counted(len(self.rows), 'row')} cannot be used:\n{report}", "skip" if keep.any() else None)
+            return keep, [f"Left out {counted(len(self.rows), 'bad row')}:\n{self._report()}"]
+        message = f"{counted(len(self.rows), 'row')} cannot be used:\n{self._report()}"
+        raise InputError(message, "skip" if keep.any() else None)
+
+    settle = raise_or_drop
+
+    def _report(self) -> str:
+        shown = sorted(self.messages, key=lambda message: message[0])[:MOST_SHOWN]
+        lines = [text for _, text in shown]
+        not_shown = len(self.rows) - len({row for row, _ in shown})
+        if not_shown:
+            lines.append(f"… and {counted(not_shown, 'more row')}.")
+        return "\n".join(lines)

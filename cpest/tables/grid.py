@@ -1,48 +1,157 @@
-"""A header and the rows below it, as they stand in a file."""
+"""From a file's rows to a header and the columns below it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
 from cpest.common import limits
 from cpest.common.arrays import Ints
-from cpest.common.errors import quoted
+from cpest.common.errors import InputError, counted, quoted
 from cpest.tables.faults import Faults
-from cpest.tables.header import Row, filled
+from cpest.tables.header import HEAD, Row, filled, looks_like_data, matches
+from cpest.tables.options import TableOptions
+
+Record = tuple[int, Row]
+"""A row's number in the file, and its cells."""
+
+CHUNK_CELLS = 20_000  # Rows are packed into columns this many cells at a time, which keeps memory low.
+MOST_COMMENTS = 5
+COMMENT_STARTS = ("#", "only showing top ")  # The second is Spark's last line.
 
 
 @dataclass
 class Grid:
+    """A table as it stands in its file, with every cell as text."""
+
     header: list[str]
-    body: pd.DataFrame
+    columns: list[pa.ChunkedArray]
     rows: Ints  # Each row's number in the file.
     delimiter: str = ""  # Empty where the cells came already apart.
     notes: list[str] = field(default_factory=list)
     faults: Faults = field(default_factory=Faults)
+    has_header: bool = True
+    sheets: list[str] = field(default_factory=list)
 
 
-def from_rows(header: Row, body: Sequence[Row], numbers: Sequence[int]) -> Grid:
-    """A row with too many cells, or too few, is a fault: its cells may have slipped."""
-    width, faults, kept, notes = len(header), Faults(), [], []
-    limits.check(width * len(body), limits.CELLS, "The table has", "cells")
-    named = max((place + 1 for place, name in enumerate(header) if name.strip()), default=0)
-    for row, number in zip(body, numbers, strict=True):
+def read_grid(
+    records: Iterator[Record], start: int, options: TableOptions, keys: Collection[str], row_names: bool = False
+) -> Grid:
+    """Read the table that begins at the record with the index `start`; what comes before it is a title.
+
+    If `row_names` is set, the header lacks a cell for the first column.
+    """
+    titles = [row for _, row in islice(records, start)]
+    head = list(islice(records, HEAD))
+    first = list(head[0][1]) if head else []
+    notes = _title_notes(titles)
+
+    has_header = options.header
+    if has_header is None and options.names:
+        has_header = False
+    if has_header is None:
+        below = [row for _, row in head[1:] if filled(row)]
+        has_header = row_names or _names_columns(first, below, keys)
+        if not has_header:
+            notes.append(
+                f"The first row, {quoted(', '.join(first))}, looks like data, so the table was read without a header "
+                "and its columns are numbered. You can name them, or say that the first row is the header."
+            )
+
+    header = first if has_header else numbered_columns(len(first))
+    header = rename_columns(header, options.names)
+    if row_names and has_header:
+        header = ["", *header]
+    grid = pack_rows(header, chain(head[1:] if has_header else head, records))
+    grid.notes = notes + grid.notes
+    grid.has_header = has_header or bool(options.names)
+    return grid
+
+
+def numbered_columns(width: int) -> list[str]:
+    """The names of columns that have none."""
+    return [f"column {number}" for number in range(1, width + 1)]
+
+
+def rename_columns(header: list[str], names: Sequence[str]) -> list[str]:
+    """The names that the user gave, if any, in place of the file's."""
+    if not names:
+        return header
+    if len(names) != len(header):
+        raise InputError(
+            f"{counted(len(names), 'column name')} given, {quoted(', '.join(names))}, "
+            f"but the table has {counted(len(header), 'column')}."
+        )
+    return list(names)
+
+
+def pack_rows(header: Row, records: Iterable[Record]) -> Grid:
+    """Turn rows into columns. A row with too many cells, or too few, is a fault: its cells may have slipped."""
+    width = len(header)
+    grid = Grid(list(header), [], np.zeros(0, int))
+    chunks: list[pa.Array] = []
+    row_numbers: list[int] = []
+    cells: list[str] = []
+    for number, row in records:
         if len(row) != width:
-            if filled(row) == 1 and row[0].lstrip().startswith("#"):
-                notes.append(f"Skipped the comment in row {number}: {quoted(row[0])}.")
-                row = []
-            elif filled(row) and (len(row) < named or filled(row[width:])):
-                faults.add(number, f" has {len(row)} cells where the header has {named}: {quoted(' | '.join(row))}.")
-                row = []
-            row = [*row[:width], *[""] * (width - len(row))]
-        kept.append(row)
-    frame = pd.DataFrame(kept, columns=range(width), dtype=str)
-    return Grid(list(header), frame, np.array(numbers, dtype=int), notes=notes[:5], faults=faults)
+            row = _fit_row(grid, number, row)
+        if not any(row):
+            continue
+        row_numbers.append(number)
+        cells += row
+        if len(cells) >= CHUNK_CELLS:
+            _check_size(len(row_numbers), width)
+            chunks.append(pa.array(cells, pa.large_string()))
+            cells = []
+    chunks.append(pa.array(cells, pa.large_string()))
+
+    all_cells = pa.concat_arrays(chunks)
+    row_starts = np.arange(len(row_numbers)) * width
+    grid.columns = [pa.chunked_array([all_cells.take(row_starts + place)]) for place in range(width)]
+    grid.rows = np.array(row_numbers, dtype=int)
+    return grid
 
 
-def title_notes(rows: Sequence[Row]) -> list[str]:
+def _names_columns(first: Row, below: Sequence[Row], keys: Collection[str]) -> bool:
+    """Whether the first row is a header. It is if it has names that the caller expects and no other row repeats."""
+    if not looks_like_data(first, below):
+        return True
+    values = {cell.strip() for row in below for cell in row}
+    new_words = [cell for cell in first if cell.strip() not in values and any(map(str.isalpha, cell))]
+    return matches(new_words, keys) > 0
+
+
+def _fit_row(grid: Grid, number: int, row: Row) -> Row:
+    """Pad or trim a row whose odd cells are all empty. Any other is recorded in the grid, and no cells are left."""
+    if not filled(row):
+        return []
+    if filled(row) == 1 and row[0].lstrip().startswith(COMMENT_STARTS):
+        if len(grid.notes) < MOST_COMMENTS:
+            grid.notes.append(f"Skipped the comment in row {number}: {quoted(row[0])}.")
+        return []
+    width = len(grid.header)
+    named = width
+    while named and not grid.header[named - 1].strip():
+        named -= 1
+    if len(row) < named or filled(row[width:]):
+        grid.faults.add(number, f" has {len(row)} cells where the header has {named}: {quoted(' | '.join(row))}.")
+        return []
+    return [*row[:width], *[""] * (width - len(row))]
+
+
+def _check_size(height: int, width: int) -> None:
+    if height > limits.ROWS + HEAD:
+        raise InputError(f"The table has more than {limits.ROWS:,} rows, which is the limit.")
+    if height * width > limits.CELLS:
+        raise InputError(f"The table has more than {limits.CELLS:,} cells, which is the limit.")
+
+
+def _title_notes(rows: Sequence[Row]) -> list[str]:
     titles = [" ".join(cell for cell in row if cell.strip()) for row in rows if filled(row)]
+    titles = [title for title in titles if not title.lower().startswith("sep=")]
+    if not titles:
+        return []
     more = f" and {len(titles) - 1} more" if len(titles) > 1 else ""
-    return [f"Skipped the text above the header: {quoted(titles[0])}{more}."] if titles else []
+    return [f"Skipped the text above the header: {quoted(titles[0])}{more}."]

@@ -6,45 +6,119 @@ from collections.abc import Collection, Sequence
 
 HEAD = 100  # How many rows are searched.
 NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*(e[+-]?\d+)?%?", re.IGNORECASE)
+IGNORED_IN_NAMES = re.compile(r"[\s_.\-\u200b]+|\(%\)|\[%\]|%")
+MISSING_MARKS = ["", "?"]  # Missing in any column.
+MISSING_NUMBER_MARKS = [*MISSING_MARKS, "na", "n/a", "nan", "none", "null", "#n/a", "<na>", "-", "–", "—"]
 
 Row = Sequence[str]
 
 
 def key(name: str) -> str:
-    """A header without its letter case and spacing."""
-    return re.sub(r"[\s_.\-\u200b]+|\(%\)|\[%\]|%", "", name).casefold()
+    """A column's name without its letter case and spacing."""
+    return IGNORED_IN_NAMES.sub("", name).casefold()
 
 
-def matches(row: Row, known: Collection[str]) -> int:
-    return len({key(cell) for cell in row if len(cell) < 200}.intersection(known))
+def matches(row: Row, keys: Collection[str]) -> int:
+    """How many of these keys are among the row's cells."""
+    if not keys:
+        return 0
+    return len({key(cell) for cell in row if len(cell) < 200}.intersection(keys))
 
 
 def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    """How many of the row's cells are not empty."""
+    return sum(1 for cell in row if cell.strip())
 
 
-def usual(sizes: Sequence[int]) -> int:
-    """The commonest size; of equally common ones the largest."""
-    return max(Counter(sizes).items(), key=lambda each: (each[1], each[0]), default=(0, 0))[0]
+def commonest(sizes: Sequence[int]) -> int:
+    """The commonest size; of equally common ones, the largest."""
+    counts = Counter(sizes)
+    return max(counts, key=lambda size: (counts[size], size), default=0)
 
 
-def find_header(rows: Sequence[Row], known: Collection[str]) -> int:
-    """The row with the most names that the caller knows, or else the first that is about as full as the others."""
+def find_header(rows: Sequence[Row], keys: Collection[str] = ()) -> int:
+    """The index of the row at which the table starts.
+
+    That is the first row that is about as full as the others. A row with more of the names that the caller expects
+    (`keys`) wins over it, unless that row could be one of the data.
+    """
     rows = rows[:HEAD]
-    hits = [matches(row, known) for row in rows]
-    if max(hits, default=0) >= 2:
-        return hits.index(max(hits))
+    start = _first_full_row(rows)
+    hits = [matches(row, keys) for row in rows]
+    if max(hits, default=0) < 2:
+        return start
+    best = hits.index(max(hits))
+    if best <= start or _stands_over_numbers(rows[best], rows[best + 1 :]):
+        return best
+    if hits[start] == 0 and not _could_be_data(rows[best], rows[start:]):
+        return best
+    return start
+
+
+def looks_like_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a table's first row is data and not a header: no word stands over numbers, and most cells fit in."""
+    if len(below) < 3 or _counts_upward(row):
+        return False
+    fitting = 0
+    for place, cell in enumerate(row):
+        column = _column(below, place)
+        if cell.strip() in column or (_is_number(cell) and _all_numbers(column)):
+            fitting += 1
+        elif cell.strip().lower() not in MISSING_NUMBER_MARKS and _all_numbers(column):
+            return False
+    return fitting > 2 / 3 * filled(row) > 0
+
+
+def _first_full_row(rows: Sequence[Row]) -> int:
     sizes = [filled(row) for row in rows]
-    width = usual([size for size in sizes if size > 1])
-    if sizes.count(1) > 3 * sum(size > 1 for size in sizes):
-        width = 1
+    wide = [size for size in sizes if size > 1]
+    width = 1 if sizes.count(1) > 3 * len(wide) else commonest(wide)
     for place, size in enumerate(sizes):
-        if size >= width > 0 or (size >= max(width - 1, 2) and not _is_title(rows[place], rows[place + 1 :])):
+        if size >= width > 0:
+            return place
+        if size >= max(width - 1, 2) and not _is_title(rows[place], rows[place + 1 :]):
             return place
     return 0
 
 
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
     """A row one cell short is a header over an index column, unless a full row of names follows it."""
-    following = next((each for each in below if filled(each)), [])
-    return bool(row[0].strip()) and not any(NUMBER.fullmatch(cell.strip()) for cell in following)
+    following = next((other for other in below if filled(other)), [])
+    return bool(row[0].strip()) and not any(map(_is_number, following))
+
+
+def _is_number(cell: str) -> bool:
+    return NUMBER.fullmatch(cell.strip()) is not None
+
+
+def _column(rows: Sequence[Row], place: int) -> list[str]:
+    """The cells of a column that are not empty."""
+    return [row[place].strip() for row in rows if place < len(row) and row[place].strip()]
+
+
+def _all_numbers(column: list[str]) -> bool:
+    """Whether a column holds numbers, allowing for missing values and a stray word in ten."""
+    present = [cell for cell in column if cell.lower() not in MISSING_NUMBER_MARKS]
+    return sum(map(_is_number, present)) >= 0.9 * len(present) > 0
+
+
+def _stands_over_numbers(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row has no numbers, and a word above a column of them."""
+    if any(map(_is_number, row)):
+        return False
+    words = [place for place, cell in enumerate(row) if cell.strip().lower() not in MISSING_NUMBER_MARKS]
+    return any(_all_numbers(_column(below, place)) for place in words)
+
+
+def _could_be_data(row: Row, rows: Sequence[Row]) -> bool:
+    """Whether the row holds a number, or a value that a different row has in the same column."""
+    others = [other for other in rows if other != row]
+    return any(_is_number(cell) or cell.strip() in _column(others, place) for place, cell in enumerate(row))
+
+
+def _counts_upward(row: Row) -> bool:
+    """Whether the row numbers its columns, as in 0, 1, 2 or 2019, 2020, 2021."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    return [int(cell) for cell in cells] == list(range(int(cells[0]), int(cells[0]) + len(cells)))

@@ -1,68 +1,204 @@
-"""From a path, a file or bytes to text."""
+"""From a path, an open file, bytes or pasted text to a source that is loaded and decoded once."""
 
-import codecs
+import gzip
+import io
 import os
 import re
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal, TypeAlias
+
+import charset_normalizer
 
 from cpest.common import limits
 from cpest.common.errors import InputError, quoted
 
-Source = str | os.PathLike[str] | bytes | IO[Any]
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+Kind = Literal["text", "workbook", "parquet"]
+
+DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+GZIP_SIGNATURE = b"\x1f\x8b"
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+PARQUET_SIGNATURE = b"PAR1\x15"
+# Formats that are recognised only to say how to convert them.
+OTHER_FORMATS = {
+    (b"$FL2", b"$FL3"): "an SPSS data file. In SPSS, choose File > Export > CSV Data",
+    (b"<stata_dta>",): "a Stata data file. In Stata, use 'export delimited'",
+    (b"RDX2\n", b"RDX3\n", b"X\n\0\0"): "an R data file. In R, use write.csv()",
+    (b"%PDF-",): "a PDF document. Copy the text out of it",
 }
-CONTROL = {*map(chr, range(32))} - set("\t\n\r\f\x1a\x1b")
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0e-\x19\x1c-\x1f]")
+BINARY = "The file is binary, not text, a workbook or Parquet. Save it as CSV or xlsx."
 
 
-def load(source: Source) -> bytes:
-    if isinstance(source, str | os.PathLike):
-        try:
-            limits.check_bytes(Path(source).stat().st_size)
-            with Path(source).open("rb") as file:
-                return load(file)
-        except InputError:
-            raise
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot open {quoted(source, 200)}: {getattr(error, 'strerror', error)}.") from None
-    content = source.read(limits.FILE_BYTES + 1) if hasattr(source, "read") else source
+@dataclass(frozen=True, eq=False, repr=False)
+class LoadedSource:
+    """A file's bytes, and the text that they hold.
+
+    Attributes
+    ----------
+    name : str
+        The file's name, or "" if it has none.
+    content : bytes
+        The bytes, unpacked if they were gzipped.
+    encoding : str or None
+        The encoding that the user named. None means that it is detected.
+    """
+
+    name: str
+    content: bytes
+    encoding: str | None = None
+
+    @property
+    def kind(self) -> Kind:
+        """What the first bytes say that the file is."""
+        if self.content.startswith(WORKBOOK_SIGNATURES):
+            return "workbook"
+        if self.content.startswith(PARQUET_SIGNATURE):
+            return "parquet"
+        return "text"
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind == "text"
+
+    @cached_property
+    def text(self) -> str:
+        """The text, without a byte-order mark, terminal colours or a Markdown fence. Lines keep their numbers."""
+        text, _ = self._decoded
+        start = text[:2000]
+        if "\0" in text or len(CONTROL_CHARACTER.findall(start)) > len(start) / 100:
+            raise InputError(BINARY)
+        text = _unwrap(text.lstrip("\ufeff").rstrip("\x1a"))
+        if not text or text.isspace():
+            raise InputError("The file is empty.")
+        return text
+
+    @property
+    def lines(self) -> list[str]:
+        """The text's lines. No-break spaces, which come with text copied from a web page, become spaces."""
+        return lines_of(self.text)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A note if the encoding was a guess that may be wrong."""
+        if self.is_text and self.encoding is None and self._decoded[1] == "cp1252":
+            return ("The file is not UTF-8, so it was read as Windows-1252. If letters look wrong, name its encoding.",)
+        return ()
+
+    @cached_property
+    def _decoded(self) -> tuple[str, str]:
+        """The raw text, and the encoding that gave it."""
+        for signatures, advice in OTHER_FORMATS.items():
+            if self.content.startswith(signatures):
+                raise InputError(f"This is {advice}, and load the result.")
+        if not self.is_text:
+            raise InputError(f"The file is binary ({self.kind}), and text is needed here.")
+        if self.encoding is not None:
+            return _decode_as(self.content, self.encoding), self.encoding
+        match = charset_normalizer.from_bytes(self.content, cp_isolation=DETECTED_ENCODINGS, threshold=1.0).best()
+        if match is None:
+            raise InputError(
+                "The file is binary, cut short, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. "
+                "If it is text, name its encoding."
+            )
+        return str(match), match.encoding
+
+
+Source: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | LoadedSource
+
+
+def load_source(source: Source, encoding: str | None = None, name: str | None = None) -> LoadedSource:
+    r"""Load a source's bytes, unpacking them if they are gzipped.
+
+    Parameters
+    ----------
+    source : path, open file, bytes, str or LoadedSource
+        A `str` with a line break is the text itself, and any other is a path.
+    encoding : str, optional
+        Any encoding that Python knows. By default UTF-8, UTF-16, UTF-32 and Windows-1252 are told apart.
+    name : str, optional
+        What to call the source. By default, the file's own name.
+
+    Returns
+    -------
+    LoadedSource
+
+    Examples
+    --------
+    >>> load_source("r,n\n18,20").lines
+    ['r,n', '18,20']
+    >>> load_source("风".encode("gbk"), encoding="gbk").text
+    '风'
+    """
+    if isinstance(source, LoadedSource):
+        if encoding in (None, source.encoding) and name in (None, source.name):
+            return source
+        return replace(source, encoding=encoding or source.encoding, name=name or source.name)
+
+    content: object = source
+    own_name = getattr(source, "name", "")
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and not re.search(r"[\r\n]", source)):
+        content, own_name = _read_path(source), Path(source).name
+    elif hasattr(source, "read"):
+        content = _read_file(source)
+
     if isinstance(content, str):
-        content = content.encode(errors="replace")
+        content, encoding = content.encode(errors="replace"), "utf-8"
     if not isinstance(content, bytes):
-        raise InputError(f"Expected a path, an open file or bytes, not {quoted(type(source).__name__)}.")
+        raise InputError(f"Expected a path, an open file, bytes or text, not {quoted(type(source).__name__)}.")
     limits.check_bytes(len(content))
+    if content.startswith(GZIP_SIGNATURE):
+        content = _gunzip(content)
+    return LoadedSource(name or Path(str(own_name)).name, content, encoding)
+
+
+def lines_of(text: str) -> list[str]:
+    """Split text at any kind of line end, and turn no-break spaces into spaces."""
+    return text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _read_path(path: str | os.PathLike[str]) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            content = file.read(limits.FILE_BYTES + 1) if size <= limits.FILE_BYTES else b""
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot open {quoted(path, 200)}: {getattr(error, 'strerror', error)}.") from None
+    limits.check_bytes(size)
     return content
 
 
-def decode(content: bytes) -> tuple[str, list[str]]:
-    """The text, and a note if its encoding had to be inferred."""
-    encoding = next((name for mark, name in MARKS.items() if content.startswith(mark)), None)
-    head = content[:2000]
-    for name, zeros, others in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-        if not encoding and zeros.count(0) > len(zeros) / 2 and others.count(0) < len(others) / 10:
-            encoding = name
-    notes = []
+def _read_file(file: Any) -> object:
     try:
-        text = content.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError as error:
-        if encoding or content.startswith(codecs.BOM_UTF8):
-            raise InputError(f"The file is cut short or damaged: byte {error.start:,} is not valid text.") from None
-        text = content.decode("cp1252", errors="replace")
-        notes.append("The file is not UTF-8, so it was read as Windows-1252.")
-    if "\0" in text or sum(each in CONTROL for each in text[:2000]) > len(text[:2000]) / 100:
-        raise InputError("The file is binary, not text or a workbook. Save it as CSV or xlsx.")
-    text = _unwrapped(text.lstrip("\ufeff").rstrip("\x1a"))
-    if not text or text.isspace():
-        raise InputError("The file is empty.")
-    return text, notes
+        return file.read(limits.FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the open file: {error}. Pass its path instead.") from None
 
 
-def _unwrapped(text: str) -> str:
-    """Without a terminal's colour codes, or a Markdown fence around it. Every line keeps its number."""
+def _gunzip(content: bytes) -> bytes:
+    try:
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"The gzipped file is damaged or cut short: {error}.") from None
+    if len(unpacked) > limits.FILE_BYTES:
+        raise InputError(f"Unpacked, the file has more than {limits.FILE_BYTES // 2**20} MB, which is the limit.")
+    return unpacked
+
+
+def _decode_as(content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeError as error:
+        place = getattr(error, "start", 0)
+        raise InputError(f"The file is not in the encoding {quoted(encoding)}: byte {place:,} is not valid.") from None
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"There is no encoding {quoted(encoding)}; examples are 'utf-8', 'cp1250', 'gbk'.") from None
+
+
+def _unwrap(text: str) -> str:
+    """Remove a terminal's colour codes, and a Markdown fence around the text."""
     if "\x1b[" in text:
         text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     if fence := re.match(r"(\s*)```\w*", text):
@@ -70,6 +206,10 @@ def _unwrapped(text: str) -> str:
     return text
 
 
-def lines_of(text: str) -> list[str]:
-    """Text that was copied from a web page has no-break spaces for its spaces."""
-    return text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+def load(source: Source) -> bytes:
+    return load_source(source).content
+
+
+def decode(content: bytes) -> tuple[str, list[str]]:
+    loaded = load_source(content)
+    return loaded.text, list(loaded.notes)

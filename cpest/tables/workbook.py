@@ -1,6 +1,5 @@
 """Spreadsheet workbooks."""
 
-import datetime
 import io
 import re
 import zipfile
@@ -10,25 +9,18 @@ from python_calamine import CalamineWorkbook
 
 from cpest.common import limits
 from cpest.common.errors import InputError, listed, quoted
-from cpest.tables.grid import Grid, from_rows, title_notes
+from cpest.tables.frames import as_text
+from cpest.tables.grid import Grid, read_grid
 from cpest.tables.header import HEAD, filled, find_header, matches
+from cpest.tables.options import TableOptions
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 
-def as_text(value: object) -> str:
-    """A cell as one would have typed it."""
-    if isinstance(value, float):
-        return "" if value != value else str(int(value)) if value.is_integer() and abs(value) < 1e15 else str(value)
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return "" if value is None else str(value)
-
-
-def read_workbook(content: bytes, known: Collection[str], sheet: str | None) -> tuple[Grid, list[str]]:
+def read_workbook(content: bytes, options: TableOptions, known: Collection[str]) -> Grid:
     """The named sheet, or else the one that looks most like the table wanted; and the names of all that hold any."""
-    sheets = _sheets(content)
+    sheets, sheet = _sheets(content), options.sheet
     if not sheets:
         raise InputError("The workbook is empty.")
     if sheet is not None and sheet not in sheets:
@@ -42,11 +34,11 @@ def read_workbook(content: bytes, known: Collection[str], sheet: str | None) -> 
     chosen = sheet or max(sheets, key=promise)
     rows = sheets[chosen]
     start = find_header(rows, known)
-    grid = from_rows(rows[start], rows[start + 1 :], range(start + 2, len(rows) + 1))
-    grid.notes += title_notes(rows[:start])
+    grid = read_grid(enumerate(rows, 1), start, options, known)
+    grid.sheets = list(sheets)
     if len(sheets) > 1:
         grid.notes.append(f"Read the sheet {quoted(chosen)}, not {listed(name for name in sheets if name != chosen)}.")
-    return grid, list(sheets)
+    return grid
 
 
 def _sheets(content: bytes) -> dict[str, list[list[str]]]:

@@ -1,0 +1,92 @@
+"""The bins of a numeric column: their names, and the bin that a number falls into."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cpest.common.errors import plain
+
+NUMBER = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf)"
+ONE_SIDED = re.compile(rf"(≤|<=|<|≥|>=|>)\s*({NUMBER})", re.IGNORECASE)
+FROM_TO = re.compile(rf"({NUMBER}) to ({NUMBER})", re.IGNORECASE)
+BRACKETED = re.compile(rf"([(\[])\s*({NUMBER})\s*[,;-]\s*({NUMBER})\s*([)\]])", re.IGNORECASE)  # R, pandas, Weka.
+WHOLE_RANGE = "any"  # The one bin of a column that cannot be cut.
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The numbers from `low` to `high`; each end is left out unless it is closed."""
+
+    low: float
+    high: float
+    low_closed: bool = False
+    high_closed: bool = True
+
+    def __contains__(self, number: float) -> bool:
+        above = number >= self.low if self.low_closed else number > self.low
+        below = number <= self.high if self.high_closed else number < self.high
+        return above and below
+
+
+def bin_names(cuts: Sequence[float]) -> list[str]:
+    """Name the bins between ascending cut points. A cut point belongs to the bin below it.
+
+    >>> bin_names([1, 2.5])
+    ['≤ 1', '1 to 2.5', '> 2.5']
+    """
+    ends = [plain(cut) for cut in cuts]
+    if not ends:
+        return [WHOLE_RANGE]
+    return [f"≤ {ends[0]}", *(f"{low} to {high}" for low, high in pairwise(ends)), f"> {ends[-1]}"]
+
+
+def interval_of(state: str) -> Interval | None:
+    """The interval that a state names, in cpest's words or in brackets; None for any other state."""
+    state = state.strip("'\\ ")
+    if match := ONE_SIDED.fullmatch(state):
+        sign, end = match[1], float(match[2])
+        closed = sign not in ("<", ">")
+        if sign[0] in "≤<":
+            return Interval(-math.inf, end, high_closed=closed)
+        return Interval(end, math.inf, low_closed=closed)
+    if match := FROM_TO.fullmatch(state):
+        return Interval(float(match[1]), float(match[2]))
+    if match := BRACKETED.fullmatch(state):
+        return Interval(float(match[2]), float(match[3]), match[1] == "[", match[4] == "]")
+    return None
+
+
+def bin_of(states: Sequence[str], value: object) -> int | None:
+    """The index of the bin that a number falls into; None unless the states are bins and exactly one holds it.
+
+    >>> bin_of(["≤ 1", "1 to 2.5", "> 2.5"], "5.0")
+    2
+    """
+    text = str(value).strip().replace(",", ".")
+    if not re.fullmatch(NUMBER, text, re.IGNORECASE) or math.isinf(float(text)):
+        return None
+    if list(states) == [WHOLE_RANGE]:
+        return 0
+    holding = []
+    for place, state in enumerate(states):
+        interval = interval_of(state)
+        if interval is None:
+            return None
+        if float(text) in interval:
+            holding.append(place)
+    return holding[0] if len(holding) == 1 else None
+
+
+def state_text(name: str, state: object) -> str:
+    """Say that a variable is in a state, as an inequality if the state is a bin.
+
+    >>> state_text("bili", "> 2.5"), state_text("bili", "1 to 2.5"), state_text("sex", "f")
+    ('bili > 2.5', '1 < bili ≤ 2.5', 'sex = f')
+    """
+    if match := ONE_SIDED.fullmatch(str(state)):
+        return f"{name} {match[1]} {match[2]}"
+    if match := FROM_TO.fullmatch(str(state)):
+        return f"{match[1]} < {name} ≤ {match[2]}"
+    return f"{name} = {state}"
