@@ -1,3 +1,5 @@
+import importlib
+import inspect
 import re
 import subprocess
 import sys
@@ -9,6 +11,7 @@ import cpest
 from tests.conftest import HERE
 
 ROOT = HERE.parent
+MODULES = ["cpest", "cpest.networks", "cpest.lab"]
 
 
 def test_the_library_loads_neither_streamlit_nor_plotly():
@@ -34,3 +37,33 @@ def test_the_docs_examples_run(name):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
     exec("\n".join(examples), found := {})
     assert isinstance(found["e"], cpest.Estimate)
+
+
+def test_a_foreign_origin_is_refused_without_asking_for_the_public_address(monkeypatch):
+    from streamlit import net_util
+    from streamlit.web.server.server_util import is_url_from_allowed_origins
+
+    importlib.import_module("app")
+    asked = []
+    monkeypatch.setattr(net_util, "_make_blocking_http_get", lambda url, **_: asked.append(url))
+    monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
+    assert not is_url_from_allowed_origins("http://elsewhere.invalid")
+    assert asked == []
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_public_functions_and_classes_have_parameters_and_examples(module):
+    package = importlib.import_module(module)
+    lacking = []
+    for name in package.__all__:
+        value = getattr(package, name)
+        if inspect.isfunction(value):
+            sections = (
+                ["Returns", "Examples"] if inspect.signature(value).return_annotation is not None else ["Examples"]
+            )
+            lacking += [
+                (name, word) for word in [*sections, *inspect.signature(value).parameters] if word not in value.__doc__
+            ]
+        elif inspect.isclass(value) and ">>>" not in value.__doc__:
+            lacking.append((name, "Examples"))
+    assert lacking == []

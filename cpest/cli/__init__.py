@@ -25,6 +25,7 @@ def commands() -> None:
 
 
 def main() -> None:
+    """Run a command, or the dashboard if none is named."""
     flags = sys.argv[1:]
     if flags and (not flags[0].startswith("--") or flags[0] in ("--help", "--version")):
         commands(prog_name="cpest")

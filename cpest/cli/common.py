@@ -19,6 +19,8 @@ REMEDIES = {
     "data": "Or count the rules on their data: cpest count RULES DATA.",
     "decimal": "Say which with --decimal . or --decimal ,",
     "target": "Use --target COLUMN, or --target COLUMN=VALUE.",
+    "header": "Say so with --header, or name the columns with --names A,B,C.",
+    "encoding": "Name the encoding with --encoding, as in --encoding cp1251.",
 }
 
 skip_option = click.option("--skip-bad-rows", is_flag=True, help="Leave out rows that cannot be used, and list them.")
@@ -27,6 +29,8 @@ decimal_option = click.option("--decimal", type=click.Choice([".", ","]), help="
 
 
 class Commands(click.Group):
+    """Turns bad input into a message, the flag that would mend it, and exit status 2."""
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -36,6 +40,7 @@ class Commands(click.Group):
 
 
 def option(parameter: Parameter, optional: bool = False) -> Callable[..., Any]:
+    """A flag for a parameter, checked against its range. An `optional` one is None by default."""
     kind = int if parameter.whole else float
     return click.option(
         "--" + parameter.name.replace("_", "-"),
@@ -46,9 +51,11 @@ def option(parameter: Parameter, optional: bool = False) -> Callable[..., Any]:
     )
 
 
-def options(*each: Callable[..., Any]) -> Callable[..., Any]:
+def options(*decorators: Callable[..., Any]) -> Callable[..., Any]:
+    """Several options as one decorator."""
+
     def decorate(command: Any) -> Any:
-        for decorator in reversed(each):
+        for decorator in reversed(decorators):
             command = decorator(command)
         return command
 
@@ -57,28 +64,48 @@ def options(*each: Callable[..., Any]) -> Callable[..., Any]:
 
 def pairs(flag: str, texts: Iterable[str], names: Container[str] = ()) -> dict[str, str]:
     """NAME=VALUE flags. Either side may hold an equals sign: the cut is after a known name, or else at the last."""
-    found = {}
+    values = {}
     for text in texts:
         cuts = [(text[: sign.start()].strip(), text[sign.end() :].strip()) for sign in re.finditer("=", text)]
         if not cuts:
             raise InputError(f"{flag} {quoted(text)} must have the form NAME=VALUE.")
         name, value = next((cut for cut in cuts if cut[0] in names), cuts[-1])
-        if name in found:
+        if name in values:
             raise InputError(f"{flag} gives {quoted(name)} twice.")
-        found[name] = value
-    return found
+        values[name] = value
+    return values
 
 
 def source(path: str) -> Any:
+    """A path, or standard input for -."""
     return sys.stdin.buffer if path == "-" else path
 
 
 def tell(notes: Iterable[str]) -> None:
+    """Write notes to standard error, without the control characters that a file's text might hold."""
     for note in filter(None, notes):
         click.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", note), err=True)
 
 
 def emit(table: pd.DataFrame, notes: Iterable[str] = ()) -> None:
+    """Write a result as CSV to standard output, after its notes."""
     content = to_csv(table)
     tell(notes)
     click.echo(content, nl=False)
+
+
+def _comma_separated(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(",")) if text else ()
+
+
+encoding_option = click.option("--encoding", help="The text's encoding, if it is not Unicode or Windows-1252.")
+data_options = options(
+    skip_option,
+    sheet_option,
+    decimal_option,
+    encoding_option,
+    click.option("--header/--no-header", default=None, help="Whether the data's first row names its columns."),
+    click.option("--names", metavar="A,B,C", callback=_comma_separated, help="Column names, for data without them."),
+    click.option("--missing", multiple=True, metavar="MARK", help="A further mark of a missing value in the data."),
+)
+"""How to read a data table. The flags have the names of the fields of `TableOptions`."""

@@ -1,4 +1,4 @@
-"""Array types, and the one trick that makes large tables quick: computing each distinct row once."""
+"""Array types, and two helpers for arrays of counts."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,26 +12,33 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 Progress = Callable[[float], object]
-"""Told, now and then, the share of a long job that is done."""
+"""A callback that a long job calls, now and then, with the share of its work that is done."""
 
 
 def no_progress(_: float) -> None:
-    """The `Progress` of a job that nobody watches."""
+    """The default `Progress`, which does nothing."""
 
 
 def distinct(columns: Sequence[NDArray[Any]], shape: tuple[int, ...]) -> tuple[list[NDArray[Any]], Ints]:
-    """The distinct rows of columns that broadcast to `shape`, and each original row's place among them."""
+    """The distinct rows of columns that broadcast to `shape`, and each original row's place among them.
+
+    Many rules of a large table share their counts, so computing each distinct row once is what makes it quick.
+
+    >>> rows, place = distinct([np.array([3, 5, 3]), np.array(10)], (3,))
+    >>> rows[0].tolist(), rows[1].tolist(), place.tolist()
+    ([3, 5], [10, 10], [0, 1, 0])
+    """
     size = int(np.prod(shape))
     place = np.zeros(size, dtype=np.int64)
-    kinds = min(size, 1)
+    distinct_rows = min(size, 1)
     for column in columns:
         if column.size > 1 and (column != column.flat[0]).any():
             codes, values = pd.factorize(np.broadcast_to(column, shape).ravel(), use_na_sentinel=False)
             place, seen = pd.factorize(place * len(values) + codes)
-            kinds = len(seen)
-    example = np.zeros(kinds, dtype=np.int64)
-    example[place] = np.arange(size)
-    return [np.broadcast_to(column, shape).flat[example] for column in columns], place.reshape(shape)
+            distinct_rows = len(seen)
+    representative = np.zeros(distinct_rows, dtype=np.int64)
+    representative[place] = np.arange(size)
+    return [np.broadcast_to(column, shape).flat[representative] for column in columns], place.reshape(shape)
 
 
 def ratio(top: Any, bottom: Any, otherwise: Any = 0.0) -> Floats:

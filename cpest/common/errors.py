@@ -7,22 +7,45 @@ Remedy = Literal["skip", "total", "columns", "data", "decimal", "target", "prior
 
 
 class InputError(ValueError):
-    """Input that cpest cannot use. The message names the place and the value."""
+    """Input that cpest cannot use.
+
+    Parameters
+    ----------
+    message : str
+        What is wrong. It names the place and the value.
+    remedy : str, optional
+        What the user could supply to go on, so that a page or a command can ask for it in its own words.
+
+    Examples
+    --------
+    >>> import cpest
+    >>> try:
+    ...     cpest.estimate(21, 20, 0.3)
+    ... except cpest.InputError as error:
+    ...     print(error)
+    r = 21 is greater than n = 20.
+    """
 
     def __init__(self, message: str, remedy: Remedy | None = None) -> None:
         super().__init__(message)
-        self.remedy = remedy  # What the user could supply to go on, so that a page can ask for it.
+        self.remedy = remedy
 
 
 def quoted(value: object, most: int = 60) -> str:
+    """A value in quotes, cut off after `most` characters."""
     text = str(value)
-    return f"'{text if len(text) <= most else text[:most] + '…'}'"
+    if len(text) > most:
+        text = text[:most] + "…"
+    return f"'{text}'"
 
 
 def listed(values: Iterable[object], most: int = 12) -> str:
+    """The first `most` values in quotes, and how many more there are."""
     items = list(values)
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(quoted(item) for item in items[:most]) + more
+    text = ", ".join(quoted(item) for item in items[:most])
+    if len(items) > most:
+        text += f" and {len(items) - most:,} more"
+    return text
 
 
 def plain(number: float) -> str:
@@ -31,4 +54,7 @@ def plain(number: float) -> str:
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """A number with its noun: "1 rule", "1,200 rules"."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"

@@ -18,5 +18,6 @@ def check(size: int, limit: int, what: str, unit: str) -> None:
 
 
 def check_bytes(size: int, limit: int = FILE_BYTES, what: str = "The file has") -> None:
+    """Refuse a size in bytes past its limit, which the message gives in MB."""
     if size > limit:
         raise InputError(f"{what} {size / 2**20:,.1f} MB; the limit is {limit // 2**20} MB.")

@@ -1,4 +1,4 @@
-"""Every numeric parameter, once. The checks, the sliders, the links and the command line all read this table."""
+"""Numeric parameters that several subjects share. The checks, sliders, links and commands all read them here."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,6 +12,8 @@ from cpest.common.errors import InputError, listed, plain, quoted
 
 @dataclass(frozen=True)
 class Parameter:
+    """A number that a user can set: its name in code, links and flags, its label on screen, and its range."""
+
     name: str
     label: str
     default: float
@@ -24,9 +26,12 @@ class Parameter:
     whole: bool = False
 
     def allows(self, values: Floats) -> Bools:
+        """Whether each value is in the range."""
         above = values > self.low if self.ends[0] == "(" else values >= self.low
         below = values < self.high if self.ends[1] == ")" else values <= self.high
-        return above & below & (values == np.floor(values)) if self.whole else above & below
+        if self.whole:
+            return above & below & (values == np.floor(values))
+        return above & below
 
     def fault(self, value: float) -> str:
         """Why a value is not allowed, as the end of a sentence."""
@@ -54,12 +59,14 @@ class Parameter:
         return values
 
     def number(self, value: Any) -> float:
+        """The value as one float, or an InputError."""
         values = self.array(value)
         if values.ndim:
             raise InputError(f"{self.name} = {quoted(value)} must be one number.")
         return float(values)
 
     def integer(self, value: Any) -> int:
+        """The value of a whole-numbered parameter, or an InputError."""
         return int(self.number(value))
 
     def but(self, **changes: Any) -> "Parameter":
@@ -73,6 +80,7 @@ def position(bad: Bools) -> str:
 
 
 def one_of(name: str, value: object, options: Any) -> None:
+    """Refuse a value that is not one of the named options."""
     if not isinstance(value, str) or value not in options:
         raise InputError(f"{name} = {quoted(value)} is unknown; choose from {listed(options)}.")
 

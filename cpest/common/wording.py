@@ -4,6 +4,7 @@ import math
 
 
 def number(value: float, digits: int = 4) -> str:
+    """A number to so many significant digits, or to more where it would otherwise read as 1."""
     if math.isnan(value):
         return "–"
     if math.isinf(value):
@@ -16,9 +17,14 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def percent(share: float) -> str:
+    """A share as a percentage. One that is nearly 0 or 1 never reads as 0% or 100%."""
     if math.isnan(share):
         return "–"
-    return "over 99.9%" if 0.999 < share < 1 else "under 0.1%" if 0 < share < 0.001 else f"{100 * share:.3g}%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    return f"{100 * share:.3g}%"
 
 
 def with_error(mean: float, error: float) -> str:

@@ -1,4 +1,7 @@
-"""The blocks. Their text is always escaped and never Markdown, so a user's text stays text."""
+"""Blocks: the sentences, tables and charts that pages and handouts both draw.
+
+Their text is always escaped and never Markdown, so a user's text stays text.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +19,8 @@ STYLE = Path(__file__).with_name("blocks.css").read_text("utf-8")
 
 @dataclass(frozen=True)
 class Text:
+    """A paragraph."""
+
     text: str
     kind: Literal["plain", "lead", "small", "formula", "file"] = "plain"
 
@@ -25,6 +30,8 @@ class Text:
 
 @dataclass(frozen=True)
 class Heading:
+    """A section's heading."""
+
     text: str
 
     def html(self) -> str:
@@ -33,6 +40,8 @@ class Heading:
 
 @dataclass(frozen=True)
 class Note:
+    """A message in a coloured box."""
+
     text: str
     kind: Literal["info", "warning", "error"] = "info"
 
@@ -48,11 +57,10 @@ class Headline:
     values: Mapping[str, str]
 
     def html(self) -> str:
-        cards = (
-            '<div style="border-color: '
-            f'{theme.style(key).colour}">{theme.NAMES.get(key, key)}<b>{escape(value)}</b></div>'
-            for key, value in self.values.items()
-        )
+        cards = []
+        for key, value in self.values.items():
+            colour, name = theme.style(key).colour, escape(theme.name_of(key))
+            cards.append(f'<div style="border-color: {colour}">{name}<b>{escape(value)}</b></div>')
         return f'<div class="cp-headline">{"".join(cards)}</div>'
 
 
@@ -65,31 +73,31 @@ class Table:
     wordy: Collection[str] = ()  # Columns of sentences, beside the first.
 
     def html(self) -> str:
-        def cell(tag: str, column: str, value: object, key: object = None) -> str:
-            text = escape(
-                number(value) if isinstance(value, int | float) and not isinstance(value, bool) else str(value)
-            )
-            first = column == self.frame.columns[0]
-            text = f"<mark>{text}</mark>" if (key, column) in self.marked else text
-            swatch = (
-                f'<i style="background: {theme.STYLES[str(key)].colour}"></i>' if first and key in theme.STYLES else ""
-            )
-            return f'<{tag} class="{"cp-words" if first or column in self.wordy else ""}">{swatch}{text}</{tag}>'
+        head = "".join(self._cell("th", column, column) for column in self.frame)
+        body = ""
+        for key, row in zip(self.frame.index, self.frame.to_dict("records"), strict=True):
+            cells = "".join(self._cell("td", column, value, key) for column, value in row.items())
+            body += f"<tr>{cells}</tr>"
+        table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        return f'<div class="cp-table" tabindex="0">{table}</div>'
 
-        head = "".join(cell("th", column, column) for column in self.frame)
-        rows = (
-            "".join(cell("td", column, value, key) for column, value in row.items())
-            for key, row in zip(self.frame.index, self.frame.to_dict("records"), strict=True)
-        )
-        body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return (
-            '<div class="cp-table" '
-            f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-        )
+    def _cell(self, tag: str, column: str, value: object, key: object = None) -> str:
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            value = number(value)
+        text = escape(str(value))
+        if (key, column) in self.marked:
+            text = f"<mark>{text}</mark>"
+        first = column == self.frame.columns[0]
+        if first and key in theme.STYLES:
+            text = f'<i style="background: {theme.STYLES[str(key)].colour}"></i>{text}'
+        kind = "cp-words" if first or column in self.wordy else ""
+        return f'<{tag} class="{kind}">{text}</{tag}>'
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """A Plotly figure."""
+
     figure: theme.Figure
     name: str  # What it shows, for screen readers. It also keeps the chart in place from one run to the next.
 
@@ -112,15 +120,19 @@ Blocks = list[Block]
 
 
 def small(text: str) -> Text:
+    """A caption."""
     return Text(text, "small")
 
 
 def call(function: str, *arguments: str, **options: object) -> str:
     """A line of Python. Options that are None are left out, and a long call is wrapped."""
-    shown = (int(v) if isinstance(v, float) and v.is_integer() else v for v in options.values())
-    parts = [
-        *arguments,
-        *(f"{name}={value!r}" for name, value in zip(options, shown, strict=True) if value is not None),
-    ]
+    parts = list(arguments)
+    for name, value in options.items():
+        if isinstance(value, float) and value.is_integer():
+            parts.append(f"{name}={int(value)}")
+        elif value is not None:
+            parts.append(f"{name}={value!r}")
     joined = ", ".join(parts)
-    return f"{function}({joined})" if len(function + joined) < 90 else f"{function}(\n    {joined}\n)"
+    if len(function + joined) < 90:
+        return f"{function}({joined})"
+    return f"{function}(\n    {joined}\n)"

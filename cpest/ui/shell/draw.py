@@ -1,6 +1,5 @@
 """Blocks on the screen."""
 
-from itertools import groupby
 from pathlib import Path
 
 import streamlit as st
@@ -14,16 +13,24 @@ def sweep_keys() -> None:
 
 
 def blocks(items: Blocks) -> None:
-    for _, run in groupby(items, lambda block: isinstance(block, Chart | Beside)):
-        written = []
-        for block in run:
-            if isinstance(block, Chart):
-                st.plotly_chart(block.figure, key=block.name, alt=block.name, config=CONFIG)
-            elif isinstance(block, Beside):
-                for column, chart in zip(st.columns(len(block.charts)), block.charts, strict=True):
-                    with column:
-                        blocks([chart])
-            else:
-                written.append(block.html())
-        if written:
-            st.html("".join(written))
+    """Draw blocks in order. Neighbouring texts and tables are sent as one element, which the browser draws faster."""
+    markup = ""
+    for block in items:
+        if not isinstance(block, Chart | Beside):
+            markup += block.html()
+            continue
+        if markup:
+            st.html(markup)
+            markup = ""
+        if isinstance(block, Chart):
+            _chart(block)
+        else:
+            for column, chart in zip(st.columns(len(block.charts)), block.charts, strict=True):
+                with column:
+                    _chart(chart)
+    if markup:
+        st.html(markup)
+
+
+def _chart(chart: Chart) -> None:
+    st.plotly_chart(chart.figure, key=chart.name, alt=chart.name, config=CONFIG)

@@ -29,6 +29,7 @@ def _html(block: Block) -> str:
 
 
 def handout(title: str, blocks: Blocks, settings: Mapping[str, str], address: str, code: str) -> bytes:
+    """The blocks, then the Python that gives their numbers, the settings, and the address of the page."""
     table = Table(pd.DataFrame({"Setting": list(settings), "Value": list(settings.values())}), wordy=["Value"])
     ending: Blocks = [Heading("Settings"), table, small(f"Made by cpest {__version__}, at the address {address}")]
     python = f"{Heading('The same in Python').html()}<pre>{escape(code)}</pre>" if code else ""

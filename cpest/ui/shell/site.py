@@ -9,6 +9,8 @@ HOME = PACKAGE / "dashboard" if (PACKAGE / "dashboard").exists() else PACKAGE.pa
 
 
 class Entry(NamedTuple):
+    """A page: its script's name, its address, and what its heading says."""
+
     file: str
     path: str
     title: str

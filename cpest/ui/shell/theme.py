@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cpest.networks.answers import ESTIMATES
-from cpest.rules.methods import LABELS
+from cpest.rules.methods import METHODS
 
 Trace = dict[str, Any]
 Figure: TypeAlias = go.Figure
@@ -18,12 +18,15 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = "#1682C8", "#E69F00", "#009E73", "#D55E00"
 GREY, BROWN = "#8A8F98", "#A6803C"
 WEBGL_FROM = 1_000
 MOST_POINTS = 5_000
-# Each toolbar button is a stop for the Tab key, so few are kept. Dragging still zooms.
-UNWANTED = ["select2d", "lasso2d", "zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "sendChartToCloud"]
-CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": UNWANTED, "responsive": True}
+# Each toolbar button is a stop for the Tab key, so few are kept.
+UNWANTED = ["select2d", "lasso2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "sendChartToCloud"]
+SLIDE = {"format": "png", "width": 960, "height": 540, "scale": 2, "filename": "cpest-chart"}
+CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": UNWANTED, "responsive": True, "toImageButtonOptions": SLIDE}
 
 
 class Style(NamedTuple):
+    """How one thing is drawn."""
+
     colour: str
     dash: str = "solid"
     symbol: str = "circle"
@@ -45,50 +48,66 @@ STYLES = {
     "winkler": Style(RED, "dashdot", "diamond"),
     "prior": Style(ORANGE, "dash", "diamond"),
     "likelihood": Style(GREEN, "dot", "triangle-up"),
+    "assessed": Style(RED, "solid", "star-diamond"),
     "guide": Style(GREY, "dash"),
 }
 PATTERNS = {"wrong_ml": "x", "right_ml": "", "bayes": "/"}
-NAMES = LABELS | ESTIMATES | {"exact": "Exact", "winkler": "Winkler's", "rule": "A rule"}
+OTHER_NAMES = {"exact": "Exact", "winkler": "Winkler's", "rule": "A rule", "assessed": "Assessed"}
+
+
+def name_of(key: str) -> str:
+    """The label of an estimator, a network estimate or a noise model. Any other key is its own label."""
+    if key in METHODS:
+        return METHODS[key].label
+    return (ESTIMATES | OTHER_NAMES).get(key, key)
 
 
 def style(key: str) -> Style:
+    """The style of an estimator or a curve. One without its own is grey."""
     return STYLES.get(key, Style(GREY))
 
 
 def faint(colour: str, opacity: float) -> str:
-    return f"rgba({', '.join(str(int(colour[i : i + 2], 16)) for i in (1, 3, 5))}, {opacity})"
+    """A hexadecimal colour, made translucent."""
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity})"
 
 
 def text(value: object, width: int = 60, most: int = 400) -> str:
     """A user's text for a label or a hover box, where Plotly would otherwise read tags."""
     whole = str(value)
-    lines = [whole] if len(whole) <= width else textwrap.wrap(whole[:most] + "…" * (len(whole) > most), width)
-    return "<br>".join(html.escape(each, quote=False).replace("%{", "%&#123;") for each in lines)
+    if len(whole) > most:
+        whole = whole[:most] + "…"
+    rows = [whole] if len(whole) <= width else textwrap.wrap(whole, width)
+    return "<br>".join(html.escape(row, quote=False).replace("%{", "%&#123;") for row in rows)
 
 
 def line(key: str, x: Any, y: Any, name: str | None = None, width: float = 2.5, **more: Any) -> Trace:
+    """A line in the key's style."""
     colour, dash, symbol = style(key)
     look = {"line": {"color": colour, "dash": dash, "width": width}, "marker": {"symbol": symbol, "size": 8}}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name or NAMES[key], **look, **more}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name or name_of(key), **look, **more}
 
 
 def guide(x: Any, y: Any, name: str) -> Trace:
+    """A thin grey line to compare with."""
     return line("guide", x, y, name, 1.5, hoverinfo="skip")
 
 
 def dots(key: str, x: Any, y: Any, name: str | None = None, size: Any = 8, **more: Any) -> Trace:
+    """Markers in the key's style. Many are drawn smaller, with WebGL."""
     colour, _, symbol = style(key)
     many = len(x) > WEBGL_FROM
     marker = {"color": colour, "symbol": symbol, "size": 4 if many else size, "opacity": 0.5 if many else 0.85}
     kind = "scattergl" if many else "scatter"
-    return {"type": kind, "mode": "markers", "x": x, "y": y, "name": name or NAMES[key], "marker": marker, **more}
+    return {"type": kind, "mode": "markers", "x": x, "y": y, "name": name or name_of(key), "marker": marker, **more}
 
 
 def bars(key: str, x: Any, y: Any, name: str | None = None, hatch: tuple[int, float] = (5, 0.75), **more: Any) -> Trace:
-    """`hatch` is the size and the solidity of the pattern."""
+    """Bars in the key's colour and pattern. `hatch` is the size and the solidity of the pattern."""
     pattern = {"shape": PATTERNS[key], "size": hatch[0], "solidity": hatch[1]}
     marker = {"color": style(key).colour, "pattern": pattern}
-    return {"type": "bar", "x": x, "y": y, "name": name or NAMES[key], "marker": marker, **more}
+    return {"type": "bar", "x": x, "y": y, "name": name or name_of(key), "marker": marker, **more}
 
 
 def measured(key: str, x: Any, mean: Any, error: Any, name: str | None = None) -> Trace:
@@ -98,16 +117,20 @@ def measured(key: str, x: Any, mean: Any, error: Any, name: str | None = None) -
 
 
 def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:
-    found = {"title": {"text": title, "standoff": 14}, "automargin": True, "zeroline": False, **more}
+    """A named axis, from one end to the other if they are given."""
+    look = {"title": {"text": title, "standoff": 14}, "automargin": True, "zeroline": False, **more}
     if more.get("type") == "log":
-        found = {"exponentformat": "none" if "tickvals" in more else "power", "dtick": 1} | found
-    return found | ({"range": list(ends)} if ends else {})
+        look = {"exponentformat": "none" if "tickvals" in more else "power", "dtick": 1} | look
+    if ends:
+        look["range"] = list(ends)
+    return look
 
 
 def figure(
     traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, frames: Any = None, **layout: Any
 ) -> Figure:
+    """A chart with the legend above it. Dragging does nothing until zoom is chosen, so a swipe scrolls the page."""
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
     base = {"xaxis": x, "yaxis": y, "height": height, "margin": {"l": 8, "r": 8, "t": 28, "b": 8}, "legend": legend}
-    base |= {"hoverlabel": {"namelength": -1}, "template": {"layout": {"colorway": [BLUE]}}}
+    base |= {"dragmode": False, "hoverlabel": {"namelength": -1}, "template": {"layout": {"colorway": [BLUE]}}}
     return go.Figure(traces, base | layout, frames, _validate=False)  # Validation is slow, so the tests do it.
