@@ -1,9 +1,8 @@
-"""Integrals of p^(a−1) (1−p)^(b−1) u^r (1−u)^(n−r), with u = ψ + (1−φ−ψ)p, for many rules at once.
+"""Integrals of the exact posterior under label noise, for many rules at once.
 
-On the scale x = logit p the poles at 0 and 1 become exponential tails, which have a closed form, and the density
-has one peak, because its logarithm is concave in p. So each rule gets Gauss–Legendre panels that start at the width
-of its own peak, double outwards, and are halved wherever they are too coarse. Positions are offsets `d` from the
-peak, which keeps a needle of 10¹² examples clear of rounding error.
+A fixed grid fails twice: the peak narrows like 1/√n, and real mass can sit in a pole at 0 or 1. So the integral runs
+over logit p, where the tails have a closed form. Between them each rule gets Gauss–Legendre panels that start at the
+width of its own peak, grow outwards, and are halved wherever they are too coarse.
 """
 
 from collections.abc import Callable
@@ -11,197 +10,173 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
+from scipy.optimize.elementwise import find_root
 from scipy.special import expit, logit
 
-from cpest.common.arrays import Floats, Ints
+from cpest.common.arrays import Bools, Floats, Ints
+from cpest.rules.logit_density import LogitDensity
 
-_X, _W = legendre.leggauss(16)
-NODES, WEIGHTS = (_X + 1) / 2, _W / 2
+_NODES, _WEIGHTS = legendre.leggauss(16)
+NODES, WEIGHTS = (_NODES + 1) / 2, _WEIGHTS / 2  # On [0, 1].
 # Maps a panel's values to its last two Legendre coefficients. The panel's error is about their square.
-ROUGHNESS = legendre.legvander(_X, 15)[:, 14:] * _W[:, None] * [14.5, 15.5]
+ROUGHNESS = legendre.legvander(_NODES, 15)[:, 14:] * _WEIGHTS[:, None] * [14.5, 15.5]
 TOLERANCE = 1e-6
 MOST_HALVINGS = 10
-LIGHT = 1e6  # Up to this a + b + n, plain logarithms keep enough digits, and take a third of the time.
-NEGLIGIBLE_RATE = 1e-100
+FIRST_REACH = 3  # In widths of the peak.
+GROWTH = 2.5  # Each further panel reaches this many times as far.
+NEGLIGIBLE = -28  # The logarithm of a share of the mass that needs no panel.
 
 Integrand = Callable[[Ints, Floats], Floats]
 """A function of p with values in [0, 1], given the rule of each panel and p at the panel's nodes."""
 
 
 class Panels(NamedTuple):
+    """Stretches of the logit scale: each one's rule, and its ends as offsets from that rule's peak."""
+
     rule: Ints
     low: Floats
     high: Floats
+
+    def take(self, which: Ints | Bools) -> "Panels":
+        return Panels(self.rule[which], self.low[which], self.high[which])
+
+    def nodes(self) -> Floats:
+        """A row of Gauss–Legendre nodes for each panel."""
+        return self.low[:, None] + (self.high - self.low)[:, None] * NODES
+
+    def integrate(self, values: Floats) -> Floats:
+        """Each panel's integral, from the values at its nodes."""
+        return values @ WEIGHTS * (self.high - self.low)
+
+    def split(self, at: Floats) -> "Panels":
+        """Cut each panel in two."""
+        return _joined([self._replace(high=at), self._replace(low=at)])
+
+
+def _joined(parts: list[Panels]) -> Panels:
+    rules, lows, highs = zip(*parts, strict=True)
+    return Panels(np.concatenate(rules), np.concatenate(lows), np.concatenate(highs))
 
 
 class Quadrature:
     """The posteriors of a batch of rules. All arguments and results have one entry per rule."""
 
     def __init__(self, a: Floats, b: Floats, r: Floats, n: Floats, phi: Floats, psi: Floats) -> None:
-        phi, psi = (np.where(rate < NEGLIGIBLE_RATE, 0.0, rate) for rate in (phi, psi))
-        zero, one, gain = np.zeros_like(a), np.ones_like(a), 1 - phi - psi
-        # The density in x is the product of (offset + gain·y)^power, with y = p for sign 1 and 1 − p for sign −1.
-        self._factors = [(a, zero, one, 1), (b, zero, one, -1), (r, psi, gain, 1), (n - r, phi, gain, -1)]
-        self._rules, self._light = np.arange(len(a)), (a + b + n).max() < LIGHT
+        self._shape = shape = LogitDensity(a, b, r, n, phi, psi)
+        self._rules = np.arange(len(a))
+        self._tails = self._height(self._rules, shape.ends) / shape.decay  # The mass of the left and the right one.
+        self._rough_total = shape.width + self._tails.sum(axis=1)
 
-        # Beyond these ends the density is a pure exponential, to 1e-9.
-        reach = np.log1p(a + b + n) + 21
-        low, high = np.log(np.where(psi > 0, psi, 1)) - reach, reach - np.log(np.where(phi > 0, phi, 1))
-        self._peak = self._find_peak(low, high, (a + b + n).max())
-        self._p, self._q = expit(self._peak), expit(-self._peak)
-        self._ends = np.stack([low - self._peak, high - self._peak], axis=1)
-        self._decay = np.stack([a + r * (psi == 0), b + (n - r) * (phi == 0)], axis=1)
-        self._tails = np.exp(self._log_density(self._rules, self._ends)) / self._decay
-
-        self._width = self._peak_width()
-        self._scale = self._width + self._tails.sum(axis=1)
         self._panels, self._mass, moment = self._refine(self._first_panels(), lambda _, p: p)
         self._total = self._per_rule(self._panels, self._mass) + self._tails.sum(axis=1)
         self.mean = np.minimum((self._per_rule(self._panels, moment) + self._tails[:, 1]) / self._total, 1)
 
     def log_integral(self) -> Floats:
         """The logarithm of the normalising constant."""
-        at_peak = sum(
-            power * np.log(offset + gain * (self._p if sign > 0 else self._q))
-            for power, offset, gain, sign in self._factors
-        )
-        return at_peak + np.log(self._total)
+        return self._shape.log_at_peak() + np.log(self._total)
 
     def density(self, p: Floats) -> Floats:
         """The density at a row of points, strictly between 0 and 1, for each rule."""
-        d = logit(p) - self._peak[:, None]
-        return np.exp(self._log_density(self._rules, d)) / (self._total[:, None] * p * (1 - p))
+        height = self._height(self._rules, logit(p) - self._shape.peak[:, None])
+        return height / (self._total[:, None] * p * (1 - p))
 
     def cdf(self, p: Floats) -> Floats:
-        d = logit(np.clip(p, 0, 1)) - self._peak
-        rule, low, high = self._panels
-        below = self._per_rule(self._panels, self._mass * (high <= d[rule]))
-        cut = (low < d[rule]) & (d[rule] < high)
-        below[rule[cut]] += self._integral(rule[cut], low[cut], d[rule[cut]])
-        below += self._tails[:, 0] * np.exp(self._decay[:, 0] * np.minimum(d - self._ends[:, 0], 0))
-        below -= self._tails[:, 1] * np.expm1(-self._decay[:, 1] * np.maximum(d - self._ends[:, 1], 0))
+        """The mass below p."""
+        panels, ends, decay = self._panels, self._shape.ends, self._shape.decay
+        offset = self._shape.offset_of(p)
+        limit = offset[panels.rule]
+        below = self._per_rule(panels, np.where(panels.high <= limit, self._mass, 0))
+        straddling = panels._replace(high=limit).take((panels.low < limit) & (limit < panels.high))
+        below[straddling.rule] += self._mass_of(straddling)
+        below += self._tails[:, 0] * np.exp(decay[:, 0] * np.minimum(offset - ends[:, 0], 0))
+        below -= self._tails[:, 1] * np.expm1(-decay[:, 1] * np.maximum(offset - ends[:, 1], 0))
         return np.clip(below / self._total, 0, 1)
 
     def quantile(self, level: float) -> Floats:
-        order = np.lexsort((self._panels.low, self._panels.rule))
-        rule, low, high = (column[order] for column in self._panels)
-        share = self._mass[order] / self._total[rule]
-        tails = self._tails / self._total[:, None]
-        before = np.cumsum(share) - share
-        first = np.searchsorted(rule, self._rules)
-        before += (tails[:, 0] - before[first])[rule]
-        panel = first + np.maximum(np.bincount(rule, before < level).astype(int) - 1, 0)
-        wanted = np.clip(level - before[panel], 0, share[panel]) * self._total
-        d = self._solve(low[panel], high[panel], wanted)
+        """The p below which this share of the mass lies."""
+        ends, tail_shares = self._shape.ends, self._tails / self._total[:, None]
+        offset = self._solve(*self._panel_holding(level))
         with np.errstate(divide="ignore", over="ignore"):
-            into_tail = np.log(tails / [level, 1 - level]) / self._decay
-        d = np.where(into_tail[:, 0] > 0, self._ends[:, 0] - into_tail[:, 0], d)
-        d = np.where(into_tail[:, 1] > 0, self._ends[:, 1] + into_tail[:, 1], d)
-        return expit(self._peak + d)
+            into_tail = np.log(tail_shares / [level, 1 - level]) / self._shape.decay
+        offset = np.where(into_tail[:, 0] > 0, ends[:, 0] - into_tail[:, 0], offset)
+        offset = np.where(into_tail[:, 1] > 0, ends[:, 1] + into_tail[:, 1], offset)
+        return expit(self._shape.peak + offset)
 
     def expectation(self, function: Integrand, steps: list[Floats]) -> Floats:
         """The posterior mean of a function that may change sharply near the given values of p."""
-        rule, low, high = self._panels
+        panels = self._panels
         for step in steps:
-            d = (logit(np.clip(step, 0, 1)) - self._peak)[rule]
-            cut = (low < d) & (d < high)
-            rule, low, high = np.r_[rule, rule[cut]], np.r_[low, d[cut]], np.r_[np.where(cut, d, high), high[cut]]
-        panels, _, moment = self._refine(Panels(rule, low, high), function)
-        at_ends = function(self._rules, np.tile([0.0, 1.0], (len(self._rules), 1)))
-        return (self._per_rule(panels, moment) + (at_ends * self._tails).sum(axis=1)) / self._total
+            at = self._shape.offset_of(step)[panels.rule]
+            inside = (panels.low < at) & (at < panels.high)
+            panels = _joined([panels.take(~inside), panels.take(inside).split(at[inside])])
+        panels, _, moment = self._refine(panels, function)
+        at_0_and_1 = function(self._rules, np.tile([0.0, 1.0], (len(self._rules), 1)))
+        return (self._per_rule(panels, moment) + (at_0_and_1 * self._tails).sum(axis=1)) / self._total
 
-    def _find_peak(self, low: Floats, high: Floats, weight: float) -> Floats:
-        (a, *_), (b, *_), (right, psi, gain, _), (wrong, phi, *_) = self._factors
-        for _ in range(int(np.log2((high - low).max() * np.sqrt(1 + weight))) + 3):
-            middle = (low + high) / 2
-            p, q = expit(middle), expit(-middle)
-            rising = a * q - b * p + gain * p * q * (right / (psi + gain * p) - wrong / (phi + gain * q)) > 0
-            low, high = np.where(rising, middle, low), np.where(rising, high, middle)
-        return (low + high) / 2
+    def _height(self, rule: Ints, offset: Floats) -> Floats:
+        """The density as a share of its peak's."""
+        return np.exp(self._shape.log_relative(rule, offset))
 
-    def _peak_width(self) -> Floats:
-        p, q = self._p, self._q
-        curvature = sum(
-            power * (gain * p * q / (offset + gain * (p if sign > 0 else q))) ** 2
-            for power, offset, gain, sign in self._factors
-        )
-        return 1 / np.sqrt(np.maximum(curvature, 1))
-
-    def _log_density(self, rule: Ints, d: Floats) -> Floats:
-        """The log density in x, less its value at the peak, at a row of offsets for each entry of `rule`."""
-        p, q = self._p[rule, None], self._q[rule, None]
-        grown = p * np.exp(d)
-        if self._light:
-            (a, *_), (b, *_), (right, psi, gain, _), (wrong, phi, *_) = self._factors
-            total = a[rule, None] * d - (a + b + right + wrong)[rule, None] * np.log(q + grown)
-            for power, of_q, of_p in ((right, psi, psi + gain), (wrong, phi + gain, phi)):
-                fixed, slope = of_q[rule, None] * q, of_p[rule, None]
-                total += power[rule, None] * np.log((fixed + slope * grown) / (fixed + slope * p))
-            return total
-        scale = q + grown
-        shift = np.expm1(d) * (p * q) / scale
-        total = np.zeros_like(d)
-        for power, offsets, gains, sign in self._factors:
-            offset, gain = offsets[rule, None], gains[rule, None]
-            at_peak = offset + gain * (p if sign > 0 else q)
-            change = shift * (sign * gain / at_peak)
-            term = np.log1p(np.maximum(change, -0.999))
-            vanishing = change < -0.999  # Here 1 + change has lost its digits.
-            if vanishing.any():
-                np.log((offset + gain * (grown if sign > 0 else q) / scale) / at_peak, out=term, where=vanishing)
-            total += power[rule, None] * term
-        return total
-
-    def _first_panels(self) -> Panels:
-        rule = np.tile(self._rules, 2)
-        end, decay = self._ends.T.ravel(), self._decay.T.ravel()
-        inner, reach = np.zeros(len(rule)), 3 * self._width[rule]
-        floor = np.log(self._width[rule] * np.minimum(decay, 1)) - 28  # Below this, all that lies beyond is negligible.
-        found = []
-        while len(rule):
-            outer = np.clip(end, -reach, reach)
-            found.append((rule, np.minimum(inner, outer), np.maximum(inner, outer)))
-            on = (outer != end) & (self._log_density(rule, outer[:, None])[:, 0] > floor)
-            rule, end, floor, inner, reach = rule[on], end[on], floor[on], outer[on], 2.5 * reach[on]
-        return Panels(*map(np.concatenate, zip(*found, strict=True)))
-
-    def _refine(self, panels: Panels, function: Integrand) -> tuple[Panels, Floats, Floats]:
-        """Halve panels until they are smooth. Returns them with the integrals of the density and of the function."""
-        rule, low, high = panels
-        found = []
-        for halvings_left in range(MOST_HALVINGS, -1, -1):
-            width = high - low
-            d = low[:, None] + width[:, None] * NODES
-            density = np.exp(self._log_density(rule, d))
-            weighted = density * function(rule, expit(self._peak[rule, None] + d))
-            roughness = (np.abs(density @ ROUGHNESS) + np.abs(weighted @ ROUGHNESS)).sum(axis=1)
-            rough = (roughness * width > TOLERANCE * self._scale[rule]) & (halvings_left > 0)
-            found.append([x[~rough] for x in (rule, low, high, density @ WEIGHTS * width, weighted @ WEIGHTS * width)])
-            if not rough.any():
-                break
-            middle = (low + high)[rough] / 2
-            rule, low, high = np.tile(rule[rough], 2), np.append(low[rough], middle), np.append(middle, high[rough])
-        rule, low, high, mass, moment = map(np.concatenate, zip(*found, strict=True))
-        return Panels(rule, low, high), mass, moment
-
-    def _integral(self, rule: Ints, low: Floats, high: Floats) -> Floats:
-        return np.exp(self._log_density(rule, low[:, None] + (high - low)[:, None] * NODES)) @ WEIGHTS * (high - low)
-
-    def _solve(self, start: Floats, stop: Floats, wanted: Floats) -> Floats:
-        """Where, in each rule's panel, the mass from its start reaches `wanted`: Newton's method, kept in a bracket."""
-        low, high, d = start.copy(), stop.copy(), (start + stop) / 2
-        rule = self._rules
-        for _ in range(60):
-            miss = self._integral(rule, start[rule], d[rule]) - wanted[rule]
-            on = np.abs(miss) > 1e-11 * self._total[rule]
-            rule, miss = rule[on], miss[on]
-            if not len(rule):
-                break
-            here = d[rule]
-            low[rule], high[rule] = np.where(miss < 0, here, low[rule]), np.where(miss < 0, high[rule], here)
-            step = here - miss / np.maximum(np.exp(self._log_density(rule, here[:, None])[:, 0]), 1e-200)
-            d[rule] = np.where((low[rule] < step) & (step < high[rule]), step, (low[rule] + high[rule]) / 2)
-        return d
+    def _mass_of(self, panels: Panels) -> Floats:
+        return panels.integrate(self._height(panels.rule, panels.nodes()))
 
     def _per_rule(self, panels: Panels, values: Floats) -> Floats:
         return np.bincount(panels.rule, values, len(self._rules)).astype(float)
+
+    def _first_panels(self) -> Panels:
+        """Step outwards from each peak, to the left and to the right, until the tail begins or nothing is left."""
+        shape, rule = self._shape, np.tile(self._rules, 2)
+        end, decay = shape.ends.T.ravel(), shape.decay.T.ravel()
+        floor = np.log(shape.width[rule] * np.minimum(decay, 1)) + NEGLIGIBLE
+        inner, reach = np.zeros(len(rule)), FIRST_REACH * shape.width[rule]
+        rings = []
+        while len(rule):
+            outer = np.clip(end, -reach, reach)
+            rings.append(Panels(rule, np.minimum(inner, outer), np.maximum(inner, outer)))
+            goes_on = (outer != end) & (shape.log_relative(rule, outer[:, None])[:, 0] > floor)
+            rule, end, floor = rule[goes_on], end[goes_on], floor[goes_on]
+            inner, reach = outer[goes_on], GROWTH * reach[goes_on]
+        return _joined(rings)
+
+    def _refine(self, panels: Panels, function: Integrand) -> tuple[Panels, Floats, Floats]:
+        """Halve panels until they are smooth. Returns them with the integrals of the density and of the function."""
+        finished, masses, moments = [], [], []
+        for halvings in range(MOST_HALVINGS + 1):
+            nodes = panels.nodes()
+            density = self._height(panels.rule, nodes)
+            weighted = density * function(panels.rule, expit(self._shape.peak[panels.rule, None] + nodes))
+            roughness = (np.abs(density @ ROUGHNESS) + np.abs(weighted @ ROUGHNESS)).sum(axis=1)
+            rough = roughness * (panels.high - panels.low) > TOLERANCE * self._rough_total[panels.rule]
+            if halvings == MOST_HALVINGS:
+                rough[:] = False
+            finished.append(panels.take(~rough))
+            masses.append(panels.integrate(density)[~rough])
+            moments.append(panels.integrate(weighted)[~rough])
+            if not rough.any():
+                break
+            panels = panels.take(rough)
+            panels = panels.split((panels.low + panels.high) / 2)
+        return _joined(finished), np.concatenate(masses), np.concatenate(moments)
+
+    def _panel_holding(self, level: float) -> tuple[Panels, Floats]:
+        """Each rule's panel in which the mass reaches the level, and the share that it must still gather there."""
+        order = np.lexsort((self._panels.low, self._panels.rule))
+        panels = self._panels.take(order)
+        share = self._mass[order] / self._total[panels.rule]
+        first = np.searchsorted(panels.rule, self._rules)
+        before = np.cumsum(share) - share
+        before += (self._tails[:, 0] / self._total - before[first])[panels.rule]
+        started = np.bincount(panels.rule, before < level).astype(int)
+        holding = first + np.maximum(started - 1, 0)
+        return panels.take(holding), level - before[holding]
+
+    def _solve(self, panels: Panels, wanted: Floats) -> Floats:
+        """The offset at which a panel's share of the mass, from its start, reaches what is wanted."""
+
+        def excess(offset: Floats, rule: Ints) -> Floats:
+            rule = rule.astype(int)
+            return self._mass_of(Panels(rule, panels.low[rule], offset)) / self._total[rule] - wanted[rule]
+
+        root = find_root(excess, (panels.low, panels.high), args=(self._rules,), tolerances={"fatol": 1e-11})
+        # Without a root, the level lies beyond the first or the last panel.
+        return np.where(root.success, root.x, np.where(wanted <= 0, panels.low, panels.high))
