@@ -33,8 +33,7 @@ with Page("rules") as page:
             draw.blocks(remember("overview", rules.estimate(method), lambda: rule_table.overview(rules, method)))
             rule_list.show(page, rules, method)
         elif view == "error":
-            draw.blocks(remember("errors", rules, lambda: judging.errors(rules)))
-            draw.blocks(remember("tuned", rules, lambda: judging.tuning(rules, tuning)))
+            draw.blocks(remember("tuned", rules, lambda: judging.error_report(rules, tuning)))
         else:
             inputs = rules.estimate(method), rules.assumptions.noisy_test
             draw.blocks(remember("significance", inputs, lambda: judging.significance(rules, method)))
@@ -43,7 +42,7 @@ with Page("rules") as page:
 
     def everything() -> Blocks:
         judged: Blocks = [Heading("Significance"), *judging.significance(rules, method)] if len(rules.judged) else []
-        errors = [Heading("Error"), *judging.errors(rules), *judging.tuning(rules, tuning)]
+        errors = [Heading("Error"), *judging.error_report(rules, tuning)]
         return [
             *loaded.blocks(),
             *remarks,

@@ -6,45 +6,60 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Floats
+from cpest.common.arrays import Floats, Ints
+from cpest.common.wording import number
 from cpest.ui.shell import theme
 from cpest.ui.shell.theme import Figure, axis, dots, figure, guide, line
 
 FLOOR = 1e-8  # Where an error of 0 is drawn on a logarithmic axis.
+M_MARKERS = [
+    {"symbol": "circle-open", "size": 13, "color": theme.GREY, "line": {"width": 2}},
+    {"symbol": "star", "size": 13, "color": theme.ORANGE},
+    {"symbol": "square-open", "size": 13, "color": theme.GREY, "line": {"width": 2}},
+]
 
 
 def _hover(rules: pd.DataFrame) -> dict[str, Any]:
     """`rules` has r, n and perhaps the text; its index is each rule's place in the table."""
-    columns = rules.index, rules["r"], rules["n"], rules.get("rule", pd.Series("", rules.index))
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    said = [
-        f"<b>Rule {place + 1}: {r:,.10g} of {n:,.10g}</b><br>{theme.text(text, most=240)}" for place, r, n, text in rows
+    texts = rules.get("rule", pd.Series("", rules.index)).fillna("")
+    labels = [
+        f"<b>Rule {place + 1}: {r:,.10g} of {n:,.10g}</b><br>{theme.text(text, most=240)}"
+        for place, r, n, text in zip(rules.index, rules["r"].tolist(), rules["n"].tolist(), texts.tolist(), strict=True)
     ]
-    return {"hovertext": np.array(said), "hovertemplate": "%{hovertext}<br>(%{x:.3~g}, %{y:.3~g})<extra></extra>"}
+    return {"hovertext": np.array(labels), "hovertemplate": "%{hovertext}<br>(%{x:.3~g}, %{y:.3~g})<extra></extra>"}
 
 
 def scatter(
     rules: pd.DataFrame, key: str, x: tuple[str, Any], y: tuple[str, Any], diagonal: str = "", height: int = 300
 ) -> Figure:
-    """One probability against another, with a dot for each rule."""
-    traces = [guide([0, 1], [0, 1], diagonal)] if diagonal else []
-    traces += [dots(key, np.asarray(x[1]), np.asarray(y[1]), **_hover(rules))]
-    return figure(traces, axis(x[0], -0.03, 1.03), axis(y[0], -0.03, 1.03), height, showlegend=True)
+    """One probability against another, with a dot for each rule. `x` and `y` are an axis's name and its values."""
+    (x_name, x_values), (y_name, y_values) = x, y
+    traces = [dots(key, np.asarray(x_values), np.asarray(y_values), **_hover(rules))]
+    if diagonal:
+        traces.insert(0, guide([0, 1], [0, 1], diagonal))
+    return figure(traces, axis(x_name, -0.03, 1.03), axis(y_name, -0.03, 1.03), height, showlegend=True)
+
+
+def _thinned(length: int) -> Ints:
+    """Enough positions to draw a long curve, with more of them where it starts."""
+    even, early = np.linspace(0, length - 1, 300), np.geomspace(1, length, 100) - 1
+    return np.unique(np.r_[even, early].round()).astype(int)
+
+
+def _band(method: str, x: Ints, low: Floats, high: Floats) -> theme.Trace:
+    look = {"fill": "toself", "fillcolor": theme.faint(theme.style(method).colour, 0.13), "hoverinfo": "skip"}
+    return line(method, np.r_[x, x[::-1]], np.r_[low, high[::-1]], width=0, showlegend=False, **look)
 
 
 def retained(
     curves: Mapping[str, Floats], errors: Mapping[str, Floats] | None = None, level: float | None = None
 ) -> Figure:
-    """Figure 1. `level` is the error of plain frequency on all the rules."""
+    """Figure 1. `errors` are the curves' standard errors, and `level` is plain frequency's error on all the rules."""
     traces = []
     for method, curve in curves.items():
-        kept = np.unique(
-            np.r_[np.linspace(0, len(curve) - 1, 300), np.geomspace(1, len(curve), 100) - 1].round()
-        ).astype(int)
+        kept = _thinned(len(curve))
         if errors is not None and not np.isnan(errors[method]).any():
-            band = np.r_[(curve - errors[method])[kept], (curve + errors[method])[kept][::-1]]
-            fill = {"fill": "toself", "fillcolor": theme.faint(theme.style(method).colour, 0.13), "hoverinfo": "skip"}
-            traces.append(line(method, np.r_[kept, kept[::-1]] + 1, band, width=0, showlegend=False, **fill))
+            traces.append(_band(method, kept + 1, (curve - errors[method])[kept], (curve + errors[method])[kept]))
         mode = "lines" if len(curve) > 10 else "lines+markers"
         traces.append(line(method, kept + 1, curve[kept], mode=mode, hovertemplate="%{y:.4~g}"))
     if level is not None:
@@ -88,32 +103,16 @@ def reliability(table: pd.DataFrame, method: str, recalibrated: pd.DataFrame | N
 
 
 def error_by_m(grid: Floats, curve: Floats, marks: Mapping[str, tuple[float, float]]) -> Figure:
-    """m = 0 stands at the left end of the logarithmic axis."""
+    """The error at each m, with three named points (m, error). m = 0 stands at the left end of the logarithmic axis."""
     zero = grid[1] / 3
-    traces = [
-        line(
-            "m",
-            np.maximum(grid, zero),
-            curve,
-            hovertext=[f"{m:.3g}" for m in grid],
-            hovertemplate="m = %{hovertext}: %{y:.4~g}",
-        )
-    ]
-    for (name, (m, error)), symbol in zip(marks.items(), ("circle-open", "star", "square-open"), strict=False):
-        marker = {
-            "symbol": symbol,
-            "size": 13,
-            "color": theme.GREY if "open" in symbol else theme.ORANGE,
-            "line": {"width": 2 * ("open" in symbol)},
-        }
-        traces.append(
-            dots("m", [max(m, zero)], [error], name, hovertemplate=f"m = {m:.3g}: %{{y:.4~g}}") | {"marker": marker}
-        )
-    ticks = {
-        "tickvals": [zero, *10.0 ** np.arange(-1, 5)],
-        "ticktext": ["0", "0.1", "1", "10", "100", "1,000", "10,000"],
-    }
-    return figure(traces, axis("m", type="log", **ticks), axis("Mean squared error", rangemode="tozero"), 320)
+    hover: theme.Trace = {"hovertext": [f"{m:.3g}" for m in grid], "hovertemplate": "m = %{hovertext}: %{y:.4~g}"}
+    traces = [line("m", np.maximum(grid, zero), curve, **hover)]
+    for (name, (m, error)), marker in zip(marks.items(), M_MARKERS, strict=True):
+        point = dots("m", [max(m, zero)], [error], name, hovertemplate=f"m = {m:.3g}: %{{y:.4~g}}")
+        traces.append(point | {"marker": marker})
+    powers = 10.0 ** np.arange(-1, 5)
+    x = axis("m", type="log", tickvals=[zero, *powers], ticktext=["0", *map(number, powers)])
+    return figure(traces, x, axis("Mean squared error", rangemode="tozero"), 320)
 
 
 def error_by_noise(study: pd.DataFrame, title: str, actual: float | None = None) -> Figure:

@@ -1,7 +1,7 @@
 """A table of rules against its test counts: which estimator errs least, and whether significance can be believed."""
 
 from collections.abc import Mapping
-from functools import partial
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,126 +12,179 @@ from cpest.common.wording import number, percent
 from cpest.rules import calibration, evaluation
 from cpest.rules.analysis import Analysis
 from cpest.rules.methods import METHODS, bayesian
-from cpest.rules.tuning import M_GRID, MOST_RULES, OVERCONFIDENT, Tuning
+from cpest.rules.tuning import FINITE_DOMAIN, M_ESTIMATE, M_GRID, MOST_RULES, OVERCONFIDENT, Tuning
 from cpest.ui.rule_table import charts
-from cpest.ui.rule_table.content import sampled
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Note, Table, Text, small
 from cpest.ui.shell.theme import MOST_POINTS
 
+BASELINE = "frequency"
+ERROR = "Mean squared error"
 FLATTERED = (
     "A figure tuned in hindsight, as in the paper, is scored on the test counts that chose it, which flatters it."
 )
 UNTESTED = (
-    "This table has no test counts. With the columns test_r and test_n, or truth, this page would show each "
+    "This table has no test counts. With the columns test_r and test_n, or truth, this tab would show each "
     "estimator's error, whether significant rules err less, and whether significance keeps its promise. If you have "
-    "the data, “Count on data” works them out."
+    "the data, upload it, and choose “Test counts” under “How to count the rules”."
 )
 
-
-def _basis(rules: Analysis) -> str:
-    known = int((~np.isnan(rules.table.column("truth"))).sum())
-    target = (
-        "the truth" if known == len(rules.judged) else "the truth, or else test accuracy" if known else "test accuracy"
-    )
-    left = len(rules) - len(rules.judged)
-    return (
-        f"Judged on {counted(len(rules.judged), 'rule')} against {target}."
-        + f" Left out, with no test examples: {left:,}." * bool(left)
-    )
+Validated = Mapping[str, tuple[str, float]]
+"""Choices that were made without the test counts, by name: a method and its m."""
 
 
-def errors(rules: Analysis) -> Blocks:
-    """Figure 1 and Table 3."""
+class Choice(NamedTuple):
+    """One way to choose m or D, and its error."""
+
+    name: str
+    sees_test_counts: Literal["Yes", "Only other rules'", "No"]
+    value: str
+    error: float
+
+
+def sampling_note(shown: int, total: int) -> Blocks:
+    if shown == total:
+        return []
+    return [small(f"The dots are a random sample of {shown:,} of the {total:,} rules.")]
+
+
+def _judged_on(rules: Analysis) -> str:
+    with_truth = int((~np.isnan(rules.table.column("truth"))).sum())
+    if with_truth == len(rules.judged):
+        target = "the truth"
+    elif with_truth:
+        target = "the truth, or else test accuracy"
+    else:
+        target = "test accuracy"
+    sentence = f"Judged on {counted(len(rules.judged), 'rule')} against {target}."
+    if left_out := len(rules) - len(rules.judged):
+        sentence += f" Left out, with no test examples: {left_out:,}."
+    return sentence
+
+
+def error_report(
+    rules: Analysis, tuned: Tuning, validated: Validated | None = None, others: Mapping[str, float] | None = None
+) -> Blocks:
+    """Figure 1 and Tables 3 and 4, under one headline. `others` are the errors of further estimates, by name."""
     if not len(rules.judged):
-        return [Note(UNTESTED)]
-    table = evaluation.errors(rules).set_index("method")["mse"]
-    best = table.idxmin()
-    curves = {method: evaluation.retained(evaluation.judged_rules(rules, method)) for method in list(bayesian())}
-    figure = charts.retained(
-        {method: curve for method, curve in curves.items() if len(curve)}, level=table["frequency"]
-    )
-    names = [METHODS[method].label + f", m = {number(rules.assumptions.m)}" * (method == "m") for method in table.index]
-    relative = [percent(error / table["frequency"]) if table["frequency"] else "Frequency has none" for error in table]
-    frame = pd.DataFrame({"Estimator": names, "Mean squared error": table, "As a share of Frequency's": relative})
+        advice = f"From the training counts alone, marginal likelihood chooses m = {number(tuned.marginal_m, 3)}."
+        return [Note(UNTESTED), Heading("Choosing m"), Text(advice), Note(OVERCONFIDENT, "warning"), *_sampled(rules)]
+    table = _table_3(rules, others or {})
+    choices = _choices(rules, tuned, validated or {})
     return [
-        Text(
-            f"{METHODS[best].label} has the least mean squared error here: {number(table[best], 3)}. {_basis(rules)}",
-            "lead",
-        ),
-        Chart(figure, "Mean squared error against rules retained"),
-        small(
-            "Mean squared error against rules retained (Figure 1). A rising curve means that significant rules err "
-            "less."
-        ),
+        _headline(rules, table, choices),
+        *_figure_1(rules, table[ERROR][BASELINE]),
         Heading("Mean squared error of every estimator (Table 3)"),
-        Table(frame, [(best, "Mean squared error")]),
+        Table(table),
+        *_table_4(rules, tuned, choices),
     ]
 
 
-def tuning(rules: Analysis, tuned: Tuning, validated: Mapping[str, tuple[str, float]] | None = None) -> Blocks:
-    """Table 4, and m without peeking. `validated` adds rows of (method, m) that were chosen elsewhere."""
-    likely = tuned.marginal_m
-    size = [small(f"m and D are chosen on a random sample of {MOST_RULES:,} rules.")] if len(rules) > MOST_RULES else []
-    if not len(rules.judged):
-        said = f"From the training counts alone, marginal likelihood chooses m = {number(likely, 3)}."
-        return [Heading("Choosing m"), Text(said), Note(OVERCONFIDENT, "warning"), *size]
+def _headline(rules: Analysis, table: pd.DataFrame, choices: list[Choice]) -> Text:
+    """Name the least error of both tables; and if that was tuned in hindsight, also the least that was not."""
+    fair = dict(zip(table["Estimator"], table[ERROR], strict=True))
+    flattered = {}
+    for choice in choices:
+        group = flattered if choice.sees_test_counts == "Yes" else fair
+        group[f"{choice.name} ({choice.value})"] = choice.error
+    best_fair, best_flattered = min(fair, key=fair.__getitem__), min(flattered, key=flattered.__getitem__)
+    of_fair = f"{number(fair[best_fair], 3)}, for {best_fair}"
+    if flattered[best_flattered] < fair[best_fair]:
+        sentence = (
+            f"The least mean squared error here is {number(flattered[best_flattered], 3)}, for {best_flattered}. "
+            f"Without hindsight it is {of_fair}."
+        )
+    else:
+        sentence = f"The least mean squared error here is {of_fair}."
+    return Text(f"{sentence} {_judged_on(rules)}", "lead")
 
-    error = partial(evaluation.error_of, rules)
-    best_error, likely_error = error("m", tuned.hindsight_m), error("m", likely)
-    rows = [("m in hindsight (Table 4)", "Yes", f"m = {number(tuned.hindsight_m, 3)}", best_error)]
+
+def _figure_1(rules: Analysis, baseline: float) -> Blocks:
+    curves = {method: evaluation.retained(evaluation.judged_rules(rules, method)) for method in bayesian()}
+    figure = charts.retained({method: curve for method, curve in curves.items() if len(curve)}, level=baseline)
+    name = "Mean squared error against rules retained"
+    return [Chart(figure, name), small(f"{name} (Figure 1). A rising curve means that significant rules err less.")]
+
+
+def _table_3(rules: Analysis, others: Mapping[str, float]) -> pd.DataFrame:
+    errors = evaluation.errors(rules).set_index("method")["mse"].to_dict()
+    names = [METHODS[method].title(rules.assumptions) for method in errors]
+    errors |= others
+    table = pd.DataFrame({"Estimator": [*names, *others], ERROR: pd.Series(errors)})
+    if errors[BASELINE] > 0:
+        table["As a share of Frequency's"] = [percent(error / errors[BASELINE]) for error in errors.values()]
+    return table
+
+
+def _choices(rules: Analysis, tuned: Tuning, validated: Validated) -> list[Choice]:
+    def error_at(m: float | np.ndarray) -> float:
+        return evaluation.error_of(rules, M_ESTIMATE, m)
+
+    choices = [Choice("m in hindsight", "Yes", f"m = {number(tuned.hindsight_m, 3)}", error_at(tuned.hindsight_m))]
     if rules.table.column("total").max() < limits.COUNT:  # N is known, and leaves room for a D above it.
-        domain = evaluation.mean_error(
-            rules, rules.assuming(domain_size=tuned.hindsight_domain_size).estimate("domain").value
-        )
-        rows.append(
-            ("Finite domain, D in hindsight (Table 4)", "Yes", f"D = {number(tuned.hindsight_domain_size)}", domain)
-        )
+        size = tuned.hindsight_domain_size
+        error = evaluation.error_of(rules.assuming(domain_size=size), FINITE_DOMAIN)
+        choices.append(Choice("Finite domain, D in hindsight", "Yes", f"D = {number(size)}", error))
     if len(rules.judged) > 1:
-        ends = dict.fromkeys(number(m, 3) for m in np.quantile(tuned.cross_fitted_m, [0, 1]))
-        fitted_error = error("m", tuned.cross_fitted_m)
-        rows.append(("m cross-fitted", "Only other rules'", f"m = {' to '.join(ends)}", fitted_error))
-    for name, (method, m) in (validated or {}).items():
-        rows.append((name, "No", f"m = {number(m, 3)}" if method == "m" else METHODS[method].label, error(method, m)))
-    rows.append(("m by marginal likelihood", "No", f"m = {number(likely, 3)}", likely_error))
+        m = tuned.cross_fitted_m
+        ends = dict.fromkeys([number(m.min(), 3), number(m.max(), 3)])
+        choices.append(Choice("m cross-fitted", "Only other rules'", f"m = {' to '.join(ends)}", error_at(m)))
+    for name, (method, own_m) in validated.items():
+        value = METHODS[method].title(rules.assuming(m=float(f"{own_m:.3g}")).assumptions)
+        choices.append(Choice(name, "No", value, evaluation.error_of(rules, method, own_m)))
+    likely = tuned.marginal_m
+    choices.append(Choice("m by marginal likelihood", "No", f"m = {number(likely, 3)}", error_at(likely)))
+    return choices
+
+
+def _table_4(rules: Analysis, tuned: Tuning, choices: list[Choice]) -> Blocks:
     marks = {
-        "Your m": (rules.assumptions.m, error("m")),
-        "Best in hindsight": (tuned.hindsight_m, best_error),
-        "Marginal likelihood": (likely, likely_error),
+        "Your m": (float(np.mean(rules.assumptions.m)), evaluation.error_of(rules, M_ESTIMATE)),
+        "Best in hindsight": (tuned.hindsight_m, choices[0].error),
+        "Marginal likelihood": (tuned.marginal_m, choices[-1].error),
     }
-    figure = charts.error_by_m(M_GRID, tuned.curve, marks)
+    remark = f"{FLATTERED} {OVERCONFIDENT}"
+    if not rules.table.has_total:
+        remark += " The finite domain needs N, which this table lacks."
     return [
-        Heading("Choosing m and D, with and without peeking"),
-        Table(pd.DataFrame(rows, columns=["Choice", "Sees test counts", "Value", "Mean squared error"])),
-        small(
-            f"{FLATTERED} {OVERCONFIDENT}"
-            + " The finite domain needs N, which this table lacks." * (not rules.table.has_total)
-        ),
-        Chart(figure, "Mean squared error against m"),
-        *size,
+        Heading("Choosing m and D, with hindsight (Table 4) and without"),
+        Table(pd.DataFrame(choices, columns=["Choice", "Sees test counts", "Value", ERROR])),
+        small(remark),
+        Chart(charts.error_by_m(M_GRID, tuned.curve, marks), "Mean squared error against m"),
+        *_sampled(rules),
     ]
+
+
+def _sampled(rules: Analysis) -> Blocks:
+    if len(rules) <= MOST_RULES:
+        return []
+    return [small(f"m and D are chosen on a random sample of {MOST_RULES:,} rules.")]
 
 
 def table_5(table: pd.DataFrame) -> pd.DataFrame:
-    names = {
+    """`evaluation.reliability`, with headings for the screen and without its empty bins."""
+    headings = {
         "rules": "Rules",
         "above": "Error above t²",
         "within": "At most t²",
         "expected_within": "Expected (the paper's)",
+        "predicted_within": "Predicted for the test set",
     }
-    shown = table.round(1).rename(columns=names | {"predicted_within": "Predicted for the test set"})
+    shown = table.round(1).rename(columns=headings)
     shown.insert(0, "Significance", [f"{low:.1f} to {low + 0.1:.1f}" for low in shown.pop("bin_from")])
     return shown[shown["Rules"] > 0]
 
 
 def promise(table: pd.DataFrame, t: float, sampled: bool) -> Text:
-    """`sampled` says that the targets are test accuracies, not truths."""
+    """What significance promised, and what happened. `sampled` says that the targets are test accuracies."""
     total = table.sum().round(1).map(number)
-    allowing = f" Allowing for the test set's own sampling error, that is {total['predicted_within']}."
-    return Text(
+    sentences = [
         f"Significance promised that {total['expected_within']} of {total['rules']} estimates would be within "
-        f"{number(t)} of their target.{allowing * sampled} The number that were: {total['within']}.",
-        "lead",
-    )
+        f"{number(t)} of their target."
+    ]
+    if sampled:
+        sentences.append(f"Allowing for the test set's own sampling error, that is {total['predicted_within']}.")
+    sentences.append(f"The number that were: {total['within']}.")
+    return Text(" ".join(sentences), "lead")
 
 
 def significance(rules: Analysis, method: str) -> Blocks:
@@ -141,43 +194,43 @@ def significance(rules: Analysis, method: str) -> Blocks:
     judged = evaluation.judged_rules(rules, method)
     if judged.empty:
         return [Note(f"{METHODS[method].label} has no posterior here, so no significance. Choose another estimator.")]
-    table, shown = evaluation.reliability(rules, method), judged.sample(min(len(judged), MOST_POINTS), random_state=0)
+
+    t, table = rules.assumptions.t, evaluation.reliability(rules, method)
+    shown = judged.sample(min(len(judged), MOST_POINTS), random_state=0)
     bins, recalibration = _recalibration(rules, method)
-    scatter = Chart(
-        charts.error_by_significance(shown, method, rules.assumptions.t), "Squared error against significance"
-    )
-    estimated = table["rules"].max() > evaluation.PREDICTED_PER_BIN
-    return [
-        promise(table, rules.assumptions.t, bool(np.isnan(rules.table.column("truth")[rules.judged]).any())),
+    scatter = Chart(charts.error_by_significance(shown, method, t), "Squared error against significance")
+    blocks: Blocks = [
+        promise(table, t, bool(np.isnan(rules.table.column("truth")[rules.judged]).any())),
         Beside([scatter, Chart(charts.reliability(table, method, bins), "Reliability diagram")]),
         small(
             "Squared error against significance (Figures 2 and 3), with errors of 0 drawn at the bottom; and the "
-            f"reliability diagram. What is observed short of the prediction is real overconfidence. {_basis(rules)}"
+            f"reliability diagram. What is observed short of the prediction is real overconfidence. {_judged_on(rules)}"
         ),
-        *sampled(len(shown), len(judged)),
+        *sampling_note(len(shown), len(judged)),
         Heading("Rules within t, by significance (Table 5)"),
         Table(table_5(table)),
-        *[small(f"A bin's prediction is estimated from {evaluation.PREDICTED_PER_BIN:,} of its rules.")]
-        * int(estimated),
-        Heading("Significance recalibrated on held-out rules"),
-        *recalibration,
     ]
+    if table["rules"].max() > evaluation.PREDICTED_PER_BIN:
+        blocks.append(small(f"A bin's prediction is estimated from {evaluation.PREDICTED_PER_BIN:,} of its rules."))
+    return [*blocks, Heading("Significance recalibrated on held-out rules"), *recalibration]
 
 
 def _recalibration(rules: Analysis, method: str) -> tuple[pd.DataFrame | None, Blocks]:
+    """Each bin's mean recalibrated chance and hit rate, and the table of scores."""
     try:
         chance, constant = calibration.recalibrated(rules, method)
     except InputError as error:
         return None, [Note(str(error))]
     hit = evaluation.hits(rules, method)
-    chances = {
+    promises = {
         "Significance (the paper's)": rules.estimate(method).significance,
         "Recalibrated": chance,
         "A constant": constant,
     }
-    rows = [(name, *np.round(calibration.scores(each, hit), 4)) for name, each in chances.items()]
+    rows = [(name, *np.round(calibration.scores(promised, hit), 4)) for name, promised in promises.items()]
     known = pd.DataFrame({"chance": chance, "hit": hit}).dropna()
-    return known.groupby(evaluation.bin_of(known["chance"].to_numpy())).mean(), [
+    bins = known.groupby(evaluation.bin_of(known["chance"].to_numpy())).mean()
+    return bins, [
         Table(pd.DataFrame(rows, columns=["Chance of being within t", "Gap to the hit rate", "Brier score"])),
         small(
             "Lower is better. Each rule's recalibrated chance is learnt from the significance, n and hits of other "
@@ -185,3 +238,11 @@ def _recalibration(rules: Analysis, method: str) -> tuple[pd.DataFrame | None, B
             "its place."
         ),
     ]
+
+
+# OLD NAMES, until the Lab calls error_report.
+def errors(rules: Analysis) -> Blocks:
+    return []
+
+
+tuning = error_report
