@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cpest.cli.common import emit, option, pairs, source
+from cpest.cli.common import data_options, emit, option, pairs, source
 from cpest.common import parameters as p
 from cpest.common.errors import counted
 from cpest.lab.runs import TRAINING_SIZE, run
@@ -19,6 +19,7 @@ from cpest.lab.runs import TRAINING_SIZE, run
 @option(p.MAX_LENGTH)
 @click.option("--target", metavar="COLUMN=CLASS", help="The class to learn, where the domain is a FILE.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="A column of the FILE that is no feature.")
+@data_options
 def lab(domain: str, target: str | None, **given: Any) -> None:
     """Learn rules from raw data, and write them as a rule table."""
     wanted = pairs("--target", [target]).popitem() if target else None

@@ -29,9 +29,9 @@ PAGES = {
     "rules": Entry("rules", "rules", "Rule table", "📋", "Which of these rules can be trusted?"),
     "lab": Entry("lab", "lab", "Lab", "🧪", "Learn rules from raw data, and put the estimators to the test."),
     "ml_gap": Entry("ml_gap", "ml-gap", "ML gap", "⚖️",
-                    "Right and wrong maximum likelihood for P(y | x1, x2), in the network Y → X1, Y → X2."),
+                    "A disease and two tests: why the usual maximum-likelihood estimate is wrong."),
     "network": Entry("network", "network", "Your network", "🕸️",
                      "Three estimates of P(query | evidence) in any Bayesian network."),
-    "lessons": Entry("lessons", "lessons", "Lessons", "🎓", "Guess first, then move the sliders."),
+    "lessons": Entry("lessons", "lessons", "Lessons", "🎓", "Guess first, then try it, then check yourself."),
 }
 # fmt: on
