@@ -3,6 +3,7 @@
 from cpest.networks.answers import Answer, estimate
 from cpest.networks.builtin import asia, naive_bayes
 from cpest.networks.classifiers import classifier_study
+from cpest.networks.fits import fit
 from cpest.networks.inference import probability
 from cpest.networks.model import Network
 from cpest.networks.readers.data import network_from_edges, read_data
@@ -17,6 +18,7 @@ __all__ = [
     "asia",
     "classifier_study",
     "estimate",
+    "fit",
     "naive_bayes",
     "network_from_edges",
     "probability",

@@ -1,4 +1,4 @@
-"""EM with Varadhan and Roland's squared extrapolation (SQUAREM), for many starts at once."""
+"""EM with squared extrapolation (SQUAREM), for many starts at once."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,47 +9,66 @@ from cpest.common.arrays import Bools, Floats, Ints
 
 TOLERANCE = 1e-10
 MOST_ROUNDS = 400
+ROUNDING = 1e-14  # The relative error of a log-likelihood.
 
 Step = Callable[[Floats, Ints], tuple[Floats, Floats]]
-"""From expected counts, a column for each of the given runs, to the next ones and the likelihood of these."""
+"""From expected counts, a column for each of the given runs, to the next ones and the log-likelihood of these."""
 
-Sharpen = Callable[[Floats, Floats, Floats, Ints], Floats]
-"""Given two successive counts, a power for each run, and the runs: where to leap instead, or NaN for no opinion."""
+Shortcut = Callable[[Floats, Floats, Floats, Ints], Floats]
+"""From two successive counts, a number of steps for each run, and the runs, to the counts so many steps on.
+
+It returns NaN for the cells that it cannot predict.
+"""
 
 
 class Runs(NamedTuple):
+    """Where EM ended, with a column or an entry for each start."""
+
     counts: Floats
     likelihood: Floats
     converged: Bools
 
 
-def climb(step: Step, start: Floats, sharpen: Sharpen | None = None) -> Runs:
-    """Run each column to its fixed point. A leap that lowers the likelihood is taken back."""
+def run_em(step: Step, start: Floats, shortcut: Shortcut | None = None, tolerance: float = TOLERANCE) -> Runs:
+    """Run each column of `start` to its fixed point, where no count moves by more than `tolerance`.
+
+    Each round takes two steps from x, with r = F(x) − x and v = F(F(x)) − 2F(x) + x, and extrapolates to
+    x + 2sr + s²v, where s = ‖r‖/‖v‖. An extrapolation that lowers the likelihood is taken back.
+
+    References
+    ----------
+    Varadhan and Roland (2008), Scandinavian Journal of Statistics 35, scheme S3.
+    """
     size = start.shape[1]
-    found = Runs(start.copy(), np.zeros(size), np.zeros(size, bool))
-    runs, here = np.arange(size), start
-    reach: Floats = np.full(size, 16.0)  # The longest leap that a run may try; it grows with success.
-    power: Floats = np.full(size, 30.0)
+    result = Runs(start.copy(), np.zeros(size), np.zeros(size, bool))
+    runs, current = np.arange(size), start
+    longest: Floats = np.full(size, 16.0)  # The largest s that a run may try; it grows with success.
+    steps_ahead: Floats = np.full(size, 30.0)
     for _ in range(MOST_ROUNDS):
-        first, found.likelihood[runs] = step(here, runs)
-        move: Floats = first - here
-        found.counts[:, runs] = here
-        # A tiny count that still grows has not converged: it is leaving a saddle.
-        done = ((np.abs(move) < TOLERANCE) & (move < 1e-4 * here + 1e-16)).all(axis=0)
-        found.converged[runs] = done
+        first, result.likelihood[runs] = step(current, runs)
+        result.counts[:, runs] = current
+        move: Floats = first - current
+        growing = move >= 1e-4 * current + 1e-16  # A tiny count that still grows is leaving a saddle.
+        done = ((np.abs(move) < tolerance) & ~growing).all(axis=0)
+        result.converged[runs] = done
         if done.all():
             break
-        runs = runs[~done]
-        reach, power, here, first, move = (each[..., ~done] for each in (reach, power, here, first, move))
+        runs, longest, steps_ahead = runs[~done], longest[~done], steps_ahead[~done]
+        current, first, move = current[:, ~done], first[:, ~done], move[:, ~done]
+
         second, to_beat = step(first, runs)
-        sharp = sharpen(first, second, power, runs) if sharpen else np.full_like(here, np.nan)
-        smooth = np.isnan(sharp)
-        move, bend = move * smooth, (second - first - move) * smooth
-        length = np.clip(np.sqrt((move**2).sum(axis=0) / ((bend**2).sum(axis=0) + 1e-300)), 1, reach)
-        leap = np.maximum(here + 2 * length * move + length**2 * bend, second / 100)  # EM can never leave a zero.
-        landed, likelihood = step(np.where(smooth, leap, sharp), runs)
-        good = likelihood >= to_beat - 1e-13
-        here = np.where(good, landed, second)
-        reach = np.where(good, np.where(length == reach, 4 * reach, reach), np.maximum(length / 4, 2))
-        power = np.clip(power * np.where(good, 30, 1 / 30), 1, 1e9)
-    return found
+        predicted = shortcut(first, second, steps_ahead, runs) if shortcut else np.full_like(current, np.nan)
+        extrapolated = np.isnan(predicted)
+        bend = np.where(extrapolated, second - first - move, 0)
+        move = np.where(extrapolated, move, 0)
+        length = np.sqrt((move**2).sum(axis=0) / ((bend**2).sum(axis=0) + 1e-300))
+        length = np.clip(length, 1, longest)
+        leap = np.maximum(current + 2 * length * move + length**2 * bend, second / 100)  # EM cannot leave a zero.
+
+        landed, likelihood = step(np.where(extrapolated, leap, predicted), runs)
+        accepted = likelihood >= to_beat - ROUNDING * np.maximum(np.abs(to_beat), 10)
+        current = np.where(accepted, landed, second)
+        grown = np.where(length == longest, 4 * longest, longest)
+        longest = np.where(accepted, grown, np.maximum(length / 4, 2))
+        steps_ahead = np.clip(np.where(accepted, steps_ahead * 30, steps_ahead / 30), 1, 1e9)
+    return result

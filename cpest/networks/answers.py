@@ -1,31 +1,161 @@
-"""`estimate`: wrong ML, right ML and Bayes for one query, with what has to be said about them."""
+"""`estimate`: wrong ML, right ML and Bayes for one query, and how far they can be trusted."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Floats
-from cpest.networks import diagnosis, fitting, samples
+from cpest.common.arrays import Floats, Progress, no_progress
+from cpest.common.errors import InputError, counted, quoted
+from cpest.common.wording import number, percent
+from cpest.networks import fitting, likelihood, samples
 from cpest.networks.inference import Question
-from cpest.networks.model import Network, describe
+from cpest.networks.model import Network
+from cpest.networks.posterior import Posterior
+from cpest.networks.sampler import Sampler
+from cpest.networks.training import Training, encode_for
 
 ESTIMATES = {"wrong_ml": "Wrong ML", "right_ml": "Right ML", "bayes": "Bayes"}
+NO_GAP = 5e-5  # ML estimates this close are shown as the same number.
+GAP_THAT_MATTERS = 0.25  # As a share of the 95% interval's width: about one posterior standard deviation.
+MOST_COLUMNS_NAMED = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """Three estimates of P(query | evidence)."""
+    """Three estimates of P(query | evidence), and their uncertainty. `estimate` returns one.
 
-    wrong_ml: float | None  # None where the plain fit gives the evidence probability 0.
+    Attributes
+    ----------
+    wrong_ml : float or None
+        None where the tables that maximise P(data) give the evidence probability 0.
+    right_ml, bayes : float
+        Where values are missing, `bayes` is sampled when it is first read.
+    unique : bool
+        Whether every best fit gives this `right_ml`.
+    converged : bool
+        Whether EM converged. The sampler reports in `posterior().converged`.
+    notes : list of str
+        Why an estimate is undefined, not unique or not converged. Drawing the posterior adds the sampler's notes.
+    table : DataFrame
+        The estimates and `unique` for every state of the query's variables.
+    matching_rows : int
+        The rows that are known to agree with all of the evidence.
+    undecided_rows : int
+        Further rows that may agree, but lack one of its values.
+    missing : mapping
+        The number of missing values in each column that bears on the answer and has any.
+
+    Examples
+    --------
+    >>> from cpest import networks
+    >>> net = networks.asia()
+    >>> a = networks.estimate(net, networks.sample(net, 200), {"bronc": "yes"}, {"dysp": "yes"})
+    >>> lower, upper = a.interval(0.95)
+    >>> lower < a.bayes < upper, 0 < a.significance < 1
+    (True, True)
+    """
+
+    wrong_ml: float | None
     right_ml: float
     bayes: float
-    unique: bool  # Whether every best fit gives this right_ml.
+    unique: bool
     converged: bool
-    notes: list[str]  # Why an estimate is undefined, not unique or not converged.
-    table: pd.DataFrame = field(repr=False)  # The same for every state of the query's variables.
+    notes: list[str]
+    table: pd.DataFrame = field(repr=False)
+    matching_rows: int = field(default=0, kw_only=True)
+    undecided_rows: int = field(default=0, kw_only=True, repr=False)
+    missing: Mapping[str, int] = field(default_factory=dict, kw_only=True, repr=False)
+    sampler: Sampler | None = field(default=None, kw_only=True, repr=False)
+
+    @property
+    def closed_form(self) -> bool:
+        """Whether `bayes` and `table` are there without sampling."""
+        return not isinstance(self, _SampledAnswer)
+
+    @cached_property
+    def ml_table(self) -> pd.DataFrame:
+        """`table` without its Bayes column, which never needs sampling."""
+        return self.table.drop(columns="bayes")
+
+    def table_with(self, posterior: Posterior) -> pd.DataFrame:
+        """Return `table`, from a posterior that was drawn elsewhere, such as in another process."""
+        return _with_bayes(self.ml_table, posterior.means)
+
+    def posterior(self, progress: Progress = no_progress) -> Posterior:
+        """Draw the posterior of P(query | evidence), given the data and the evidence. It is drawn only once.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Called now and then with the share of the work that is done.
+
+        Returns
+        -------
+        Posterior
+            It takes the graph as given.
+        """
+        if self.sampler is None:
+            raise InputError("Only an answer that `estimate` returned has a posterior.")
+        if "_posterior" not in vars(self):
+            posterior = vars(self)["_posterior"] = self.sampler.run(progress)
+            self.notes.extend(posterior.notes)
+        return vars(self)["_posterior"]
+
+    def interval(self, level: float = p.LEVEL.default) -> tuple[float, float]:
+        """Return the equal-tailed credible interval.
+
+        Parameters
+        ----------
+        level : float, default 0.95
+            The posterior mass inside it.
+
+        Returns
+        -------
+        lower, upper : float
+        """
+        level = p.LEVEL.number(level)
+        return self.posterior().interval(level)
+
+    @property
+    def significance(self) -> float:
+        """The posterior mass within 0.025 of the Bayes estimate. `posterior().significance(t)` takes another t."""
+        return self.posterior().significance()
+
+    def gap_sentence(self, posterior: Posterior) -> str:
+        """Say whether the gap between wrong and right ML matters beside the 95% interval."""
+        lower, upper = posterior.interval()
+        width = upper - lower
+        interval = f"the 95% interval, which is {number(width, 2)} wide"
+        if self.wrong_ml is None:
+            return "Wrong ML has no answer here, so the choice between wrong and right ML matters."
+        gap = abs(self.wrong_ml - self.right_ml)
+        if gap < NO_GAP:
+            return "Wrong and right ML agree here, so the choice between them does not matter."
+        if gap >= width:
+            return f"The gap of {number(gap, 2)} between wrong and right ML matters: it is wider than {interval}."
+        verdict = "matters" if gap >= GAP_THAT_MATTERS * width else "matters little"
+        share = percent(float(f"{gap / width:.2g}"))
+        return f"The gap of {number(gap, 2)} between wrong and right ML {verdict}: it is {share} of {interval}."
+
+
+class _SampledAnswer(Answer):
+    """An answer from data with hidden values, whose Bayes estimate waits until it is wanted."""
+
+    def __init__(self, **fields: Any) -> None:
+        vars(self).update(fields)
+
+    @cached_property
+    def bayes(self) -> float:
+        return self.posterior().mean
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.table_with(self.posterior())
 
 
 def estimate(
@@ -38,48 +168,105 @@ def estimate(
     bdeu: bool = False,
     seed: int = 0,
 ) -> Answer:
-    """Estimate P(query | evidence) from complete data, using the network's graph but not its tables.
+    """Estimate P(query | evidence) from data, using the network's graph but not its tables.
 
-    Wrong ML maximises P(data) and then conditions. Right ML maximises P(data)·P(evidence), by EM from starts that
-    `seed` fixes. Bayes adds `alpha` to every cell, or with `bdeu` spreads it over each table.
+    Each estimate fits tables θ and then computes P_θ(Q | E):
+
+    - wrong ML maximises P(D): θ(x | pa) = n(x, pa)/n(pa);
+    - right ML maximises P(D)·P(E): θ(x | pa) = (n(x, pa) + e(x, pa))/(n(pa) + e(pa)), with e(x, pa) = P_θ(x, pa | E);
+    - Bayes takes the posterior mean: θ(x | pa) = (n(x, pa) + d)/(n(pa) + Σd).
+
+    Where values are missing, both maxima are found by EM and Bayes by data augmentation. That assumes that the values
+    are missing at random.
+
+    Parameters
+    ----------
+    net : Network
+        It needs no tables.
+    data : DataFrame
+        A column for each variable, with NaN for a missing value, as `read_data` and `sample` return.
+    query, evidence : mapping
+        {variable: state}.
+    alpha : float, default 1
+        The prior count d in every cell.
+    bdeu : bool, default False
+        Spread `alpha` over the cells of each table instead.
+    seed : int, default 0
+        Fixes EM's starts and the posterior's draws.
+
+    Returns
+    -------
+    Answer
+
+    References
+    ----------
+    Cattaneo (2016), "Conditional Probability Estimation", PMLR 52.
+
+    Examples
+    --------
+    No row has both x1 and x2 with y, which wrong ML takes for proof that y is false:
+
+    >>> net = Network(dict.fromkeys(["y", "x1", "x2"], ["1", "0"]), {"x1": ["y"], "x2": ["y"]})
+    >>> data = pd.DataFrame([[1, 1, 0]] * 50 + [[0, 1, 1]] + [[0, 0, 0]] * 49, columns=["y", "x1", "x2"])
+    >>> a = estimate(net, data, {"y": 1}, {"x1": 1, "x2": 1})
+    >>> a.wrong_ml, round(a.right_ml, 3), round(a.bayes, 3), a.matching_rows
+    (0.0, 0.979, 0.927, 1)
     """
-    question, alpha = Question(net, query, evidence), p.ALPHA.number(alpha)
-    layout, plan, asked = question.layout, question.plan, question.asked
-    codes = samples.encode(net, data, layout.variables)
-    counts = fitting.Counts.of(layout, [samples.count(net, codes, layout.variables)])
-    runs = fitting.right_ml(question, counts, fitting.STARTS, np.random.default_rng(p.SEED.integer(seed)))
-    best = fitting.best_of(runs, 1)
-    plain, tied = fitting.normalised(layout, *counts), runs.likelihood >= runs.likelihood[best] - fitting.TIE
-    fits = [plain, fitting.bayes(layout, counts, alpha, bdeu), runs.counts[:, best], runs.counts[:, tied]]
-    answers = plan.posterior(np.hstack(fits))
-    wrong, bayes, right = answers[:, :3].T
+    question = Question(net, query, evidence)
+    prior, seed = fitting.Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
+    layout, asked = question.layout, question.asked
+    codes = encode_for(net, data, layout.variables)
+    training = Training.of(net, layout.variables, codes)
+    wrong, right = likelihood.maximise(question, training, np.random.default_rng(seed))
 
-    first_unobserved = layout.spans[question.observed[-1]].stop if question.observed else 0
-    unfilled, rows = diagnosis.unfilled_rows(question, counts, runs.counts[:, best], first_unobserved)
-    unique = ~unfilled & (np.abs(answers[:, 2:] - right[:, None]).max(axis=1) <= diagnosis.DIFFERENT)
-    notes = _wrong_ml_notes(question, counts, plain, wrong)
-    if others := diagnosis.other_answers(answers[asked, 2:], right[asked]):
-        notes.append(f"Right ML is not unique: equally likely fits give {', '.join(f'{x:g}' for x in others)}.")
-    if unfilled[asked]:
-        notes.append(f"Right ML is not unique: neither data nor evidence fills {'; '.join(rows)}, taken as uniform.")
-    if not (converged := bool(runs.converged[best[0]])):
-        notes.append("EM has not converged, so right ML is only its last step.")
-
-    table = pd.DataFrame({"query": _states(question), "wrong_ml": wrong, "right_ml": right, "bayes": bayes})
-    defined = None if np.isnan(wrong[asked]) else float(wrong[asked])
-    values = float(right[asked]), float(bayes[asked]), bool(unique[asked])
-    return Answer(defined, *values, converged, notes, table.assign(unique=unique))
-
-
-def _wrong_ml_notes(question: Question, counts: fitting.Counts, plain: Floats, wrong: Floats) -> list[str]:
-    if np.isnan(wrong[0]):
-        zeros = "; ".join(diagnosis.zero_counts(question, plain))
-        return [f"Wrong ML is undefined: its tables make the evidence impossible, because the data has {zeros}."]
-    varies, rows = diagnosis.unfilled_rows(question, counts, plain, 0)
-    said = f"Wrong ML is not unique: the data does not fill {'; '.join(rows)}, taken as uniform."
-    return [said] if varies[question.asked] else []
+    used = training.incomplete.layout.variables if training.incomplete else layout.variables
+    missing = missing_counts({name: codes[name] for name in net.states if name in used})
+    matching, undecided = _rows_like(codes, question.evidence, len(data))
+    columns = {"query": question.outcomes(), "wrong_ml": wrong.values, "right_ml": right.values, "unique": right.unique}
+    fields: dict[str, Any] = {
+        "wrong_ml": None if np.isnan(wrong.values[asked]) else float(wrong.values[asked]),
+        "right_ml": float(right.values[asked]),
+        "unique": bool(right.unique[asked]),
+        "converged": wrong.converged and right.converged,
+        "notes": [*missing_notes(missing), *wrong.notes, *right.notes],
+        "matching_rows": matching,
+        "undecided_rows": undecided,
+        "missing": missing,
+        "sampler": Sampler(question, training, prior, seed),
+    }
+    if training.incomplete:
+        return _SampledAnswer(ml_table=pd.DataFrame(columns), **fields)
+    bayes = question.plan.posterior(fitting.bayes(layout, training.counts, prior))[:, 0]
+    return Answer(bayes=float(bayes[asked]), table=_with_bayes(pd.DataFrame(columns), bayes), **fields)
 
 
-def _states(question: Question) -> list[str]:
-    states = [question.net.states[name] for name in question.query]
-    return [describe(dict(zip(question.query, each, strict=True))) for each in pd.MultiIndex.from_product(states)]
+def _with_bayes(ml_table: pd.DataFrame, bayes: Floats) -> pd.DataFrame:
+    table = ml_table.copy()
+    table.insert(table.columns.get_loc("unique"), "bayes", bayes)
+    return table
+
+
+def _rows_like(codes: samples.Codes, evidence: Mapping[str, int], rows: int) -> tuple[int, int]:
+    """Count the rows that agree with the evidence, and those that would if their missing values did."""
+    matching, possible = np.ones(rows, bool), np.ones(rows, bool)
+    for name, state in evidence.items():
+        agrees = codes[name] == state
+        matching &= agrees
+        possible &= agrees | (codes[name] == samples.MISSING)
+    return int(matching.sum()), int(possible.sum() - matching.sum())
+
+
+def missing_counts(codes: samples.Codes) -> dict[str, int]:
+    """Count the missing values in each column that has any."""
+    return {name: int((codes[name] == samples.MISSING).sum()) for name in samples.incomplete_columns(codes)}
+
+
+def missing_notes(missing: Mapping[str, int]) -> list[str]:
+    """State the assumption under which incomplete rows are used, with the columns that lack the most values."""
+    if not missing:
+        return []
+    names = sorted(missing, key=missing.__getitem__, reverse=True)
+    counts = ", ".join(f"{missing[name]:,} in {quoted(name)}" for name in names[:MOST_COLUMNS_NAMED])
+    if others := names[MOST_COLUMNS_NAMED:]:
+        counts += f" and {sum(missing[name] for name in others):,} in {counted(len(others), 'other column')}"
+    return [f"Incomplete rows are used, which assumes that their values are missing at random: {counts}."]

@@ -1,54 +1,112 @@
 """Why an answer is undefined or not unique, in terms of the table rows that cause it."""
 
+from collections.abc import Container, Mapping
+from typing import NamedTuple
+
 import numpy as np
 
 from cpest.common.arrays import Bools, Floats
-from cpest.networks.fitting import Counts
-from cpest.networks.inference import Plan, Question
-from cpest.networks.layout import Layout
+from cpest.networks.elimination import WORKING_CELLS, Plan
+from cpest.networks.inference import Question
+from cpest.networks.layout import Factors, Layout, Tables
 from cpest.networks.model import describe
 
-DIFFERENT = 1e-4
+DIFFERENT = 1e-4  # Answers that are closer than this count as the same.
 MOST_NAMED = 4
+PROBES = 8  # Random fillings of the empty rows, to see whether the answer depends on them.
 
 
-def _used(layout: Layout, tables: Floats) -> Floats:
-    """How much of the evidence's probability passes through each cell."""
-    return Plan(layout).expected_counts(tables)[0][:, 0]
+class UnfilledRows(NamedTuple):
+    """How an answer depends on table rows that the data leaves empty."""
+
+    matter: Bools  # For each state of the query.
+    names: list[str]  # The empty rows that carry the most probability, if any matter.
 
 
-def _named(weights: Floats, least: float) -> list[int]:
-    return [int(cell) for cell in np.argsort(-weights, kind="stable")[:MOST_NAMED] if weights[cell] > least]
+def zero_counts(question: Question, factors: Factors) -> list[str]:
+    """Name the zeros that make the evidence impossible: made tiny instead, they are those that it passes through."""
+    layout = question.evidence_layout
+    factors = factors[: len(layout.variables)]
+    usage, _ = Plan(layout).expected_counts([np.maximum(factor, 1e-200) for factor in factors])
+    weights = {}
+    for name, factor, used in zip(layout.variables, factors, usage, strict=True):
+        weights[name] = np.where(factor == 0, used, 0)
+    return [f"n({describe(layout.locate(name, cell))}) = 0" for name, cell in _heaviest(weights, 1e-6)]
 
 
-def zero_counts(question: Question, tables: Floats) -> list[str]:
-    """The zeros that make the evidence impossible: made tiny instead, they are the ones that it passes through."""
+def unfilled_rows(
+    question: Question, counts: Tables, factors: Factors, answers: Floats, ignored: Container[str] = ()
+) -> UnfilledRows:
+    """Find whether `answers`, which `factors` give, change when the empty rows are filled at random.
+
+    The tables of the `ignored` variables count as filled.
+    """
     layout = question.layout
-    weights = _used(layout, np.maximum(tables, 1e-200)) * (tables[:, 0] == 0)
-    return [f"n({describe(layout.locate(cell)[1])}) = 0" for cell in _named(weights, 1e-6)]
+    empty_rows = {}
+    for name in layout.variables:
+        empty = layout.row_totals(name, counts[name]) == 0
+        if name not in ignored and empty.any():
+            empty_rows[name] = empty
+    if not empty_rows:
+        return UnfilledRows(np.zeros(len(answers), bool), [])
+
+    probed = question.plan.posterior(_filled_at_random(layout, factors, empty_rows))
+    matter = np.abs(probed - answers[:, None]).max(axis=1) > 1e-7
+    if not matter.any():
+        return UnfilledRows(matter, [])
+    return UnfilledRows(matter, _most_used_rows(layout, factors, empty_rows))
 
 
-def unfilled_rows(question: Question, counts: Counts, tables: Floats, first: int) -> tuple[Bools, list[str]]:
-    """Which answers depend on rows that the data leaves empty, from cell `first` on; and those rows."""
-    layout = question.layout
-    empty = (counts.row == 0) & (np.arange(layout.size) >= first)[:, None]
-    if not empty.any():
-        return np.zeros(int(np.prod(question.plan.kept_shape)), bool), []
-    weights = np.random.default_rng(0).exponential(size=(layout.size, 8)) ** 2
-    partial = layout.width > np.bincount(layout.row)[layout.row, None]  # The evidence leaves one cell of such a row.
-    fills = weights / (layout.row_sums(weights)[layout.row] + partial)
-    answers = question.plan.posterior(np.hstack([tables, np.where(empty, fills, tables)]))
-    varies = np.ptp(answers, axis=1) > 1e-7
-    rows = []
-    if varies.any():
-        for row in _named(layout.row_sums(_used(layout, tables) * empty[:, 0]), 1e-9):
-            name, family = layout.locate(layout.row_starts[row])
-            del family[name]
-            rows.append(f"P({name} | {describe(family)})" if family else f"P({name})")
-    return varies, rows
+def _filled_at_random(layout: Layout, factors: Factors, empty_rows: Mapping[str, Bools]) -> list[Floats]:
+    rng = np.random.default_rng(0)
+    probes = int(np.clip(WORKING_CELLS // layout.size, 1, PROBES))
+    filled = []
+    for name, factor in zip(layout.variables, factors, strict=True):
+        if name not in empty_rows:
+            filled.append(factor)
+            continue
+        weights = rng.random((*factor.shape[:-1], probes))
+        if name not in layout.evidence:  # Otherwise the row has one cell here, and any probability will do.
+            weights *= np.exp(rng.standard_normal(weights.shape[-2:]))  # Or many rows would average out.
+            weights /= weights.sum(axis=-2, keepdims=True)
+        np.copyto(weights, factor, where=~empty_rows[name])
+        filled.append(weights)
+    return filled
+
+
+def _most_used_rows(layout: Layout, factors: Factors, empty_rows: Mapping[str, Bools]) -> list[str]:
+    usage, _ = Plan(layout).expected_counts(factors)
+    weights = {}
+    for name, used in zip(layout.variables, usage, strict=True):
+        if name in empty_rows:
+            row_usage = used if name in layout.evidence else used.sum(axis=-2, keepdims=True)
+            weights[name] = np.where(empty_rows[name], row_usage, 0)
+    names = []
+    for name, row in _heaviest(weights, 1e-12):
+        first_cell = row if name in layout.evidence else row * len(layout.net.states[name])
+        parents = layout.locate(name, first_cell)
+        del parents[name]
+        names.append(f"P({name} | {describe(parents)})" if parents else f"P({name})")
+    return names
+
+
+def _heaviest(weights: Mapping[str, Floats], least: float) -> list[tuple[str, int]]:
+    """Return the variable and the flat index of the few largest weights above `least`."""
+    candidates = []
+    for name, array in weights.items():
+        remaining = array.flatten()
+        for _ in range(MOST_NAMED):
+            place = int(remaining.argmax())
+            if remaining[place] > least:
+                candidates.append((remaining[place], name, place))
+            remaining[place] = 0
+    candidates.sort(key=lambda candidate: -candidate[0])
+    return [(name, place) for _, name, place in candidates[:MOST_NAMED]]
 
 
 def other_answers(answers: Floats, chosen: float) -> list[float]:
-    """The answers that differ from the chosen one; of a whole range of them, its ends."""
+    """Return the answers that differ from the chosen one; of a whole range of them, only its ends."""
     others = np.unique(answers[np.abs(answers - chosen) > DIFFERENT].round(4))
-    return list(map(float, others if len(others) <= MOST_NAMED else others[[0, -1]]))
+    if len(others) > MOST_NAMED:
+        others = others[[0, -1]]
+    return [float(answer) for answer in others]

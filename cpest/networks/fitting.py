@@ -1,110 +1,210 @@
-"""Three ways from counts to tables. Each works on a layout's cells, with a column for each data set."""
+"""Three ways from complete counts to tables: wrong ML, Bayes, and right ML by EM on the new instance."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from cpest.common import limits
 from cpest.common.arrays import Floats, Ints
-from cpest.networks.acceleration import Runs, climb
-from cpest.networks.inference import WORKING_CELLS, Plan, Question
-from cpest.networks.layout import Layout
+from cpest.common.errors import quoted
+from cpest.networks.acceleration import Runs, run_em
+from cpest.networks.elimination import TINY, WORKING_CELLS, Plan
+from cpest.networks.layout import Layout, Tables
+from cpest.networks.model import Network
 
 STARTS = 32
 TIE = 1e-9  # Fits whose log-likelihoods are this close are equally likely.
+MOST_EM_CELLS = 2_000_000  # EM holds about 30 numbers for each cell and start.
+CELLS_OF_ALL_STARTS = 1_000_000
 
 
-class Counts(NamedTuple):
+class Prior(NamedTuple):
+    """A Dirichlet prior on every table row."""
+
+    alpha: float
+    bdeu: bool = False
+
+    def count(self, net: Network, name: str) -> float:
+        """Return d, the count added to each cell of a table: alpha itself, or for BDeu an equal share of it."""
+        if self.bdeu:
+            return self.alpha / math.prod(net.shape(name))
+        return self.alpha
+
+    def cells(self, layout: Layout) -> Floats:
+        """Return d for each cell of a layout, as one column."""
+        return layout.spread([self.count(layout.net, name) for name in layout.variables])
+
+
+class CellCounts(NamedTuple):
+    """Counts on a layout's cells, with a column for each data set."""
+
     cell: Floats  # n(x, pa)
-    row: Floats  # n(pa)
+    row: Floats  # n(pa), repeated for each cell of the row
 
     @classmethod
-    def of(cls, layout: Layout, data_sets: Sequence[Mapping[str, Floats]]) -> "Counts":
-        return cls(*(np.hstack([part(each) for each in data_sets]) for part in (layout.cells, layout.row_totals)))
+    def of(cls, layout: Layout, data_sets: Sequence[Tables]) -> "CellCounts":
+        """Gather the counts of several data sets."""
+        cell, row = np.empty((2, layout.size, len(data_sets)))
+        for name, cell_part, row_part in zip(layout.variables, layout.split(cell), layout.split(row), strict=True):
+            for column, counts in enumerate(data_sets):
+                cell_part[..., column, None] = layout.factor(name, counts[name])
+                row_part[..., column, None] = layout.row_totals(name, counts[name])
+        return cls(cell, row)
 
 
-def normalised(layout: Layout, cell: Floats, row: Floats) -> Floats:
-    """Maximum likelihood, with the uniform distribution in a row that nothing fills."""
+def relative_frequencies(cell: Floats, row: Floats, width: Floats | int) -> Floats:
+    """Return n(x, pa)/n(pa), and the uniform distribution in a row that nothing fills."""
     empty = row == 0
-    return (cell + empty) / (row + empty * layout.width)
+    frequencies = cell + empty
+    frequencies /= np.where(empty, width, row)
+    return frequencies
 
 
-def prior_count(cells: float | Floats, alpha: float, bdeu: bool) -> float | Floats:
-    """What Bayes adds to each cell of a table of this size: d itself, or for BDeu an equal share of it."""
-    return alpha / cells if bdeu else alpha
+def wrong_ml(layout: Layout, counts: Tables) -> list[Floats]:
+    """Return the factors that maximise P(D): θ(x | pa) = n(x, pa)/n(pa)."""
+    factors = []
+    for name in layout.variables:
+        cell, row = layout.factor(name, counts[name]), layout.row_totals(name, counts[name])
+        factors.append(relative_frequencies(cell, row, len(layout.net.states[name])))
+    return factors
 
 
-def bayes(layout: Layout, counts: Counts, alpha: float, bdeu: bool) -> Floats:
-    sizes = [np.prod(layout.net.shape(name), dtype=float) for name in layout.variables]
-    size = np.repeat(sizes, [span.stop - span.start for span in layout.spans.values()])[:, None]
-    added = prior_count(size, alpha, bdeu)
-    return (counts.cell + added) / (counts.row + added * layout.width)
+def bayes(layout: Layout, counts: Tables, prior: Prior) -> list[Floats]:
+    """Return the posterior mean factors: θ(x | pa) = (n(x, pa) + d)/(n(pa) + Σd)."""
+    factors = []
+    for name in layout.variables:
+        added = prior.count(layout.net, name)
+        factor = layout.factor(name, counts[name]) + added
+        factor /= layout.row_totals(name, counts[name]) + added * len(layout.net.states[name])
+        factors.append(factor)
+    return factors
 
 
 def gain(n: Floats, added: Floats) -> Floats:
-    """n·log((n + added)/n) for whole n: what the data's log-likelihood gains from a cell, or loses from a row."""
-    return n * np.log1p(added / np.maximum(n, 1))
+    """Return n·log((n + added)/n): what the data's log-likelihood gains from a cell, or loses from a row."""
+    return n * np.log1p(added / np.maximum(n, 1e-200))
 
 
 @dataclass(frozen=True)
-class Ascent:
-    """EM's moves on the cells of the evidence's ancestry."""
+class InstanceEM:
+    """EM's steps towards the maximum of P(D)·P(E), where the new instance is the only incomplete row.
+
+    M step: θ(x | pa) = (n(x, pa) + e(x, pa))/(n(pa) + e(pa)).  E step: e(x, pa) = P_θ(x, pa | E).
+    """
 
     layout: Layout
     plan: Plan
     cell: Floats  # n(x, pa), with a column for each run.
-    row: Floats  # n(pa), once for each row.
+    row: Floats  # n(pa), once for each table row.
+    fixed: Floats | None = None  # Values for cells that are not fitted, and NaN for the others.
 
-    def step(self, expected: Floats, runs: Ints) -> tuple[Floats, Floats]:
-        n, n_row, expected_row = self.cell[:, runs], self.row[:, runs], self.layout.row_sums(expected)
-        tables = normalised(self.layout, n + expected, (n_row + expected_row)[self.layout.row])
-        following, log_evidence = self.plan.expected_counts(tables)
-        return following, log_evidence + gain(n, expected).sum(axis=0) - gain(n_row, expected_row).sum(axis=0)
+    def run(self, start: Floats) -> Runs:
+        """Run EM from positive weights on the cells, and return the instance's expected counts."""
+        expected, _ = self._expect(start, np.arange(start.shape[1]))
+        return run_em(self._step, expected, self._skip_ahead)
 
-    def sharpen(self, before: Floats, after: Floats, power: Floats, runs: Ints) -> Floats:
-        """The likelihood is linear in a row that no data fills, so EM crawls to a corner of it. Take many steps."""
-        layout, before, after = self.layout, np.maximum(before, 1e-300), np.maximum(after, 1e-300)
-        logs = np.log(after) + power * np.log(after / before)
-        shares = np.exp(logs - np.maximum.reduceat(logs, layout.row_starts, axis=0)[layout.row])
-        total = layout.row_sums(after)
-        sharp = np.maximum(
-            shares * (total / layout.row_sums(shares))[layout.row], np.minimum(after, 1e-12 * total[layout.row])
-        )
-        return np.where((self.row[:, runs] == 0)[layout.row], sharp, np.nan)
+    def tables(self, expected: Floats, runs: Ints) -> Floats:
+        """Take the M step."""
+        totals = self.row[:, runs] + self.layout.row_sums(expected)
+        return relative_frequencies(self.cell[:, runs] + expected, totals[self.layout.row], self.layout.width)
 
+    def _expect(self, tables: Floats, runs: Ints) -> tuple[Floats, Floats]:
+        if self.fixed is not None:
+            fixed = self.fixed[:, runs]
+            tables = np.where(np.isnan(fixed), tables, fixed)
+        expected, log_evidence = self.plan.expected_counts(self.layout.split(np.ascontiguousarray(tables)))
+        return self.layout.flatten(expected), log_evidence
 
-def right_ml(question: Question, counts: Counts, starts: int, rng: np.random.Generator) -> Runs:
-    """EM from several starts for each data set. The runs' `counts` are the fitted tables, data set by data set."""
-    sets = counts.cell.shape[1]
-    if not question.evidence:
-        return Runs(normalised(question.layout, *counts), np.zeros(sets), np.ones(sets, bool))
-    layout = Layout(question.net, question.observed, question.evidence)
-    plan, runs, found = Plan(layout), np.arange(sets * starts), []
-    for part in np.array_split(runs, min(len(runs), 1 + len(runs) * layout.size // WORKING_CELLS)):
-        cell, row = (each[: layout.size, part // starts] for each in counts)
-        start, _ = plan.expected_counts(_positive_tables(layout, cell, row, part % starts, rng))
-        ascent = Ascent(layout, plan, cell, row[layout.row_starts])
-        found.append(climb(ascent.step, start, ascent.sharpen))
-    expected, likelihood, converged = (np.concatenate(each, axis=-1) for each in zip(*found, strict=True))
-    cell, row = (each[:, runs // starts] for each in counts)
-    cell[: layout.size] += expected
-    row[: layout.size] += layout.row_sums(expected)[layout.row]
-    return Runs(normalised(question.layout, cell, row), likelihood, converged)
+    def _step(self, expected: Floats, runs: Ints) -> tuple[Floats, Floats]:
+        following, log_evidence = self._expect(self.tables(expected, runs), runs)
+        cell_gain = gain(self.cell[:, runs], expected).sum(axis=0)
+        row_loss = gain(self.row[:, runs], self.layout.row_sums(expected)).sum(axis=0)
+        return following, log_evidence + cell_gain - row_loss
+
+    def _skip_ahead(self, before: Floats, after: Floats, steps: Floats, runs: Ints) -> Floats:
+        empty = self.row[:, runs] == 0
+        if not empty.any():
+            return np.full_like(after, np.nan)
+        return np.where(empty[self.layout.row], towards_corner(self.layout, before, after, steps), np.nan)
 
 
-def _positive_tables(layout: Layout, cell: Floats, row: Floats, number: Ints, rng: np.random.Generator) -> Floats:
-    """Where EM starts. The first is Laplace's fit. The others favour cells at random, some gently and some wildly.
+def towards_corner(layout: Layout, before: Floats, after: Floats, steps: Floats) -> Floats:
+    """Repeat an EM step's change of proportions within each row, `steps` times.
 
-    They need not sum to 1: they only weigh the ways in which the evidence could have come about.
+    The likelihood is linear in a row that only one incomplete row fills, so plain EM crawls to a corner of it.
     """
-    wildness = np.where(number == 0, 0, np.array([1.0, 2.0, 4.0])[number % 3])
-    favour = np.exp(rng.standard_normal(cell.shape) * wildness)
-    return np.where(number % 2, favour * (cell + 1), cell + favour) / (row + layout.width)
+    before, after = np.maximum(before, TINY), np.maximum(after, TINY)
+    logs = np.log(after) + steps * np.log(after / before)
+    shares = np.exp(logs - np.maximum.reduceat(logs, layout.row_starts, axis=0)[layout.row])
+    totals = layout.row_sums(after)
+    floor = np.minimum(after, 1e-12 * totals[layout.row])
+    return np.maximum(shares * (totals / layout.row_sums(shares))[layout.row], floor)
 
 
-def best_of(runs: Runs, sets: int) -> Ints:
-    """For each data set, the first of its most likely runs."""
-    likelihood = runs.likelihood.reshape(sets, -1)
-    tied = likelihood >= likelihood.max(axis=1, keepdims=True) - TIE
-    return (tied * (1 + runs.converged.reshape(sets, -1))).argmax(axis=1) + np.arange(sets) * likelihood.shape[1]
+class RightFits(NamedTuple):
+    """The ends of EM's runs, data set by data set."""
+
+    tables: Floats
+    runs: Runs
+
+
+def check_em_size(layout: Layout) -> None:
+    """Refuse tables that are too large for EM, naming the largest."""
+    name = layout.largest
+    parents = len(layout.net.family(name)) - 1
+    what = f"The table of {quoted(name)}, which has {parents} parents, is too large for EM: it would have to fit"
+    limits.check(layout.size, MOST_EM_CELLS, what, "cells")
+
+
+def affordable_starts(layout: Layout) -> int:
+    """Return how many starts EM gets: `STARTS`, or fewer if the tables are very large."""
+    return int(np.clip(CELLS_OF_ALL_STARTS // max(layout.size, 1), 1, STARTS))
+
+
+def right_ml(layout: Layout, data_sets: Sequence[Tables], starts: int, rng: np.random.Generator) -> RightFits:
+    """Maximise P(D)·P(E) by EM from several starts for each data set.
+
+    `layout` is the evidence's ancestry, since all other tables are those of wrong ML.
+    """
+    check_em_size(layout)
+    plan, counts = Plan(layout, search=True), CellCounts.of(layout, data_sets)
+    runs = np.arange(len(data_sets) * starts)
+    tables, ends = [], []
+    for part in np.array_split(runs, min(len(runs), 1 + len(runs) * layout.size // WORKING_CELLS)):
+        cell, row = counts.cell[:, part // starts], counts.row[:, part // starts]
+        em = InstanceEM(layout, plan, cell, row[layout.row_starts])
+        ends.append(em.run(starting_weights(layout, CellCounts(cell, row), part % starts, rng)))
+        tables.append(em.tables(ends[-1].counts, np.arange(len(part))))
+    joined = Runs(*(np.concatenate(parts, axis=-1) for parts in zip(*ends, strict=True)))
+    return RightFits(np.hstack(tables), joined)
+
+
+def starting_weights(layout: Layout, counts: CellCounts, numbers: Ints, rng: np.random.Generator) -> Floats:
+    """Choose where EM starts. Start 0 is Laplace's fit; the others favour random cells, gently or strongly.
+
+    The weights need not sum to 1: they only weigh the ways in which an incomplete row could have come about.
+    """
+    spread = np.where(numbers == 0, 0, np.array([1.0, 2.0, 4.0])[numbers % 3])
+    favour = np.exp(rng.standard_normal((layout.size, len(numbers))) * spread)
+    weights = np.where(numbers % 2 == 1, favour * (counts.cell + 1), counts.cell + favour)
+    return weights / (counts.row + layout.width)
+
+
+def best_runs(runs: Runs, data_sets: int = 1, tie: float = TIE) -> Ints:
+    """For each data set, return the first of its most likely runs, preferring one that converged."""
+    likelihood = runs.likelihood.reshape(data_sets, -1)
+    tied = likelihood >= likelihood.max(axis=1, keepdims=True) - tie
+    merit = np.where(tied, 1 + runs.converged.reshape(data_sets, -1), 0)
+    return merit.argmax(axis=1) + np.arange(data_sets) * likelihood.shape[1]
+
+
+def distinct_best_runs(runs: Runs, tie: float = TIE) -> list[int]:
+    """Return the best run on one data set, then the equally likely runs that ended elsewhere."""
+    best = int(best_runs(runs, tie=tie)[0])
+    distinct: dict[bytes, int] = {}
+    for run in [best, *np.flatnonzero(runs.likelihood >= runs.likelihood[best] - tie)]:
+        distinct.setdefault(runs.counts[:, run].round(7).tobytes(), int(run))
+    return list(distinct.values())

@@ -1,4 +1,4 @@
-"""Complete data: drawing it from a network, and counting it."""
+"""Data rows: drawing them from a network, coding them as integers, and counting them."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -8,69 +8,115 @@ import pandas as pd
 
 from cpest.common import limits
 from cpest.common import parameters as p
-from cpest.common.arrays import Floats, Ints
+from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.model import Network
 
+MISSING = -1
+_UNKNOWN = -2
+
 Codes = Mapping[str, Ints]
-"""For each variable, the place of its state in each row."""
+"""For each variable, the index of its state in each row, or `MISSING`."""
 
 
 def cell_of(net: Network, names: Iterable[str], codes: Codes) -> Ints:
-    """Each row's flat index in a table over these variables."""
+    """Return each row's flat index in a table over these variables."""
     index = np.zeros((), np.int32)
     for name in names:
         index = index * np.int32(len(net.states[name])) + codes[name]
     return index
 
 
+def select(codes: Codes, rows: Ints | Bools | slice) -> dict[str, Ints]:
+    """Return some of the rows."""
+    return {name: column[rows] for name, column in codes.items()}
+
+
 def draw(net: Network, variables: list[str], size: int, rng: np.random.Generator) -> dict[str, Ints]:
-    """Rows for variables that are listed with their ancestors, parents first."""
+    """Draw rows for variables that are listed with their ancestors, parents first."""
     net.require_tables()
     limits.check(size * len(variables), 4 * limits.CELLS, "The sample would have", "cells")
     codes: dict[str, Ints] = {}
     for name in variables:
         width = len(net.states[name])
-        row, chance = cell_of(net, net.family(name)[:-1], codes), rng.random(size)
+        table_row = cell_of(net, net.family(name)[:-1], codes)
+        uniform = rng.random(size)
         codes[name] = np.zeros(size, np.int8 if width < 128 else np.int32)
-        for bound in net.tables[name].reshape(-1, width).cumsum(axis=1).T[:-1]:
-            codes[name] += chance >= bound[row]
+        cumulative = np.zeros(size)
+        for chances in net.tables[name].reshape(-1, width).T[:-1]:
+            cumulative += chances[table_row]
+            codes[name] += uniform >= cumulative
     return codes
 
 
 def as_frame(net: Network, codes: Codes) -> pd.DataFrame:
+    """Turn codes into categorical columns, with NaN for a missing value."""
     return pd.DataFrame({name: pd.Categorical.from_codes(codes[name], list(net.states[name])) for name in net.states})
 
 
 def sample(net: Network, size: int, *, seed: int = 0) -> pd.DataFrame:
-    """Complete rows drawn from the network's own tables. The same seed gives the same rows."""
-    return as_frame(net, draw(net, net.order, p.SIZE.integer(size), np.random.default_rng(p.SEED.integer(seed))))
+    """Draw complete rows from the network's own tables.
+
+    Parameters
+    ----------
+    net : Network
+        A network with tables.
+    size : int
+        The number of rows.
+    seed : int, default 0
+        The same seed gives the same rows.
+
+    Returns
+    -------
+    DataFrame
+        A categorical column for each variable.
+
+    Examples
+    --------
+    >>> from cpest import networks
+    >>> networks.sample(networks.asia(), 100).shape
+    (100, 8)
+    """
+    rng = np.random.default_rng(p.SEED.integer(seed))
+    return as_frame(net, draw(net, net.order, p.SIZE.integer(size), rng))
 
 
 def encode(net: Network, data: pd.DataFrame, variables: Iterable[str]) -> dict[str, Ints]:
+    """Code the data's columns for these variables, and refuse a value that is neither a state nor missing."""
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"The data must be a DataFrame, such as read_data returns, not {quoted(data)}.")
+    columns = list(data.columns)
     codes = {}
     for name in variables:
-        if list(data.columns).count(name) != 1:
-            raise InputError(f"The data needs one column {quoted(name)}; its columns are {listed(data.columns)}.")
+        if columns.count(name) != 1:
+            raise InputError(f"The data needs one column {quoted(name)}; its columns are {listed(columns)}.")
         column = data[name].astype("category").array
-        found = column.codes
+        codes[name] = column.codes
         if list(column.categories) != list(net.states[name]):
             places = [net.place_of(name, value) for value in column.categories]
-            found = np.array([-1 if place is None else place for place in [*places, None]])[found]
-        if found.min(initial=0) < 0:
-            row = int(found.argmin())
-            value = "the value is missing" if pd.isna(column[row]) else f"{quoted(column[row])} is not a state"
-            raise InputError(f"Row {row + 1}, column {name}: {value}; the states are {listed(net.states[name])}.")
-        codes[name] = found
+            recoding = [_UNKNOWN if place is None else place for place in places]
+            codes[name] = np.array([*recoding, MISSING])[column.codes]
+        if codes[name].min(initial=0) == _UNKNOWN:
+            row = int(codes[name].argmin())
+            raise InputError(
+                f"Row {row + 1}, column {name}: {quoted(column[row])} is not a state; "
+                f"the states are {listed(net.states[name])}."
+            )
     return codes
 
 
+def incomplete_columns(codes: Codes) -> list[str]:
+    """Return the variables that have a missing value."""
+    return [name for name, column in codes.items() if column.min(initial=0) == MISSING]
+
+
 def count(net: Network, codes: Codes, variables: Iterable[str]) -> dict[str, Floats]:
-    """n(x, pa) for each variable, in the shape of its table."""
+    """Count n(x, pa) for each variable, in the shape of its table, over the rows where its whole family is known."""
+    incomplete = set(incomplete_columns(codes))
     counts = {}
     for name in variables:
-        cells = np.bincount(cell_of(net, net.family(name), codes), minlength=math.prod(net.shape(name)))
-        counts[name] = cells.reshape(net.shape(name)).astype(float)
+        cells = cell_of(net, net.family(name), codes)
+        if gappy := incomplete.intersection(net.family(name)):
+            cells = cells[np.all([codes[member] != MISSING for member in gappy], axis=0)]
+        counts[name] = np.bincount(cells, minlength=math.prod(net.shape(name))).reshape(net.shape(name)).astype(float)
     return counts

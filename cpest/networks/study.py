@@ -1,16 +1,18 @@
 """How far each estimate is from the truth, over many training sets drawn from the network."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Progress, no_progress
+from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.statistics import mean_and_error, root_mean
 from cpest.networks import fitting, samples
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.inference import WORKING_CELLS, Question
+from cpest.networks.elimination import WORKING_CELLS
+from cpest.networks.inference import Question
+from cpest.networks.layout import Tables
 from cpest.networks.model import Network
 
 AT_ONCE = 20
@@ -29,31 +31,79 @@ def sampling_study(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """Each estimate's √MSE, on the training sets where wrong ML is defined and on all, with standard errors.
+    """Measure each estimate's error on training sets that are drawn from the network's own tables.
 
-    A figure is NaN where it has no training sets: wrong ML has no √MSE on all of them if it is undefined on any.
+    Parameters
+    ----------
+    net : Network
+        A network with tables.
+    query, evidence : mapping
+        {variable: state}.
+    size : int, default 100
+        The rows in each training set.
+    repeats : int, default 200
+        The number of training sets.
+    alpha, bdeu, seed
+        As in `estimate`.
+    progress : callable, optional
+        Called now and then with the share of the work that is done.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `estimate`, with its `rmse_where_defined` (on the sets where wrong ML is defined), its `rmse`
+        (on all sets) and its `undefined_share`, each with a standard error in `*_se`; the sets on which EM had
+        `not_converged`; and the `truth`. Wrong ML's `rmse` is NaN if it is undefined on any set.
+
+    Examples
+    --------
+    >>> from cpest import networks
+    >>> study = networks.sampling_study(networks.asia(), {"bronc": "yes"}, {"dysp": "yes"}, repeats=20)
+    >>> list(study.estimate), bool((study.rmse < 0.1).all())
+    (['wrong_ml', 'right_ml', 'bayes'], True)
     """
     question, rng = Question(net, query, evidence), np.random.default_rng(p.SEED.integer(seed))
-    size, repeats, alpha = p.SIZE.integer(size), p.REPEATS.integer(repeats), p.ALPHA.number(alpha)
-    layout, truth = question.layout, question.truth()[question.asked]
-    variables, found, unconverged = net.ancestry(layout.variables), [], 0
-    at_once = int(np.clip(WORKING_CELLS // (STARTS * layout.size), 1, AT_ONCE))
+    size, repeats = p.SIZE.integer(size), p.REPEATS.integer(repeats)
+    prior = fitting.Prior(p.ALPHA.number(alpha), bdeu)
+    truth = question.truth()[question.asked]
+    variables = net.ancestry(question.layout.variables)
+    at_once = int(np.clip(WORKING_CELLS // (STARTS * question.layout.size), 1, AT_ONCE))
+    batches, not_converged = [], 0
     for done in range(0, repeats, at_once):
         sets = min(at_once, repeats - done)
-        drawn = [samples.count(net, samples.draw(net, variables, size, rng), variables) for _ in range(sets)]
-        counts = fitting.Counts.of(layout, drawn)
-        runs = fitting.right_ml(question, counts, STARTS, rng)
-        best = fitting.best_of(runs, sets)
-        fits = [fitting.normalised(layout, *counts), runs.counts[:, best], fitting.bayes(layout, counts, alpha, bdeu)]
-        found.append([question.plan.posterior(tables)[question.asked] for tables in fits])
-        unconverged += int((~runs.converged[best]).sum())
+        data_sets = [samples.count(net, samples.draw(net, variables, size, rng), variables) for _ in range(sets)]
+        estimates, unfinished = _estimate_all(question, data_sets, prior, rng)
+        batches.append(estimates)
+        not_converged += unfinished
         progress((done + sets) / repeats)
-    errors = (np.concatenate(found, axis=1) - truth) ** 2
+
+    squared_errors = (np.hstack(batches) - truth) ** 2
+    wrong_ml_defined = ~np.isnan(squared_errors[0])
     rows = []
-    for name, own in zip(ESTIMATES, errors, strict=True):
-        where_defined, everywhere = (root_mean(*mean_and_error(each)) for each in (own[~np.isnan(errors[0])], own))
-        rows.append(
-            (name, *where_defined, *everywhere, *mean_and_error(np.isnan(own)), unconverged * (name == "right_ml"))
-        )
-    figures = [name + end for name in ("rmse_where_defined", "rmse", "undefined_share") for end in ("", "_se")]
-    return pd.DataFrame(rows, columns=["estimate", *figures, "not_converged"]).assign(truth=truth)
+    for name, errors in zip(ESTIMATES, squared_errors, strict=True):
+        row: dict[str, object] = {"estimate": name}
+        row["rmse_where_defined"], row["rmse_where_defined_se"] = root_mean(*mean_and_error(errors[wrong_ml_defined]))
+        row["rmse"], row["rmse_se"] = root_mean(*mean_and_error(errors))
+        row["undefined_share"], row["undefined_share_se"] = mean_and_error(np.isnan(errors))
+        row["not_converged"] = not_converged if name == "right_ml" else 0
+        rows.append(row)
+    return pd.DataFrame(rows).assign(truth=truth)
+
+
+def _estimate_all(
+    question: Question, data_sets: Sequence[Tables], prior: fitting.Prior, rng: np.random.Generator
+) -> tuple[Floats, int]:
+    """Return a row for each estimate with a column for each data set, and on how many EM did not converge."""
+    layout, ancestry = question.layout, question.evidence_layout
+    cell, row = fitting.CellCounts.of(layout, data_sets)
+    wrong = fitting.relative_frequencies(cell, row, layout.width)
+    added = prior.cells(layout)
+    bayes = (cell + added) / (row + added * layout.width)
+    right, not_converged = wrong.copy(), 0
+    if question.evidence:
+        tables, runs = fitting.right_ml(ancestry, data_sets, min(STARTS, fitting.affordable_starts(ancestry)), rng)
+        best = fitting.best_runs(runs, len(data_sets))
+        right[: ancestry.size] = tables[:, best]
+        not_converged = int((~runs.converged[best]).sum())
+    estimates = [question.plan.posterior(layout.split(fit))[question.asked] for fit in (wrong, right, bayes)]
+    return np.array(estimates), not_converged

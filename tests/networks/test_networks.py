@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import xlogy
 
 from cpest import networks
-from cpest.networks import acceleration, classifiers, samples
+from cpest.networks import acceleration, classification, fitting, samples
 from tests.conftest import refusal
 
 seeds = st.integers(0, 10**6)
@@ -188,7 +188,9 @@ def test_asia_has_the_published_marginals_and_so_do_its_samples():
 def test_the_classifiers_agree_with_estimate(seed):
     net = random_network(np.random.default_rng(seed), 5)
     train, test = networks.sample(net, 15, seed=seed), networks.sample(net, 4, seed=seed + 1)
-    found = classifiers.classify(net, tallied(net, train), samples.encode(net, test, net.states), "v1", 1, False)
+    found = classification.HeldOutRows(net, samples.encode(net, test, net.states), "v1").classify(
+        classification.train(net, samples.encode(net, train, net.states), fitting.Prior(1), None)
+    )
     for place, row in enumerate(test.drop(columns="v1").to_dict("records")):
         wanted = networks.estimate(net, train, {"v1": "s0"}, row).table
         for name in ("wrong_ml", "bayes", "right_ml")[: 2 + wanted.unique.all()]:

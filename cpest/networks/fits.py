@@ -1,0 +1,200 @@
+"""Whole fitted tables: a network under one of the three fits, and one variable's table under all of them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from cpest.common import limits
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats, Progress, no_progress
+from cpest.common.errors import listed
+from cpest.networks import fitting, missing, sampler
+from cpest.networks.acceleration import Runs
+from cpest.networks.answers import ESTIMATES, missing_counts, missing_notes
+from cpest.networks.layout import Layout, Tables
+from cpest.networks.model import Network, describe_row
+from cpest.networks.training import Training, encode_for
+
+MOST_CELLS_LISTED = 100_000
+ROUGH = 0.02  # A sampled cell with a larger standard error gets a note.
+
+
+class _Fitter:
+    """Fits the tables of `variables`, which include the evidence's ancestry, and collects notes on the way."""
+
+    def __init__(
+        self, net: Network, data: pd.DataFrame, variables: Sequence[str], evidence: Mapping[str, int], seed: int
+    ) -> None:
+        codes = encode_for(net, data, variables)
+        self.net = net
+        self.layout = Layout(net, variables, {})
+        self.evidence = evidence
+        self.training = Training.of(net, variables, codes)
+        self.rng = np.random.default_rng(p.SEED.integer(seed))
+        self.notes = missing_notes(missing_counts(codes))
+
+    def wrong_counts(self) -> Tables:
+        """Return the counts, completed at wrong ML where values are hidden."""
+        incomplete = self.training.incomplete
+        if incomplete is None:
+            return self.training.counts
+        return incomplete.layout.tables(self._best(self._wrong_runs, missing.TIE))
+
+    def right_counts(self) -> Tables:
+        """Return the counts with the new instance, completed at right ML."""
+        incomplete = self.training.incomplete
+        if not self.evidence:
+            return self.wrong_counts()
+        if incomplete is not None:
+            runs = missing.right_ml(incomplete, self._wrong_runs, self.evidence, self.rng)
+            return incomplete.layout.tables(self._best(runs, missing.TIE))
+        ancestry = Layout(self.net, self.net.ancestry(self.evidence), self.evidence)
+        runs = fitting.right_ml(ancestry, [self.training.counts], fitting.affordable_starts(ancestry), self.rng).runs
+        counts = dict(self.training.counts)
+        for name, expected in zip(ancestry.variables, ancestry.split(self._best(runs, fitting.TIE)), strict=True):
+            counts[name] = counts[name].copy()
+            ancestry.factor(name, counts[name])[...] += expected
+        return counts
+
+    def bayes_tables(self, prior: fitting.Prior, progress: Progress) -> Tables:
+        """Return the tables' posterior mean given the data."""
+        incomplete = self.training.incomplete
+        if incomplete is None:
+            return self.layout.unbatched(fitting.bayes(self.layout, self.training.counts, prior))
+        cells, error = sampler.mean_tables(incomplete, prior, self.rng, progress=progress)
+        if error > ROUGH:
+            self.notes.append(f"The sampler's chains disagree: a cell's standard error is as large as {error:.2g}.")
+        return incomplete.layout.tables(cells)
+
+    def frequencies(self, counts: Tables) -> Tables:
+        """Divide each row of counts by its total."""
+        return self.layout.unbatched(fitting.wrong_ml(self.layout, counts))
+
+    @cached_property
+    def _wrong_runs(self) -> Runs:
+        assert self.training.incomplete is not None
+        return missing.wrong_ml(self.training.incomplete, self.rng)
+
+    def _best(self, runs: Runs, tie: float) -> Floats:
+        best = fitting.best_runs(runs, tie=tie)
+        if not runs.converged[best].all():
+            self.notes.append("EM has not converged, so the tables are only its last step.")
+        return runs.counts[:, best]
+
+
+def fit(
+    net: Network,
+    data: pd.DataFrame,
+    *,
+    method: str = "bayes",
+    evidence: Mapping[str, object] | None = None,
+    alpha: float = p.ALPHA.default,
+    bdeu: bool = False,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> Network:
+    """Fit all tables of a graph to data, which may have missing values.
+
+    Parameters
+    ----------
+    net : Network
+        It needs no tables, and any that it has are ignored.
+    data : DataFrame
+        A column for each variable, with NaN for a missing value.
+    method : {"bayes", "wrong_ml", "right_ml"}, default "bayes"
+        The posterior mean given the data, the maximum of P(data), or the maximum of P(data)·P(evidence).
+    evidence : mapping, optional
+        {variable: state}. Only right ML depends on it.
+    alpha, bdeu, seed
+        As in `estimate`.
+    progress : callable, optional
+        Called now and then with the share of the work that is done.
+
+    Returns
+    -------
+    Network
+        The same graph with the fitted tables. A row that nothing fills is uniform, and `notes` says so.
+
+    Examples
+    --------
+    >>> net = Network({"coin": ["heads", "tails"]}, {})
+    >>> tosses = pd.DataFrame({"coin": ["heads", "heads", "heads", None]})
+    >>> fit(net, tosses).tables["coin"], fit(net, tosses, method="wrong_ml").tables["coin"]
+    (array([0.8, 0.2]), array([1., 0.]))
+    """
+    p.one_of("method", method, ESTIMATES)
+    prior = fitting.Prior(p.ALPHA.number(alpha), bdeu)
+    fitter = _Fitter(net, data, net.order, net.places(evidence or {}), seed)
+    if method == "bayes":
+        tables = fitter.bayes_tables(prior, progress)
+    else:
+        counts = fitter.wrong_counts() if method == "wrong_ml" else fitter.right_counts()
+        tables = fitter.frequencies(counts)
+        if unfilled := [name for name in net.states if not counts[name].any(axis=-1).all()]:
+            fitter.notes.append(f"Rows that nothing fills are uniform, in the tables of {listed(unfilled)}.")
+    progress(1.0)
+    return replace(net, tables={name: tables[name] for name in net.states}, notes=fitter.notes)
+
+
+def compare_tables(
+    net: Network,
+    data: pd.DataFrame,
+    variable: str,
+    evidence: Mapping[str, object] | None = None,
+    *,
+    alpha: float = p.ALPHA.default,
+    bdeu: bool = False,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> pd.DataFrame:
+    """List one variable's table under the three fits, with the counts behind it.
+
+    Parameters
+    ----------
+    net, data, evidence, alpha, bdeu, seed, progress
+        As in `fit`.
+    variable : str
+
+    Returns
+    -------
+    DataFrame
+        A row for each cell: the parents' states (`given`), the `state`, its `count`, the `row_count`, `wrong_ml`,
+        `right_ml`, `bayes`, and whether the data leaves the table's row `empty`. Where values are hidden, the counts
+        are those expected under wrong ML. `attrs["notes"]` reports a fit that did not converge.
+
+    Examples
+    --------
+    >>> net = Network({"a": ["0", "1"], "b": ["0", "1"]}, {"b": ["a"]})
+    >>> compare_tables(net, pd.DataFrame({"a": [0, 0], "b": [0, 0]}), "b", {"a": 1, "b": 1})
+       given state  count  row_count  wrong_ml  right_ml  bayes  empty
+    0  a = 0     0    2.0        2.0       1.0       1.0   0.75  False
+    1  a = 0     1    0.0        2.0       0.0       0.0   0.25  False
+    2  a = 1     0    0.0        0.0       0.5       0.0   0.50   True
+    3  a = 1     1    0.0        0.0       0.5       1.0   0.50   True
+    """
+    shape = net.shape(net.variable(variable))
+    limits.check(math.prod(shape), MOST_CELLS_LISTED, "The table is too large to list: it has", "cells")
+    prior, observed = fitting.Prior(p.ALPHA.number(alpha), bdeu), net.places(evidence or {})
+    fitter = _Fitter(net, data, net.ancestry([variable, *observed]), observed, seed)
+    counts = fitter.wrong_counts()
+    rows, width = math.prod(shape[:-1]), shape[-1]
+    row_counts = np.repeat(counts[variable].sum(axis=-1).ravel(), width)
+    table = pd.DataFrame(
+        {
+            "given": np.repeat([describe_row(net, variable, row) for row in range(rows)], width),
+            "state": list(net.states[variable]) * rows,
+            "count": counts[variable].ravel(),
+            "row_count": row_counts,
+            "wrong_ml": fitter.frequencies(counts)[variable].ravel(),
+            "right_ml": fitter.frequencies(fitter.right_counts())[variable].ravel(),
+            "bayes": fitter.bayes_tables(prior, progress)[variable].ravel(),
+            "empty": row_counts == 0,
+        }
+    )
+    progress(1.0)
+    table.attrs["notes"] = list(dict.fromkeys(fitter.notes))
+    return table
