@@ -65,7 +65,7 @@ class IncompleteData:
         return IncompleteData(self.layout, self.known + instance.known, [*self.batches, *instance.batches])
 
     def expected_counts(self, tables: Floats) -> tuple[Floats, Floats]:
-        """Take the E step: return what the hidden values add to the known counts, and the log-likelihood of `tables`."""
+        """Take the E step: return what hidden values add to the known counts, and the log-likelihood of `tables`."""
         expected = np.zeros_like(tables)
         likelihood = xlogy(self.known, tables).sum(axis=0)
         for batch in self.batches:

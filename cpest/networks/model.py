@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from cpest.common import limits
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, listed, plain, quoted
+from cpest.tables.bins import bin_of, state_text
 
 MOST_PARENTS = 40  # NumPy's arrays have a bounded number of axes.
 ROW_SUM_TOLERANCE = 1e-6
@@ -129,7 +130,9 @@ class Network:
         if name in self.cuts and isinstance(wanted, float):
             return bisect_left(self.cuts[name], wanted)
         matches = [place for place, candidate in enumerate(states) if _canonical(candidate) == wanted]
-        return matches[0] if len(matches) == 1 else None
+        if len(matches) == 1:
+            return matches[0]
+        return bin_of(states, state)
 
     def places(self, assignment: Mapping[str, object]) -> dict[str, int]:
         """Turn {variable: state} into {variable: the state's index}."""
@@ -204,8 +207,8 @@ def _canonical(state: str) -> str | float:
 
 
 def describe(assignment: Mapping[str, object]) -> str:
-    """Write {variable: state} as "a = x, b = y"."""
-    return ", ".join(f"{name} = {state}" for name, state in assignment.items())
+    """Write {variable: state} as "a = x, b > 2.5"."""
+    return ", ".join(state_text(name, state) for name, state in assignment.items())
 
 
 def describe_row(net: Network, name: str, row: int) -> str:

@@ -197,7 +197,7 @@ def _log_gamma(shape: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _normalise_logs(layout: Layout, logs: Floats, rest: Floats | float = -np.inf) -> Floats:
-    """Turn log weights into probabilities within each row. `rest` is the weight of the row's cells outside the layout."""
+    """Turn log weights into probabilities within each row. `rest` weighs the row's cells outside the layout."""
     peak = np.maximum(np.maximum.reduceat(logs, layout.row_starts, axis=0), rest)
     weights = np.exp(logs - peak[layout.row])
     return weights / (layout.row_sums(weights) + np.exp(rest - peak))[layout.row]
