@@ -13,6 +13,7 @@ from cpest.networks.model import describe
 
 DIFFERENT = 1e-4  # Answers that are closer than this count as the same.
 MOST_NAMED = 4
+LONGEST_FAMILY_NAMED = 10
 PROBES = 8  # Random fillings of the empty rows, to see whether the answer depends on them.
 
 
@@ -83,11 +84,14 @@ def _most_used_rows(layout: Layout, factors: Factors, empty_rows: Mapping[str, B
             weights[name] = np.where(empty_rows[name], row_usage, 0)
     names = []
     for name, row in _heaviest(weights, 1e-12):
+        if len(layout.net.family(name)) > LONGEST_FAMILY_NAMED:
+            names.append(f"some rows of P({name} | its parents)")
+            continue
         first_cell = row if name in layout.evidence else row * len(layout.net.states[name])
         parents = layout.locate(name, first_cell)
         del parents[name]
         names.append(f"P({name} | {describe(parents)})" if parents else f"P({name})")
-    return names
+    return list(dict.fromkeys(names))
 
 
 def _heaviest(weights: Mapping[str, Floats], least: float) -> list[tuple[str, int]]:

@@ -123,7 +123,8 @@ class Plan:
                 joint = _combine(np.multiply, operands, slots)
                 slots.append(np.add.reduce(joint))
                 if with_conditionals:
-                    conditionals.append(joint / np.maximum(slots[-1], TINY))
+                    scratch = joint if len(operands) > 1 else None  # A lone operand is not ours to overwrite.
+                    conditionals.append(np.divide(joint, np.maximum(slots[-1], TINY), out=scratch))
             joint = _combine(np.multiply, self._steps[-1], slots)
             joint = joint.reshape(-1, joint.shape[-1])
             evidence = np.add.reduce(joint)
@@ -150,7 +151,9 @@ class Plan:
         beliefs: dict[int, Floats] = {operand.slot: np.ones(batch) for operand in self._steps[-1]}
         for step in reversed(range(len(upward.conditionals))):
             joint = upward.conditionals.pop()
-            joint = joint * beliefs.pop(first_message + step).reshape(*joint.shape[1:-1], batch)
+            if joint.shape[-1] < batch:
+                joint = np.repeat(joint, batch, axis=-1)
+            joint *= beliefs.pop(first_message + step)
             if rng is not None:
                 joint = _draw_first_axis(joint, rng)
             for operand in self._steps[step]:
