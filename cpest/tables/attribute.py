@@ -1,6 +1,7 @@
 """One typed column of a data table, and the problems found in it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import counted, listed, quoted
-from cpest.tables.bins import bin_names
 from cpest.tables.cells import Cells
 from cpest.tables.header import MISSING_MARKS, key
 from cpest.tables.numbers import NumberColumn, decimal_mark
@@ -84,11 +84,9 @@ class Attribute:
         cuts = np.unique(np.quantile(numbers, np.arange(1, parts) / parts, method="inverted_cdf"))
         return cuts[cuts < numbers.max()]
 
-    def binned(self, parts: int) -> tuple[list[str], np.ndarray]:
-        cuts = self.cuts(parts)
-        names = bin_names(cuts.tolist())
-        place = np.where(self.missing, len(names), np.searchsorted(cuts, np.nan_to_num(self.numbers)))
-        return names, np.array([*names, ""], dtype=object)[place][self.codes]
+    def bin_codes(self, cuts: Sequence[float]) -> Ints:
+        """For each row, the index of its bin among those that ascending cut points make; -1 where it is missing."""
+        return np.where(self.missing, -1, np.searchsorted(cuts, self.numbers))[self.codes]
 
 
 def read_attribute(cells: Cells, name: str, decimal: str | None) -> Attribute:

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
+from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import plain
 
 NUMBER = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf)"
@@ -24,10 +27,11 @@ class Interval:
     low_closed: bool = False
     high_closed: bool = True
 
-    def __contains__(self, number: float) -> bool:
-        above = number >= self.low if self.low_closed else number > self.low
-        below = number <= self.high if self.high_closed else number < self.high
-        return above and below
+    def holds(self, numbers: Floats | float) -> Bools:
+        """Whether each number lies in the interval."""
+        above = numbers >= self.low if self.low_closed else numbers > self.low
+        below = numbers <= self.high if self.high_closed else numbers < self.high
+        return np.asarray(above & below)
 
 
 def bin_names(cuts: Sequence[float]) -> list[str]:
@@ -45,6 +49,8 @@ def bin_names(cuts: Sequence[float]) -> list[str]:
 def interval_of(state: str) -> Interval | None:
     """The interval that a state names, in cpest's words or in brackets; None for any other state."""
     state = state.strip("'\\ ")
+    if state == WHOLE_RANGE:
+        return Interval(-math.inf, math.inf)
     if match := ONE_SIDED.fullmatch(state):
         sign, end = match[1], float(match[2])
         closed = sign not in ("<", ">")
@@ -67,14 +73,12 @@ def bin_of(states: Sequence[str], value: object) -> int | None:
     text = str(value).strip().replace(",", ".")
     if not re.fullmatch(NUMBER, text, re.IGNORECASE) or math.isinf(float(text)):
         return None
-    if list(states) == [WHOLE_RANGE]:
-        return 0
     holding = []
     for place, state in enumerate(states):
         interval = interval_of(state)
         if interval is None:
             return None
-        if float(text) in interval:
+        if interval.holds(float(text)):
             holding.append(place)
     return holding[0] if len(holding) == 1 else None
 

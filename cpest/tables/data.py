@@ -72,9 +72,9 @@ class DataTable:
     def no_such_columns(self, names: Iterable[str]) -> InputError:
         """The refusal for columns that the table lacks."""
         message = f"The data has no column {listed(names)}; it has {listed(self.names)}."
-        if not self.has_header:
-            message += " Its first row was read as data, not as a header: name the columns."
-        return InputError(message)
+        if self.has_header:
+            return InputError(message)
+        return InputError(f"{message} Its first row was read as data, not as a header: name the columns.", "header")
 
     def __getitem__(self, name: str) -> Attribute:
         column = self.column(name)
@@ -166,7 +166,3 @@ def read_examples(
     source: TableSource, known: Collection[str] = (), skip: bool = False, decimal: str | None = None
 ) -> DataTable:
     return read_data_table(source, TableOptions(decimal=decimal, skip_bad_rows=skip), known)
-
-
-def examples_of(cells: Cells) -> DataTable:
-    return DataTable(cells)

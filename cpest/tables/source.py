@@ -101,7 +101,8 @@ class LoadedSource:
         if match is None:
             raise InputError(
                 "The file is binary, cut short, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. "
-                "If it is text, name its encoding."
+                "If it is text, name its encoding.",
+                "encoding",
             )
         return str(match), match.encoding
 
@@ -192,9 +193,11 @@ def _decode_as(content: bytes, encoding: str) -> str:
         return content.decode(encoding)
     except UnicodeError as error:
         place = getattr(error, "start", 0)
-        raise InputError(f"The file is not in the encoding {quoted(encoding)}: byte {place:,} is not valid.") from None
+        message = f"The file is not in the encoding {quoted(encoding)}: byte {place:,} is not valid."
+        raise InputError(message, "encoding") from None
     except (LookupError, TypeError, ValueError):
-        raise InputError(f"There is no encoding {quoted(encoding)}; examples are 'utf-8', 'cp1250', 'gbk'.") from None
+        message = f"There is no encoding {quoted(encoding)}; examples are 'utf-8', 'cp1250' and 'gbk'."
+        raise InputError(message, "encoding") from None
 
 
 def _unwrap(text: str) -> str:

@@ -3,52 +3,80 @@
 import re
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.networks.readers.blocks import Piece, blocks, readings, unquoted, words
-from cpest.networks.readers.draft import Draft, Table, unsupported
+from cpest.networks.model import Network
+from cpest.networks.readers.blocks import (
+    C_COMMENT,
+    Piece,
+    blocks,
+    readings,
+    statements,
+    unquoted,
+    without_comments,
+    words,
+)
+from cpest.networks.readers.draft import Draft, LabelledRow, Table, unsupported
+from cpest.networks.readers.spellings import restore_names
 
-SIGN = re.compile(r"^\s*(variable\s+\S[^\n]*\s*\{|probability\s*\(|network\b[^\n]*\s*\{)|\btype\s+discrete\b", re.M)
+NAME = "BIF"
+SIGN = re.compile(
+    r"^[ \t]*(variable\s+\S[^\n]*\s*\{|probability\s*\(|network\b[^\n]*\s*\{)|\btype\s+discrete\b", re.MULTILINE
+)
+DISCRETE_TYPE = re.compile(r"type\s+discrete\s*\[\s*([0-9]{1,15})\s*\]\s*\{(.*)\}", re.DOTALL)
 
 
-def read(text: str) -> Draft:
+def read(text: str) -> Network:
+    """Read a network from BIF."""
     draft = Draft()
-    for header, body in blocks(text, r"//[^\n]*|/\*.*?(?:\*/|\Z)"):
-        body = [each for each in body if not re.match(r"property\b", each.text)]
+    for header, body in blocks(without_comments(text, C_COMMENT)):
+        content = [statement for statement in statements(body) if not re.match(r"property\b", statement.text)]
         if variable := re.fullmatch(r"variable\s+([^\n]+)", header.text):
             name = unquoted(variable[1])
-            draft.declare(header.place, name, _states(header.place, name, body))
+            draft.declare(header.place, name, _states(header.place, name, content))
         elif family := re.fullmatch(r"probability\s*\((.+)\)", header.text, re.DOTALL):
-            child, bar, given = family[1].partition("|")
-            names = [unquoted(child), *_known(given, draft)] if bar else _known(child, draft)
-            draft.define("".join(names[:1]), _table(header.place, names[1:], body))
+            child, parents = _family(family[1], draft)
+            draft.define(child, _table(header.place, parents, content))
         elif not re.fullmatch(r"network\b[^\n]*", header.text):
             raise InputError(f"{header.place}: {quoted(header.text)} is no network, variable or probability block.")
-    return draft
+    return restore_names(draft.network(), text)
 
 
-def _known(text: str, draft: Draft) -> list[str]:
-    """Variables' names, which may have spaces in them."""
-    return next((each for each in readings(text) if set(each) <= set(draft.states)), words(text))
+def _family(text: str, draft: Draft) -> tuple[str, list[str]]:
+    """The child and its parents, from `child | parent, parent` or JavaBayes' `child parent parent`."""
+    child, bar, given = text.partition("|")
+    if bar:
+        return unquoted(child), _variable_names(given, draft)
+    child, *parents = _variable_names(text, draft) or [""]
+    return child, parents
 
 
-def _states(place: str, name: str, body: list[Piece]) -> list[str]:
-    for statement in body:
-        if kind := re.fullmatch(r"type\s+discrete\s*\[\s*([0-9]{1,15})\s*\]\s*\{(.*)\}", statement.text, re.DOTALL):
-            found = readings(kind[2])
-            if (states := next((each for each in found if len(each) == int(kind[1])), None)) is None:
-                raise InputError(
-                    f"{statement.place}: {quoted(name)} declares {kind[1]} states but lists {listed(found[0])}."
-                )
-            return states
+def _variable_names(text: str, draft: Draft) -> list[str]:
+    """Split a list of variables, whose names may have spaces in them."""
+    for names in readings(text):
+        if all(name in draft.states for name in names):
+            return names
+    return words(text)
+
+
+def _states(place: str, name: str, content: list[Piece]) -> list[str]:
+    for statement in content:
+        if declared := DISCRETE_TYPE.fullmatch(statement.text):
+            count, candidates = int(declared[1]), readings(declared[2])
+            for states in candidates:
+                if len(states) == count:
+                    return states
+            raise InputError(
+                f"{statement.place}: {quoted(name)} declares {count} states but lists {listed(candidates[0])}."
+            )
         if other := re.match(r"type\s+(?!discrete)(\w+)", statement.text):
             raise unsupported(statement.place, name, other[1])
     raise InputError(f"{place}: the variable {quoted(name)} has no 'type discrete [k] {{ states }};'.")
 
 
-def _table(place: str, parents: list[str], body: list[Piece]) -> Table:
-    table = Table(place, parents, child_slowest=True)
-    for statement in body:
+def _table(place: str, parents: list[str], content: list[Piece]) -> Table:
+    table = Table(place, parents, order="child slowest")
+    for statement in content:
         if row := re.fullmatch(r"\((.*)\)(.*)", statement.text, re.DOTALL):
-            table.rows.append((statement.place, readings(row[1]), row[2]))
+            table.rows.append(LabelledRow(statement.place, readings(row[1]), row[2]))
         elif statement.text.startswith("table") and table.numbers is None:
             table.numbers = statement.text.removeprefix("table")
         elif statement.text.startswith("default") and table.default is None:

@@ -4,47 +4,99 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cpest.common.arrays import Floats
+from cpest.common import limits
+from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, counted, listed, plain, quoted
-from cpest.networks.model import Network, describe
+from cpest.networks.inference import probability
+from cpest.networks.model import Network, describe_row
 
 NEARLY = 0.02  # A row whose sum is this close to 1 was rounded; any further, and it is a mistake.
+NUMBER = re.compile(r"[+-]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)([eE](-[0-9]+|\+?0*[0-9]{1,2}))?")
+
+Order = Literal["child fastest", "child slowest", "parents reversed"]
+"""How a table's numbers follow each other. The last parent varies fastest, unless the parents are reversed."""
+
+
+class LabelledRow(NamedTuple):
+    """A row of a table, under its parents' states."""
+
+    place: str
+    readings: list[list[str]]  # The ways to split the label into states.
+    numbers: str
 
 
 @dataclass
 class Table:
-    """A variable's numbers: all in a row, or in rows that are labelled with the parents' states, or both."""
+    """A variable's numbers: all in a row, or in labelled rows with a default for the others, or both."""
 
     place: str
     parents: list[str]
     numbers: str | None = None
-    child_slowest: bool = False
-    rows: list[tuple[str, list[list[str]], str]] = field(default_factory=list)  # Place, readings of the label, numbers.
+    order: Order = "child fastest"
+    rows: list[LabelledRow] = field(default_factory=list)
     default: str | None = None
 
 
 @dataclass
 class Draft:
+    """The variables and tables that have been read so far."""
+
     weights: bool = False  # Whether the format allows rows of any sum.
     states: dict[str, list[str]] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def declare(self, place: str, name: str, states: list[str]) -> None:
-        if not name or name in self.states:
-            raise InputError(f"{place}: the variable {quoted(name)} {'is declared twice' if name else 'has no name'}.")
+        """Add a variable."""
+        if not name:
+            raise InputError(f"{place}: a variable has no name.")
+        if name in self.states:
+            raise InputError(f"{place}: the variable {quoted(name)} is declared twice.")
         self.states[name] = states
 
     def define(self, name: str, table: Table) -> None:
+        """Add a variable's table."""
         if name in self.tables:
             raise InputError(f"{table.place}: the variable {quoted(name)} has a second table.")
         self.tables[name] = table
 
     def network(self) -> Network:
+        """Check the whole, and make a network of it whose rows sum to 1."""
+        graph = self._graph()  # Checks the sizes before any table is filled.
+        tables, normalised, zero_rows = {}, [], {}
+        for name in graph.states:
+            values = _filled(graph, name, self.tables[name])
+            self._check_rows(graph, name, values)
+            zeros = values.sum(axis=-1) == 0
+            if zeros.any():
+                zero_rows[name] = zeros
+                values[zeros] = 1 / values.shape[-1]
+            sums = values.sum(axis=-1, keepdims=True)
+            if np.abs(sums - 1).max() > 1e-9:
+                normalised.append(name)
+            tables[name] = values / sums
+
+        notes = list(self.notes)
+        if normalised:
+            notes.append(f"Rows that did not sum to exactly 1 were normalised, in the tables of {listed(normalised)}.")
+        if zero_rows:
+            notes.append(
+                f"Rows of zeros, for parents' states that cannot occur, were made uniform in {listed(zero_rows)}."
+            )
+        net = Network(graph.states, graph.parents, tables, notes)
+        for name, zeros in zero_rows.items():
+            row = _first_possible_row(net, name, zeros)
+            if row is not None:
+                raise self._bad_row(net, name, row, "is all zeros, so it does not sum to 1, and yet it can occur")
+        return net
+
+    def _graph(self) -> Network:
         for name, table in self.tables.items():
-            if unknown := [each for each in (name, *table.parents) if each not in self.states]:
+            if unknown := [variable for variable in (name, *table.parents) if variable not in self.states]:
                 raise InputError(
                     f"{table.place}: the table of {quoted(name)} names the unknown variable {listed(unknown)}."
                 )
@@ -52,70 +104,70 @@ class Draft:
             raise InputError("The file declares no variables; it may be cut short.")
         if bare := [name for name in self.states if name not in self.tables]:
             raise InputError(f"There is no table for {listed(bare)}; the file may be cut short.")
-        states = {name: tuple(each) for name, each in self.states.items()}
-        graph = Network(states, {name: tuple(self.tables[name].parents) for name in states})  # Checks the sizes first.
-        tables, scaled = {}, []
-        for name in states:
-            values = self._checked(graph, name, _filled(graph, name, self.tables[name]))
-            sums = values.sum(axis=-1, keepdims=True)
-            scaled += [name] * bool(np.abs(sums - 1).max() > 1e-9)
-            tables[name] = values / sums
-        notes = [f"Rows that did not sum to exactly 1 were normalised, in the tables of {listed(scaled)}."]
-        return Network(states, graph.parents, tables, notes if scaled else [])
+        states = {name: tuple(states) for name, states in self.states.items()}
+        return Network(states, {name: tuple(self.tables[name].parents) for name in states})
 
-    def _checked(self, graph: Network, name: str, values: Floats) -> Floats:
-        sums = values.sum(axis=-1)
-        faults = {
-            "is missing": np.isnan(sums),
-            "has a negative entry": (values < 0).any(axis=-1),
-            "does not sum to 1": sums == 0 if self.weights else np.abs(sums - 1) > NEARLY,
-        }
+    def _check_rows(self, graph: Network, name: str, values: Floats) -> None:
+        rows = values.reshape(-1, values.shape[-1])
+        sums = rows.sum(axis=1)
+        if np.isnan(sums).any():
+            raise self._bad_row(graph, name, int(np.isnan(sums).argmax()), "is missing")
+        faults = {"has a negative entry": (rows < 0).any(axis=1)}
+        if not self.weights:
+            faults["does not sum to 1"] = (np.abs(sums - 1) > NEARLY) & (sums != 0)
         for complaint, bad in faults.items():
             if bad.any():
-                row = np.unravel_index(bad.argmax(), bad.shape)
-                given = describe(
-                    {each: graph.states[each][i] for each, i in zip(graph.parents[name], row, strict=True)}
-                )
-                entries = "" if np.isnan(sums[row]) else f": {quoted(', '.join(map(plain, values[row])))}"
-                which = f"the row for {given}" if given else "the row"
-                raise InputError(
-                    f"{self.tables[name].place}: in the table of {quoted(name)}, {which} {complaint}{entries}."
-                )
-        return values
+                row = int(bad.argmax())
+                raise self._bad_row(graph, name, row, f"{complaint}: {quoted(', '.join(map(plain, rows[row])))}")
+
+    def _bad_row(self, graph: Network, name: str, row: int, complaint: str) -> InputError:
+        which = f"the row for {describe_row(graph, name, row)}" if graph.parents[name] else "the row"
+        return InputError(f"{self.tables[name].place}: in the table of {quoted(name)}, {which} {complaint}.")
 
 
 def _filled(graph: Network, name: str, table: Table) -> Floats:
+    """A variable's table, with NaN in the rows that the file does not give."""
     shape = graph.shape(name)
     values = np.full(shape, np.nan)
     if table.default is not None:
         values[...] = _numbers(table.place, name, table.default, shape[-1])
     if table.numbers is not None:
-        flat = _numbers(table.place, name, table.numbers, math.prod(shape))
-        values = (flat.reshape(shape[-1], -1).T if table.child_slowest else flat).reshape(shape)
+        values[...] = _arranged(_numbers(table.place, name, table.numbers, math.prod(shape)), shape, table.order)
     seen = set()
-    for place, readings, numbers in table.rows:
-        row = _row(graph, place, table.parents, readings)
-        if row in seen:
-            raise InputError(f"{place}: the table of {quoted(name)} has the row {listed(readings[0])} twice.")
-        seen.add(row)
-        values[row] = _numbers(place, name, numbers, shape[-1])
+    for row in table.rows:
+        index = _row_index(graph, table.parents, row)
+        if index in seen:
+            raise InputError(f"{row.place}: the table of {quoted(name)} has the row {listed(row.readings[0])} twice.")
+        seen.add(index)
+        values[index] = _numbers(row.place, name, row.numbers, shape[-1])
     return values
 
 
-def _row(graph: Network, place: str, parents: Sequence[str], readings: list[list[str]]) -> tuple[int, ...]:
-    label = next((each for each in readings if len(each) == len(parents)), None)
-    if label is None:
-        raise InputError(f"{place}: the label {listed(readings[0])} does not fit the parents {listed(parents)}.")
+def _arranged(flat: Floats, shape: tuple[int, ...], order: Order) -> Floats:
+    """Give a file's numbers an axis for each parent and, last, one for the child."""
+    if order == "child slowest":
+        return flat.reshape(shape[-1], -1).T.reshape(shape)
+    if order == "parents reversed":
+        return np.moveaxis(flat.reshape((shape[-1], *shape[:-1]), order="F"), 0, -1)
+    return flat.reshape(shape)
+
+
+def _row_index(graph: Network, parents: Sequence[str], row: LabelledRow) -> tuple[int, ...]:
+    labels = [label for label in row.readings if len(label) == len(parents)]
+    if not labels:
+        raise InputError(
+            f"{row.place}: the label {listed(row.readings[0])} does not fit the parents {listed(parents)}."
+        )
     try:
-        return tuple(graph.places(dict(zip(parents, label, strict=True))).values())
+        return tuple(graph.places(dict(zip(parents, labels[0], strict=True))).values())
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{row.place}: {error}") from None
 
 
 def _numbers(place: str, name: str, text: str, wanted: int) -> Floats:
     words = re.findall(r"[^\s,()]+", text)
-    for word in words:
-        if not re.fullmatch(r"[+-]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)([eE](-[0-9]+|\+?0*[0-9]{1,2}))?", word):
+    for word in dict.fromkeys(words):
+        if not NUMBER.fullmatch(word):
             raise InputError(f"{place}: the table of {quoted(name)} holds {quoted(word)}, which is not a number.")
     if len(words) != wanted:
         raise InputError(
@@ -124,7 +176,42 @@ def _numbers(place: str, name: str, text: str, wanted: int) -> Floats:
     return np.array(words, dtype=float)
 
 
+def _first_possible_row(net: Network, name: str, chosen: Bools) -> int | None:
+    """The first of the chosen rows of a table whose parents' states can occur, by bisection; None if none can."""
+
+    def can_occur(rows: np.ndarray) -> bool:
+        # In the variable's place, put one that says whether its parents are in one of these rows.
+        indicator = np.zeros(chosen.size)
+        indicator[rows] = 1
+        table = np.stack([indicator, 1 - indicator], axis=-1).reshape(*chosen.shape, 2)
+        ancestry = net.ancestry([name])
+        probe = Network(
+            {variable: net.states[variable] for variable in ancestry} | {name: ("yes", "no")},
+            {variable: net.parents[variable] for variable in ancestry},
+            {variable: net.tables[variable] for variable in ancestry} | {name: table},
+        )
+        return probability(probe, {name: "yes"}) > 0
+
+    rows = np.flatnonzero(chosen)
+    if not can_occur(rows):
+        return None
+    while len(rows) > 1:
+        first_half, second_half = np.array_split(rows, 2)
+        rows = first_half if can_occur(first_half) else second_half
+    return int(rows[0])
+
+
+def deterministic_numbers(place: str, name: str, states: Sequence[str], outcomes: Sequence[str]) -> str:
+    """The numbers of a table in which each row has one certain outcome."""
+    if unknown := [outcome for outcome in dict.fromkeys(outcomes) if outcome not in states]:
+        raise InputError(f"{place}: {quoted(name)} has no state {listed(unknown)}; it has {listed(states)}.")
+    limits.check(len(states) * len(outcomes), limits.CELLS, f"The table of {quoted(name)} has", "cells")
+    rows = {outcome: " ".join("1" if state == outcome else "0" for state in states) for outcome in set(outcomes)}
+    return " ".join(rows[outcome] for outcome in outcomes)
+
+
 def unsupported(place: str, name: str, kind: str) -> InputError:
+    """The refusal of a node that is continuous, a decision, a utility or the like."""
     return InputError(
         f"{place}: {quoted(name)} is of the type {quoted(kind)}; only discrete chance nodes are supported."
     )

@@ -1,40 +1,73 @@
-"""Hugin's .net files."""
+"""Hugin's .net files, and its classes that use no other class."""
 
 import re
+from itertools import pairwise
 
-from cpest.common.errors import InputError, quoted
-from cpest.networks.readers.blocks import blocks, unquoted, words
+from cpest.common.errors import InputError, listed, quoted
+from cpest.networks.model import Network
+from cpest.networks.readers.blocks import Block, blocks, fields, listed_words, unquoted, without_comments, words
 from cpest.networks.readers.draft import Draft, Table, unsupported
 
-SIGN = re.compile(r"^\s*(net\s*\{|potential\s*\(|(\w+ )?node\s+\S+\s*\{|class\s+\w+\s*\{)", re.MULTILINE)
-NODE = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function|class|instance)\s+([^\n]+)")
+NAME = "Hugin .net"
+SIGN = re.compile(r"^[ \t]*(net\s*\{|potential\s*\(|(\w+ )?node\s+\S+\s*\{|class\s+\w+\s*\{)", re.MULTILINE)
+COMMENT = r"%[^\n]*|(?<!\S)//[^\n]*"
+NODE = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function|instance)\s+([^\n]+)")
+POTENTIAL = re.compile(r"potential\s*\(([^|]+)\|?(.*)\)", re.DOTALL)
 
 
-def read(text: str) -> Draft:
+def read(text: str) -> Network:
+    """Read a network from Hugin's NET language."""
     draft = Draft(weights=True)
-    for header, body in blocks(text, r"%[^\n]*|(?<!\S)//[^\n]*"):
-        fields = {name.strip(): value.strip() for name, _, value in (each.text.partition("=") for each in body)}
-        if node := NODE.fullmatch(header.text):
-            if node[1] == "continuous" or node[2] != "node":
-                raise unsupported(header.place, node[3], node[2] if node[2] != "node" else node[1])
-            states = re.fullmatch(r"\((.*)\)", fields.get("states", ""), re.DOTALL)
-            if not states:
-                raise InputError(f"{header.place}: the node {quoted(node[3])} has no 'states = ( … );'.")
-            draft.declare(header.place, unquoted(node[3]), _named(words(states[1]), fields))
-        elif potential := re.fullmatch(r"potential\s*\(([^|]+)\|?(.*)\)", header.text, re.DOTALL):
+    for header, body in _opened_class(list(blocks(without_comments(text, COMMENT)))):
+        if node := NODE.match(header.text):
+            continuity, kind, name = node.groups()
+            if kind != "node":
+                raise unsupported(header.place, name, kind)
+            if continuity == "continuous":
+                raise unsupported(header.place, name, continuity)
+            draft.declare(header.place, unquoted(name), _states(header.place, name, fields(body)))
+        elif potential := POTENTIAL.fullmatch(header.text):
             name = unquoted(potential[1])
-            if "data" not in fields:
-                kind = "is given by an expression, which is not supported" if "model_data" in fields else "has no data"
-                raise InputError(f"{header.place}: the table of {quoted(name)} {kind}.")
-            draft.define(name, Table(header.place, words(potential[2]), fields["data"]))
+            draft.define(name, Table(header.place, words(potential[2]), _data(header.place, name, fields(body))))
         elif header.text != "net":
             raise InputError(f"{header.place}: {quoted(header.text)} is no net, node or potential block.")
-    return draft
+    return draft.network()
 
 
-def _named(labels: list[str], fields: dict[str, str]) -> list[str]:
-    """Numbered and interval nodes may leave their labels empty; their values name the states then."""
-    values = words(fields.get("state_values", "").strip("()"))
+def _opened_class(outermost: list[Block]) -> list[Block]:
+    """The blocks inside the file's one class, or the file's own blocks if it has no class."""
+    classes = [block for block in outermost if re.match(r"class\b", block.header.text)]
+    if not classes:
+        return outermost
+    if len(outermost) > 1:
+        raise InputError(
+            f"The file holds {listed(block.header.text for block in outermost)}; only a single, flat class is read. "
+            "In Hugin, create a runtime domain from the main class and save that as a .net file."
+        )
+    return list(blocks(classes[0].body, allow_statements=True))
+
+
+def _states(place: str, name: str, attributes: dict[str, str]) -> list[str]:
+    """A node's labels. Numbered and interval nodes may leave them empty; their values name the states then."""
+    declared = re.fullmatch(r"\((.*)\)", attributes.get("states", ""), re.DOTALL)
+    if not declared:
+        raise InputError(f"{place}: the node {quoted(name)} has no 'states = ( … );'.")
+    labels = words(declared[1])
+    values = listed_words(attributes.get("state_values", ""))
     if any(labels) or len(values) < len(labels):
         return labels
-    return values if len(values) == len(labels) else [f"{values[i]} - {values[i + 1]}" for i in range(len(labels))]
+    if len(values) == len(labels):
+        return values
+    return [f"{low} - {high}" for low, high in pairwise(values[: len(labels) + 1])]
+
+
+def _data(place: str, name: str, attributes: dict[str, str]) -> str:
+    """A potential's numbers. Beside an expression they may be mere placeholders, so they are not trusted."""
+    if listed_words(attributes.get("model_data", "")):
+        raise InputError(
+            f"{place}: the table of {quoted(name)} is given by an expression (model_data), which is not evaluated. "
+            "In Hugin, generate the table and switch it to manual; or delete model_data if the data is up to date."
+        )
+    if "data" not in attributes:
+        raise InputError(f"{place}: the table of {quoted(name)} has no data.")
+    return attributes["data"]

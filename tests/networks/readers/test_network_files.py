@@ -35,7 +35,7 @@ def test_a_rounded_row_is_normalised_with_a_note():
         ("lawn.bif", "| rain,", "| snow,", "Line 8: the table of 'wet' names the unknown variable 'snow'"),
         ("lawn.bif", "(None, NA)", "(Some, NA)", "Line 10: 'rain' has no state 'Some'"),
         ("lawn.bif", "0.4, 0.6;", "0.4;", "Line 11: the table of 'wet' has 1 number where 2 belong"),
-        ("lawn.bif", "default 0.95, 0.05;", "", "the row for rain = a lot, sprinkler = <5 is missing"),
+        ("lawn.bif", "default 0.95, 0.05;", "", "the row for rain = a lot, sprinkler < 5 is missing"),
         ("lawn.bif", "0.4, 0.6", "-0.4, 1.4", "negative"),
         ("lawn.bif", "0.4, 0.6", "0.4, 0.3", "does not sum to 1"),
         ("lawn.bif", "0.05;\n}", "0.0", "Line 8: 'probability ( wet | rain, sprinkler )' is never closed"),

@@ -1,0 +1,135 @@
+"""A data table as discrete variables: categories keep their values, and numbers are cut into bins."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.errors import InputError, counted, listed, plain, quoted
+from cpest.common.parameters import Parameter
+from cpest.tables.attribute import FEW_VALUES, Attribute
+from cpest.tables.bins import bin_names
+from cpest.tables.data import DataTable
+
+Cuts: TypeAlias = Mapping[str, Sequence[float]]
+"""For some columns, the cut points between their bins."""
+
+BINS = Parameter("bins", "Bins", 3, 2, 50, "A column of many numbers is cut into bins of about equal size.", whole=True)
+
+
+@dataclass(frozen=True)
+class Discretised:
+    """Categorical columns with NaN for a missing value, the cut points of the binned ones, and notes."""
+
+    frame: pd.DataFrame
+    cuts: dict[str, list[float]]
+    notes: list[str]
+
+
+def usable_columns(table: DataTable, names: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Those of these columns that can be variables, and notes on the others: identifiers and empty columns."""
+    usable, identifiers, empty = [], [], []
+    for name in names:
+        if table[name].value_count == 0:
+            empty.append(name)
+        elif table[name].is_identifier:
+            identifiers.append(name)
+        else:
+            usable.append(name)
+    notes = []
+    if identifiers:
+        notes.append(f"Left out as ID-like, with too many different values to learn from: {listed(identifiers)}.")
+    if empty:
+        notes.append(f"Left out as empty: {listed(empty)}.")
+    return usable, notes
+
+
+def discretise(
+    table: DataTable, names: Iterable[str] | None = None, *, bins: int = 3, cuts: Cuts | None = None
+) -> Discretised:
+    r"""Make a categorical variable of each column.
+
+    Parameters
+    ----------
+    table : DataTable
+    names : iterable of str, optional
+        The columns wanted. By default, all but identifiers and empty ones.
+    bins : int
+        A column of more than 10 different numbers is cut into at most this many bins of about equal size.
+    cuts : mapping, optional
+        Cut points for numeric columns, instead. A cut point belongs to the bin below it.
+
+    Returns
+    -------
+    Discretised
+
+    Examples
+    --------
+    >>> from cpest.tables.data import read_data_table
+    >>> table = read_data_table("bili,sex\n0.5,f\n2.5,m\n5.0,f")
+    >>> discretise(table, cuts={"bili": [1, 2.5]}).frame["bili"].tolist()
+    ['≤ 1', '1 to 2.5', '> 2.5']
+    """
+    bins = BINS.integer(bins)
+    given = _checked_cuts(table, {} if cuts is None else cuts)
+    left_out: list[str] = []
+    if names is None:
+        names, left_out = usable_columns(table, table.names)
+
+    columns, used_cuts = {}, {}
+    for attribute in (table[name] for name in names):
+        name = attribute.name
+        if attribute.value_count == 0:
+            raise InputError(f"The column {quoted(name)} has no values.")
+        if name in given:
+            used_cuts[name] = given[name]
+        elif attribute.numeric and attribute.value_count > FEW_VALUES:
+            used_cuts[name] = attribute.cuts(bins).tolist()
+        columns[name] = _binned(attribute, used_cuts[name]) if name in used_cuts else _categories(attribute)
+
+    notes = []
+    if automatic := [name for name in used_cuts if name not in given]:
+        notes.append(f"Cut into at most {counted(bins, 'bin')} of about equal size: {listed(automatic)}.")
+    for name in given:
+        if name in used_cuts:
+            notes.append(f"Cut {quoted(name)} at {', '.join(map(plain, given[name]))}.")
+    return Discretised(pd.DataFrame(columns), used_cuts, notes + left_out)
+
+
+def _binned(attribute: Attribute, cuts: list[float]) -> pd.Categorical:
+    return pd.Categorical.from_codes(attribute.bin_codes(cuts), bin_names(cuts))
+
+
+def _categories(attribute: Attribute) -> pd.Categorical:
+    states = pd.Index(sorted(attribute.values[~attribute.missing]))
+    return pd.Categorical.from_codes(states.get_indexer(attribute.values)[attribute.codes], states)
+
+
+def _checked_cuts(table: DataTable, cuts: Cuts) -> dict[str, list[float]]:
+    """The cut points in ascending order, under the columns' own names. A column without any is left out."""
+    if not isinstance(cuts, Mapping):
+        raise InputError(f"The cut points must be {{column: [numbers]}}, not {quoted(cuts)}.")
+    checked = {}
+    for name, points in cuts.items():
+        attribute = table[name]
+        numbers = sorted({_cut_point(name, point) for point in np.ravel(np.array(points, dtype=object))})
+        if not numbers:
+            continue
+        if not attribute.numeric:
+            words = attribute.values[np.isnan(attribute.numbers) & ~attribute.missing]
+            raise InputError(f"The column {quoted(name)} cannot be cut, as it is not all numbers: {listed(words, 3)}.")
+        checked[attribute.name] = numbers
+    return checked
+
+
+def _cut_point(name: str, point: Any) -> float:
+    try:
+        number = float(point)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"The cut point {quoted(point)} of {quoted(name)} is not a finite number.")
+    return number
