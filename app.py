@@ -3,6 +3,8 @@
 import streamlit as st
 from streamlit import net_util
 
+from cpest.ui.explorer.handout import HANDOUT
+from cpest.ui.live.routes import ASSETS
 from cpest.ui.shell.site import PAGES
 
 # Streamlit asks a web service for this machine's public address, when a page of another origin connects or when it
@@ -20,4 +22,5 @@ def main() -> None:
     st.navigation(pages, position="top").run()
 
 
-app = st.App(main)  # A plain script would let a deep link on a cold server skip the navigation.
+# A plain script would let a deep link on a cold server skip the navigation.
+app = st.App(main, routes=[HANDOUT, ASSETS])

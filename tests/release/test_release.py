@@ -10,7 +10,9 @@ import plotly.graph_objects as go
 import pytest
 
 from cpest.common.wording import number, with_error
+from cpest.ui.explorer.handout import explorer_handout
 from tests.conftest import STORED
+from tests.javascript import explorer_text
 from tests.pages import said
 from tests.release import record
 
@@ -73,7 +75,10 @@ def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
     assert not re.search(r"\bnan\b", said(app), re.IGNORECASE)
     for chart in app.get("plotly_chart"):
         go.Figure(json.loads(chart.proto.spec))
-    handout = next(make for name, make in downloads.items() if name.endswith(".html"))().decode()
+    if urlsplit(link).path == "/":  # The Explorer is drawn by JavaScript, which also asks for its handout.
+        shown, handout = explorer_text(app), explorer_handout(dict(parse_qsl(urlsplit(link).query))).decode()
+    else:
+        shown, handout = said(app), next(make for name, make in downloads.items() if name.endswith(".html"))().decode()
     assert handout.count("<figure") >= len(app.get("plotly_chart"))
 
     files = record.exported(downloads)
@@ -84,4 +89,4 @@ def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
     printed = record.numbers_in(ran["printed"])
     assert [then for then in RELEASE["links"][link]["printed"] if close(then) not in printed] == []
     if link in FIGURES:
-        assert f" {FIGURES[link](ran)}" in said(app)
+        assert f" {FIGURES[link](ran)}" in shown

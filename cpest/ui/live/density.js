@@ -17,6 +17,13 @@ import { interval, number, percent, probability } from "./wording.js";
  * @typedef {object} Method An entry of Python's `METHODS`.
  * @property {string} label
  * @property {string} summary
+ * @property {string} reference
+ * @property {string} formula
+ * @property {string} formulaWithoutEvidence
+ * @property {string[]} parameters
+ * @property {boolean} hasPosterior
+ * @property {boolean} hasOwnMean Whether its prior's mean is not P(C).
+ * @property {boolean} rare
  *
  * @typedef {object} RuleSpec What `rule_spec` in Python gives.
  * @property {Record<string, Style>} styles
@@ -186,7 +193,7 @@ function intervalTraces(fit, colour, frame) {
     line: { color: colour, width: 5 },
     marker: { symbol: "line-ns", size: 10, line: { color: colour, width: 2 } },
   };
-  const label = { ...QUIET, mode: "text", y: [-0.2 * frame.top], text: [`95% interval: ${interval(low, high)}`] };
+  const label = { ...QUIET, mode: "text", y: [-0.21 * frame.top], text: [`95% interval: ${interval(low, high)}`] };
 
   // Near an end the label runs inwards from the bar's outer end, so that it fits a phone.
   const middle = (low + high) / 2;
@@ -340,7 +347,7 @@ function layoutOf({ top, ends: [left, right] }) {
     },
     yaxis: {
       title: { text: "Density", standoff: 4 },
-      range: [-0.25 * top, 1.2 * top],
+      range: [-0.26 * top, 1.2 * top],
       tickvals: ticksUpTo(top),
       tickformat: top >= 1e4 ? "~s" : "",
     },

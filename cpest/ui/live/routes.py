@@ -10,14 +10,14 @@ from starlette.routing import Route
 
 from cpest.ui.live import modules
 
-# Pages ask for it by a relative address, so it answers under any base path.
-PREFIX = "/{base:path}cpest-live"
+FOLDER = "cpest-live"
+PREFIX = "/{base:path}" + FOLDER  # Pages ask for it by a relative address, so it answers under any base path.
 KEEP = {"Cache-Control": "public, max-age=31536000, immutable"}
 
 
 def assets_address() -> str:
     """Give the folder of the modules, relative to a page. It changes when they do."""
-    return f"cpest-live/{modules.checksum()}-{get_plotlyjs_version()}/"
+    return f"{FOLDER}/{modules.checksum()}-{get_plotlyjs_version()}/"
 
 
 @cache

@@ -135,15 +135,11 @@ export class Fit {
 
     const chosen = choice ?? ESTIMATORS[scenario.method](this.evidence);
     if ("n0" in chosen) {
-      this.n0 = chosen.n0;
+      this.n0 = Number(chosen.n0); // JSON has no infinity, so Python spells it out.
       this.priorMean = chosen.priorMean;
       this.#updatePrior();
     } else if (scenario.n > 0) {
       this.value = chosen.value;
-    }
-    if (this.posterior) {
-      this.value = this.posterior.mean;
-      this.significance = this.posterior.mass(this.value - scenario.t, this.value + scenario.t);
     }
   }
 
@@ -208,6 +204,10 @@ export class Fit {
       const { a, b } = this.priorCounts;
       this.posterior = conjugate ? new Density(a + rUsed, b + (nUsed - rUsed)) : new Density(a, b, this.scenario);
       this.case = this.#caseOf(this.posterior);
+    }
+    if (this.posterior) {
+      this.value = this.posterior.mean;
+      this.significance = this.posterior.mass(this.value - this.scenario.t, this.value + this.scenario.t);
     }
   }
 

@@ -63,6 +63,7 @@ export class Slider {
     const help = element("span", { id: helpId, hidden: true }, parameter.help);
     this.element = element("div", { class: "cp-slider" }, this.label, row, help, this.message);
     this.setRange(...parameter.slider);
+    this.set(this.value);
     this.#showPlayState();
   }
 
@@ -90,7 +91,6 @@ export class Slider {
   setRange(low, high, step = this.parameter.step) {
     Object.assign(this.range, { min: low, max: high, step });
     this.range.value = String(this.value);
-    this.box.defaultValue = String(this.value);
   }
 
   /**

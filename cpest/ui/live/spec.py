@@ -4,7 +4,7 @@ from typing import Any
 
 from cpest.common.parameters import Parameter
 from cpest.rules.cases import NOTES
-from cpest.rules.methods import METHODS
+from cpest.rules.methods import METHODS, Method
 from cpest.ui.shell import theme
 
 
@@ -26,5 +26,19 @@ def rule_spec() -> dict[str, Any]:
     return {
         "styles": {key: style._asdict() for key, style in styles.items()},
         "notes": {case.name: note for case, note in NOTES.items()},
-        "methods": {name: {"label": method.label, "summary": method.summary} for name, method in METHODS.items()},
+        "methods": {name: _method_spec(method) for name, method in METHODS.items()},
+    }
+
+
+def _method_spec(method: Method) -> dict[str, Any]:
+    return {
+        "label": method.label,
+        "summary": method.summary,
+        "reference": method.reference,
+        "formula": method.formula,
+        "formulaWithoutEvidence": method.formula_without_evidence,
+        "parameters": [parameter.name for parameter in method.parameters],
+        "hasPosterior": method.has_posterior,
+        "hasOwnMean": method.prior_mean is not None,
+        "rare": method.rare,
     }

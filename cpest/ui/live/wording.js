@@ -17,7 +17,10 @@ function significant(value, digits) {
 
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
-/** @param {number} value */
+/**
+ * @param {number} value
+ * @returns {string}
+ */
 export function number(value, digits = 4) {
   if (Number.isNaN(value)) {
     return "–";

@@ -1,0 +1,83 @@
+/** The two tabs under the chart: the numbers, and the examples needed. */
+
+import { show } from "../live/blocks.js";
+import { Chart } from "../live/chart.js";
+import { element } from "../live/dom.js";
+import { growthFigure, growthOf, neededText } from "./needed.js";
+import { estimators, workings } from "./numbers.js";
+
+/** @import { Fit } from "../live/rule.js" */
+/** @import { Controls } from "./controls.js" */
+/** @import { Spec, State } from "./settings.js" */
+
+export class Details {
+  /**
+   * @param {Spec} spec
+   * @param {Controls} controls
+   * @param {{onView: (view: string) => void, onUnfold: () => void}} listeners
+   */
+  constructor(spec, { sliders }, { onView, onUnfold }) {
+    this.tabs = Object.entries(spec.options.view).map(([view, label]) =>
+      element("button", { type: "button", value: view, onclick: () => onView(view) }, label),
+    );
+
+    this.usual = element("div");
+    this.rare = element("div");
+    this.rareFold = element("details", { ontoggle: onUnfold }, element("summary", {}, "Rarer estimators"), this.rare);
+    this.workings = element("div");
+    this.numbers = element("div", {}, this.usual, this.rareFold, this.workings, sliders.threshold.element);
+
+    this.answer = element("div");
+    this.chart = new Chart({ name: "Significance against the number of examples", height: 300 });
+    this.goals = element("div", {}, sliders.truth.element, sliders.goal.element);
+    const growth = element("div", {}, this.answer, this.chart.element);
+    this.needed = element("div", { class: "cp-columns" }, element("div", {}, this.goals), growth);
+
+    const tabs = element("div", { class: "cp-explorer-tabs" }, ...this.tabs);
+    this.element = element("div", { class: "cp-explorer-details" }, tabs, this.numbers, this.needed);
+  }
+
+  /**
+   * @param {Spec} spec
+   * @param {State} state
+   * @param {Fit} fit
+   */
+  show(spec, state, fit) {
+    for (const tab of this.tabs) {
+      tab.ariaPressed = String(tab.value === state.view);
+    }
+    this.numbers.hidden = state.view === "needed";
+    this.needed.hidden = state.view !== "needed";
+    if (state.view === "needed") {
+      this.#showNeeded(spec, state);
+      return;
+    }
+    show(this.usual, estimators(spec, state.scenario, false));
+    if (this.rareFold.open) {
+      show(this.rare, estimators(spec, state.scenario, true));
+    }
+    show(this.workings, workings(spec, fit, state.threshold));
+  }
+
+  /**
+   * @param {Spec} spec
+   * @param {State} state
+   */
+  #showNeeded(spec, state) {
+    const { hasPosterior } = spec.rule.methods[state.scenario.method];
+    this.goals.hidden = !hasPosterior;
+    this.chart.element.hidden = !hasPosterior;
+    if (!hasPosterior) {
+      show(this.answer, [{ kind: "info", text: "This needs an estimator with a posterior." }]);
+      return;
+    }
+    const growth = growthOf(spec, state);
+    if (growth) {
+      show(this.answer, neededText(state, growth));
+      const { traces, layout } = growthFigure(spec, state, growth);
+      this.chart.draw(traces, layout);
+    } else {
+      show(this.answer, [{ kind: "info", text: "Python works this out for this estimator, on release." }]);
+    }
+  }
+}

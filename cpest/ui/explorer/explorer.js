@@ -1,0 +1,221 @@
+/** The Explorer: one rule, with every slider live. See live/entry.js for how it is run. */
+
+import { show } from "../live/blocks.js";
+import { DensityChart } from "../live/density.js";
+import { element, saveFile } from "../live/dom.js";
+import { number } from "../live/wording.js";
+import { Controls } from "./controls.js";
+import { Details } from "./details.js";
+import { comparison } from "./numbers.js";
+import { notes, remarks, sentence, underOtherModel } from "./reading.js";
+import { adjustments, check, fitOf, forAddress, NOISE_SETTINGS, noiseSettings, pinText, read } from "./settings.js";
+
+/** @import { Block } from "../live/blocks.js" */
+/** @import { Given, Mount, Settings } from "../live/entry.js" */
+/** @import { Spec } from "./settings.js" */
+
+const KEPT_ACROSS_STORIES = ["page", "pin", "view"];
+
+/** @param {Settings} settings */
+function fingerprint(settings) {
+  return JSON.stringify(Object.entries(settings).sort());
+}
+
+class Explorer {
+  /** @type {Settings} As the visitor set them. Here r may be above n, so that it comes back when n rises. */
+  #settings = {};
+  /** @type {string[]} What to tell the visitor about their last action, or their link. */
+  #messages = [];
+  #address = "";
+  #dragging = false;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Given} given
+   */
+  constructor(root, { spec, settings, onRelease }) {
+    /** @type {Spec} */
+    this.spec = spec;
+    this.onRelease = onRelease;
+    this.state = read(spec, {});
+    this.controls = new Controls(spec, this);
+    this.chart = new DensityChart(spec.rule, { height: 390 });
+    this.details = new Details(spec, this.controls, {
+      onView: (view) => this.release({ view }),
+      onUnfold: () => this.#draw(false),
+    });
+
+    this.context = element("p", { class: "cp-small" });
+    this.sentence = element("p", { class: "cp-lead" });
+    this.spoken = element("p", { class: "cp-unseen", role: "status" });
+    this.notes = element("div");
+    this.pin = element("button", { type: "button", class: "cp-button", onclick: () => this.#togglePin() });
+    this.zoom = element("input", { type: "checkbox" });
+    this.zoom.addEventListener("change", () => this.release({ zoom: this.zoom.checked ? "1" : "0" }));
+    this.element = this.#layOut();
+    root.append(this.element);
+    this.update({ spec, settings });
+  }
+
+  #layOut() {
+    const actions = element("div", { class: "cp-row" }, this.pin);
+    if (this.spec.handout) {
+      const title = "One HTML file with this page, live, at these settings. It works offline.";
+      const onclick = () => this.#downloadHandout();
+      actions.append(element("button", { type: "button", class: "cp-button", title, onclick }, "Download handout"));
+    }
+    actions.append(element("label", {}, this.zoom, " Zoom to the posterior"));
+    return element(
+      "div",
+      { class: "cp-explorer" },
+      element("div", { class: "cp-explorer-story" }, this.controls.story.element, this.context),
+      element("div", { class: "cp-explorer-picture" }, this.sentence, this.spoken, this.chart.element),
+      this.controls.element,
+      element("div", { class: "cp-explorer-notes" }, actions, this.notes),
+      this.details.element,
+    );
+  }
+
+  /** @param {{spec: Spec, settings: Settings}} given */
+  update({ spec, settings }) {
+    this.spec = spec;
+    if (fingerprint(settings) === this.#address) {
+      this.#draw(this.#dragging); // Only Python's answers are new.
+      return;
+    }
+    const checked = check(spec, settings);
+    this.#address = fingerprint(settings);
+    this.#messages = checked.faults;
+    this.#adopt(checked.settings);
+    this.#draw(false);
+    this.controls.pointAtPlayButton(this.state);
+  }
+
+  destroy() {
+    this.chart.destroy();
+    this.details.chart.destroy();
+    this.element.remove();
+  }
+
+  /** @param {Settings} changes */
+  move(changes) {
+    Object.assign(this.#settings, changes);
+    this.#messages = [];
+    this.#draw(true);
+  }
+
+  /**
+   * @param {Settings} changes
+   * @param {string[]} messages
+   */
+  release(changes = {}, messages = []) {
+    this.controls.stop();
+    Object.assign(this.#settings, changes);
+    this.#messages = messages;
+    this.#draw(false);
+    this.spoken.textContent = this.sentence.textContent;
+    const address = forAddress(this.spec, this.#settings);
+    if (fingerprint(address) !== this.#address) {
+      this.#address = fingerprint(address);
+      this.onRelease(address);
+    }
+  }
+
+  /** @param {string} story */
+  tell(story) {
+    this.controls.stop();
+    const { settings } = this.spec.stories[story];
+    if (story === "any") {
+      this.release({ story });
+      return;
+    }
+    const kept = Object.entries(this.#settings).filter(([name]) => KEPT_ACROSS_STORIES.includes(name));
+    const checked = check(this.spec, { ...Object.fromEntries(kept), ...settings, story });
+    this.#adopt(checked.settings);
+    this.release({}, checked.faults);
+  }
+
+  /** @param {string} convention */
+  convert(convention) {
+    this.controls.stop();
+    const { scenario } = this.state;
+    const messages = [];
+    if (scenario.phi !== scenario.psi) {
+      const mean = number((scenario.phi + scenario.psi) / 2);
+      messages.push(`One η cannot give a φ and ψ that differ, so both are now their mean, ${mean}.`);
+    }
+    for (const name of NOISE_SETTINGS) {
+      delete this.#settings[name];
+    }
+    this.release({ convention, ...noiseSettings(scenario, convention) }, messages);
+  }
+
+  /**
+   * Take new settings. The story and estimator that they imply stay while the sliders move.
+   * @param {Settings} settings
+   */
+  #adopt(settings) {
+    const { story, scenario, convention } = read(this.spec, settings);
+    this.#settings = { ...settings, story, method: scenario.method };
+    if (convention !== "flip" || scenario.noiseModel !== "exact") {
+      this.controls.moreOnNoise.open = true;
+    }
+  }
+
+  #togglePin() {
+    this.release({ pin: this.state.pinned ? "" : pinText(this.state.scenario) });
+  }
+
+  async #downloadHandout() {
+    const query = new URLSearchParams(forAddress(this.spec, this.#settings));
+    const response = await fetch(`${this.spec.handout}?${query}`).catch(() => null);
+    if (response?.ok) {
+      saveFile("cpest-explorer.html", await response.blob());
+    } else {
+      const reason = response ? await response.text() : "The server does not answer.";
+      this.release({}, [`The handout could not be made. ${reason}`]);
+    }
+  }
+
+  /** @param {boolean} dragging */
+  #draw(dragging) {
+    const { spec } = this;
+    const state = read(spec, this.#settings);
+    this.state = state;
+    this.#dragging = dragging;
+    this.controls.show(state, dragging);
+    if (!dragging) {
+      this.context.textContent = spec.stories[state.story].context;
+      this.pin.textContent = state.pinned ? "Unpin" : "Pin to compare";
+      this.zoom.checked = state.zoom;
+    }
+
+    const messages = [...this.#messages, ...adjustments(spec, this.#settings, state.scenario)];
+    /** @type {Block[]} */
+    const blocks = messages.map((text) => ({ kind: "warning", text }));
+    const fit = fitOf(spec, state.scenario);
+    this.element.classList.toggle("cp-waiting", !fit);
+    if (!fit) {
+      const { label } = spec.rule.methods[state.scenario.method];
+      const when = spec.handout ? "when you let go" : "only in the dashboard";
+      show(this.notes, [...blocks, { kind: "info", text: `${label} is computed by Python, so it follows ${when}.` }]);
+      return;
+    }
+
+    const other = underOtherModel(spec, state.scenario);
+    const pinned = state.pinned && fitOf(spec, state.pinned);
+    const ghosts = pinned ? [{ name: "Pinned", fit: pinned }] : [];
+    this.sentence.textContent = sentence(spec, state, fit);
+    this.chart.draw(fit, { dragging, zoom: state.zoom, other: other ?? undefined, ghosts });
+    if (pinned) {
+      blocks.push(comparison(spec, fit, pinned, state.convention));
+    }
+    show(this.notes, [...blocks, ...notes(spec, fit, other), ...remarks(fit, state.zoom)]);
+    this.details.show(spec, state, fit);
+  }
+}
+
+/** @type {Mount} */
+export function mount(root, given) {
+  return new Explorer(root, given);
+}

@@ -1,0 +1,189 @@
+/** The tables and the formula under the chart. */
+
+import { symbol } from "../live/parameter.js";
+import { isNoisy, likelihoodRatio, likelihoodRatioPValue } from "../live/rule.js";
+import { fill, interval, number, percent, probability } from "../live/wording.js";
+import { fitOf, noiseSettings } from "./settings.js";
+
+/** @import { Block } from "../live/blocks.js" */
+/** @import { Fit, Scenario } from "../live/rule.js" */
+/** @import { Spec } from "./settings.js" */
+
+/**
+ * An estimator's label with the values of its parameters, as in "m-estimate, m = 2".
+ * @param {Spec} spec
+ * @param {Scenario} scenario
+ */
+function methodTitle(spec, { method, m, total, domainSize }) {
+  /** @type {Record<string, number>} */
+  const values = { m, total, domain_size: domainSize };
+  const { label, parameters } = spec.rule.methods[method];
+  return [label, ...parameters.map((name) => `${symbol(spec.parameters[name])} = ${number(values[name])}`)].join(", ");
+}
+
+/**
+ * A scenario's noise, as the sliders show it under a convention.
+ * @param {Scenario} scenario
+ * @param {string} convention
+ */
+function noiseText(scenario, convention) {
+  if (convention === "apart" || scenario.phi !== scenario.psi) {
+    return `φ = ${number(scenario.phi)}, ψ = ${number(scenario.psi)}`;
+  }
+  return `η = ${number(Number(noiseSettings(scenario, convention).noise))}`;
+}
+
+/** @param {Fit} fit */
+function resultCells(fit) {
+  return [probability(fit.value, 4), interval(...fit.interval()), probability(fit.significance, 4)];
+}
+
+const RESULT_COLUMNS = ["Estimate", "95% interval", "Significance"];
+
+/**
+ * @param {Spec} spec
+ * @param {Fit} now
+ * @param {Fit} pinned
+ * @param {string} convention
+ * @returns {Block}
+ */
+export function comparison(spec, now, pinned, convention) {
+  const rows = Object.entries({ Now: now, Pinned: pinned }).map(([name, fit]) => {
+    const { scenario } = fit;
+    const model = isNoisy(scenario) ? `, ${spec.options.noise_model[scenario.noiseModel]}` : "";
+    const numbers = [scenario.r, scenario.n, scenario.prior, scenario.t].map((value) => number(value, 6));
+    return [
+      name,
+      ...numbers,
+      noiseText(scenario, convention) + model,
+      methodTitle(spec, scenario),
+      ...resultCells(fit),
+    ];
+  });
+  const columns = ["Scenario", "r", "n", "P(C)", "t", "Noise", "Estimator", ...RESULT_COLUMNS];
+  return { kind: "table", columns, rows, wordy: [5, 6] };
+}
+
+/**
+ * The usual estimators, or the rare ones, side by side. The chosen one counts as usual.
+ * @param {Spec} spec
+ * @param {Scenario} scenario
+ * @param {boolean} rare
+ * @returns {Block[]}
+ */
+export function estimators(spec, scenario, rare) {
+  const { methods, notes } = spec.rule;
+  const names = Object.keys(methods).filter((name) => (methods[name].rare && name !== scenario.method) === rare);
+  /** @type {Map<string, string[]>} */
+  const labelsByNote = new Map();
+  const rows = names.map((method) => {
+    const { label, summary, hasPosterior } = methods[method];
+    const title = methodTitle(spec, { ...scenario, method });
+    const fit = fitOf(spec, { ...scenario, method });
+    if (!fit) {
+      return [title, "…", "…", "…", "…", summary];
+    }
+    const note = hasPosterior ? notes[fit.case] : "";
+    if (note) {
+      labelsByNote.set(note, [...(labelsByNote.get(note) ?? []), label]);
+    }
+    return [note ? `${title} †` : title, number(fit.n0), ...resultCells(fit), summary];
+  });
+
+  const columns = ["Estimator", "n₀", ...RESULT_COLUMNS, "Idea"];
+  /** @type {Block[]} */
+  const blocks = [{ kind: "table", columns, rows, wordy: [0, 5], marked: names.indexOf(scenario.method) }];
+  if (!rare) {
+    const text =
+      "n₀ is the weight of the prior, in examples. A dash: no posterior, so no n₀, interval or significance.";
+    blocks.push({ kind: "small", text });
+  }
+  for (const [note, labels] of labelsByNote) {
+    blocks.push({ kind: "small", text: `† ${labels.join(", ")}. ${note}` });
+  }
+  return blocks;
+}
+
+/**
+ * @param {Spec} spec
+ * @param {Fit} fit
+ */
+function formulaLines({ rule, formulas }, fit) {
+  const { scenario } = fit;
+  const method = rule.methods[scenario.method];
+  const own = fit.nStar === 0 && method.formulaWithoutEvidence ? method.formulaWithoutEvidence : method.formula;
+  if (!method.hasPosterior) {
+    return [scenario.n > 0 ? own : formulas.atThePrior];
+  }
+  if (fit.case === "IMPROPER") {
+    return [own, formulas.atTheFrequency];
+  }
+  if (fit.case === "NOTHING" || fit.case === "AT_PRIOR") {
+    return [own, formulas.atThePrior, formulas.significance];
+  }
+  if (fit.case === "CERTAIN") {
+    return [own, formulas.atTheFrequency, formulas.significance];
+  }
+  const exact = isNoisy(scenario) && scenario.noiseModel === "exact";
+  return [own, exact ? formulas.exactPosterior : formulas.betaPosterior, formulas.significance];
+}
+
+/**
+ * The steps from the counts to the estimate, as `worked_formula` in Python writes them.
+ * @param {Spec} spec
+ * @param {Fit} fit
+ */
+export function workedFormula(spec, fit) {
+  const { r, n, prior, phi, psi, m, t, total, domainSize, noiseModel, rUsed, nUsed, method } = fit.evidence;
+  const isConjugate = !isNoisy(fit.scenario) || noiseModel !== "exact";
+  const { a, b } = fit.priorCounts;
+  const numbers = {
+    ...{ r, n, prior, phi, psi, m, total, domain_size: domainSize, r_used: rUsed, n_used: nUsed },
+    wrong: n - r,
+    gain: 1 - phi - psi,
+    p_hat: fit.pHat,
+    covered: (domainSize * n) / total,
+    n0: fit.n0,
+    centre: fit.priorMean,
+    a: isConjugate ? a + rUsed : a,
+    b: isConjugate ? b + (nUsed - rUsed) : b,
+    value: fit.value,
+    low: Math.max(fit.value - t, 0),
+    high: Math.min(fit.value + t, 1),
+    significance: fit.significance,
+  };
+  const words = Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, number(value, 6)]));
+  words.star = isNoisy(fit.scenario) && noiseModel !== "exact" ? "*" : "";
+  words.centre_name = spec.rule.methods[method].hasOwnMean ? words.centre : "P(C)";
+  return fill(formulaLines(spec, fit).join("\n"), words);
+}
+
+/**
+ * @param {Spec} spec
+ * @param {Fit} fit
+ * @param {number} threshold
+ * @returns {Block[]}
+ */
+export function workings(spec, fit, threshold) {
+  const { r, n, prior, t, method } = fit.scenario;
+  let reliable = "There is no posterior to tell.";
+  if (!Number.isNaN(fit.significance)) {
+    reliable =
+      `The posterior chance that p is within ${number(t)} of the estimate is ${percent(fit.significance)}. ` +
+      "That is the significance, and no p-value. " +
+      `The chance that p is above ${number(threshold)} is ${percent(fit.probabilityAbove(threshold))}.`;
+  }
+  const pValue = likelihoodRatioPValue(r, n, prior);
+  const differs =
+    `The likelihood ratio is ${number(likelihoodRatio(r, n, prior))}, with a p-value ` +
+    `${pValue < 1e-300 ? "below 1e-300" : `of ${number(pValue, 2)}`}: at the 5% level, ` +
+    `${pValue < 0.05 ? "yes" : "not that these counts can show"}.`;
+  return [
+    { kind: "heading", text: "The formula, with your numbers" },
+    { kind: "formula", text: workedFormula(spec, fit) },
+    { kind: "small", text: `Defined in ${spec.rule.methods[method].reference}.` },
+    { kind: "heading", text: "Two meanings of significance" },
+    { kind: "plain", text: `Does the rule differ from P(C) at all? ${differs}` },
+    { kind: "plain", text: `Is the estimate reliable? ${reliable}` },
+  ];
+}

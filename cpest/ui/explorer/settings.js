@@ -1,0 +1,244 @@
+/** The Explorer's address, read into a scenario. settings.py reads it the same way. */
+
+import { fault, tidy } from "../live/parameter.js";
+import { estimate, LIVE_METHODS } from "../live/rule.js";
+import { number } from "../live/wording.js";
+
+/** @import { RuleSpec } from "../live/density.js" */
+/** @import { Settings } from "../live/entry.js" */
+/** @import { Parameter } from "../live/parameter.js" */
+/** @import { Choice, Fit, Scenario } from "../live/rule.js" */
+/** @import { Growth } from "./needed.js" */
+
+/**
+ * @typedef {{title: string, rule: string, example: string, context: string, settings: Settings}} Story
+ *
+ * @typedef {object} Spec What `explorer_spec` in Python gives.
+ * @property {RuleSpec} rule
+ * @property {Record<string, Parameter>} parameters
+ * @property {Record<string, Record<string, string>>} options For each choice, its labels by name; the default first.
+ * @property {Record<string, Story>} stories
+ * @property {Record<string, string>} formulas The lines that all estimators share.
+ * @property {{scenario: Scenario, choice: Choice}[]} answers Python's, for estimators that are not live.
+ * @property {{scenario: Scenario, truth: number, goal: number, growth: Growth} | null} growth Likewise.
+ * @property {string} handout The address that makes a handout, where there is a server.
+ *
+ * @typedef {ReturnType<typeof read>} State
+ */
+
+export const NOISE_SETTINGS = ["noise", "phi", "psi"];
+
+/**
+ * The parameter behind a setting. Under Quinlan's convention, `noise` is twice the chance of a flip.
+ * @param {Spec} spec
+ * @param {Settings} settings
+ * @param {string} name
+ */
+export function parameterOf(spec, settings, name) {
+  return spec.parameters[name === "noise" && settings.convention === "quinlan" ? "redrawn" : name];
+}
+
+/**
+ * Drop the settings that cannot be used, and say why.
+ * @param {Spec} spec
+ * @param {Settings} given
+ */
+export function check(spec, given) {
+  const settings = { ...given };
+  /** @type {string[]} */
+  const faults = [];
+  for (const [name, text] of Object.entries(given)) {
+    let problem = "";
+    if (Object.hasOwn(spec.parameters, name)) {
+      problem = fault(parameterOf(spec, given, name), text);
+    } else if (Object.hasOwn(spec.options, name) && !Object.hasOwn(spec.options[name], text)) {
+      problem = `${name} = '${text}' is not one of ${Object.keys(spec.options[name]).filter(Boolean).join(", ")}.`;
+    } else if (name === "pin" && !pinnedScenario(spec, text)) {
+      faults.push(`pin = '${text}' is not a scenario, so nothing is pinned.`);
+      delete settings.pin;
+    }
+    if (problem) {
+      faults.push(`${problem} The default is used instead.`);
+      delete settings[name];
+    }
+  }
+  const { phi, psi } = read(spec, settings).scenario;
+  if (phi + psi >= 1) {
+    faults.push(`φ + ψ must be below 1, but φ = ${phi} and ψ = ${psi}. The defaults are used instead.`);
+    delete settings.phi;
+    delete settings.psi;
+  }
+  return { settings, faults };
+}
+
+/**
+ * What checked settings mean.
+ * @param {Spec} spec
+ * @param {Settings} settings
+ */
+export function read(spec, settings) {
+  /** @param {string} name */
+  const value = (name, fallback = spec.parameters[name].default) => Number(settings[name] ?? fallback);
+  /** @param {string} name */
+  const option = (name) => settings[name] ?? Object.keys(spec.options[name])[0];
+
+  const n = value("n");
+  const r = Math.min(value("r"), n);
+  const convention = option("convention");
+  const flip = convention === "quinlan" ? value("noise") / 2 : value("noise");
+  const most = spec.parameters.total.high;
+  const total = Math.max(value("total", Math.min(Math.max(value("total"), 10 * Math.ceil(n)), most / 4)), n);
+  const usualDomain = Math.min(4 * total, most);
+  const domainSize = value("domain_size", usualDomain);
+
+  /** @type {Scenario} */
+  const scenario = {
+    r,
+    n,
+    prior: value("prior"),
+    phi: convention === "apart" ? value("phi") : flip,
+    psi: convention === "apart" ? value("psi") : flip,
+    t: value("t"),
+    method: settings.method ?? methodToPlay(spec, option("sweep")) ?? option("method"),
+    noiseModel: option("noise_model"),
+    m: value("m"),
+    total,
+    domainSize: domainSize > total ? domainSize : usualDomain,
+  };
+  return {
+    scenario,
+    convention,
+    story: storyName(settings),
+    pinned: settings.pin ? pinnedScenario(spec, settings.pin) : null,
+    zoom: option("zoom") === "1",
+    view: option("view"),
+    sweep: option("sweep"),
+    threshold: value("threshold"),
+    goal: value("goal"),
+    truth: value("truth", n > 0 ? r / n : scenario.prior),
+  };
+}
+
+/**
+ * An address that names no story tells the first one, unless it brings a rule of its own.
+ * @param {Settings} settings
+ */
+function storyName(settings) {
+  const hasOwnRule = ["r", "n", "prior"].some((name) => name in settings);
+  return settings.story ?? (hasOwnRule ? "any" : "spam");
+}
+
+/**
+ * The estimator that a link needs if it opens on the play button of a parameter such as m.
+ * @param {Spec} spec
+ * @param {string} name
+ */
+function methodToPlay(spec, name) {
+  return Object.keys(spec.rule.methods).find((method) => spec.rule.methods[method].parameters.includes(name));
+}
+
+/**
+ * The settings for the address: r, N and D as they are used, and nothing that goes without saying.
+ * @param {Spec} spec
+ * @param {Settings} settings
+ */
+export function forAddress(spec, settings) {
+  const { scenario } = read(spec, settings);
+  /** @type {Settings} */
+  const address = { ...settings, r: String(scenario.r) };
+  for (const [name, used] of Object.entries({ total: scenario.total, domain_size: scenario.domainSize })) {
+    if (name in address) {
+      address[name] = String(used);
+    }
+  }
+  const meaning = JSON.stringify(read(spec, address));
+  // Whether the story goes without saying depends on which of the others are left.
+  for (const name of [...Object.keys(address).filter((key) => key !== "story"), "story"]) {
+    const isKnown = Object.hasOwn(spec.parameters, name) || Object.hasOwn(spec.options, name);
+    const { [name]: text, ...without } = address;
+    const matters = name === "truth" || JSON.stringify(read(spec, without)) !== meaning;
+    if (text === "" || (isKnown && !matters)) {
+      delete address[name];
+    }
+  }
+  return address;
+}
+
+/**
+ * Why r, N or D is not as it was set.
+ * @param {Spec} spec
+ * @param {Settings} settings
+ * @param {Scenario} scenario
+ */
+export function adjustments(spec, settings, { r, n, total, domainSize, method }) {
+  const notes = [];
+  const wanted = Number(settings.r ?? spec.parameters.r.default);
+  if (wanted > r) {
+    notes.push(`r is held down to n = ${number(n, 8)}. It goes back to ${number(wanted, 8)} as n rises.`);
+  }
+  if (spec.rule.methods[method].parameters.includes("total")) {
+    if (Number(settings.total) < total) {
+      notes.push(`N cannot be below n, so N = ${number(total)} is used.`);
+    }
+    if (Number(settings.domain_size) < domainSize) {
+      notes.push(`D must be above N, so D = ${number(domainSize)} is used.`);
+    }
+  }
+  return notes;
+}
+
+/**
+ * The settings that give a scenario's noise under a convention. One η for a φ and ψ that differ is their mean.
+ * @param {Scenario} scenario
+ * @param {string} convention
+ * @returns {Settings}
+ */
+export function noiseSettings({ phi, psi }, convention) {
+  if (convention === "apart") {
+    return { phi: String(phi), psi: String(psi) };
+  }
+  return { noise: String(tidy(convention === "quinlan" ? phi + psi : (phi + psi) / 2)) };
+}
+
+/**
+ * A scenario as the one setting `pin`, so that a link holds the comparison.
+ * @param {Scenario} scenario
+ */
+export function pinText({ r, n, prior, phi, psi, t, method, noiseModel, m, domainSize, total }) {
+  return [r, n, prior, phi, psi, t, method, noiseModel, m, domainSize, total].join("_");
+}
+
+/**
+ * @param {Spec} spec
+ * @param {string} text
+ * @returns {Scenario | null}
+ */
+function pinnedScenario(spec, text) {
+  const parts = text.split("_");
+  const names = ["r", "n", "prior", "phi", "psi", "t", "m", "domain_size", "total"];
+  const texts = [...parts.slice(0, 6), ...parts.slice(-3)];
+  const method = parts.slice(6, -4).join("_");
+  const noiseModel = parts.at(-4) ?? "";
+  if (!Object.hasOwn(spec.options.method, method) || !Object.hasOwn(spec.options.noise_model, noiseModel)) {
+    return null;
+  }
+  if (names.some((name, index) => fault(spec.parameters[name], texts[index]))) {
+    return null;
+  }
+  const [r, n, prior, phi, psi, t, m, domainSize, total] = texts.map(Number);
+  return r <= n && phi + psi < 1 ? { r, n, prior, phi, psi, t, method, noiseModel, m, total, domainSize } : null;
+}
+
+/**
+ * Estimate in the browser, or from Python's answer. Null while that answer has yet to come.
+ * @param {Spec} spec
+ * @param {Scenario} scenario
+ * @returns {Fit | null}
+ */
+export function fitOf(spec, scenario) {
+  if (LIVE_METHODS.includes(scenario.method)) {
+    return estimate(scenario);
+  }
+  const answer = spec.answers.find((given) => pinText(given.scenario) === pinText(scenario));
+  return answer ? estimate(scenario, answer.choice) : null;
+}
