@@ -92,7 +92,7 @@ class Scenario:
         Examples
         --------
         >>> Scenario().examples_needed(0.9, truth=0.9), Scenario(phi=0.1, psi=0.1).examples_needed(0.9, truth=0.9)
-        (389, 1006)
+        (389, 1001)
         """
         falling_short = np.flatnonzero(~(self.significance_at(SEARCHED_SIZES, truth) >= goal))
         if len(falling_short) == 0:

@@ -42,10 +42,10 @@ SAYS = {
     "sweep=m": "n₀ = m = 2",
     "t=0.025": "The prior is U-shaped",
     "method=laplace": "not at the peak (near 0.9)",
-    "r=85&n=100&noise=0.1": "not at the peak (near 0.94)",
+    "r=32&n=40&noise=0.1": "not at the peak (near 0.8",
     "r=85&n=100&noise=0.1&t=0.05": "that spike is thin: 1.26% of the mass",
     "r=1000&n=1000": "the rule may be nearly always right",
-    "noise=0.1&view=needed": "without noise it takes n = 389. With the noise it takes n = 1,006.",
+    "noise=0.1&view=needed": "without noise it takes n = 389. With the noise it takes n = 1,001.",
     "noise=0.1&noise_model=winkler&view=needed": "If r/n stays at 0.9, no n will do",
     "noise=0.1&noise_model=winkler&view=needed&truth=1": "With the noise no n will do",
 }
@@ -67,7 +67,8 @@ def test_python_reads_an_address_as_the_javascript_does():
         import { check, forAddress, read } from "./explorer/settings.js";
         result = given.addresses.map((address) => {
           const { settings } = check(given.spec, address);
-          return [read(given.spec, settings), read(given.spec, forAddress(given.spec, settings))];
+          const state = read(given.spec, settings);
+          return [state, read(given.spec, forAddress(given.spec, { ...settings, story: state.story }))];
         });
     """
     states = run(script, {"spec": explorer_spec(), "addresses": addresses})

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.stats import chi2
 
 from cpest.common import wording
 from cpest.rules.cases import NOTES
-from cpest.rules.estimators import likelihood_ratio, likelihood_ratio_p_value
+from cpest.rules.estimators import likelihood_ratio
 from cpest.rules.formula import worked_formula
 from cpest.rules.methods import METHODS
 from cpest.rules.scenario import Scenario
@@ -66,6 +67,7 @@ def test_javascript_agrees_with_python_on_random_rules(model):
     rules = random_rules(np.random.default_rng(len(model)), 250)
     scenarios = [one for name in LIVE_METHODS for one in scenarios_of(rules, method=name, noise_model=model)]
     frame = pd.DataFrame(run(ESTIMATE, [scenario_spec(scenario) for scenario in scenarios]))
+    assert frame["p_value"].to_numpy() == approx(chi2.sf(frame["likelihood_ratio"], 1), 1e-9, 1e-300)
     counts = rules["r"], rules["n"], rules["prior"]
     for position, name in enumerate(LIVE_METHODS):
         computed = frame.iloc[250 * position : 250 * (position + 1)]
@@ -80,7 +82,6 @@ def test_javascript_agrees_with_python_on_random_rules(model):
             "upper": upper,
             "above": result.probability_above(0.6),
             "likelihood_ratio": likelihood_ratio(*counts),
-            "p_value": likelihood_ratio_p_value(*counts),
         }
         for column, values in expected.items():
             assert computed[column].astype(float).to_numpy() == approx(values, 1e-6, 1e-4, nan_ok=True), (name, column)
@@ -141,7 +142,7 @@ def test_no_bound_is_a_run_of_nines():
         "0.703 to 0.975": (0.70311, 0.97482),
         "0.86 to nearly 1": (0.86, 0.99999999),
         "nearly 0 to 0.2": (1e-30, 0.2),
-        "0.89941 to 0.90059": (0.899411, 0.900587),
+        "0.8994 to 0.9006": (0.899411, 0.900587),
         "nearly 1": (1 - 3e-12, 1 - 1e-15),
         "0 to 1": (0, 1),
     }

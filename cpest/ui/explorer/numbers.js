@@ -147,12 +147,12 @@ export function workedFormula(spec, fit) {
     centre: fit.priorMean,
     a: isConjugate ? a + rUsed : a,
     b: isConjugate ? b + (nUsed - rUsed) : b,
-    value: fit.value,
     low: Math.max(fit.value - t, 0),
     high: Math.min(fit.value + t, 1),
-    significance: fit.significance,
   };
   const words = Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, number(value, 6)]));
+  words.value = probability(fit.value, 6);
+  words.significance = probability(fit.significance, 6);
   words.star = isNoisy(fit.scenario) && noiseModel !== "exact" ? "*" : "";
   words.centre_name = spec.rule.methods[method].hasOwnMean ? words.centre : "P(C)";
   return fill(formulaLines(spec, fit).join("\n"), words);

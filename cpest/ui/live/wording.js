@@ -38,7 +38,7 @@ export function number(value, digits = 4) {
   while (significant(value, digits) === "1" && digits < 9) {
     digits += 1;
   }
-  return significant(value, digits);
+  return significant(value, digits).replace("-", "−");
 }
 
 /**
@@ -73,10 +73,11 @@ export function interval(low, high) {
     return "–";
   }
   const places = Math.min(Math.max(Math.floor(2 - Math.log10(high - low)), 3), MOST_PLACES);
+  const isExact = (low === high && Number.isInteger(low)) || high - low === 1;
   const [from, to] = [low, high].map((bound) => {
     const rounded = Number(bound.toFixed(places));
     if (rounded === 0 || rounded === 1) {
-      return rounded === bound ? String(bound) : `nearly ${rounded}`;
+      return isExact ? String(bound) : `nearly ${rounded}`;
     }
     return String(rounded);
   });
