@@ -1,7 +1,9 @@
 """From a path, an open file, bytes or pasted text to a source that is loaded and decoded once."""
 
+import codecs
 import gzip
 import io
+import math
 import os
 import re
 import zlib
@@ -17,7 +19,8 @@ from cpest.common.errors import InputError, quoted
 
 Kind = Literal["text", "workbook", "parquet"]
 
-DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+NARROW_ENCODINGS = ["utf_8", "cp1252"]
+WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]  # Their line ends and digits have zero bytes.
 GZIP_SIGNATURE = b"\x1f\x8b"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_SIGNATURE = b"PAR1\x15"
@@ -97,8 +100,11 @@ class LoadedSource:
             raise InputError(f"The file is binary ({self.kind}), and text is needed here.")
         if self.encoding is not None:
             return _decode_as(self.content, self.encoding), self.encoding
-        match = charset_normalizer.from_bytes(self.content, cp_isolation=DETECTED_ENCODINGS, threshold=1.0).best()
-        if match is None:
+        encodings = WIDE_ENCODINGS if b"\0" in self.content[:2000] else NARROW_ENCODINGS
+        matches = charset_normalizer.from_bytes(self.content, cp_isolation=encodings, threshold=math.inf)
+        # Valid UTF-8 is UTF-8. The library's own favourite is Windows-1252 for some UTF-8 that is rich in symbols.
+        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+        if match is None or (self.content.startswith(codecs.BOM_UTF8) and match.encoding != "utf_8"):
             raise InputError(
                 "The file is binary, cut short, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. "
                 "If it is text, name its encoding.",
