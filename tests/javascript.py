@@ -53,7 +53,8 @@ EXPLORER_TEXTS = """
         blocks.push(...estimators(spec, state.scenario, false), ...workings(spec, fit, state.threshold));
       }
       const texts = blocks.map((block) => block.text ?? block.rows.flat().join(" "));
-      return [...faults, ...adjustments(spec, settings, state.scenario), sentence(spec, state, fit), ...texts].join(" ");
+      const messages = [...faults, ...adjustments(spec, settings, state.scenario)];
+      return [...messages, sentence(spec, state, fit), ...texts].join(" ");
     });
 """
 

@@ -1,110 +1,90 @@
 """Densities as points to draw. The points follow each curve, so that a needle or a pole is not missed."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from cpest.common import limits
-from cpest.common.arrays import Floats, ratio
+from cpest.common.arrays import Floats
 from cpest.rules.estimators import fit_of
 from cpest.rules.posterior import Posterior
 from cpest.rules.scenario import Scenario
 
-EDGE = 1e-13
+EDGE = 1e-13  # A density may be infinite at 0 and 1, so no point comes closer to them than this.
 NEAR_END = np.geomspace(1e-7, 0.02, 12)
-COMMON = np.r_[NEAR_END, np.linspace(0.02, 0.98, 49), 1 - NEAR_END]
-OWN = np.r_[-0.5, -0.15, np.linspace(0, 1, 121), 1.15, 1.5]  # Across a curve's own span, and a little past it.
+ACROSS_AXIS = np.concatenate([NEAR_END, np.linspace(0.02, 0.98, 49), 1 - NEAR_END])
+ACROSS_SPAN = np.concatenate([[-0.5, -0.15], np.linspace(0, 1, 121), [1.15, 1.5]])
 
 
 class Curve(NamedTuple):
-    """Without points there is a point mass at `atom`, or nothing to draw where that is NaN."""
+    """A density as points.
+
+    Attributes
+    ----------
+    x, y
+        Empty for a point mass, and where there is no distribution.
+    height
+        The highest point that is not part of a pole.
+    span
+        Where nearly all the mass is.
+    atom
+        Where a point mass is, else NaN.
+    """
 
     x: Floats
     y: Floats
+    height: float = 0.0
+    span: tuple[float, float] = (0.0, 1.0)
     atom: float = np.nan
-    poles: tuple[bool, bool] = (False, False)
-    span: tuple[float, float] = (0.0, 1.0)  # Where nearly all the mass is.
-
-    @property
-    def height(self) -> float:
-        """The highest point that is not part of a pole."""
-        margin = 0.02 * (self.span[1] - self.span[0])
-        at_pole = (self.poles[0] & (self.x < max(margin, 1e-7))) | (self.poles[1] & (1 - self.x < max(margin, 1e-7)))
-        return float(self.y[~at_pole].max(initial=0))
 
 
-NOTHING = Curve(np.zeros(0), np.zeros(0))
+NO_CURVE = Curve(np.zeros(0), np.zeros(0))
 
 
-@dataclass(frozen=True)
-class Picture:
-    """All that the density chart shows of one scenario."""
+class Picture(NamedTuple):
+    """The curves of one scenario. `other` is the posterior under the other noise model."""
 
-    scenario: Scenario
-    value: float
-    significance: float
     prior: Curve
     likelihood: Curve
     posterior: Curve
-    other: Curve  # The posterior under the other noise model.
+    other: Curve
 
 
-def curves(posterior: Posterior, through: Floats | None = None) -> list[Curve]:
-    """A curve for each rule. `through` has a row of further points for each."""
-    low, high = np.nan_to_num(posterior.quantiles(1e-5, 1 - 1e-5))
-    points = [np.tile(COMMON, (len(low), 1)), low[:, None] + np.outer(high - low, OWN)]
-    x = np.clip(np.sort(np.hstack(points if through is None else [*points, through])), EDGE, 1 - EDGE)
-    y, poles = posterior.density(x), np.transpose(posterior.poles)
-    return [
-        Curve(x[i], y[i], np.nan, tuple(poles[i]), (low[i], high[i]))
-        if smooth
-        else NOTHING._replace(atom=posterior.atom[i])
-        for i, smooth in enumerate(posterior.smooth)
-    ]
+def curve_of(distribution: Posterior, through: Sequence[float] = ()) -> Curve:
+    """Sample the density of a single rule's distribution, also at the values of p in `through`."""
+    if not distribution.smooth[0]:
+        return NO_CURVE._replace(atom=distribution.atom[0])
+    low, high = distribution.quantiles(1e-5, 1 - 1e-5)[:, 0]
+    points = np.concatenate([ACROSS_AXIS, low + (high - low) * ACROSS_SPAN, through])
+    x = np.clip(np.sort(points), EDGE, 1 - EDGE)
+    y = distribution.density(x[np.newaxis])[0]
+
+    pole_at_zero, pole_at_one = distribution.poles
+    pole_width = max(0.02 * (high - low), 1e-7)
+    in_pole = (pole_at_zero & (x < pole_width)) | (pole_at_one & (1 - x < pole_width))
+    return Curve(x, y, float(y[~in_pole].max(initial=0)), (low, high))
 
 
-def _posterior(scenario: Scenario, **changes: Any) -> Posterior:
-    fit, place = fit_of(scenario.estimate(**changes))
-    return fit.posterior.take(place.ravel())
+def picture(scenario: Scenario) -> Picture:
+    """Compute the prior, the scaled likelihood and the posteriors of one scenario.
+
+    Examples
+    --------
+    >>> posterior = picture(Scenario(r=18, n=20, method="laplace")).posterior
+    >>> round(float(posterior.x[posterior.y.argmax()]), 2)
+    0.9
+    """
+    result = scenario.estimate()
+    fit, _ = fit_of(result)
+    likelihood = other = NO_CURVE
+    if scenario.n > 0:  # Scaled to an area of 1, the likelihood is the posterior of a flat prior.
+        likelihood = _posterior_curve(scenario.but(method="laplace", noise_model="exact"))
+    if scenario.noisy:
+        other = _posterior_curve(scenario.but(noise_model=scenario.other_model))
+    band = [result.value - scenario.t, result.value, result.value + scenario.t]
+    return Picture(curve_of(fit.prior), likelihood, curve_of(fit.posterior, band), other)
 
 
-def posterior_curve(scenario: Scenario) -> Curve:
-    return curves(_posterior(scenario))[0]
-
-
-def pictures(scenario: Scenario, **changes: Floats) -> list[Picture]:
-    """A picture for each entry of the changes, which are arrays of one length; or just the scenario's own."""
-    changes = changes or {"r": np.array([scenario.r])}
-    found, size = scenario.estimate(**changes), len(next(iter(changes.values())))
-    fit, place = fit_of(found)
-    each = [scenario.but(**{name: float(values[i]) for name, values in changes.items()}) for i in range(size)]
-    flat = curves(_posterior(scenario, **changes, method="laplace", noise_model="exact"))
-    other = [NOTHING] * size
-    if any(one.noisy for one in each):
-        other = curves(_posterior(scenario, **changes, noise_model=scenario.other_model))
-    main = curves(fit.posterior.take(place), found.value[:, None] + [-scenario.t, 0, scenario.t])
-    prior = curves(fit.prior.take(place))
-    return [
-        Picture(one, found.value[i], found.significance[i], prior[i], flat[i] if one.n else NOTHING, main[i], other[i])
-        for i, one in enumerate(each)
-    ]
-
-
-def sweep(scenario: Scenario, name: str) -> tuple[Floats, list[Picture]]:
-    """The values of one parameter, the scenario's own among them, and a picture for each."""
-    s = scenario
-    grids = {
-        "r": (s.r, np.linspace(0, s.n, 61).round().clip(0, s.n)),
-        "n": (s.n, np.geomspace(1, min(max(1000, 10 * s.n), limits.COUNT), 70).round()),
-        "prior": (s.prior, np.arange(1, 50) / 50),
-        "noise": ((s.phi + s.psi) / 2, np.arange(46) / 100),
-        "m": (s.m, np.r_[0, [float(f"{m:.2g}") for m in np.geomspace(0.1, 1000, 57)]]),
-    }
-    values = np.unique(np.append(*grids[name])).astype(float)
-    changes = {"phi": values, "psi": values} if name == "noise" else {name: values}
-    if name == "n":
-        changes["r"] = values * ratio(s.r, s.n, s.prior)
-        changes["total"] = np.maximum(values, s.total)
-        changes["domain_size"] = np.minimum(changes["total"] * s.domain_size / s.total, limits.COUNT)
-    return values, pictures(s.but(method="m") if name == "m" else s, **changes)
+def _posterior_curve(scenario: Scenario) -> Curve:
+    fit, _ = fit_of(scenario.estimate())
+    return curve_of(fit.posterior)

@@ -1,12 +1,18 @@
+"""The still density chart, which other pages draw from Python."""
+
 import numpy as np
 import pytest
 from pytest import approx
 
-from cpest.rules import curves
 from cpest.rules.scenario import Scenario
-from cpest.ui.explorer import charts as density
+from cpest.ui.explorer import content
+from cpest.ui.explorer.charts import densities
 from cpest.ui.shell import theme
 from cpest.ui.shell.blocks import Note
+
+
+def trace_named(figure, name):
+    return next(trace for trace in figure.data if trace.name == name)
 
 
 @pytest.mark.parametrize(
@@ -18,29 +24,35 @@ from cpest.ui.shell.blocks import Note
         Scenario(60, 100, phi=0.2, noise_model="winkler"),
     ],
 )
-def test_the_shaded_area_is_the_significance(scenario):
-    (picture,) = curves.pictures(scenario)
-    shaded = density.densities(picture).data[1]
-    assert np.trapezoid(shaded.y, shaded.x) == approx(picture.significance, abs=2e-3)
+def test_the_shaded_area_is_the_significance_and_the_bar_is_the_interval(scenario):
+    figure, result = theme.Figure(densities(scenario).to_dict()), scenario.estimate()  # Copying validates it.
+    shaded = densities(scenario).data[1]
+    assert np.trapezoid(shaded.y, shaded.x) == approx(result.significance, abs=2e-3)
+    assert trace_named(figure, "95% interval").x == approx(result.interval())
 
 
 def test_a_pole_does_not_flatten_the_chart():
-    (picture,) = curves.pictures(Scenario(3, 3))
-    assert picture.posterior.poles == (False, True)
-    assert density.densities(picture).layout.yaxis.range[1] < 12
+    figure = densities(Scenario(3, 3))
+    top = figure.layout.yaxis.range[1]
+    assert top < 12
+    assert trace_named(figure, "Posterior").y[-1] > top
 
 
 def test_a_point_mass_is_a_spike():
-    figure = density.densities(curves.pictures(Scenario(5, 5, method="pseudo-bayes"))[0])
-    assert list(next(trace for trace in figure.data if trace.name == "Posterior").x) == [1, 1]
+    assert list(trace_named(densities(Scenario(5, 5, method="pseudo-bayes")), "Posterior").x) == [1, 1]
 
 
-@pytest.mark.parametrize("name", ["r", "n", "prior", "noise", "m"])
-def test_each_frame_of_a_sweep_is_its_own_scenario(name):
-    values, pictures = curves.sweep(Scenario(17, 20, phi=0.1, psi=0.1), name)
-    for picture in pictures[3::17]:
-        assert picture.significance == approx(picture.scenario.estimate().significance)
-    assert len({len(frame.data) for frame in density.sweep(name, values, pictures, 0).frames}) == 1
+@pytest.mark.parametrize(
+    ("scenario", "words"),
+    [
+        (Scenario(), "0.871, and the 95% interval is 0.703 to 0.975"),
+        (Scenario(20, 20), "to nearly 1."),
+        (Scenario(0, 0, method="sqrt"), "the 95% interval is 0 to 1."),
+        (Scenario(phi=0.1, psi=0.1, method="frequency"), "10% of labels flipped"),
+    ],
+)
+def test_the_sentence_fits_the_rule(scenario, words):
+    assert words in content.sentence(scenario).text
 
 
 def test_a_users_text_is_escaped():
