@@ -1,0 +1,1 @@
+"""Estimates for rules that were selected on their counts. Arrays go in and come out."""

@@ -1,0 +1,67 @@
+"""Which columns of a data table the classifiers may learn from."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from cpest.common import limits
+from cpest.common.arrays import Bools, Ints
+from cpest.common.errors import InputError, listed
+from cpest.rules.assessment.features import feature_count
+from cpest.tables.attribute import Attribute
+from cpest.tables.data import DataTable
+
+LEAST_PER_VALUE = 10  # With fewer rows on a side or to a word, a column can part the classes by chance.
+
+REASONS = {
+    "unreadable": "they cannot be read",
+    "identifier": "they only tell rows apart",
+    "giveaway": "each gives the class away, and no rule uses it",
+    "size": f"the table would pass the limit of {limits.CELLS:,} cells",
+}
+
+
+def usable_columns(
+    data: DataTable, rows: Ints, classes: Bools, outcome: Collection[str], in_rules: Collection[str]
+) -> tuple[list[Attribute], list[str]]:
+    """Choose the columns, those that the rules mention first, and say which were left out and why."""
+    attributes = []
+    left_out: dict[str, list[str]] = {reason: [] for reason in REASONS}
+    room = limits.CELLS // len(rows)
+    for name in sorted(data.names, key=lambda name: name not in in_rules):
+        if name in outcome:
+            continue
+        try:
+            attribute = data[name]
+        except InputError:
+            left_out["unreadable"].append(name)
+            continue
+        if np.ptp(attribute.codes[rows]) == 0:
+            continue
+        if name not in in_rules and attribute.is_identifier:
+            left_out["identifier"].append(name)
+        elif name not in in_rules and any(_gives_away(attribute, rows, right) for right in classes):
+            left_out["giveaway"].append(name)
+        elif feature_count(attribute) > room:
+            left_out["size"].append(name)
+        else:
+            attributes.append(attribute)
+            room -= feature_count(attribute)
+    attributes.sort(key=lambda attribute: data.names.index(attribute.name))
+    notes = [
+        f"The assessment leaves out the columns {listed(names)}: {REASONS[reason]}."
+        for reason, names in left_out.items()
+        if names
+    ]
+    return attributes, notes
+
+
+def _gives_away(attribute: Attribute, rows: Ints, right: Bools) -> bool:
+    """Whether the column alone parts a class from the rest, as the number from which the class was cut does."""
+    inside, outside = attribute.codes[rows[right]], attribute.codes[rows[~right]]
+    if min(len(inside), len(outside)) < LEAST_PER_VALUE:
+        return False
+    if attribute.numeric:
+        numbers = np.where(attribute.missing, -np.inf, attribute.numbers)
+        return bool(numbers[inside].min() > numbers[outside].max() or numbers[inside].max() < numbers[outside].min())
+    return len(attribute.values) * LEAST_PER_VALUE <= len(rows) and not np.isin(inside, outside).any()

@@ -1,0 +1,119 @@
+"""From the evidence and a table's assumptions to each rule's posterior. This is the quick step."""
+
+import numpy as np
+
+from cpest.common.arrays import Bools, Floats
+from cpest.common.errors import counted
+from cpest.rules.analysis import Analysis
+from cpest.rules.assessment import held_out, spread
+from cpest.rules.assessment.evidence import Evidence
+from cpest.rules.assessment.result import Assessment
+from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
+from cpest.rules.posterior import Posterior
+
+NOISE_STEPS = 5
+MOST_NOISE = 0.49
+
+ADVICE = {
+    "data": "Assessed on the training data. Test counts would narrow the intervals.",
+    "data and test": "Assessed on the training data and the test counts, the best evidence there is.",
+    "test": "Assessed on the test counts. The training data would improve the estimates.",
+    "tree": "Assessed on the tree's own structure. The training data or test counts would improve the estimates.",
+    "counts": (
+        "Assessed on the counts alone: if the rules were learnt on these counts, they will do worse than shown. "
+        "The training data or test counts would correct that."
+    ),
+}
+WEIGHTS = (
+    "r and n are sums of weights, not numbers of examples, so they give no interval, significance or shortlist. "
+    "The training data would give all three."
+)
+TRUE_LABELS = "The correction for noise aims at the true labels, not at the recorded ones."
+
+
+def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
+    """Give each rule the posterior that its best evidence supports. Noise always follows the exact model."""
+    analysis = analysis.assuming(noise_model="exact")
+    table, prior, (phi, psi) = analysis.table, analysis.prior, analysis.rates
+    test = _test_counts(analysis)
+    has_data, has_tree, tested = ~np.isnan(evidence.data_rates), ~np.isnan(evidence.tree_rates), test.n > 0
+    basis = np.select([has_data, tested, has_tree], ["data", "test", "tree"], "counts").astype(object)
+
+    # Without a rate, a rule has `unit`'s prior, which its training counts update.
+    a, b = prior.copy(), 1 - prior
+    rated = (has_data | has_tree) & (table.n > 0)
+    for rates, width in ((evidence.tree_rates, spread.TREE), (evidence.data_rates, spread.DATA)):
+        rules = rated & ~np.isnan(rates)
+        a[rules], b[rules] = width.beta(rates[rules], table.n[rules], prior[rules], phi[rules], psi[rules])
+    r, n = np.where(rated, 0, table.r), np.where(rated, 0, table.n)
+
+    if tested.any():
+        a, b = _before_test(a, b, rated, analysis, test)
+        r, n, phi, psi = test
+    noiseless = phi + psi == 0
+    a, b = np.where(noiseless, a + r, a), np.where(noiseless, b + n - r, b)
+    r, n = np.where(noiseless, 0, r), np.where(noiseless, 0, n)
+
+    no_atom = np.full(len(table), np.nan)
+    posterior = Posterior(a, b, r, n, phi, psi, np.ones(len(table), dtype=bool), no_atom)
+    estimate = posterior.mean
+    if evidence.weighted:
+        posterior = Posterior(a, b, r, n, phi, psi, tested, no_atom)
+    return Assessment(posterior, estimate, basis, tested, _notes(basis, tested, evidence, analysis))
+
+
+def _test_counts(analysis: Analysis) -> held_out.HeldOut:
+    r, n = analysis.table.column("test_r"), analysis.table.column("test_n")
+    known = ~np.isnan(r + n)
+    phi, psi = analysis.rates if analysis.assumptions.noisy_test else (np.zeros(len(r)), np.zeros(len(r)))
+    return held_out.HeldOut(np.where(known, r, 0), np.where(known, n, 0), phi, psi)
+
+
+def _before_test(
+    a: Floats, b: Floats, rated: Bools, analysis: Analysis, test: held_out.HeldOut
+) -> tuple[Floats, Floats]:
+    """The priors for the test counts. Rules with a rate and rules without are judged apart."""
+    table, prior, (phi, psi) = analysis.table, analysis.prior, analysis.rates
+    plain = ~rated
+    groups = (
+        (rated, held_out.from_posterior(a[rated], b[rated], prior[rated])),
+        (plain, held_out.from_counts(table.r[plain], table.n[plain], prior[plain], phi[plain], psi[plain])),
+    )
+    a, b = a.copy(), b.copy()
+    for rules, candidates in groups:
+        if rules.any():
+            counts = held_out.HeldOut(*(column[rules] for column in test))
+            a[rules], b[rules] = held_out.cross_fitted_prior(candidates, counts)
+    return a, b
+
+
+def _notes(basis: np.ndarray, tested: Bools, evidence: Evidence, analysis: Analysis) -> tuple[str, ...]:
+    sizes = {name: int((basis == name).sum()) for name in ("data", "test", "tree", "counts")}
+    main, *others = sorted(sizes, key=lambda name: -sizes[name])
+    notes = [ADVICE["data and test" if main == "data" and tested.any() else main]]
+    for name in others:
+        if sizes[name]:
+            notes.append(f"The basis of {counted(sizes[name], 'rule')} is '{name}'.")
+    if evidence.weighted and not tested.all():
+        notes.append(WEIGHTS)
+    phi, psi = analysis.rates
+    if (phi + psi > 0).any():
+        notes.append(TRUE_LABELS)
+        if tested.any():
+            state = "as noisy as the training labels" if analysis.assumptions.noisy_test else "free of noise"
+            notes.append(f"The test labels are taken to be {state}.")
+    return tuple(notes)
+
+
+def robust_shortlist(
+    evidence: Evidence,
+    analysis: Analysis,
+    most_noise: float,
+    threshold: float = THRESHOLD.default,
+    false_share: float = FALSE_SHARE.default,
+) -> Bools:
+    """Mark the rules that are on the shortlist at each of five values of η from 0 to `most_noise`."""
+    listed = np.ones(len(analysis), dtype=bool)
+    for noise in np.unique(np.linspace(0, min(most_noise, MOST_NOISE), NOISE_STEPS)):
+        listed &= assess(evidence, analysis.assuming(noise=float(noise))).shortlist(threshold, false_share)
+    return listed

@@ -1,0 +1,107 @@
+"""The prior that a rule's test counts update. How much the training evidence deserves is learnt from other rules."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaln, softmax
+
+from cpest.common.arrays import Floats, ratio
+from cpest.rules.noise import denoise
+from cpest.rules.table import sample_rows
+
+MOST_RULES = 5_000  # In a larger table, a seeded sample of this size judges the candidates.
+M_VALUES = 2.0 ** np.arange(-1, 9)
+WEIGHTS = 2.0 ** np.arange(0, 9)
+PULLS = (0.0, 0.1, 0.25, 0.5, 1.0)
+SCALES = 2.0 ** np.arange(-4, 3)
+
+
+class HeldOut(NamedTuple):
+    """Each rule's test counts, 0 of 0 where it has none, and the noise in the test labels."""
+
+    r: Floats
+    n: Floats
+    phi: Floats
+    psi: Floats
+
+
+class Candidate(NamedTuple):
+    """A way to give every rule a beta prior, as its mean and its weight a + b, and how credible it is beforehand."""
+
+    priors: Callable[[], tuple[Floats, Floats]]
+    log_credence: float
+
+
+def from_counts(r: Floats, n: Floats, prior: Floats, phi: Floats, psi: Floats) -> list[Candidate]:
+    """Priors about the m-estimate (2), of weight w·√(n + 1)/4, for a range of m and w."""
+
+    def priors(m: float, weight: float) -> tuple[Floats, Floats]:
+        frequency = np.clip(denoise(ratio(r, n), phi, psi), 0, 1)
+        return (n * frequency + m * prior) / (n + m), weight * np.sqrt(n + 1) / 4
+
+    return [
+        Candidate(partial(priors, m, weight), _log_normal(m, 4) + _log_normal(weight, 8))
+        for m in M_VALUES
+        for weight in WEIGHTS
+    ]
+
+
+def from_posterior(a: Floats, b: Floats, prior: Floats) -> list[Candidate]:
+    """Priors like Beta(a, b), with its weight scaled and its mean pulled towards P(C)."""
+
+    def priors(pull: float, scale: float) -> tuple[Floats, Floats]:
+        return (1 - pull) * a / (a + b) + pull * prior, scale * (a + b)
+
+    return [
+        Candidate(partial(priors, pull, scale), -10 * pull + _log_normal(scale, 1, spread=0.7))
+        for pull in PULLS
+        for scale in SCALES
+    ]
+
+
+def _log_normal(value: float, median: float, spread: float = 1.4) -> float:
+    return float(-((np.log(value / median) / spread) ** 2) / 2)
+
+
+def cross_fitted_prior(candidates: Sequence[Candidate], test: HeldOut) -> tuple[Floats, Floats]:
+    """Each rule's a and b: the beta distribution with the mean and variance of a mixture of the candidates.
+
+    A candidate's share is its credence times the beta-binomial likelihood of the *other* rules' test counts.
+    """
+    tested = np.flatnonzero(test.n > 0)
+    judges = tested[sample_rows(len(tested), MOST_RULES)]
+    counts = HeldOut(*(column[judges] for column in test))
+    fits = []
+    for candidate in candidates:
+        mean, weight = candidate.priors()
+        fits.append(_log_likelihood(mean[judges], weight[judges], counts))
+    totals = np.sum(fits, axis=1) + [candidate.log_credence for candidate in candidates]
+    shares, judges_shares = softmax(totals), softmax(totals[:, None] - fits, axis=0)
+
+    mixed_mean, mixed_square, within = np.zeros((3, len(test.n)))
+    for candidate, common_share, own_shares in zip(candidates, shares, judges_shares, strict=True):
+        share = np.full(len(test.n), common_share)
+        share[judges] = own_shares
+        mean, weight = candidate.priors()
+        mixed_mean += share * mean
+        mixed_square += share * mean**2
+        within += share * mean * (1 - mean) / (weight + 1)
+    variance = within + np.maximum(mixed_square - mixed_mean**2, 0)
+    mixed_mean = _inside(mixed_mean)
+    weight = np.maximum(ratio(mixed_mean * (1 - mixed_mean), variance) - 1, 0.01)
+    return weight * mixed_mean, weight * (1 - mixed_mean)
+
+
+def _log_likelihood(mean: Floats, weight: Floats, test: HeldOut) -> Floats:
+    """Beta-binomial, up to a constant. Under noise, the recorded rate is given the beta of its mean and variance."""
+    mean, kept = _inside(mean), 1 - test.phi - test.psi
+    recorded = test.psi + kept * mean
+    weight = (weight + 1) * recorded * (1 - recorded) / (kept**2 * mean * (1 - mean)) - 1
+    a, b = weight * recorded, weight * (1 - recorded)
+    return np.asarray(betaln(a + test.r, b + test.n - test.r) - betaln(a, b))
+
+
+def _inside(mean: Floats) -> Floats:
+    return np.clip(mean, 1e-12, 1 - 1e-12)

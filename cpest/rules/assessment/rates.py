@@ -1,0 +1,57 @@
+"""How often a selected rule will be right on fresh rows, by their recorded labels: from the data, or from a tree."""
+
+import numpy as np
+
+from cpest.common.arrays import Floats, Ints, ratio
+
+CLASSIFIER_WEIGHT = 200  # The m of the m-estimate whose prior mean is the classifiers' chance.
+MOST_LUCK = 3.0  # The most standard errors by which selection is taken to have flattered r/n.
+RECOMBINED_WEIGHT = 15  # A rule of this cover listens as much to recombined rows as to its own.
+DOUBTFUL_CHI_SQUARED = 8.0  # A split of this strength is believed by half.
+
+
+def data_rate(r: float, chances: Floats, recombined_chances: Floats) -> float:
+    """The rate of one rule, from the out-of-fold chances of the rows and the recombined rows that it covers.
+
+    With μ and μ′ the means of the two, and n the number of rows:
+
+        rate = (r + 200 μ)/(n + 200) + (μ′ − μ) · 15/(n + 15)
+
+    The first term stays within three standard errors of r/n, so that a rule which the classifiers missed keeps what
+    luck cannot explain. μ′ counts μ as one more row.
+    """
+    n = len(chances)
+    mean = chances.mean()
+    pooled = (r + n * mean + 1) / (2 * n + 2)
+    luck = MOST_LUCK * np.sqrt(pooled * (1 - pooled) / n)
+    shrunk = np.clip((r + CLASSIFIER_WEIGHT * mean) / (n + CLASSIFIER_WEIGHT), r / n - luck, r / n + luck)
+    recombined_mean = (recombined_chances.sum() + mean) / (len(recombined_chances) + 1)
+    return float(shrunk + (recombined_mean - mean) * RECOMBINED_WEIGHT / (n + RECOMBINED_WEIGHT))
+
+
+def tree_rates(parents: Ints, n: Floats, counts: Floats, leaves: Ints, classes: Ints) -> Floats:
+    """The rate of each leaf: the root's frequency, plus as much of each step down as its split deserves.
+
+        rate = q_root + Σ (q_child − q_parent) · χ⁴/(χ⁴ + 8²)
+
+    χ² is Pearson's statistic for the child against the rest of its parent, and the class against the others.
+
+    Parameters
+    ----------
+    parents, n
+        For each node, its parent (−1 for a root) and its number of examples.
+    counts
+        The examples of each class, as nodes × classes.
+    leaves, classes
+        For each rule, its node and its class.
+    """
+    frequency = ratio(counts, n[:, None])
+    nodes, steps = leaves.copy(), np.zeros(len(leaves))
+    while (rules := np.flatnonzero(parents[nodes] >= 0)).size:
+        child, parent = nodes[rules], parents[nodes[rules]]
+        above = frequency[parent, classes[rules]]
+        step = frequency[child, classes[rules]] - above
+        chi_squared = ratio(step**2 * n[child] * n[parent], (n[parent] - n[child]) * above * (1 - above))
+        steps[rules] += step * chi_squared**2 / (chi_squared**2 + DOUBTFUL_CHI_SQUARED**2)
+        nodes[rules] = parent
+    return frequency[nodes, classes] + steps
