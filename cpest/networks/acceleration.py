@@ -9,6 +9,7 @@ from cpest.common.arrays import Bools, Floats, Ints
 
 TOLERANCE = 1e-10
 MOST_ROUNDS = 400
+MET = 1e-5  # Runs have met if no count differs by more than this share.
 ROUNDING = 1e-14  # The relative error of a log-likelihood.
 
 Step = Callable[[Floats, Ints], tuple[Floats, Floats]]
@@ -29,11 +30,15 @@ class Runs(NamedTuple):
     converged: Bools
 
 
-def run_em(step: Step, start: Floats, shortcut: Shortcut | None = None, tolerance: float = TOLERANCE) -> Runs:
+def run_em(
+    step: Step, start: Floats, shortcut: Shortcut | None = None, *, tolerance: float = TOLERANCE, merge: bool = False
+) -> Runs:
     """Run each column of `start` to its fixed point, where no count moves by more than `tolerance`.
 
     Each round takes two steps from x, with r = F(x) − x and v = F(F(x)) − 2F(x) + x, and extrapolates to
     x + 2sr + s²v, where s = ‖r‖/‖v‖. An extrapolation that lowers the likelihood is taken back.
+
+    If all runs are on the same data, `merge` stops a run that has met an earlier one, and gives it that one's end.
 
     References
     ----------
@@ -44,7 +49,13 @@ def run_em(step: Step, start: Floats, shortcut: Shortcut | None = None, toleranc
     runs, current = np.arange(size), start
     longest: Floats = np.full(size, 16.0)  # The largest s that a run may try; it grows with success.
     steps_ahead: Floats = np.full(size, 30.0)
+    leader = np.arange(size)
     for _ in range(MOST_ROUNDS):
+        if merge and len(runs) > 1:
+            own = ~(np.abs(current - current[:, :1]) <= MET * current + 1e-12).all(axis=0)
+            own[0] = True
+            leader[np.isin(leader, runs[~own])] = runs[0]
+            runs, longest, steps_ahead, current = runs[own], longest[own], steps_ahead[own], current[:, own]
         first, result.likelihood[runs] = step(current, runs)
         result.counts[:, runs] = current
         move: Floats = first - current
@@ -71,4 +82,4 @@ def run_em(step: Step, start: Floats, shortcut: Shortcut | None = None, toleranc
         grown = np.where(length == longest, 4 * longest, longest)
         longest = np.where(accepted, grown, np.maximum(length / 4, 2))
         steps_ahead = np.clip(np.where(accepted, steps_ahead * 30, steps_ahead / 30), 1, 1e9)
-    return result
+    return Runs(result.counts[:, leader], result.likelihood[leader], result.converged[leader])

@@ -15,7 +15,8 @@ from cpest.common.arrays import Floats
 from cpest.networks.layout import Factors, Layout
 from cpest.networks.ordering import elimination_order
 
-WORKING_CELLS = 2_000_000  # A batch is cut into parts that need about this much.
+WORKING_CELLS = 2_000_000  # A batch of tables should hold about this many cells at most.
+PASS_CELLS = 4_000_000  # Inference cuts a batch into parts that need about this much.
 UNDERFLOW = 1e-200  # A smaller P(E) is worked out again in logarithms.
 TINY = 1e-300
 
@@ -109,7 +110,7 @@ class Plan:
         """Cut the batch into parts that fit the working memory, with each factor's axes in elimination order."""
         factors = [factor.transpose(axes) for factor, axes in zip(factors, self._to_scope, strict=True)]
         batch = max(factor.shape[-1] for factor in factors)
-        most = max(1, WORKING_CELLS // self.cells)
+        most = max(1, PASS_CELLS // self.cells)
         if batch <= most:
             yield factors
             return

@@ -101,10 +101,10 @@ class InstanceEM:
     row: Floats  # n(pa), once for each table row.
     fixed: Floats | None = None  # Values for cells that are not fitted, and NaN for the others.
 
-    def run(self, start: Floats) -> Runs:
+    def run(self, start: Floats, merge: bool = False) -> Runs:
         """Run EM from positive weights on the cells, and return the instance's expected counts."""
         expected, _ = self._expect(start, np.arange(start.shape[1]))
-        return run_em(self._step, expected, self._skip_ahead)
+        return run_em(self._step, expected, self._skip_ahead, merge=merge)
 
     def tables(self, expected: Floats, runs: Ints) -> Floats:
         """Take the M step."""
@@ -176,7 +176,8 @@ def right_ml(layout: Layout, data_sets: Sequence[Tables], starts: int, rng: np.r
     for part in np.array_split(runs, min(len(runs), 1 + len(runs) * layout.size // WORKING_CELLS)):
         cell, row = counts.cell[:, part // starts], counts.row[:, part // starts]
         em = InstanceEM(layout, plan, cell, row[layout.row_starts])
-        ends.append(em.run(starting_weights(layout, CellCounts(cell, row), part % starts, rng)))
+        weights = starting_weights(layout, CellCounts(cell, row), part % starts, rng)
+        ends.append(em.run(weights, merge=len(data_sets) == 1))
         tables.append(em.tables(ends[-1].counts, np.arange(len(part))))
     joined = Runs(*(np.concatenate(parts, axis=-1) for parts in zip(*ends, strict=True)))
     return RightFits(np.hstack(tables), joined)

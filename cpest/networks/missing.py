@@ -104,7 +104,7 @@ def maximise(data: IncompleteData, tables: Floats) -> Runs:
     def step(expected: Floats, _: Ints) -> tuple[Floats, Floats]:
         return data.expected_counts(frequencies(data.layout, data.known + expected))
 
-    runs = run_em(step, data.expected_counts(tables)[0], tolerance=TOLERANCE)
+    runs = run_em(step, data.expected_counts(tables)[0], tolerance=TOLERANCE, merge=True)
     return runs._replace(counts=data.known + np.where(runs.counts < NEGLIGIBLE, 0, runs.counts))
 
 

@@ -1,12 +1,10 @@
 """A discrete Bayesian network."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,12 +32,10 @@ class Network:
         Each variable's P(state | parents), with an axis for each parent and, last, one for the variable.
     notes : sequence of str, optional
         What the user should know of how the network was read or fitted.
-    cuts : mapping, optional
-        For a binned variable, the increasing cut points between its states. A bin includes its upper end.
 
     Examples
     --------
-    >>> net = Network({"age": ["young", "old"], "ill": ["yes", "no"]}, {"ill": ["age"]}, cuts={"age": [40]})
+    >>> net = Network({"age": ["≤ 40", "> 40"], "ill": ["yes", "no"]}, {"ill": ["age"]})
     >>> net.order, net.shape("ill")
     (['age', 'ill'], (2, 2))
     >>> net.places({"age": 63.5, "ill": "Yes"})
@@ -50,20 +46,13 @@ class Network:
     parents: Mapping[str, Sequence[str]]
     tables: Mapping[str, Floats] = field(default_factory=dict, repr=False)
     notes: Sequence[str] = ()
-    cuts: Mapping[str, Sequence[float]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         limits.check(len(self.states), limits.VARIABLES, "The network has", "variables")
-        for name in [*self.parents, *self.cuts]:
+        for name in self.parents:
             self.variable(name)
         for name in self.states:
             self._check_family(name)
-        for name, cuts in self.cuts.items():
-            if len(cuts) != len(self.states[name]) - 1 or not all(low < high for low, high in pairwise(cuts)):
-                raise InputError(
-                    f"The cut points of {quoted(name)} must increase, and be one fewer than its "
-                    f"{len(self.states[name])} states; they are {listed(cuts)}."
-                )
         cells = sum(math.prod(self.shape(name)) for name in self.order)
         limits.check(cells, limits.CELLS, "The tables have", "cells")
 
@@ -127,8 +116,6 @@ class Network:
         if str(state) in states:
             return states.index(str(state))
         wanted = _canonical(str(state))
-        if name in self.cuts and isinstance(wanted, float):
-            return bisect_left(self.cuts[name], wanted)
         matches = [place for place, candidate in enumerate(states) if _canonical(candidate) == wanted]
         if len(matches) == 1:
             return matches[0]
