@@ -10,12 +10,13 @@ from cpest.common.errors import counted
 from cpest.rules.analysis import Analysis
 from cpest.rules.cases import NOTES, Case
 from cpest.rules.estimators import fit_of
+from cpest.rules.formula import worked_formula
 from cpest.rules.methods import METHODS
 from cpest.rules.scenario import Scenario
 from cpest.rules.table import sample_rows
 from cpest.ui.explorer import content as one_rule
 from cpest.ui.rule_table import charts
-from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Note, Table, call, small
+from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Note, Table, Text, call, small
 from cpest.ui.shell.theme import MOST_POINTS
 
 EXPORT = "cpest-rules"
@@ -108,7 +109,14 @@ def one(rules: Analysis, method: str, row: int) -> Blocks:
     instead = [small(f"{METHODS[method].label} has no posterior, so this is Unit's.")] if s.method != method else []
     title = Heading(f"Rule {row + 1}{f': {text[:500]}' if text else ''}")
     chart = one_rule.chart(s, zoom=one_rule.is_needle(s), height=340)
-    return [title, *instead, one_rule.sentence(s), chart, *one_rule.notes(s)]
+    return [
+        title,
+        *instead,
+        one_rule.sentence(s),
+        chart,
+        *one_rule.notes(s),
+        Text("\n".join(worked_formula(s.estimate())), "formula"),
+    ]
 
 
 def code(rules: Analysis, method: str) -> str:

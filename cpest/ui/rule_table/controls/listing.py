@@ -9,7 +9,7 @@ from cpest.ui.rule_table import content as rule_table
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.session import remember, widget_changed
-from cpest.ui.shell.settings import Controls
+from cpest.ui.shell.controls import Controls
 
 LEAST_ESTIMATE = p.THRESHOLD.but(name="min_estimate", label="Estimate at least", default=0, help="Hides weaker rules.")
 LEAST_SIGNIFICANCE = LEAST_ESTIMATE.but(

@@ -1,80 +1,136 @@
-"""Reading the Rule table page's source, without ever losing the table that was loaded before."""
+"""Reading the chosen rules, without ever losing the ones that were loaded before."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-import pandas as pd
 import streamlit as st
 
-from cpest.common.errors import InputError, counted, listed
-from cpest.rules.counting.count import count_rules
-from cpest.rules.priors import classes_of
-from cpest.rules.readers.files import read_rules
-from cpest.ui.rule_table.controls import reading as rule_reading
-from cpest.ui.rule_table.controls.source import example_file
-from cpest.ui.shell import draw, session
-from cpest.ui.shell.blocks import Blocks, Note, Text, small
-from cpest.ui.shell.session import File
-from cpest.ui.shell.settings import Controls
+from cpest.common import parameters as p
+from cpest.common.errors import InputError
+from cpest.ui.rule_table import loaded as files
+from cpest.ui.rule_table.controls import counting, reading
+from cpest.ui.rule_table.controls.source import DATA, Chosen
+from cpest.ui.rule_table.examples import EXAMPLES, example_files
+from cpest.ui.rule_table.loaded import Loaded
+from cpest.ui.shell import draw
+from cpest.ui.shell.blocks import Note, small
+from cpest.ui.shell.page import Page
+from cpest.ui.shell.session import remember
+from cpest.ui.shell.sources import Source
 
-HINTS = {"data": " Open “Count on data” to count them here.", "target": " Set it under “Count on data”."}
-
-
-@dataclass(frozen=True, eq=False)
-class Loaded:
-    name: str
-    table: pd.DataFrame
-    credit: str = ""
-
-    @cached_property
-    def lacking(self) -> list[str]:
-        """The classes that have a rule without P(C)."""
-        return list(classes_of(self.table[self.table["prior"].isna()]).unique())
-
-    def with_priors(self, given: dict[str, float | None]) -> "Loaded":
-        if not given:
-            return self
-        if unknown := [name for name, prior in given.items() if prior is None]:
-            whose = f" of the class {listed(unknown)}" if any(unknown) else ""
-            said = f"There is no prior{whose}. Give P(C), the share of all examples that are of the class."
-            raise InputError(said, "prior")
-        prior = self.table["prior"].fillna(classes_of(self.table).map(given).astype(float))
-        source = self.table["prior_source"].replace("", "given")
-        return replace(self, table=self.table.assign(prior=prior, prior_source=source))
-
-    def blocks(self) -> Blocks:
-        said = f"{counted(len(self.table), 'rule')} from {self.name}, read as {self.table.attrs['format']}."
-        notes = " ".join(self.table.attrs["notes"])
-        return [Text(said, "lead"), *[Note(notes)] * bool(notes), *[small(self.credit)] * bool(self.credit)]
+# The settings in the address that belong to a table, and not to the page.
+OWN_SETTINGS = (
+    *("noise", "noise.", "prior.", "classes", "noisy_test", "m", "domain_size"),
+    *("class", "min_estimate", "min_significance", "rule", "start"),
+)
+FORM = "How to read the rules"
+UPLOAD = "Upload the training data"
+# What to do about each kind of problem, in the labels of the screen.
+REMEDIES = {
+    "skip": f"turn on “{reading.LABELS['skip']}”",
+    "total": f"give “{p.TOTAL.label}”",
+    "columns": "map the columns",
+    "decimal": "choose the decimal mark",
+    "encoding": "name the encoding",
+    "class_order": f"give the “{reading.LABELS['class_order']}”",
+    "classes": f"give the “{reading.LABELS['class_order']}”",
+    "feature_names": f"give the “{reading.LABELS['feature_names']}”",
+    "target": f"choose the “{counting.TARGET_LABEL}”",
+    "ordered": f"choose how to “{counting.ORDER_LABEL}”",
+    "prior": "type it in",
+}
 
 
-def _read(file: File, counting: dict[str, Any] | None, options: dict[str, Any]) -> Loaded:
-    if not counting:
-        return Loaded(file.name, read_rules(file.content, **options), file.credit)
-    given = {name: value.content if isinstance(value, File) else value for name, value in counting.items()}
-    table = count_rules(file.content, **given, skip_bad_rows=options["skip_bad_rows"], decimal=options["decimal"])
-    return Loaded(f"{file.name}, counted on {counting['data'].name}", table)
+class Places(NamedTuple):
+    """The parts of the main column, from top to bottom. They are filled in another order."""
+
+    problem: Any
+    answer: Any
+    basis: Any
+    upload: Any
+    forms: Any
+
+    @classmethod
+    def lay_out(cls) -> "Places":
+        problem, answer = st.container(), st.container()
+        basis, upload = st.columns([1.5, 1], gap="medium", vertical_alignment="center")
+        return cls(problem, answer, basis, upload, st.container())
 
 
-def load(page: Controls, file: File, counting: dict[str, Any] | None) -> Loaded:
-    """The rules of this file; or, with a message and what could mend it, those that were loaded before."""
-    form, before = Controls("reading"), st.session_state.get("loaded rules")
-    options, read, remedy, messages = rule_reading.options(form), None, None, Blocks()
+class _Kept(NamedTuple):
+    """The latest rules that could be read, with the settings that they were read under."""
+
+    chosen: Chosen
+    loaded: Loaded
+    used: dict[str, str]
+
+
+def load(page: Page, chosen: Chosen, places: Places) -> Loaded | None:
+    """Read the chosen rules. If that fails, say what would mend it, and return the visitor's earlier rules, if any."""
+    source = Source(page.scope, chosen.key)
+    source.notes = page.notes
     try:
-        with st.spinner("Reading the rules…", show_time=True):
-            read = session.remember("read", (file, counting, options), lambda: _read(file, counting, options))
-        priors = rule_reading.priors(form, read.lacking)
-        loaded = session.remember("completed", (read, priors), lambda: read.with_priors(priors))
+        kept = _Kept(chosen, _read(source, chosen, places), source.used)
     except InputError as error:
-        loaded, remedy = before or _read(example_file(), None, {}), error.remedy
-        messages = [Note(f"Cannot use {file.name}. {error}{HINTS.get(remedy or '', '')}", "error")]
-    if before is not None and loaded is not before:
-        page.forget("prior.", "noise.", "rule", "classes", "domain_size")
-    st.session_state["loaded rules"] = loaded
-    with st.container():
-        draw.blocks(messages)
-        if session.held("rules") or counting:
-            rule_reading.ask(form, file, read.table if read else None, read.lacking if read else [], remedy)
-        draw.blocks([*[small("The table that was loaded before stays.")] * bool(messages), *loaded.blocks()])
-    return loaded
+        earlier: _Kept | None = st.session_state.get("loaded rules")
+        with places.problem:
+            draw.blocks([_problem(chosen, error)])
+        if earlier is None or earlier.chosen.example:
+            page.source(chosen.key, OWN_SETTINGS)
+            return None
+        with places.problem:
+            draw.blocks([small(f"The rules that were loaded before stay: {earlier.loaded.origin}")])
+        kept = earlier
+    st.session_state["loaded rules"] = kept
+    page.source(kept.chosen.key, OWN_SETTINGS)
+    page.used.pop("Upload rules", None)
+    page.used.update({"Rules": kept.chosen.file.name, **kept.used})
+    return kept.loaded
+
+
+def _read(source: Source, chosen: Chosen, places: Places) -> Loaded:
+    """Draw the data's uploader and the forms, and read the rules as they say."""
+    file, target = chosen.file, EXAMPLES[chosen.example].target if chosen.example else ""
+    with places.upload:
+        data_file = source.upload(DATA, UPLOAD, "The table that the rules were learnt on, with a row for each example.")
+    if data_file is None and chosen.example:
+        _, data_file = example_files(chosen.example)
+    rule_form, data_form = places.forms.columns(2) if data_file else (places.forms, None)
+
+    on_data = raw = None
+    try:
+        if data_file and data_form:
+            with data_form:
+                on_data = counting.read(source, data_file, target)
+        options = reading.options(source)
+        with places.answer, st.spinner("Reading the rules…", show_time=True):
+            raw = remember("read", (file, options, on_data), lambda: files.read(file, options, on_data))
+        priors = reading.priors(source, raw.classes_without_prior)
+        return remember("completed", (raw, priors), lambda: raw.with_priors(priors))
+    except InputError as error:
+        _ask_for(source, error)
+        raise
+    finally:
+        if data_file or not chosen.example:
+            with rule_form, st.expander(FORM, expanded="asked" in source.saved):
+                if data_file:
+                    counting.widgets(source, on_data.data if on_data else None, target)
+                if not chosen.example:
+                    reading.widgets(source, file, raw)
+
+
+def _ask_for(source: Source, error: InputError) -> None:
+    """Open the form if it can mend the problem. It then stays open while the user answers."""
+    if error.remedy not in REMEDIES:
+        return
+    if error.remedy == "columns" and source.saved.get("asked") != "columns":
+        source.put("map", "1")
+    source.put("asked", error.remedy)
+
+
+def _problem(chosen: Chosen, error: InputError) -> Note:
+    if error.remedy == "data":
+        return Note(f"{error} “{UPLOAD}” below counts the rules here.")
+    message = f"Cannot use {chosen.file.name}. {error}"
+    if error.remedy in REMEDIES:
+        message += f" Under “{FORM}”, {REMEDIES[error.remedy]}."
+    return Note(message, "error")

@@ -1,4 +1,4 @@
-"""What a user can add to a file that cannot be read as it is: N, P(C), the decimal mark, a sheet, or a column map."""
+"""What a user can add to a file of rules: N, P(C), how its text is written, the names of things, or a column map."""
 
 from typing import Any
 
@@ -9,37 +9,79 @@ from cpest.common import parameters as p
 from cpest.common.errors import InputError
 from cpest.rules.readers.columns import WAYS
 from cpest.rules.readers.files import read_cells
-from cpest.rules.readers.reading import Request
-from cpest.ui.shell import draw, session
-from cpest.ui.shell.blocks import Note, small
-from cpest.ui.shell.session import File
-from cpest.ui.shell.settings import Controls, named
+from cpest.rules.readers.reading import ReadOptions
+from cpest.tables.source import load_source
+from cpest.ui.rule_table.loaded import Loaded
+from cpest.ui.shell import draw
+from cpest.ui.shell.blocks import small
+from cpest.ui.shell.controls import Controls
+from cpest.ui.shell.data_form import DECIMAL_MARKS
+from cpest.ui.shell.files import File
+from cpest.ui.shell.session import remember
+from cpest.ui.shell.settings import named
 
-MARKS = {"": "From the file", ".": "Point: 0.5", ",": "Comma: 0,5"}
-COUNTS = {"r": "Right", "n": "Covered", "wrong": "Wrong", "accuracy": "Accuracy", "cover": "Cover, as a share"}
-OTHERS = {
+COUNT_ROLES = {
+    "r": "Right",
+    "n": "Covered",
+    "wrong": "Wrong",
+    "accuracy": "Accuracy",
+    "cover": "Cover, as a share",
+    "support": "Support, as a share",
+}
+OTHER_ROLES = {
     "rule": "Rule text",
     "class": "Class",
     "prior": "P(C)",
     "total": "N",
+    "class_total": "Examples of the class",
     "test_r": "Right in test",
     "test_n": "Covered in test",
+    "truth": "Truth",
+    "noise": "η",
 }
-OTHERS |= {"class_total": "Examples of the class", "truth": "Truth"}
+LABELS = {
+    "skip": "Go on without bad rows",
+    "map": "Map columns",
+    "decimal": "Decimal mark",
+    "encoding": "Encoding",
+    "class_order": "Order of the classes",
+    "feature_names": "Names of the features",
+}
 REST = p.PRIOR.but(name="rest", label="P(C) of every class left empty")
 MOST_ASKED = 24
-PREVIEW = 5
+PREVIEW_ROWS = 5
+WIDTH = 185
 
 
 def options(form: Controls) -> dict[str, Any]:
-    """The arguments for `read_rules`."""
-    way = WAYS[form.chosen("way", "", named(WAYS))]
-    mapped = {role: name for role in (*way, *OTHERS) if (name := form.saved.get(f"column.{role}"))}
-    found = {"total": form.optional(p.TOTAL), "skip_bad_rows": form.flag("skip", ""), "sheet": form.saved.get("sheet")}
-    return found | {
-        "decimal": form.chosen("decimal", "", MARKS) or None,
-        "columns": mapped if set(way) <= set(mapped) else None,
+    """The keywords for `read_rules`. Only those that the user has set are listed in the handout."""
+
+    def text(name: str, label: str) -> str | None:
+        return (form.read(name, label, None) or "").strip() or None
+
+    def names(name: str) -> list[str] | None:
+        typed = text(name, LABELS[name])
+        return [part.strip() for part in typed.split(",")] if typed else None
+
+    return {
+        "total": form.optional(p.TOTAL),
+        "skip_bad_rows": form.flag("skip", LABELS["skip"] if "skip" in form.saved else ""),
+        "sheet": form.read("sheet", "Sheet", None),
+        "decimal": text("decimal", LABELS["decimal"]),
+        "encoding": text("encoding", LABELS["encoding"]),
+        "class_order": names("class_order"),
+        "feature_names": names("feature_names"),
+        "columns": _mapping(form) or None,
     }
+
+
+def _mapping(form: Controls) -> dict[str, str]:
+    """Every column that has been mapped so far, even if the counts have not."""
+    if not form.flag("map", ""):
+        return {}
+    labels = {role: COUNT_ROLES[role] for role in WAYS[form.chosen("way", "", named(WAYS))]} | OTHER_ROLES
+    columns = {role: form.read(f"column.{role}", f"Column for “{label}”", None) for role, label in labels.items()}
+    return {role: column for role, column in columns.items() if column}
 
 
 def prior_of(name: str) -> p.Parameter:
@@ -47,64 +89,89 @@ def prior_of(name: str) -> p.Parameter:
 
 
 def priors(form: Controls, classes: list[str]) -> dict[str, float | None]:
+    """What has been typed for the classes that lack a P(C)."""
     return {name: form.optional(prior_of(name)) or form.optional(REST) for name in classes}
 
 
-def show_notes(form: Controls) -> None:
-    draw.blocks([Note(note, "warning") for note in form.notes])
-    form.notes.clear()
+def widgets(source: Controls, file: File, loaded: Loaded | None) -> None:
+    """Draw the form. `loaded` is what the file gave, if it could be read."""
+    form = Controls(source.scope)  # Drawing a widget must not list an option that has no effect in the handout.
+    if loaded:
+        _prior_boxes(form, loaded.classes_without_prior)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        form.maybe(p.TOTAL, "From the file", width=WIDTH)
+        form.choice("decimal", LABELS["decimal"], DECIMAL_MARKS, width=WIDTH)
+        about = "Such as cp1251, gbk or shift_jis."
+        form.text("encoding", LABELS["encoding"], placeholder="Unicode or Western", help=about, width=WIDTH)
+        about = "For a tool that prints a count for each class without naming them, as Orange does."
+        form.text("class_order", LABELS["class_order"], placeholder="no, yes", help=about, width=WIDTH)
+        about = "For a tree that says feature_0 or x[0]: the columns that it was fitted on, in order."
+        form.text("feature_names", LABELS["feature_names"], placeholder="age, income", help=about, width=WIDTH)
+    with st.container(horizontal=True):
+        form.toggle("skip", LABELS["skip"])
+        mapping = form.toggle("map", LABELS["map"])
+    if mapping or remember("is workbook", file, lambda: _is_workbook(file)):
+        _cell_widgets(form, file, mapping)
+    if mapping and loaded:
+        _preview(loaded.table)
 
 
-def ask(form: Controls, file: File, table: pd.DataFrame | None, lacking: list[str], remedy: str | None) -> None:
-    if remedy not in (None, "data", "target"):
-        form.put("asked", remedy)
-    asked = form.saved.get("asked")  # Once opened by a problem, it stays open while the user answers.
-    with st.expander("How to read this file", expanded=bool(asked)):
-        show_notes(form)
-        with st.container(horizontal=True):
-            for name in lacking[:MOST_ASKED]:
-                with st.container(width=190):
-                    form.per_class(name, {prior_of(name): "Needed"})
-        if len(lacking) > 1:
-            form.maybe(REST, "None", width=260)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            form.maybe(p.TOTAL, "From the file", width=190)
-            form.choice("decimal", "Decimal mark", MARKS, width=190)
-            form.toggle("skip", "Go on without bad rows")
-            mapping = form.toggle(
-                "map", "Map columns", remedy == "columns" or any(name.startswith("column.") for name in form.saved)
-            )
-        if mapping or str(file.name).lower().endswith((".xlsx", ".xls", ".ods")):
-            _from_cells(form, file, table, mapping)
+def _prior_boxes(form: Controls, classes: list[str]) -> None:
+    if not classes:
+        return
+    with st.container(horizontal=True):
+        for name in classes[:MOST_ASKED]:
+            with st.container(width=WIDTH):
+                form.per_class(name, {prior_of(name): "Needed"})
+    if len(classes) > 1:
+        form.maybe(REST, "None", width=260)
 
 
-def _from_cells(form: Controls, file: File, table: pd.DataFrame | None, mapping: bool) -> None:
+def _is_workbook(file: File) -> bool:
+    try:
+        return isinstance(file.content, bytes) and load_source(file.content).kind == "workbook"
+    except InputError:
+        return False
+
+
+def _cell_widgets(form: Controls, file: File, mapping: bool) -> None:
+    """The choice of a sheet, and of the columns."""
+    keywords = {name: form.saved.get(name) for name in ("sheet", "encoding")}
+
     def peek() -> tuple[pd.DataFrame, list[str]]:
-        cells = read_cells(file.content, Request(sheet=form.saved.get("sheet")))
-        return cells.frame.head(PREVIEW).copy(), cells.sheets
+        cells = read_cells(file.content, ReadOptions.of(**keywords))
+        return cells.frame.head(PREVIEW_ROWS).copy(), cells.sheets
 
     try:
-        head, sheets = session.remember("cells", (file, form.saved.get("sheet")), peek)
+        head, sheets = remember("cells", (file, keywords), peek)
     except InputError as error:
+        if sheet := keywords["sheet"]:  # The chosen sheet cannot be read, and there must be a way back.
+            form.choice("sheet", "Sheet", {"": "The likeliest", sheet: sheet}, width=260)
         draw.blocks([small(f"There are no columns to map: {error}")])
         return
     if len(sheets) > 1:
         form.choice("sheet", "Sheet", {"": "The likeliest"} | named(sheets), width=260)
-    if not mapping:
-        return
+    if mapping:
+        _mapper(form, head)
+
+
+def _mapper(form: Controls, head: pd.DataFrame) -> None:
     st.dataframe(head, hide_index=True, alt="The file's first rows")
-    columns = {"": "None"} | named(head.columns)
+
+    def column_box(role: str, label: str) -> None:
+        name = f"column.{role}"
+        chosen = [form.saved[name]] if name in form.saved else []  # An edited text may have lost it.
+        form.choice(name, label, {"": "None"} | named([*head.columns, *chosen]), width=WIDTH)
+
     with st.container(horizontal=True):
         for role in WAYS[form.choice("way", "The counts are given as", named(WAYS), width=300)]:
-            form.choice(f"column.{role}", COUNTS[role], columns, width=190)
+            column_box(role, COUNT_ROLES[role])
     with st.container(horizontal=True):
-        for role, label in OTHERS.items():
-            form.choice(f"column.{role}", label, columns, width=190)
-    if table is not None:
-        draw.blocks([small("Read as:")])
-        st.dataframe(
-            table[[name for name in table if name in ("r", "n", *OTHERS)]].head(PREVIEW),
-            hide_index=True,
-            placeholder="not given",
-            alt="The first rules",
-        )
+        for role, label in OTHER_ROLES.items():
+            column_box(role, label)
+
+
+def _preview(table: pd.DataFrame) -> None:
+    draw.blocks([small("Read as:")])
+    known = [name for name in table if name in COUNT_ROLES | OTHER_ROLES]
+    st.dataframe(table[known].head(PREVIEW_ROWS), hide_index=True, placeholder="not given", alt="The first rules")

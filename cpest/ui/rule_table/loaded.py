@@ -1,0 +1,74 @@
+"""Rules as the page has read them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from cpest.common.errors import InputError, counted, listed
+from cpest.rules.counting.count import CountOptions, count_on_data
+from cpest.rules.counting.counted import Counted
+from cpest.rules.priors import classes_of
+from cpest.rules.readers.files import read_rule_set
+from cpest.rules.readers.reading import ReadOptions
+from cpest.rules.readers.ruleset import RuleSet
+from cpest.tables.data import DataTable
+from cpest.ui.shell.files import File
+
+
+@dataclass(frozen=True)
+class Counting:
+    """A data table to count the rules on. `options` are keywords of `count_rules`."""
+
+    name: str
+    data: DataTable
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A file's rules, with the rows behind their counts if they were counted on data."""
+
+    file: File
+    rules: RuleSet
+    counting: Counting | None = None
+    counted: Counted | None = None
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.rules.table
+
+    @cached_property
+    def classes_without_prior(self) -> list[str]:
+        return list(classes_of(self.table[self.table["prior"].isna()]).unique())
+
+    def with_priors(self, given: dict[str, float | None]) -> "Loaded":
+        """Fill in the P(C) that the file lacks, and refuse to go on while one is still missing."""
+        if not given:
+            return self
+        unknown = [name for name, prior in given.items() if prior is None]
+        if unknown:
+            whose = f" of the class {listed(unknown)}" if any(unknown) else ""
+            message = f"There is no prior{whose}. Give P(C), the share of all examples that are of the class."
+            raise InputError(message, "prior")
+        prior = self.table["prior"].fillna(classes_of(self.table).map(given).astype(float))
+        table = self.table.assign(prior=prior, prior_source=self.table["prior_source"].replace("", "given"))
+        return replace(self, rules=replace(self.rules, table=table))
+
+    @property
+    def origin(self) -> str:
+        """A sentence on where the rules and their counts come from."""
+        sentence = f"{counted(len(self.table), 'rule')} from {self.file.name}, read as {self.rules.format}"
+        if self.counting:
+            sentence += f", and counted on {self.counting.name}"
+        return f"{sentence}."
+
+
+def read(file: File, options: dict[str, Any], counting: Counting | None) -> Loaded:
+    """Read a file with these keywords of `read_rules`, and count its rules if there is data."""
+    reading = ReadOptions.of(**options)
+    if counting is None:
+        return Loaded(file, read_rule_set(file.content, reading))
+    result = count_on_data(file.content, counting.data, CountOptions(**counting.options, reading=reading))
+    return Loaded(file, result.rules, counting, result)

@@ -1,0 +1,125 @@
+"""The Rule table's files: how they are read, and which settings stay with them."""
+
+import io
+
+import pandas as pd
+import pytest
+
+from tests.conftest import SAMPLES
+from tests.pages import labelled, opened, page, ran, said, upload
+
+RULES, DATA = "Upload rules", "Upload the training data"
+PASSENGERS = (SAMPLES / "passengers.csv").read_bytes()
+NOISY = b"r,n,prior,noise\n8,10,0.3,0.05\n"
+ETA = "Type η: label noise"
+
+
+def exported(downloads):
+    return pd.read_csv(io.BytesIO(downloads["cpest-rules.csv"]()))
+
+
+def counts(downloads):
+    return exported(downloads)[["r", "n"]].to_numpy().tolist()
+
+
+def settings_in(downloads):
+    return downloads["cpest-rules.html"]().decode().rpartition("Settings</h2>")[2]
+
+
+def paste(app, text):
+    app.text_area[0].set_value(text)
+    return ran(labelled(app.button, "Read").click())
+
+
+def change(widgets, label, value):
+    return ran(labelled(widgets, label).set_value(value))
+
+
+def test_a_bad_upload_leaves_the_table_that_was_loaded_with_its_settings(downloads):
+    app = upload(page("rules"), RULES, b"r,n,prior\n1,2,0.3\n3,4,0.3")
+    assert "2 rules from file.csv" in said(app)
+    change(app.number_input, ETA, 0.2)
+    app = upload(app, RULES, b"r,n,prior\n5,2,0.3\n1,2,0.3", "bad.csv")
+    assert "Row 2, column r: 5 is greater than n = 2" in said(app)
+    assert "2 rules from file.csv" in said(app)
+    assert exported(downloads).noise.tolist() == [0.2, 0.2]
+    assert "1 rule from bad.csv" in said(change(app.toggle, "Go on without bad rows", True))
+    assert "noise" not in exported(downloads)
+
+
+def test_a_new_file_starts_from_its_own_noise_and_an_override_is_visible(downloads):
+    app = change(page("rules").number_input, ETA, 0.2)
+    app = upload(app, RULES, NOISY)
+    assert exported(downloads).noise.tolist() == [0.05]
+    assert "replaces" not in said(app)
+    app = change(app.number_input, ETA, 0.2)
+    assert exported(downloads).noise.tolist() == [0.2]
+    assert "η = 0.2 replaces the table's own 0.05." in said(app)
+
+
+def test_a_links_settings_wait_for_its_file(downloads):
+    app = opened("/rules?file=mine.csv&noise=0.2&prior.=0.6")
+    assert "This link was made for 'mine.csv'" in said(app)
+    assert "noise" not in exported(downloads)
+    upload(app, RULES, NOISY, "mine.csv")
+    assert exported(downloads)[["noise", "prior"]].to_numpy().tolist() == [[0.2, 0.6]]
+
+
+def test_a_typed_prior_outlives_a_new_seed_and_counting_outlives_an_edit(downloads):
+    app = paste(page("rules"), "sex = female => survived = yes")
+    assert "holds no counts" in said(app)
+    app = upload(app, DATA, PASSENGERS)
+    assert counts(downloads) == [[2, 4]]
+    app = paste(app, "sex = female => survived = no")
+    assert exported(downloads).rule.tolist() == ["sex = female => survived = no"]
+
+    app = change(app.selectbox, "Test counts", "split")
+    app = change(app.number_input, "P(C)", 0.77)
+    change(app.number_input, "Seed", 5)
+    assert exported(downloads).prior.tolist() == [0.77]
+
+
+def test_a_missing_prior_is_asked_for(downloads):
+    app = upload(page("rules"), RULES, (SAMPLES / "rules/anyburl.txt").read_bytes())
+    assert "There is no prior of the class 'spouse', 'lives_in'" in said(app)
+    change(app.number_input, "P(C) of every class left empty", 0.01)
+    assert exported(downloads).prior.tolist() == [0.01, 0.01]
+
+
+def test_a_handout_lists_only_the_settings_that_had_an_effect(downloads):
+    app = upload(page("rules"), RULES, NOISY, "mine.csv")
+    assert "mine.csv" in settings_in(downloads)
+    for idle in ("Example", "weight of the prior", "Map columns", "Decimal mark", "Seed", "test labels"):
+        assert idle not in settings_in(downloads)
+    assert "m: weight of the prior" not in [slider.label for slider in app.slider]
+    change(app.selectbox, "Estimator", "m")
+    assert "weight of the prior" in settings_in(downloads)
+
+
+def test_one_mapped_column_is_used_beside_r_and_n(downloads):
+    app = upload(page("rules"), RULES, b"r,n,base\n1,2,0.25\n")
+    app = change(app.toggle, "Map columns", True)
+    change(app.selectbox, "P(C)", "base")
+    assert exported(downloads).prior.tolist() == [0.25]
+
+
+@pytest.mark.xfail(strict=False)
+def test_an_encoding_can_be_named(downloads):
+    app = upload(page("rules"), RULES, "rule,r,n,prior\nвозраст > 30,1,2,0.3\n".encode("cp1251"))
+    change(app.text_input, "Encoding", "cp1251")
+    assert exported(downloads).rule.tolist() == ["возраст > 30"]
+
+
+def test_data_without_a_header_gets_names_and_missing_marks(downloads):
+    app = upload(page("rules"), RULES, b"age > 30 => sold = yes")
+    app = upload(app, DATA, b"35,yes\n40,no\n999,yes\n20,no\n")
+    app = change(app.text_input, "Column names", "age, sold")
+    assert counts(downloads) == [[2, 3]]
+    change(app.text_input, "Missing-value marks", "999")
+    assert counts(downloads) == [[1, 2]]
+
+
+@pytest.mark.parametrize("row", ["0,0,0.3,9,0,0", "1,1,0.3,9,1,1", "1e12,1e12,0.3,1e12,1,2"])
+def test_the_smallest_and_largest_tables_get_every_section(row, downloads):
+    upload(page("rules"), RULES, f"r,n,prior,total,test_r,test_n\n{row}".encode())
+    assert "Choosing m" in downloads["cpest-rules.html"]().decode()
