@@ -3,31 +3,82 @@
 from typing import Any
 
 import click
+import numpy as np
 import pandas as pd
 
 from cpest import networks
 from cpest.cli import common
 from cpest.cli.common import emit, option, pairs, source
 from cpest.common import parameters as p
+from cpest.common.errors import InputError
+from cpest.networks.model import describe
+from cpest.networks.readers.data import match_data
+from cpest.tables.data import read_data_table
+from cpest.tables.options import TableOptions
 
 
 @click.command()
 @click.argument("network")
 @click.argument("data")
 @click.option("--query", multiple=True, required=True, metavar="V=STATE", help="May be repeated.")
-@click.option("--evidence", multiple=True, metavar="V=STATE", help="May be repeated.")
+@click.option("--evidence", multiple=True, metavar="V=STATE", help="May be repeated. A number falls into its bin.")
 @option(p.ALPHA)
 @click.option("--bdeu", is_flag=True, help="Spread --alpha over each table, as BDeu's equivalent sample size.")
+@option(p.LEVEL)
+@option(p.T)
 @option(p.SEED)
-@common.skip_option
-@common.sheet_option
+@click.option("--keep-incomplete", is_flag=True, help="Use rows with missing values, taken as missing at random.")
+@common.data_options
 def network(
-    network: str, data: str, query: list[str], evidence: list[str], skip_bad_rows: bool, sheet: str | None, **given: Any
+    network: str,
+    data: str,
+    query: list[str],
+    evidence: list[str],
+    alpha: float,
+    bdeu: bool,
+    level: float,
+    t: float,
+    seed: int,
+    keep_incomplete: bool,
+    **reading: Any,
 ) -> None:
-    """Estimate P(query | evidence) by wrong ML, right ML and Bayes."""
-    net = networks.read_network(source(network))
-    rows = networks.read_data(source(data), net, skip_bad_rows=skip_bad_rows, sheet=sheet)
-    asked = pairs("--query", query, net.states), pairs("--evidence", evidence, net.states)
-    answer = networks.estimate(net, rows, *asked, **given)
-    found = {name: getattr(answer, name) for name in ("wrong_ml", "right_ml", "bayes", "unique", "converged")}
-    emit(pd.DataFrame([found | {"note": " ".join(answer.notes)}]), [*net.notes, *rows.attrs["notes"], *answer.notes])
+    """Estimate P(query | evidence) by wrong ML, right ML and Bayes, with its credible interval."""
+    net = networks.read_network(source(network), encoding=reading["encoding"])
+    table = read_data_table(source(data), TableOptions(**reading), net.states)
+    rows = match_data(table, net, keep_incomplete=keep_incomplete)
+    asked, observed = pairs("--query", query, net.states), pairs("--evidence", evidence, net.states)
+    answer = networks.estimate(net, rows.frame, asked, observed, alpha=alpha, bdeu=bdeu, seed=seed)
+
+    lower = upper = significance = np.nan
+    converged = answer.converged
+    try:
+        posterior = answer.posterior()
+    except InputError as error:
+        if not answer.closed_form:
+            raise
+        answer.notes.append(str(error))
+    else:
+        (lower, upper), significance = posterior.interval(level), posterior.significance(t)
+        converged = converged and posterior.converged
+
+    result = {
+        "wrong_ml": answer.wrong_ml,
+        "right_ml": answer.right_ml,
+        "bayes": answer.bayes,
+        "unique": answer.unique,
+        "converged": converged,
+        "note": " ".join(answer.notes),
+        "lower": lower,
+        "upper": upper,
+        "significance": significance,
+        "matching_rows": answer.matching_rows,
+        "rows": len(rows.frame),
+        "query": _described(net, asked),
+        "evidence": _described(net, observed),
+    }
+    emit(pd.DataFrame([result]), [*net.notes, *rows.notes, *answer.notes])
+
+
+def _described(net: networks.Network, assignment: dict[str, str]) -> str:
+    """Write an assignment with the states that it was taken to mean."""
+    return describe({name: net.states[name][place] for name, place in net.places(assignment).items()})

@@ -8,8 +8,10 @@ from cpest.networks.inference import probability
 from cpest.networks.model import Network
 from cpest.networks.readers.data import network_from_edges, read_data
 from cpest.networks.readers.files import read_network
+from cpest.networks.readers.writer import write_network
 from cpest.networks.samples import sample
 from cpest.networks.study import sampling_study
+from cpest.networks.suggest import suggest_edges
 from cpest.networks.three_variable_studies import three_variable_study
 
 __all__ = [
@@ -26,5 +28,7 @@ __all__ = [
     "read_network",
     "sample",
     "sampling_study",
+    "suggest_edges",
     "three_variable_study",
+    "write_network",
 ]
