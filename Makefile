@@ -1,17 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test
+.PHONY: run lint test
 
 run: .venv/run.stamp
 	$(BIN)/cpest $(FLAGS)
 
-test: .venv/test.stamp
+lint: .venv/test.stamp node_modules/.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent check
+
+test: lint
 	$(BIN)/python -m benchmarks.browser
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+node_modules/.stamp: package.json
+	npm install --silent --no-audit --no-fund
+	touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "cpest needs Python 3.11 or later: make PYTHON=python3.11 ...")'

@@ -22,7 +22,6 @@ from websockets.typing import Subprotocol
 
 from benchmarks.browser import Server, serve
 from benchmarks.tables import rule_table
-from benchmarks.timing import verdict
 
 VISITORS, RULES, PAUSE = 30, 1_000, 5
 CHOICES = {
@@ -68,8 +67,8 @@ async def student(server: Server, number: int, duration: float, tally: Tally) ->
     settings: dict[str, object] = {name: values[0] for name, values in CHOICES.items()}
     async with visit(server) as line:
         page = await ask(line, "rules", {})
-        box = next(each.text_area.id for each in page if each.text_area.id)
-        button = next(each.button.id for each in page if each.button.is_form_submitter)
+        box = next(element.text_area.id for element in page if element.text_area.id)
+        button = next(element.button.id for element in page if element.button.is_form_submitter)
         await ask(line, "rules", {}, {box: rule_table(RULES, number, mark).to_csv(index=False), button: True})
         while (start := time.monotonic()) < end:
             name = str(rng.choice(list(CHOICES)))
@@ -77,9 +76,11 @@ async def student(server: Server, number: int, duration: float, tally: Tally) ->
             page = await ask(line, "rules", settings)
             tally.times.append(time.monotonic() - start)
             tally.errors += [
-                str(each)[:300] for each in page if each.exception.message or 'role="alert"' in each.html.body
+                str(element)[:300]
+                for element in page
+                if element.exception.message or 'role="alert"' in element.html.body
             ]
-            seen = set(re.findall(rb"visitor\d+x", b"".join(each.SerializeToString() for each in page)))
+            seen = set(re.findall(rb"visitor\d+x", b"".join(element.SerializeToString() for element in page)))
             tally.foreign += bool(seen - {mark.encode()})
             tally.own += mark.encode() in seen
             await asyncio.sleep(start + PAUSE - time.monotonic())
@@ -100,21 +101,15 @@ async def lesson(server: Server, duration: float) -> None:
     await students
     study.cancel()
     tally.errors += re.findall("Traceback.*", server.log.read_text())
-    print(f"{len(tally.times)} changes, {len(tally.errors)} errors ({verdict(not tally.errors)})", *tally.errors[:3])
-    print(
-        f"{tally.own} answers showed the visitor's own rules, and {tally.foreign} another's "
-        f"({verdict(tally.own > 0 == tally.foreign)})"
-    )
+    print(f"{len(tally.times)} changes, {len(tally.errors)} errors", *tally.errors[:3])
+    print(f"{tally.own} answers showed the visitor's own rules, and {tally.foreign} another's")
     print(
         f"Time to a whole page: median {statistics.median(tally.times):.2f} s, 95th percentile "
         f"{np.quantile(tally.times, 0.95):.2f} s"
     )
     peaks = [max(part) for part in np.array_split(memory, 6)]
     print(f"Peak memory in each sixth of the run: {', '.join(f'{peak:.0f}' for peak in peaks)} MB")
-    print(
-        f"Growth over the second half: {peaks[-1] / peaks[2] - 1:.1%} (under 10%: "
-        f"{verdict(peaks[-1] < 1.1 * peaks[2])})"
-    )
+    print(f"Growth over the second half: {peaks[-1] / peaks[2] - 1:.1%}")
 
 
 if __name__ == "__main__":

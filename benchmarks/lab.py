@@ -5,27 +5,29 @@ import sys
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import seconds, verdict
+from benchmarks.timing import seconds
 from cpest import lab
 from cpest.common.arrays import Floats
 from cpest.common.statistics import mean_and_error
 from cpest.common.wording import with_error
 from cpest.lab import paper, verdicts
 from cpest.rules import calibration, evaluation
-from cpest.rules.table import Rules
+from cpest.rules.analysis import analyse
 
 
 def shown(values: pd.Series) -> str:
+    """A mean over seeds with its standard error."""
     return with_error(*mean_and_error(values))
 
 
 def lower(ours: pd.Series, theirs: pd.Series) -> str:
-    """Lower means by more than two standard errors of the paired difference."""
+    """Two errors over the same seeds, and their paired difference."""
     gain, error = mean_and_error(theirs - ours)
-    return f"{shown(ours)} against {shown(theirs)}, gain {with_error(gain, error)} ({verdict(gain > 2 * error)})"
+    return f"{shown(ours)} against {shown(theirs)}, gain {with_error(gain, error)}"
 
 
 def errors(seeds: int) -> None:
+    """Print the paper's tables under both noise models, and what tuning without the test set gains."""
     runs = {model: paper.reproduce(seeds, 0, model, "test") for model in ("winkler", "exact")}
     winkler, exact = (dict(list(run.errors.groupby("data"))) for run in runs.values())
     for model, run in runs.items():
@@ -44,10 +46,7 @@ def errors(seeds: int) -> None:
         ours, best = exact[name]["m by validation"], exact[name][paper.UNTUNED].mean().idxmin()
         share = ours.mean() / exact[name][best].mean()
         error = mean_and_error(ours - share * exact[name][best])[1] / exact[name][best].mean()
-        print(
-            f"{name}, cross-validated m against {best}: {with_error(100 - 100 * share, 100 * error)}% less "
-            f"({verdict(share <= 0.8)})"
-        )
+        print(f"{name}, cross-validated m against {best}: {with_error(100 - 100 * share, 100 * error)}% less")
 
 
 def judge(title: str, parts: list[Floats]) -> None:
@@ -58,25 +57,27 @@ def judge(title: str, parts: list[Floats]) -> None:
         (old_gap, old), (gap, new), (_, constant) = (calibration.scores(chance, hit) for chance in chances)
         return np.array([gap, old_gap, new, old - new, constant - new])
 
-    found, error = scores(-1), np.std([scores(seed) for seed in range(len(parts))], axis=0) * np.sqrt(len(parts) - 1)
-    gap, old_gap, brier, over_paper, over_constant = map(with_error, found, error)
-    clear = found > 2 * error
-    print(f"{title}: gap {gap} ({verdict(found[0] <= 0.05)}), the paper's {old_gap}; Brier score {brier}, better than")
-    print(f"  the paper's by {over_paper} ({verdict(clear[3])}), a constant by {over_constant} ({verdict(clear[4])})")
+    jackknife_error = np.std([scores(seed) for seed in range(len(parts))], axis=0) * np.sqrt(len(parts) - 1)
+    gap, old_gap, brier, over_paper, over_constant = map(with_error, scores(without=-1), jackknife_error)
+    print(f"{title}: gap {gap}, the paper's {old_gap}; Brier score {brier},")
+    print(f"  better than the paper's by {over_paper}, and than a constant by {over_constant}")
 
 
 def recalibration(seeds: int) -> None:
+    """Print how well significance is calibrated, before and after recalibration."""
     print("\nUnit's significance under exact, against test accuracy, on all seeds' rules together")
-    for name, (domain, noise) in paper.SETTINGS.items():
+    for name, (domain, noise) in paper.EXPERIMENTS.items():
         tables = [paper.scored_on(lab.run(domain, noise=noise, seed=seed).table, "test") for seed in range(seeds)]
         within, across = [], []
         for seed, table in enumerate(tables):
-            rules = Rules(table)
+            rules = analyse(table)
             known = [evaluation.hits(rules, "unit"), rules.estimate("unit").significance]
             within.append(np.array([*known, *calibration.recalibrated(rules, "unit")]))
-            untested = Rules(pd.concat([table.drop(columns=["test_r", "test_n"]), *tables[:seed], *tables[seed + 1 :]]))
+            untested = analyse(
+                pd.concat([table.drop(columns=["test_r", "test_n"]), *tables[:seed], *tables[seed + 1 :]])
+            )
             across.append(
-                np.array([*known, *(each[: len(table)] for each in calibration.recalibrated(untested, "unit"))])
+                np.array([*known, *(row[: len(table)] for row in calibration.recalibrated(untested, "unit"))])
             )
         judge(f"{name}, fitted on the run's other rules", within)
         judge(f"{name}, fitted on the other runs' rules", across)
@@ -85,6 +86,6 @@ def recalibration(seeds: int) -> None:
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 30
     (learning,) = seconds(lambda: lab.run("krk", noise=0.1).table)
-    print(f"Learning and counting on 1,000 KRK examples: {learning:.3f} s ({verdict(learning < 1)})")
+    print(f"Learning and counting on 1,000 KRK examples: {learning:.3f} s")
     errors(count)
     recalibration(count)

@@ -4,58 +4,89 @@ from functools import partial
 
 import streamlit as st
 
-from cpest.common import parameters as p
 from cpest.lab.noise import noise_study
 from cpest.lab.paper import RANKED, TARGETS, reproduce
-from cpest.rules.methods import BAYESIAN, LABELS
+from cpest.lab.trial import trial
+from cpest.rules.analysis import analyse
+from cpest.rules.methods import DEFAULT_METHOD, METHODS, bayesian
 from cpest.rules.noise import MODELS
-from cpest.ui.lab import content as lab
-from cpest.ui.lab import controls as lab_run
+from cpest.ui.lab import controls
+from cpest.ui.lab.content import noise, paper, run
 from cpest.ui.shell import draw, jobs
-from cpest.ui.shell.blocks import call
 from cpest.ui.shell.page import Page, downloads
 from cpest.ui.shell.session import remember
 
-REPEATS = p.REPEATS.but(label="Repeats, over seeds", high=100, slider=(1, 30))
-SEED = p.SEED.but(label="First seed", high=p.SEED.high - REPEATS.high)
+
+def one_run(page: Page) -> None:
+    """Learn rules once, and judge the estimators on them."""
+    left, main = page.columns()
+    with left:
+        task = controls.task(page)
+        with st.expander("Estimation"):
+            method = page.choice("method", "Estimator, for significance", bayesian(), DEFAULT_METHOD)
+            model = "exact"
+            if task.options["noise"]:
+                model = page.choice("noise_model", "Noise model", MODELS, widget=st.radio)
+    with main:
+        job = partial(trial, task.domain, noise_model=model, **task.options)
+        learnt = jobs.study("trial", (task, model), job, public=task.is_built_in, label="Learning…")
+        rules = remember("lab rules", learnt, lambda: analyse(learnt.table, noise_model=model))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            controls.handover_button(task, learnt, {"method": method, "noise_model": model})
+            draw.blocks(run.summary(learnt))
+        errors = remember("lab errors", rules, lambda: run.errors(learnt, rules))
+        draw.blocks(errors)
+        significance = remember("lab significance", (rules, method), lambda: run.significance(rules, method))
+        draw.blocks(significance)
+        downloads(lambda: learnt.table, "cpest-lab", "rules as", xlsx=False)
+        page.handout_button(lambda: run.summary(learnt) + errors + significance, run.code(task, model))
 
 
 def the_paper(page: Page) -> None:
-    controls, main = page.columns()
-    with controls:
+    """Rerun the paper's five experiments."""
+    left, main = page.columns()
+    with left:
         model = page.choice("model", "Noise model", MODELS, "winkler", st.radio)
         target = page.choice("score", "Score on", TARGETS, widget=st.radio)
-        repeats, seed = int(page.slider(REPEATS)), page.integer(SEED)
-        method = page.choice("table_5", "Estimator in Table 5", {name: LABELS[name] for name in RANKED})
+        repeats = int(page.slider(controls.REPEATS))
+        seed = page.integer(controls.FIRST_SEED)
+        method = page.choice("table_5", "Estimator in Table 5", {name: METHODS[name].label for name in RANKED})
     with main:
-        settings = repeats, seed, model, target
-        found = jobs.study("paper", settings, partial(reproduce, *settings), public=True)
-        tables = remember("paper tables", settings, lambda: lab.claims(found) + lab.tables(found))
-        draw.blocks(blocks := tables + lab.charts(found, method))
-        downloads(lambda: found.errors, "cpest-paper", "errors as", xlsx=False)
-        run = call("lab.paper_errors", repeats=repeats, seed=seed, noise_model=model, target=target)
-        page.handout_button(
-            lambda: blocks, f'from cpest import lab\n\nerrors = {run}\nprint(errors.groupby("data").mean().T)'
+        job = partial(reproduce, repeats=repeats, seed=seed, noise_model=model, target=target)
+        rerun = jobs.study("paper", job.keywords, job, public=True)
+        common = remember(
+            "paper tables",
+            job.keywords,
+            lambda: paper.claims(rerun) + paper.errors(rerun) + paper.rank_test(rerun) + paper.figures(rerun),
         )
+        blocks = common + paper.reliability(rerun, method)
+        draw.blocks(blocks)
+        downloads(lambda: rerun.errors, "cpest-paper", "errors as", xlsx=False)
+        page.handout_button(lambda: blocks, paper.code(**job.keywords))
 
 
-def noise(page: Page) -> None:
-    controls, main = page.columns()
-    with controls:
-        actual = page.slider(p.NOISE.but(name="true_noise", label="True η", default=0.1))
-        method = page.choice("method", "Estimator", {name: LABELS[name] for name in BAYESIAN}, "unit")
-        repeats, seed = int(page.slider(REPEATS)), page.integer(SEED)
+def error_against_noise(page: Page) -> None:
+    """Show what noise costs, and what a wrong guess at it costs."""
+    left, main = page.columns()
+    with left:
+        actual = page.slider(controls.TRUE_NOISE)
+        method = page.choice("method", "Estimator", bayesian(), DEFAULT_METHOD)
+        repeats = int(page.slider(controls.REPEATS))
+        seed = page.integer(controls.FIRST_SEED)
     with main:
-        job = partial(noise_study, actual, method=method, repeats=repeats, seed=seed)
-        right, wrong = jobs.study("noise", (actual, method, repeats, seed), job, public=True)
-        draw.blocks(blocks := lab.noise(right, wrong, actual))
-        run = call("lab.noise_study", repr(actual), **job.keywords)
-        page.handout_button(
-            lambda: blocks, f'from cpest import lab\n\nright, wrong = {run}\nprint(right.groupby("noise").mean())'
-        )
+        job = partial(noise_study, actual=actual, method=method, repeats=repeats, seed=seed)
+        right, wrong = jobs.study("noise", job.keywords, job, public=True)
+        blocks = noise.study(right, wrong, actual)
+        draw.blocks(blocks)
+        page.handout_button(lambda: blocks, noise.code(**job.keywords))
 
 
 with Page("lab") as page:
     view, tab = page.tabs("view", {"run": "One run", "paper": "The paper", "noise": "Error against noise"})
     with tab:
-        {"run": lab_run.show, "paper": the_paper, "noise": noise}[view](page)
+        if view == "run":
+            one_run(page)
+        elif view == "paper":
+            the_paper(page)
+        else:
+            error_against_noise(page)

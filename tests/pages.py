@@ -29,8 +29,11 @@ def _first(pages, path):
     ]
 
 
-def page(name):
-    return ran(AppTest.from_file(PAGES[name].script, default_timeout=120))
+def page(name, query=""):
+    """A page that can be run again, unlike one that is `opened` through the navigation."""
+    app = AppTest.from_file(PAGES[name].script, default_timeout=120)
+    app.query_params.update(parse_qsl(query))
+    return ran(app)
 
 
 def ran(runnable):

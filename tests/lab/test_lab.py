@@ -5,7 +5,7 @@ from pytest import approx
 
 import cpest
 from cpest import data, lab
-from cpest.lab import domains, learner, paper, verdicts
+from cpest.lab import domains, features, learner, paper, verdicts
 from tests.conftest import refusal
 
 
@@ -25,8 +25,8 @@ def test_the_drugs_features_leave_out_the_answer():
 
 
 def test_the_learner_finds_a_planted_concept():
-    features = np.random.default_rng(0).random((8, 500)) < 0.5
-    rules = learner.learn(features, (features[0] & features[1]) | (features[2] & features[3] & features[4]), 3, 5)
+    holds = np.random.default_rng(0).random((8, 500)) < 0.5
+    rules = learner.learn(holds, (holds[0] & holds[1]) | (holds[2] & holds[3] & holds[4]), 3, 5)
     assert sorted(map(sorted, rules)) == [[0, 1], [2, 3, 4]]
 
 
@@ -95,3 +95,27 @@ def test_the_noise_study_meets_itself_at_the_true_rate():
     assert right.loc[0.1].equals(wrong.loc[0.1])
     assert (right.winkler[0], right.discarded[0]) == (right.exact[0], 0)
     assert wrong.frequency.nunique() == 1
+
+
+@pytest.mark.parametrize("domain", domains.DOMAINS)
+def test_the_training_table_gives_the_rules_their_counts(domain):
+    run = lab.run(domain, noise=0.1, size=300)
+    recount = cpest.count_rules(run.table[["rule", "class"]], run.training, target="class")
+    assert recount[["r", "n"]].to_numpy().tolist() == run.table[["r", "n"]].to_numpy().tolist()
+
+
+def test_a_table_is_read_with_the_shared_options_and_its_problems_are_named():
+    rows = "".join(f"{'n.d.' if x == 7 else x};{'NA' if x == 9 else 'ab'[x >= 50]}\n" for x in range(100))
+    run = lab.run(rows.encode(), target=("y", "b"), names=["x", "y"], missing=["NA"])
+    assert (run.table.r == run.table.n).all()
+    assert "'n.d.' in row 8" in " ".join(run.notes)
+    assert "Left out 1 row whose class is missing." in run.notes
+
+
+def test_only_the_commonest_values_of_a_crowded_column_are_features(monkeypatch):
+    monkeypatch.setattr(features, "COLUMN_CELLS", 1000)
+    frame = pd.DataFrame({"postcode": [f"p{row % 40}" for row in range(430)], "y": np.arange(430) % 40 == 3})
+    run = lab.run(frame, target=("y", "True"))
+    assert len(run._domain.names) == 2 * features.COMMONEST
+    assert run.table.rule.tolist() == ["postcode = p3"]
+    assert "30 commonest values of these columns are used: 'postcode'" in " ".join(run.notes)

@@ -2,8 +2,26 @@
 
 from tests.pages import labelled, page, ran, said, upload
 
+CONTENT = ("x,y\n" + "".join(f"{i},{'ab'[(i * 7 % 10 < 2) ^ (i < 100)]}\n" for i in range(200))).encode()
+
 
 def test_the_lab_learns_from_ones_own_table():
     app = ran(labelled(page("lab").selectbox, "Domain").set_value("own"))
-    content = "x,y\n" + "".join(f"{i},{'ab'[(i * 7 % 10 < 2) ^ (i < 100)]}\n" for i in range(200))
-    assert "from 100 examples" in said(upload(app, "Data table", content.encode()))
+    assert "from 100 examples" in said(upload(app, "Data table", CONTENT))
+
+
+def test_a_links_settings_wait_for_the_table_and_a_second_table_starts_afresh():
+    app = page("lab", "domain=own&file=file.csv&target=y&class=a&size=150")
+    assert "This link was made for 'file.csv'" in said(app)
+    app = upload(app, "Data table", CONTENT)
+    assert "from 150 examples" in said(app)
+    assert labelled(app.selectbox, "Class to learn").value == "a"
+    assert "from 100 examples" in said(upload(app, "Data table", CONTENT, "other.csv"))
+
+
+def test_a_bad_row_is_named_and_can_be_left_out():
+    app = page("lab", "domain=own")
+    app = upload(app, "Data table", CONTENT + b"1,a,too,many\n")
+    assert "Row 202" in said(app)
+    assert "turn on “Leave out bad rows”" in said(app)
+    assert "from 100 examples" in said(ran(labelled(app.toggle, "Leave out bad rows").set_value(True)))

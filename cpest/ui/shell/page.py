@@ -34,6 +34,8 @@ class Page(Controls):
         self.entry = PAGES[name]
         self.by_address = self._follow_address()
         self._history = history_of(name)
+        if self.by_address:
+            self._history.current, self._history.waiting = None, {}
         st.html(STYLE)
         st.html(f'<div class="cp-title"><h1>{self.entry.title}</h1><p>{self.entry.question}</p></div>')
         self._messages = st.empty()
@@ -78,7 +80,7 @@ class Page(Controls):
         """
         history = self._history
         history.own = own
-        if self.by_address or history.current is None:
+        if history.current is None:
             history.follow_link(key, self.saved)
         elif history.current != identity_of(key):
             self.notes += history.switch(key, self.saved)

@@ -54,7 +54,7 @@ class History:
     """The sources that a visitor has had on one page."""
 
     page: str
-    current: str | None = None
+    current: str | None = None  # None until the page names a source, and again when a link is followed.
     settings: dict[str, dict[str, str]] = field(default_factory=dict)  # By identity, the latest source last.
     waiting: dict[str, str] = field(default_factory=dict)  # A link's settings, while its file is missing.
     own: tuple[str, ...] = ()
@@ -78,7 +78,6 @@ class History:
         """Give a link's settings to this source, or set them aside if they are meant for a file that is not here."""
         name = key.name if isinstance(key, File) else None
         self.current = identity_of(key)
-        self.waiting = {}
         if key is None or saved.get(FILE, name) != name:
             self.waiting = self._take_out(saved)
 

@@ -1,0 +1,1 @@
+"""What the Lab says and shows: a module for each tab."""
