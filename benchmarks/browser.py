@@ -18,18 +18,6 @@ ROOT = Path(__file__).parents[1]
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 MISSING = "NO CHROMIUM: the browser tests cannot run. Install one, or run: playwright install chromium"
-WATCH = """() => {
-    const chart = document.querySelector('.js-plotly-plot'), seen = window.watched = {redraws: 0, axesMoved: false};
-    const curves = () => [...chart.querySelectorAll('.scatterlayer .js-line')].map(e => e.getAttribute('d')).join();
-    const axes = () => String([chart._fullLayout.xaxis.range, chart._fullLayout.yaxis.range]), first = axes();
-    const look = last => {
-        const now = curves();
-        seen.redraws += now !== last;
-        seen.axesMoved ||= axes() !== first;
-        requestAnimationFrame(() => look(now));
-    };
-    look(curves());
-}"""
 
 
 class Server(NamedTuple):
@@ -39,9 +27,10 @@ class Server(NamedTuple):
 
 
 def chromium_path() -> str | None:
+    """The Chromium on PATH, or else Playwright's own, if there is one."""
     for name in ("chromium", "chromium-browser", "google-chrome"):
-        if found := shutil.which(name):
-            return found
+        if path := shutil.which(name):
+            return path
     with sync_playwright() as playwright:
         own = playwright.chromium.executable_path
     return own if Path(own).exists() else None
@@ -49,6 +38,7 @@ def chromium_path() -> str | None:
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
+    """A running headless Chromium."""
     path = chromium_path()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
@@ -85,36 +75,6 @@ def settle(page: Page, seconds: float = 120) -> None:
     for _ in range(2):
         page.wait_for_timeout(300)
         page.locator(IDLE).wait_for(timeout=seconds * 1000)
-
-
-class Drag(NamedTuple):
-    redraws: int
-    seconds: float
-    messages: int  # Sent to the server meanwhile.
-    axes_moved: bool
-
-
-def drag_sweep(page: Page, url: str, passes: int = 1) -> Drag:
-    """Drag a sweep's slider from end to end, and count the frames in which the curves changed."""
-    sent: list[object] = []
-    page.on("websocket", lambda connection: connection.on("framesent", lambda frame: sent.append(frame)))
-    page.on("request", lambda request: sent.append(request))
-    page.goto(url)
-    settle(page)
-    rail = page.locator(".slider-rail-touch-rect")
-    rail.scroll_into_view_if_needed()
-    page.wait_for_timeout(1000)
-    box = rail.evaluate("rail => rail.getBoundingClientRect().toJSON()")
-    page.mouse.move(box["x"] + 12, box["y"] + 10)
-    page.mouse.down()
-    page.evaluate(WATCH)
-    before, start = len(sent), time.perf_counter()
-    for turn in range(passes):
-        page.mouse.move(box["x"] + (12 if turn % 2 else box["width"] - 12), box["y"] + 10, steps=60)
-    watched = page.evaluate("window.watched")
-    drag = Drag(watched["redraws"], time.perf_counter() - start, len(sent) - before, watched["axesMoved"])
-    page.mouse.up()
-    return drag
 
 
 if __name__ == "__main__" and not chromium_path():

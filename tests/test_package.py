@@ -28,6 +28,7 @@ def test_the_wheel_holds_the_dashboard_and_the_data(tmp_path):
         "dashboard/.streamlit/config.toml",
         "data/CREDITS.md",
         "ui/shell/page.css",
+        "ui/explorer/explorer.js",
     ]
     assert {f"cpest/{name}" for name in wanted} <= names
 

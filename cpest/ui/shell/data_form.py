@@ -1,5 +1,6 @@
 """The one form for how to read a data table, which the Rule table, the Lab and the network page share."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 import streamlit as st
@@ -24,18 +25,20 @@ REMEDIES = {
 }
 
 
-def data_table(source: Controls, file: File, prefix: str = "data") -> DataTable:
+def data_table(source: Controls, file: File, prefix: str = "data", expected: Collection[str] = ()) -> DataTable:
     """Draw the folded form for a data file, with the summary of its columns, and return the table.
 
     The options belong to the file, so another file starts afresh. The file is read once for each choice of them.
-    `prefix` tells two tables of one source apart. A file that cannot be read opens the form, and is refused.
+    `prefix` tells two tables of one source apart, and `expected` are column names that help to find the header and the
+    sheet. A file that cannot be read opens the form, and is refused.
     """
     form = Controls(f"reading:{file.identity}")
     options = _options(form)
     source.used.update({f"Reading {file.name}: {name}": str(value) for name, value in options.keywords().items()})
 
     def read() -> DataTable:
-        return remember(f"{prefix} table", (file, options), lambda: read_data_table(file.content, options))
+        key = file, options, tuple(expected)
+        return remember(f"{prefix} table", key, lambda: read_data_table(file.content, options, expected))
 
     table = None
     with suppress(InputError):

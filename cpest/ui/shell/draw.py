@@ -1,15 +1,9 @@
 """Blocks on the screen."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from cpest.ui.shell.blocks import Beside, Blocks, Chart
 from cpest.ui.shell.theme import CONFIG
-
-
-def sweep_keys() -> None:
-    st.html(Path(__file__).with_name("sweep_keys.html").read_text("utf-8"), unsafe_allow_javascript=True)
 
 
 def blocks(items: Blocks) -> None:

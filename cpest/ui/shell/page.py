@@ -1,6 +1,5 @@
 """What every page has: a title, settings that stand in its address, a source, messages, and a handout."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
@@ -99,10 +98,6 @@ class Page(Controls):
 
     def __enter__(self) -> Self:
         return self
-
-    def pause(self, seconds: float) -> None:
-        """Let the browser draw what it has been sent."""
-        time.sleep(seconds)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
         if error is not None and not isinstance(error, InputError | JobError):

@@ -126,11 +126,9 @@ def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:
     return look
 
 
-def figure(
-    traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, frames: Any = None, **layout: Any
-) -> Figure:
+def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any) -> Figure:
     """A chart with the legend above it. Dragging does nothing until zoom is chosen, so a swipe scrolls the page."""
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
     base = {"xaxis": x, "yaxis": y, "height": height, "margin": {"l": 8, "r": 8, "t": 28, "b": 8}, "legend": legend}
     base |= {"dragmode": False, "hoverlabel": {"namelength": -1}, "template": {"layout": {"colorway": [BLUE]}}}
-    return go.Figure(traces, base | layout, frames, _validate=False)  # Validation is slow, so the tests do it.
+    return go.Figure(traces, base | layout, _validate=False)  # Validation is slow, so the tests do it.
