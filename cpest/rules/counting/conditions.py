@@ -1,12 +1,12 @@
 """A parsed rule, and what one of its conditions can say about a column."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cpest.common.arrays import Bools, Floats, Ints
-from cpest.tables.examples import Attribute
+from cpest.tables.attribute import Attribute
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,16 @@ class Condition:
     missing: bool = False  # Whether a missing value satisfies it.
     float32: bool = False  # Whether values are compared in single precision, as scikit-learn's trees do.
     one_hot: bool = False  # Whether it was written on a one-hot column that was made from this one.
-    text: str = field(default="", compare=False)  # As it was written.
 
     @property
     def is_range(self) -> bool:
         return self.low <= self.high
+
+    def negation(self) -> "Condition":
+        """Negate the condition. A missing value fails both, unless it is what is asked about or stands for a 0."""
+        is_about_missing = not (self.words or self.numbers or self.is_range) and self.missing != self.negated
+        missing = not self.missing if self.one_hot or is_about_missing else False
+        return replace(self, negated=not self.negated, missing=missing)
 
     def accepts(self, column: Attribute, values: Ints | slice = slice(None)) -> Bools:
         """Test a column's distinct values, or those with the given codes."""

@@ -1,121 +1,219 @@
-"""`count_rules`: rules from one file, counted on the data of another."""
+"""`count_rules`: rules from one source, counted on the data of another."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.errors import InputError, counted, quoted
+from cpest.common.arrays import Ints
+from cpest.common.errors import InputError, counted, listed
+from cpest.rules.counting.comparison import Comparison, confirm
 from cpest.rules.counting.counted import Counted, Coverage
-from cpest.rules.counting.parser import Parser
-from cpest.rules.counting.tally import held_out, missing_notes, tally
-from cpest.rules.counting.terms import Terms
-from cpest.rules.priors import classes_of
-from cpest.rules.readers.files import finish, recognise
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.tables.data import read_examples
-from cpest.tables.examples import Examples
-from cpest.tables.table import TableSource
+from cpest.rules.counting.matching import Matched, match_rules
+from cpest.rules.counting.second_table import on_test_table
+from cpest.rules.counting.tally import data_notes, held_out, tally, tally_by_class
+from cpest.rules.readers import structure
+from cpest.rules.readers.files import checked_options, finish
+from cpest.rules.readers.reading import TABLE_KEYWORDS, Reading, ReadOptions
+from cpest.rules.readers.recognition import RuleSource, recognise
+from cpest.tables.data import DataSource, DataTable, read_data_table
+from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
+
+# The columns of a rule table that a recount does not outdate.
+KEPT = ["truth", "noise", structure.LEAF, structure.FLOAT32, structure.TAKES_MISSING, structure.ITEMSET]
+SAMPLED_RULES = 200  # From how many rules' words the data's header is recognised.
 
 
 @dataclass(frozen=True, eq=False)
 class CountOptions:
+    """How to count. `count_rules` describes each option."""
+
     target: str | None = None
-    test: TableSource | Examples | None = None
+    test: DataSource | None = None
     split: float | None = None
     seed: int = 0
     ordered: bool | None = None
-    reading: ReadOptions = field(default_factory=ReadOptions)
+    reading: ReadOptions = field(default_factory=ReadOptions)  # For the rules.
+    data: TableOptions = DEFAULT_OPTIONS  # For the data and the test table.
 
     @classmethod
     def of(cls, **keywords: Any) -> "CountOptions":
+        """Sort the keyword arguments of `count_rules` and `read_rules` into options."""
         own = {name: keywords.pop(name) for name in ("target", "test", "split", "seed", "ordered") if name in keywords}
-        return cls(**own, reading=ReadOptions.of(**keywords))
+        data = TableOptions(**{name: keywords.pop(name) for name in TABLE_KEYWORDS if name in keywords})
+        shared = TableOptions(decimal=data.decimal, encoding=data.encoding, skip_bad_rows=data.skip_bad_rows)
+        return cls(**own, reading=ReadOptions(**keywords, table=shared), data=data)
 
 
 def count_rules(
-    rules: TableSource | list[str],
-    data: TableSource,
+    rules: RuleSource,
+    data: DataSource,
     *,
-    test: TableSource | None = None,
+    test: DataSource | None = None,
     split: float | None = None,
     seed: int = 0,
     ordered: bool | None = None,
     target: str | None = None,
     skip_bad_rows: bool = False,
     decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    names: Sequence[str] = (),
+    missing: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    class_order: Sequence[str] | None = None,
+    feature_names: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """A rule table with r, n and P(C) counted on `data`, and test counts from `test` or a seeded `split` of it.
+    """Count rules on a data table. Their text is parsed against its columns and values, and is never evaluated.
 
-    `rules` is a list of texts such as "age > 30 and sex = female => survived = yes", or anything that `read_rules`
-    recognises. If `ordered`, a rule sees only the rows that earlier rules left; by default that is so for a tool's
-    decision list. `target` is the class column, or "column = value" for rules that name no class.
+    Parameters
+    ----------
+    rules : list of str, or anything that `read_rules` takes
+        A text is a conjunction and a class, as in ``"age > 30 and sex = female => survived = yes"``.
+    data : path, open file, bytes, str or DataFrame
+        A table with a row for each example.
+    test : path, open file, bytes, str or DataFrame, optional
+        A second table, which gives ``test_r`` and ``test_n``.
+    split : float, optional
+        The share of the rows to hold out for test counts, in place of `test`.
+    seed : int
+        Chooses the rows of the split.
+    ordered : bool, optional
+        Whether a rule sees only the rows that earlier rules left. By default the rules' format says, or else their
+        own counts do.
+    target : str, optional
+        The class column; or ``"column = value"``, for rules that name no class.
+    skip_bad_rows : bool
+        Leave out the rules and the rows that cannot be used, with a note, instead of refusing them.
+    decimal, encoding : str, optional
+        The decimal mark and the encoding of the files, where they cannot be found out.
+    sheet, header, names, missing : optional
+        The data's sheet, whether it has a header, its columns' names, and further cells that mean "missing".
+    columns, class_order, feature_names : optional
+        How to read the rules, as for `read_rules`.
+
+    Returns
+    -------
+    DataFrame
+        A rule table with ``r``, ``n``, ``total``, ``class_total`` and ``prior``, which is (s + 1)/(N + 2).
+        ``attrs["notes"]`` say how it was counted, and when and why that differs from the file's own counts.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"age": [8, 35, 40, 61], "fit": ["yes", "yes", "no", "no"]})
+    >>> count_rules(["age > 30 => fit = no"], data)[["class", "r", "n", "prior"]]
+          class    r    n  prior
+    0  fit = no  2.0  3.0    0.5
     """
-    options = CountOptions(
-        target, test, split, seed, ordered, ReadOptions(skip_bad_rows=skip_bad_rows, decimal=decimal)
-    )
+    table = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
+    options = CountOptions.of(columns=columns, class_order=class_order, feature_names=feature_names, **table.keywords())
+    options = replace(options, target=target, test=test, split=split, seed=seed, ordered=ordered)
     return count_on_data(rules, data, options).rules.to_frame()
 
 
-def count_on_data(
-    rules: TableSource | list[str], data: TableSource | Examples, options: CountOptions | None = None
-) -> Counted:
-    """Count rules on a data table."""
+def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | None = None) -> Counted:
+    """Count rules on a data table, and keep the rows behind the counts."""
     options = options or CountOptions()
-    target, test, split, seed, ordered = options.target, options.test, options.split, options.seed, options.ordered
-    skip_bad_rows, decimal = options.reading.skip_bad_rows, options.reading.decimal
-    if test is not None and split is not None:
+    if options.test is not None and options.split is not None:
         raise InputError("Give a test table or a split, not both.")
-    reading = _texts(rules)
-    texts, classes = reading.table["rule"], classes_of(reading.table)
-    words = set(re.findall(r"[\w.\-]+", " ".join(texts.head(200))))
-    tables = [
-        each if isinstance(each, Examples) else read_examples(each, words, skip_bad_rows, decimal)
-        for each in (data, test)
-        if each is not None
-    ]
-    parser, parsed = Parser(Terms(tables), target, reading.target, set(classes)), []
-    for row, text, label in zip(reading.rows, texts, classes, strict=True):
-        try:
-            parsed.append(parser.parse(text, label))
-        except InputError as error:
-            if error.remedy:
-                raise
-            reading.faults.add(int(row), f", {quoted(text)}: {str(error).rstrip('.')}.")
-            parsed.append(None)  # type: ignore[arg-type]
-    keep, left_out = reading.faults.settle(reading.rows, skip_bad_rows)
-    parsed = [rule for rule, kept in zip(parsed, keep, strict=True) if kept]
-
-    ordered, size = reading.ordered if ordered is None else ordered, tables[0].size
-    held = np.zeros(size, bool) if split is None else held_out(size, p.HELD_OUT.number(split), p.SEED.integer(seed))
-    order = np.arange(len(parsed)) if ordered else None
-    coverage = Coverage(parsed, tables[0], ~held, order)
-    table = tally(coverage)
-    how = "as an ordered list, each on the rows that earlier rules left" if ordered else "each on its own"
-    notes = [f"Counted on {counted(int((~held).sum()), 'row')}, {how}. P(C) = (s + 1)/(N + 2)."]
-    if test is not None or split is not None:
-        rows = held if test is None else np.ones(tables[1].size, bool)
-        table[["test_r", "test_n"]] = tally(Coverage(parsed, tables[-1], rows, order))[["r", "n"]]
-        notes.append(f"The test counts are from {counted(int(rows.sum()), 'other row')}.")
-        notes += ["If the rules were learnt on all of this data, those rows are no fair test."] * (test is None)
-    table = table.assign(**{"rule": texts[keep].to_numpy(), "class": [rule.label for rule in parsed]})
-    notes += [
-        *parser.notes,
-        *missing_notes(parsed, tables),
-        *(note for each in tables for note in each.notes),
-        *left_out,
-    ]
-    recount = Reading(table, reading.rows[keep], notes, format=reading.format, ordered=ordered)
-    return Counted(finish(recount, ReadOptions()), coverage)
-
-
-def _texts(rules: TableSource | list[str]) -> Reading:
-    if isinstance(rules, list | tuple):
-        rules = pd.DataFrame({"rule": list(map(str, rules))})
-    reading = recognise(rules, ReadOptions(counts=False))
+    reading = recognise(rules, checked_options(options.reading), for_counting=True)
     if "rule" not in reading.table:
-        raise InputError("There are no rules' texts to count: a table of rules needs a column 'rule'.")
-    return reading
+        raise InputError(
+            f"There are no rules' texts to count: a table of rules needs a column 'rule', and this one has "
+            f"{listed(reading.table)}.",
+            "columns",
+        )
+    words = set(re.findall(r"[\w.\-]+", " ".join(reading.table["rule"].head(SAMPLED_RULES))))
+    examples = read_data_table(data, options.data, words)
+    test = None if options.test is None else read_data_table(options.test, options.data, examples.names)
+    matched = match_rules(reading, examples, test, options.target, options.reading.table.skip_bad_rows)
+
+    coverage, table, comparison_notes = _count_all_rows(matched, examples, options.ordered)
+    test_notes = []
+    if options.split is not None:
+        held = held_out(examples.size, p.HELD_OUT.number(options.split), p.SEED.integer(options.seed))
+        coverage = Coverage(matched.rules, examples, ~held, coverage.order)
+        table = tally(coverage)
+        test_notes = _add_test_counts(table, Coverage(matched.rules, examples, held, coverage.order))
+        test_notes.append("If the rules were learnt on all of this data, those rows are no fair test.")
+    elif test is not None:
+        test_rules, differences = on_test_table(matched.rules, matched.terms.values, test)
+        test_notes = _add_test_counts(table, Coverage(test_rules, test, np.ones(test.size, bool), coverage.order))
+        test_notes += differences + [f"Test table: {note}" for note in data_notes(test_rules, test)]
+    elif {"test_r", "test_n"} <= set(matched.reading.table):
+        table[["test_r", "test_n"]] = matched.reading.table[["test_r", "test_n"]]
+        test_notes.append("The test counts are the file's own.")
+
+    how = (
+        "each on its own" if coverage.order is None else "as an ordered list, each on the rows that earlier rules left"
+    )
+    notes = [
+        f"Counted on {counted(int(coverage.rows.sum()), 'row')}, {how}. P(C) = (s + 1)/(N + 2).",
+        *comparison_notes,
+        *matched.notes,
+        *test_notes,
+        *reading.source_notes,
+        *data_notes(matched.rules, examples),
+    ]
+    recount = Reading(_rule_table(table, matched, coverage), matched.reading.rows, notes, format=reading.format)
+    return Counted(finish(recount, ReadOptions(prior=options.reading.prior)), coverage)
+
+
+def _count_all_rows(
+    matched: Matched, data: DataTable, ordered: bool | None
+) -> tuple[Coverage, pd.DataFrame, list[str]]:
+    """Count on the whole table, and let the file's own counts decide the order and confirm what was guessed."""
+    reading = matched.reading
+
+    def count(is_ordered: bool) -> Comparison:
+        coverage = Coverage(
+            matched.rules, data, np.ones(data.size, bool), _order(reading.table) if is_ordered else None
+        )
+        return Comparison(reading, coverage, tally(coverage))
+
+    is_ordered = structure.LIST_POSITION in reading.table if ordered is None else ordered
+    best, notes = count(is_ordered), []
+    if reading.has_counts:
+        if ordered is None and not reading.order_known and not best.agreement.all():
+            other = count(not is_ordered)
+            if other.fits_better_than(best):
+                best = other
+                notes.append(
+                    f"The file's own counts show that its rules are {'unordered' if is_ordered else 'ordered'}."
+                )
+        notes += best.notes()
+    elif reading.rounding and any(condition.is_range for rule in matched.rules for condition in rule.conditions):
+        notes.append(f"The file has no counts to check the recount against. {reading.rounding}")
+    notes += [confirm(guess, best if reading.has_counts else None) for guess in matched.terms.guesses.values()]
+    return best.coverage, best.recount, notes
+
+
+def _order(table: pd.DataFrame) -> Ints:
+    """List the rules in the order in which they are tried, which outlasts a sorting of the table."""
+    if structure.LIST_POSITION not in table:
+        return np.arange(len(table))
+    return np.argsort(table[structure.LIST_POSITION].to_numpy(), kind="stable")
+
+
+def _add_test_counts(table: pd.DataFrame, coverage: Coverage) -> list[str]:
+    table[["test_r", "test_n"]] = tally(coverage)[["r", "n"]]
+    return [f"The test counts are from {counted(int(coverage.rows.sum()), 'other row')}."]
+
+
+def _rule_table(counts: pd.DataFrame, matched: Matched, coverage: Coverage) -> pd.DataFrame:
+    """Join the counts to the rules' texts and classes, and to what else of the file still holds."""
+    source = matched.reading.table
+    table = pd.concat([counts, source[[name for name in ("rule", *KEPT) if name in source]]], axis=1)
+    table["class"] = pd.Series([rule.label for rule in matched.rules], dtype=str)
+    if coverage.order is not None:
+        table[structure.LIST_POSITION] = np.argsort(coverage.order) + 1.0
+    if structure.LEAF in table and table["class"].nunique() > 1:
+        by_class = tally_by_class(coverage)
+        if by_class.shape[1] > 2 or (by_class.sum(axis=1) < table["n"]).any():  # With two classes, r and n say it all.
+            table = pd.concat([table, by_class], axis=1)
+    return table

@@ -10,7 +10,7 @@ from scipy import sparse
 from cpest.common.arrays import Bools, Ints
 from cpest.rules.counting.conditions import Condition, Rule
 from cpest.rules.readers.ruleset import RuleSet
-from cpest.tables.examples import Examples
+from cpest.tables.data import DataTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class Coverage:
     """Parsed rules laid over some rows of a data table."""
 
     parsed: Sequence[Rule]
-    data: Examples
+    data: DataTable
     rows: Bools
     order: Ints | None  # For an ordered list, the rules in the order in which they are tried.
     _classes: dict[tuple[tuple[Condition, ...], bool], tuple[Bools, Bools]] = field(default_factory=dict)
@@ -81,7 +81,7 @@ class Counted:
         return self.coverage.parsed
 
     @property
-    def data(self) -> Examples:
+    def data(self) -> DataTable:
         return self.coverage.data
 
     @property

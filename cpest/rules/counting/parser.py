@@ -1,103 +1,87 @@
-"""Parsing a whole rule: its conjunction, and the class that it predicts."""
+"""Parsing a whole rule: its conditions, and the text of its class."""
 
 import re
 
-from cpest.common.errors import InputError, listed, quoted
-from cpest.rules.counting.conditions import Condition, Rule
-from cpest.rules.counting.terms import NUMBER, Terms
+from cpest.common.errors import InputError, quoted
+from cpest.rules.counting.conditions import Condition
+from cpest.rules.counting.terms import Terms
+from cpest.rules.counting.values import NUMBER
 
 AND = re.compile(r"(\s+and\s+|\s*(?:&&?|\^|∧)\s*)", re.IGNORECASE)
 COMMA = re.compile(r"(\s*,\s*)")
-ARROWS = [re.compile(r"(?:^|\s)(?:==?>|-+>|→|then)\s", re.IGNORECASE), re.compile(r"==?>|->|→")]
+SPACED_ARROW = re.compile(r"(?:^|\s)(?:==?>|-+>|→|then)\s", re.IGNORECASE)
+TIGHT_ARROW = re.compile(r"==?>|->|→")
 EVERYTHING = {"", "true", "(default)", "{}", "dataset", "else", "otherwise"}
-LONGEST_NAME = 6  # How many "and"s or commas one condition may have inside it.
+MOST_PARTS = 6  # Into how many parts the "and"s or commas within one condition may cut it.
+LONGEST_CONDITION = 10_000
+DEEPLY_NESTED = re.compile(r"^(?:\s|[(!~¬]|not){50}|(?: or missing\)*){20}", re.IGNORECASE)
 
 
 class Parser:
-    def __init__(self, terms: Terms, target: str | None, hint: str | None, classes: set[str]) -> None:
-        """`target` is the user's class column, or `column=value`; `hint` is the one that the rules' file names."""
-        self.terms, self.target, self.hint, self.classes = terms, target, hint, classes - {""}
-        self.notes: list[str] = []
-        self._known: dict[str, Condition] = {}
-        self._column: str | None = None
+    """Parses rules on a data table. `allow_absent` lets them name values that the table does not hold."""
 
-    def parse(self, text: str, label: str) -> Rule:
-        body = re.sub(r"^\s*if\s+", "", text, flags=re.IGNORECASE)
-        arrow = next((found[-1] for each in ARROWS if (found := list(each.finditer(body)))), None)
-        if arrow and self._is_arrow(body, arrow):
-            body, head = body[: arrow.start()], body[arrow.end() :].strip()
-            outcome = self._outcome(head)
-            label = label or self._label(outcome, head)
-        else:
-            outcome = self._class(label)
-            label = label or self._label(outcome, self.target or "")
-        return Rule(self.conjunction(body), outcome, label, body.lstrip().startswith("{"))
+    def __init__(self, terms: Terms, allow_absent: bool) -> None:
+        self.terms, self.allow_absent = terms, allow_absent
+        self._parsed: dict[str, Condition] = {}
 
-    def conjunction(self, text: str) -> tuple[Condition, ...]:
+    def split(self, text: str) -> tuple[str, str]:
+        """Part a rule into the text of its conditions and the text of its class, which may be empty."""
+        text = re.sub(r"^\s*if\s+", "", text, flags=re.IGNORECASE)
+        arrows = list(SPACED_ARROW.finditer(text))
+        arrows = arrows or [arrow for arrow in TIGHT_ARROW.finditer(text) if not self._is_in_value(text, arrow)]
+        if not arrows:
+            return text.strip(), ""
+        return text[: arrows[-1].start()].strip(), text[arrows[-1].end() :].strip()
+
+    def _is_in_value(self, text: str, arrow: re.Match[str]) -> bool:
+        """In `age=>50` the signs are an equals sign and the start of a value."""
+        name = AND.split(text[: arrow.start()])[-1]
+        is_column = self.terms.find(name) is not None
+        return arrow[0] in ("=>", "==>") and is_column and re.match(f"=?(?:{NUMBER})", text[arrow.end() :]) is not None
+
+    def conjunction(self, text: str, strict: bool = False) -> tuple[Condition, ...]:
+        """Parse conditions that are joined by "and", or listed in braces. If `strict`, every value must occur."""
         text = text.strip()
+        if re.fullmatch(r"\([^()]*\)", text) and text.lower() not in EVERYTHING:
+            text = text[1:-1].strip()
         if text.lower() in EVERYTHING:
             return ()
-        braces = text.startswith("{") and text.endswith("}")
-        parts, found = (COMMA.split(text[1:-1]) if braces else AND.split(text)), []
+        is_itemset = text.startswith("{") and text.endswith("}")
+        parts = COMMA.split(text[1:-1]) if is_itemset else AND.split(text)
+        conditions = []
         while parts:
-            errors = []
-            for end in range(1, min(len(parts), 2 * LONGEST_NAME) + 1, 2):  # A name may itself hold the separator.
-                try:
-                    found.append(self._condition("".join(parts[:end])))
-                    break
-                except InputError as error:
-                    errors.append(error)
-            else:
-                if re.search(r"\s(or|\|\|?)\s", parts[0], re.IGNORECASE):
-                    raise InputError("a rule is a conjunction; write each side of the 'or' as a rule of its own")
-                raise errors[0]
-            parts = parts[end + 1 :]
-        return tuple(found)
+            condition, used = self._first_condition(parts, is_itemset, self.allow_absent and not strict)
+            conditions.append(condition)
+            del parts[: used + 1]
+        return tuple(conditions)
+
+    def _first_condition(self, parts: list[str], is_itemset: bool, allow_absent: bool) -> tuple[Condition, int]:
+        """Parse the fewest parts that make a condition, since a name may hold the separator. Also say how many."""
+        if len(parts[0]) > LONGEST_CONDITION or DEEPLY_NESTED.search(parts[0]):
+            raise InputError(f"{quoted(parts[0])} is too long or too deeply nested for one condition")
+        errors = []
+        for length in range(1, min(len(parts), 2 * MOST_PARTS) + 1, 2):
+            try:
+                return self._condition("".join(parts[:length])), length
+            except InputError as error:
+                errors.append(error)
+        if re.search(r"\s(or|\|\|?)\s(?!missing)", parts[0], re.IGNORECASE):
+            raise InputError("a rule is a conjunction; write each side of the 'or' as a rule of its own")
+        if SPACED_ARROW.search(parts[0]):
+            raise InputError("it holds several rules; write one on each line")
+        if is_itemset and (item := self._bare_item(parts[0])):
+            return item, 1
+        if allow_absent:
+            return self.terms.parse(parts[0], allow_absent=True), 1
+        raise errors[0]
 
     def _condition(self, text: str) -> Condition:
-        if text not in self._known:
-            if len(text) > 10_000 or re.match(r"(\s|[(!~¬]|not){50}", text, re.IGNORECASE):
-                raise InputError(f"{quoted(text)} is too long or too deeply nested for one condition")
-            self._known[text] = self.terms.parse(text)
-        return self._known[text]
+        if text not in self._parsed:
+            self._parsed[text] = self.terms.parse(text)
+        return self._parsed[text]
 
-    def _is_arrow(self, body: str, arrow: re.Match[str]) -> bool:
-        """In `age=>50` the signs are an equals sign and the start of a value."""
-        before = AND.split(body[: arrow.start()])[-1]
-        return arrow[0] != "=>" or not (self.terms.data.find(before) and re.match(NUMBER, body[arrow.end() :]))
-
-    def _outcome(self, head: str) -> tuple[Condition, ...]:
-        try:
-            return self.conjunction(head) or self._class("")
-        except InputError:
-            if re.search("[=<>{]", head) and not self.target:
-                raise
-            return self._class(head.rpartition("=")[2].strip(" {}"))
-
-    def _label(self, outcome: tuple[Condition, ...], written: str) -> str:
-        only = outcome[0]
-        plain = len(outcome) == 1 and len(only.words) == 1 and not only.negated and "=" not in written
-        return only.words[0] if plain and not self.terms.data.find(written) else re.sub(r"\s*=+\s*", " = ", written)
-
-    def _class(self, label: str) -> tuple[Condition, ...]:
-        data = self.terms.data
-        if self.target and not data.find(self.target):
-            return self.conjunction(self.target)
-        if not label:
-            raise InputError(
-                "A rule names no class. End it with '=> column = value', or give that as the target.", "target"
-            )
-        self._column = self._column or data.find(self.target or self.hint or "\0") or self._find_column(label)
-        return (self.terms.equal(self._column, [label]),)
-
-    def _find_column(self, label: str) -> str:
-        data, classes = self.terms.data, self.classes or {label}
-        shared = [name for name in data.names if all(table.find(name) for table in self.terms.tables)]
-        fitting = [name for name in shared if all(self.terms.matching(name, each) for each in classes)]
-        if len(fitting) != 1:
-            found = f"each of {listed(fitting)} does" if fitting else "none does"
-            raise InputError(
-                f"Which column holds the classes {listed(sorted(classes))}? Name the target: {found}.", "target"
-            )
-        self.notes.append(f"The class column is taken to be {quoted(fitting[0])}: no other holds the rules' classes.")
-        return fitting[0]
+    def _bare_item(self, item: str) -> Condition | None:
+        """Take an item that is a value without its column, if only one column holds it."""
+        terms = self.terms
+        columns = [name for name in terms.data.names if not terms.data[name].numeric and terms.values[name].find(item)]
+        return terms.equal(columns[0], [item]) if len(columns) == 1 else None

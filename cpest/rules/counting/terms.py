@@ -1,125 +1,243 @@
 """Parsing one condition. The data decides what the text means, so names may hold spaces, signs and brackets."""
 
+import operator
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from cpest.common.errors import InputError, listed, quoted
+from cpest.rules.counting.comparison import Guess
 from cpest.rules.counting.conditions import Condition
-from cpest.tables.examples import Examples
+from cpest.rules.counting.values import FALSE, MISSING_WORDS, NUMBER, TRUE, Vocabulary, bare, is_number
+from cpest.tables.data import DataTable
 
-NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[+-]?[iI]nf"
-OPERATOR = re.compile(r"(?=(<=|>=|=<|==|!=|<>|[≤≥≠∈<>=:]| not in | in | is not | is ))", re.IGNORECASE)
-SAME = {"≤": "<=", "=<": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "not in": "!=", "is not": "!="}
+OPERATOR = re.compile(r"(?=(<=|>=|=<|==|!=|<>|%in%|[≤≥≠∈∉<>=:]| not in | in | is not | is ))", re.IGNORECASE)
+SAME = {"≤": "<=", "=<": "<=", "≥": ">=", "%in%": "in", "∈": "in"} | dict.fromkeys(["≠", "∉", "<>", "is not"], "!=")
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+NEGATION = re.compile(r"(?:not\s+|not(?=\()|[!~¬]\s*)(.+)", re.IGNORECASE)
 INTERVAL = re.compile(rf"([\[\](<])\s*({NUMBER})\s*(?:[,:;]|-|\.\.)\s*({NUMBER})\s*([\[\])>])")
 BETWEEN = re.compile(rf"({NUMBER})\s*(<=|<|≤)\s*(.+?)\s*(<=|<|≤)\s*({NUMBER})")
-TRUE, FALSE = {"true", "t", "yes", "y", "1", "1.0"}, {"false", "f", "no", "n", "0", "0.0"}
-
-
-def bare(text: str) -> str:
-    text = text.strip()
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"`" else text
+# Other spellings of "x is missing" and "x in {…}", from pandas, R and SQL.
+REWRITES = [
+    (re.compile(r"(.+)\.(?:isnull|isna)\(\)"), r"\1 is missing"),
+    (re.compile(r"(.+)\.(?:notnull|notna)\(\)"), r"\1 is not missing"),
+    (re.compile(r"is\.na\((.+)\)"), r"\1 is missing"),
+    (re.compile(r"(.+)\.isin\((.+)\)"), r"\1 in \2"),
+]
+ORDERED_FACTOR = (
+    "'{range}' is a range of the ordered factor {column}, whose order is not in the data, and sorted order does not "
+    "give the file's counts. Write its levels out, as in {{low, mid}}, or fit the model on an unordered factor."
+)
 
 
 class Terms:
-    """Parses conditions on the columns of the first table, with the values that any of the tables holds."""
+    """Parses conditions on the columns of a data table."""
 
-    def __init__(self, tables: Sequence[Examples]) -> None:
-        self.tables, self.data = tables, tables[0]
-        self._values: dict[str, dict[str, bool]] = {}
+    def __init__(self, data: DataTable, test: DataTable | None = None, float32: bool = False) -> None:
+        self.data, self.float32 = data, float32
+        self.values = Vocabulary(data)
+        self._test_values = None if test is None else Vocabulary(test)
+        self.aliases: dict[str, str] = {}  # Further names for columns.
+        self.absent: dict[str, dict[str, None]] = defaultdict(dict)  # For each column, values that it does not hold.
+        self.guesses: dict[str, Guess] = {}
 
-    def values(self, column: str) -> dict[str, bool]:
-        """Each value that occurs, and whether it stands for a missing one."""
-        if column not in self._values:
-            columns = [table[column] for table in self.tables]
-            self._values[column] = {
-                v: gone for each in columns for v, gone in zip(each.values, each.missing, strict=True)
-            }
-        return self._values[column]
+    def find(self, name: str) -> str | None:
+        """Find the column that a rule means by a name."""
+        name = bare(name)
+        column = self.aliases.get(name) or self.data.find(name)
+        if column is None and "__" in name:  # scikit-learn's ColumnTransformer prefixes the name of its step.
+            return self.data.find(name.partition("__")[2])
+        return column
 
-    def matching(self, column: str, word: str) -> tuple[str, ...]:
-        known = self.values(column)
-        if word in known or bare(word) in known:
-            return (word if word in known else bare(word),)
-        alike = [value for value in known if bare(value).casefold().split() == bare(word).casefold().split()]
-        return tuple(alike) if len(alike) == 1 else ()
-
-    def parse(self, text: str) -> Condition:
+    def parse(self, text: str, allow_absent: bool = False) -> Condition:
+        """Parse a condition. A value that the column does not hold is refused, or noted in `absent` if allowed."""
         text = text.strip()
-        if column := self.data.find(bare(text)):
+        if column := self.find(text):
             return self._flag(column)
         if text.startswith("(") and text.endswith(")"):
-            return self.parse(text[1:-1])
-        if negation := re.fullmatch(r"(?:not\s+|not(?=\()|[!~¬]\s*)(.+)", text, re.IGNORECASE):
-            inner = self.parse(negation[1])
-            return replace(inner, negated=not inner.negated)
-        if (between := BETWEEN.fullmatch(text)) and (column := self.data.find(bare(between[3]))):
-            ends = "(["[between[2] != "<"] + ")]"[between[4] != "<"]
+            return self.parse(text[1:-1], allow_absent)
+        if text.endswith(" or missing"):
+            return replace(self.parse(text.removesuffix(" or missing"), allow_absent), missing=True)
+        for pattern, rewritten in REWRITES:
+            if (call := pattern.fullmatch(text)) and not NEGATION.fullmatch(text):
+                text = call.expand(rewritten)
+        if (between := BETWEEN.fullmatch(text)) and (column := self.find(between[3])):
+            ends = ("(" if between[2] == "<" else "[") + (")" if between[4] == "<" else "]")
             return self._range(column, float(between[1]), float(between[5]), ends)
-        splits = [(text[: m.start()], m[1].strip().lower(), text[m.end(1) :].strip()) for m in OPERATOR.finditer(text)]
-        for name, operator, operand in splits:
-            if column := self.data.find(bare(name)):
-                return self._compare(column, SAME.get(operator, operator), operand)
-        for name, operator, operand in [*splits, (text, ">", "0.5")]:
-            if (dummy := self._dummy(bare(name))) and operator in ("<=", ">") and re.fullmatch(r"0\.50*", operand):
-                return replace(dummy, negated=operator == "<=")
-        name = splits[0][0].strip() if splits else text
-        raise InputError(f"the data has no column {quoted(name)}; it has {listed(self.data.names)}")
 
-    def equal(self, column: str, words: Sequence[str]) -> Condition:
-        numeric = self.data[column].numeric
-        numbers = [word for word in words if numeric and re.fullmatch(NUMBER, bare(word))]
-        found = {word: self.matching(column, word) for word in words if word not in numbers}
-        if unknown := [word for word, values in found.items() if not values]:
-            known = "it holds numbers" if numeric else f"it has {listed(sorted(self.values(column)))}"
-            raise InputError(f"the column {quoted(column)} has no value {listed(unknown)}; {known}")
-        values = sum(found.values(), ())
-        missing = any(self.values(column)[value] for value in values)
-        return Condition(column, values, tuple(float(bare(word)) for word in numbers), missing=missing)
+        splits = [
+            (text[: sign.start()], sign[1].strip().lower(), text[sign.end(1) :]) for sign in OPERATOR.finditer(text)
+        ]
+        negation = NEGATION.fullmatch(text)
+        for name, sign, operand in splits:
+            column = self.find(name)
+            if column and (not negation or column == name.strip()):  # A column's own name may start with "not".
+                return self._compare(column, sign, operand, allow_absent)
+        if negation:
+            return self.parse(negation[1], allow_absent).negation()
+        for name, sign, operand in [*splits, (text, "=", "1")]:
+            holds_for_one = truth_of_one(SAME.get(sign, sign), operand.strip())
+            if holds_for_one is not None and (one_hot := self.one_hot(bare(name), allow_absent)):
+                return one_hot if holds_for_one else one_hot.negation()
+        raise InputError(_lower_first(str(self.data.no_such_columns([splits[0][0].strip() if splits else text]))))
 
-    def _compare(self, column: str, operator: str, operand: str) -> Condition:
-        if operator in ("<", "<=", ">", ">="):
-            if not re.fullmatch(NUMBER, operand):
-                raise InputError(f"{quoted(operand)} is not a number, so {quoted(column)} cannot be {operator} it")
-            low, high = (-np.inf, float(operand)) if "<" in operator else (float(operand), np.inf)
-            return self._range(column, low, high, "[]" if "=" in operator else "()")
-        return replace(self._member(column, operator, operand), negated=operator == "!=")
+    def equal(self, column: str, words: Sequence[str], allow_absent: bool = False) -> Condition:
+        """Make the condition that a column holds one of these values."""
+        values = self.values[column]
+        texts, numbers, missing, unknown = [], [], False, []
+        for word in words:
+            value = values.find(word)
+            if values.column.numeric and (value or is_number(bare(word))):
+                numbers.append(values.number(value) if value else float(bare(word)))
+            elif value or self._is_in_test(column, word):
+                texts.append(value or bare(word))
+            elif bare(word).lower() in MISSING_WORDS or word == "missing":
+                missing = True
+            else:
+                unknown.append(bare(word))
+        if unknown and (values.column.numeric or not allow_absent):
+            held = "it holds numbers" if values.column.numeric else f"it has {listed(sorted(values.present))}"
+            raise InputError(f"the column {quoted(column)} has no value {listed(unknown)}; {held}")
+        if unknown:
+            self.absent[column].update(dict.fromkeys(unknown))
+        return Condition(column, (*texts, *unknown), tuple(numbers), missing=missing)
 
-    def _member(self, column: str, operator: str, operand: str) -> Condition:
-        if self.matching(column, operand):
+    def one_hot(self, name: str, allow_absent: bool = False) -> Condition | None:
+        """Recognise a one-hot column, such as sex_female, that was made from one of the data's."""
+        cuts = [(self.find(name[: cut.start()]), name[cut.end() :]) for cut in re.finditer("[_=.]", name)]
+        candidates = [(column, word) for column, word in reversed(cuts) if column and word]
+        for column, word in candidates:
+            if self.values[column].find(word) or word.lower() in MISSING_WORDS:
+                return replace(self.equal(column, [word]), one_hot=True)
+        for column, word in candidates:
+            if allow_absent and not self.data[column].numeric:
+                return replace(self.equal(column, [word], allow_absent), one_hot=True)
+        return None
+
+    def _is_in_test(self, column: str, word: str) -> bool:
+        test = self._test_values
+        return test is not None and test.data.find(column) is not None and test[column].find(word) is not None
+
+    def _compare(self, column: str, sign: str, operand: str, allow_absent: bool) -> Condition:
+        if sign == "=<" and self.values[column].find(f"<{operand}"):  # As in Weka's "savings=<100".
+            sign, operand = "=", f"<{operand}"
+        sign, operand = SAME.get(sign, sign), operand.strip()
+        if sign in ORDERINGS:
+            return self._threshold(column, sign, operand)
+        is_negated = sign in ("!=", "not in")
+        if operand.startswith("!{"):  # RuleKit's negated set.
+            is_negated, operand = not is_negated, operand[1:]
+        member = self._member(column, operand, sign not in ("=", "=="), allow_absent, bare_list=sign.endswith("in"))
+        return member.negation() if is_negated else member
+
+    def _threshold(self, column: str, sign: str, operand: str) -> Condition:
+        if not is_number(operand):
+            raise InputError(f"{quoted(operand)} is not a number, so {quoted(column)} cannot be {sign} it")
+        holds_for_one = truth_of_one(sign, operand)
+        if holds_for_one is not None and not self.data[column].numeric and self.values[column].is_flag:
+            return self._flag(column) if holds_for_one else replace(self._flag(column), negated=True)
+        end = "[]" if "=" in sign else "()"
+        if "<" in sign:
+            return self._range(column, -np.inf, float(operand), end)
+        return self._range(column, float(operand), np.inf, end)
+
+    def _member(self, column: str, operand: str, may_be_list: bool, allow_absent: bool, bare_list: bool) -> Condition:
+        values = self.values[column]
+        if values.find(operand):
             return self.equal(column, [operand])
         text = operand.strip("'\\\"")
-        if self.data[column].numeric:
-            if span := INTERVAL.fullmatch(text):
-                return self._range(
-                    column, float(span[2]), float(span[3]), "(["[span[1] in "[<"] + ")]"[span[4] in "]>"]
+        if values.column.numeric and (span := self._bin(column, text)):
+            return span
+        if ordered := self._factor_range(column, text):
+            return ordered
+        items = re.fullmatch(r"\{(.*)\}", text)
+        if may_be_list:
+            items = items or re.fullmatch(r"c?[\[(](.*)[\])]", text)
+        if items or bare_list:
+            return self.equal(column, self._items(column, items[1] if items else operand), allow_absent)
+        return self.equal(column, [operand], allow_absent)
+
+    def _items(self, column: str, text: str) -> list[str]:
+        """Split a list of values at its commas, but not at those within a value."""
+        parts, items = text.split(","), []
+        while parts:
+            lengths = range(min(len(parts), 6), 1, -1)
+            length = next((size for size in lengths if self.values[column].find(",".join(parts[:size]).strip())), 1)
+            items.append(",".join(parts[:length]).strip())
+            del parts[:length]
+        return items
+
+    def _bin(self, column: str, text: str) -> Condition | None:
+        """Recognise an interval of numbers, in any tool's notation."""
+        if span := INTERVAL.fullmatch(text):
+            ends = ("[" if span[1] in "[<" else "(") + ("]" if span[4] in "]>" else ")")
+            return self._range(column, float(span[2]), float(span[3]), ends)
+        if span := re.fullmatch(rf"({NUMBER}) ?- ?({NUMBER})", text):  # wittgenstein's bins are closed above.
+            return self._range(column, float(span[1]), float(span[2]), "(]")
+        if span := re.fullmatch(rf"([<>])({NUMBER})", text):
+            return self._threshold(column, "<=" if span[1] == "<" else ">", span[2])
+        if text in ("All", "anything"):  # The one bin of a column that Weka or pysubgroup did not cut.
+            return self._range(column, -np.inf, np.inf, "[]")
+        return None
+
+    def _factor_range(self, column: str, text: str) -> Condition | None:
+        """Recognise C5.0's [low-high] of an ordered factor, and guess that its levels are in sorted order."""
+        if not (text.startswith("[") and text.endswith("]")):
+            return None
+        values, inner = self.values[column], text[1:-1]
+        for dash in re.finditer("-", inner):
+            first, last = values.find(inner[: dash.start()]), values.find(inner[dash.end() :])
+            if first and last:
+                levels = values.in_order()
+                ends = sorted([levels.index(first), levels.index(last)])
+                self.guesses[column] = Guess(
+                    f"The ordered factor {quoted(column)} is taken to be sorted, as the file's counts confirm.",
+                    InputError(ORDERED_FACTOR.format(range=text, column=quoted(column))),
                 )
-            if span := re.fullmatch(rf"({NUMBER}) ?- ?({NUMBER})", text):  # wittgenstein's bins are closed above.
-                return self._range(column, float(span[1]), float(span[2]), "(]")
-            if span := re.fullmatch(rf"([<>])({NUMBER})", text):
-                return self._compare(column, "<=" if span[1] == "<" else ">", span[2])
-        if re.fullmatch(r"\{.*\}", text) or (operator in ("in", "!=") and re.fullmatch(r"[\[(].*[\])]", text)):
-            whole = self.matching(column, text[1:-1])
-            return self.equal(column, whole or [word.strip() for word in text[1:-1].split(",")])
-        return self.equal(column, [operand])
+                return self.equal(column, levels[ends[0] : ends[1] + 1])
+        return None
 
     def _range(self, column: str, low: float, high: float, ends: str) -> Condition:
-        for attribute in (table[column] for table in self.tables):
-            if (words := attribute.values[np.isnan(attribute.numbers) & ~attribute.missing]).size:
-                raise InputError(f"the column {quoted(column)} is compared with a number, but holds {listed(words, 3)}")
-        return Condition(column, low=low, high=high, ends=ends)
+        require_numbers(self.data, column)
+        if low > high:
+            raise InputError(f"the interval of {quoted(column)} ends below its start")
+        return Condition(column, low=low, high=high, ends=ends, float32=self.float32)
 
     def _flag(self, column: str) -> Condition:
-        present = [value for value, missing in self.values(column).items() if not missing]
-        if not {value.lower() for value in present} <= TRUE | FALSE:
-            raise InputError(f"{quoted(column)} needs a value, since it is no yes/no column; it has {listed(present)}")
-        return Condition(column, tuple(value for value in present if value.lower() in TRUE))
+        values = self.values[column]
+        if not values.is_flag:
+            held = listed(values.present)
+            raise InputError(f"{quoted(column)} needs a value, since it is no yes/no column; it has {held}")
+        return Condition(column, tuple(value for value in values.present if value.lower() in TRUE))
 
-    def _dummy(self, name: str) -> Condition | None:
-        """A one-hot column, such as sex_female, that was made from one of the data's."""
-        for cut in re.finditer("[_=.]", name):
-            if (column := self.data.find(name[: cut.start()])) and (words := self.matching(column, name[cut.end() :])):
-                return Condition(column, words)
+
+def require_numbers(data: DataTable, column: str) -> None:
+    """Refuse to compare a column of words with a number, and say where the first word stands."""
+    attribute = data[column]
+    is_word = np.isnan(attribute.numbers) & ~attribute.missing
+    if is_word.any():
+        row = data.rows[is_word[attribute.codes].argmax()]
+        words = listed(attribute.values[is_word], 3)
+        raise InputError(
+            f"the column {quoted(column)} is compared with a number, but holds {words}, first in row {row}"
+        )
+
+
+def truth_of_one(sign: str, operand: str) -> bool | None:
+    """Say whether a comparison holds for 1 and not for 0 (True), or the reverse (False). None if it is neither."""
+    if sign in ORDERINGS:
+        if not is_number(operand):
+            return None
+        for_zero, for_one = ORDERINGS[sign](0, float(operand)), ORDERINGS[sign](1, float(operand))
+        return None if for_zero == for_one else bool(for_one)
+    word = bare(operand).lower()
+    if word not in TRUE and word not in FALSE:
         return None
+    return (word in TRUE) != (sign == "!=")
+
+
+def _lower_first(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:]

@@ -1,1 +1,1 @@
-"""Reading rules: a module for each tool's output."""
+"""Reading rules: `files` takes a source down to a checked `RuleSet`, and `formats` lists the tools' formats."""

@@ -1,106 +1,87 @@
-"""R's arules: write(), write.csv2(DATAFRAME()) and inspect()."""
+"""The output of arules' inspect(). R prints the columns in as many blocks as it needs, and a rule on several lines."""
 
 import re
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Floats, ratio
-from cpest.common.errors import InputError, quoted
-from cpest.rules.readers import supports
+from cpest.common.errors import quoted
+from cpest.rules.readers import associations
 from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import NO_PRIOR, Printed, Tabular, sign, with_share
+from cpest.rules.readers.tool import Printed
+from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
-from cpest.tables.numbers import read_numbers
-from cpest.tables.table import Cells
 
 MEASURES = ("support", "confidence", "coverage", "lift", "count")
-ADVICE = "Keep the columns support, confidence, lift and count."
+LABEL = re.compile(r"\s*\[(\d+)\]")
+OLD_LABEL = re.compile(r"\s*(\d+)(?= )")  # Versions before 1.5 printed 1 for [1].
+FIGURE = re.compile(r"[-+.\de]+|NA|NaN|-?Inf")
 
 
-def _read_table(cells: Cells, request: ReadOptions) -> Reading:
-    text = cells["rules"] if cells.has("rules") else cells["lhs"] + " => " + cells["rhs"]
-    table = pd.DataFrame({"rule": text, "class": text.str.replace(r"^.*=>\s*\{?|\}$", "", regex=True)})
-    if not request.counts or not cells.has("support", "confidence"):
-        return Reading(table, cells.rows)
-    names = {measure: name for measure in MEASURES if (name := cells.find(measure))}
-    counts = [names["count"]] if "count" in names else []
-    numbers = read_numbers(cells, counts, [name for name in names.values() if name not in counts], request.decimal)
-    found = {measure: numbers[name] for measure, name in names.items()}
-    confidence = found["confidence"]
-    coverage = found.get("coverage", ratio(found["support"], confidence, np.nan))
-    if "count" in found:
-        r, n = found["count"], ratio(found["count"], confidence, np.nan)
-        total, notes = _total(r, found["support"], request.total), ["r = count and n = count/confidence, rounded."]
-        if (np.abs(n - n.round()) > 1e-4).any() or np.abs(confidence - confidence.round(4)).max() < 1e-12:
-            notes.append("The confidences may be rounded, so a large n may be a little off.")
-        n = np.where(np.isnan(n), coverage * total, n).round()
-    else:
-        (r,), total, notes = supports.counts([found["support"]], request.total)
-        n, notes = np.round(coverage * total), ["r = support × N and n = r/confidence.", *notes]
-    table = table.assign(r=r, n=n)
-    if not np.isnan(total):
-        table["total"] = total
-        notes += [f"N = {total:,.0f} is inferred from count/support."] * (not request.total and "count" in found)
-    if "lift" not in found:
-        return Reading(table, cells.rows, [*notes, NO_PRIOR])
-    share = pd.Series(ratio(confidence, found["lift"], np.nan)).groupby(table["class"]).transform("median")
-    return Reading(with_share(table, share), cells.rows, [*notes, "P(C) = confidence/lift."])
+@dataclass
+class _PrintedRule:
+    row: int
+    text: str = ""
+    measures: dict[str, str] = field(default_factory=dict)
 
-
-def _total(count: Floats, support: Floats, given: float | None) -> float:
-    """N, if every rule gives the same whole number and the supports are not rounded too short to tell."""
-    each = ratio(count, support, np.nan)
-    each = each[each > 0]
-    if given or not len(each):
-        return given or np.nan
-    total = float(np.round(np.median(each)))
-    return total if np.abs(each - total).max() < min(0.25, 2e-5 * total) else np.nan
-
-
-def _read_inspect(lines: list[str], request: ReadOptions) -> Reading:
-    """R prints the columns in as many blocks as its width needs, and a long rule on several lines."""
-    text: dict[str, str] = {}
-    measures: dict[str, dict[str, str]] = {}
-    rows: dict[str, int] = {}
-    header: list[str] = []
-    label, faults = "", Faults()
-    for number, line in enumerate(lines, 1):
-        start = re.match(r"\s*\[(\d+)\]", line)
-        words = line[start.end() if start else 0 :].split()
-        if not start and words and set(words) & {"lhs", "rhs", *MEASURES} and not set(line) & set("{},>"):
-            header, label = [word for word in words if word not in ("lhs", "rhs")], ""
-            continue
-        if start:
-            label = start[1]
-            rows.setdefault(label, number)
-        if not label or not words or line.startswith(">"):
-            continue
-        tail = words[len(words) - len(header) :]
-        if len(words) >= len(header) and all(re.fullmatch(r"[-+.\de]+|NA|NaN|-?Inf", word) for word in tail):
-            measures.setdefault(label, {}).update(zip(header, tail, strict=True))
+    def add(self, words: list[str], header: list[str]) -> None:
+        """Take in one more of the rule's lines: some of its text, the figures under the header, or both."""
+        figures = words[len(words) - len(header) :]
+        if len(words) >= len(header) and all(FIGURE.fullmatch(figure) for figure in figures):
+            self.measures.update(zip(header, figures, strict=True))
             words = words[: len(words) - len(header)]
-        before = text.get(label, "")
-        text[label] = before + " " * (not before.endswith(",")) + " ".join(words)
-    names = [name for name in MEASURES if any(name in each for each in measures.values())]
-    for label, number in rows.items():
-        text[label] = text.get(label, "").strip()
-        if not re.fullmatch(r"\{.*\} => \{.*\}", text[label]) or not set(names) <= set(measures.get(label, ())):
-            faults.add(number, f": rule [{label}] is incomplete: {quoted(text[label])}.")
-    whole = [label for label in rows if rows[label] not in faults.rows]
+        separator = "" if self.text.endswith(",") else " "
+        self.text = f"{self.text}{separator}{' '.join(words)}".strip()
+
+
+def _gather(lines: list[str]) -> dict[str, _PrintedRule]:
+    """Gather each rule's lines by its label."""
+    label_pattern = LABEL if any(LABEL.match(line) for line in lines) else OLD_LABEL
+    rules: dict[str, _PrintedRule] = {}
+    header: list[str] = []
+    rule, margin = None, 0
+    for number, line in enumerate(lines, 1):
+        label = label_pattern.match(line)
+        if label and label_pattern is OLD_LABEL and label.start(1) >= margin:
+            label = None  # An item that starts with a number.
+        words = line[label.end() if label else 0 :].split()
+        if not label and set(words) & {"lhs", "rhs", *MEASURES} and not set(line) & set("{},>"):
+            header = [word for word in words if word not in ("lhs", "rhs")]
+            rule, margin = None, max(len(line) - len(line.lstrip()), 1)
+            continue
+        if label and margin:
+            rule = rules.setdefault(label[1], _PrintedRule(number))
+        if rule and words and not line.startswith(">"):
+            rule.add(words, header)
+    return rules
+
+
+def _read_inspect(lines: list[str], options: ReadOptions) -> Reading:
+    rules = _gather(lines)
+    printed = {measure for rule in rules.values() for measure in rule.measures if measure in MEASURES}
+    whole, faults = [], Faults()
+    for label, rule in rules.items():
+        if (
+            re.fullmatch(r"\{.*\} => \{.*\}", rule.text)
+            and rule.text.count("} => {") == 1
+            and printed <= set(rule.measures)
+        ):
+            whole.append(rule)
+        else:
+            faults.add(rule.row, f": rule [{label}] is incomplete: {quoted(rule.text)}.")
     if not whole:
-        faults.settle(np.zeros(0, int), skip=False)
-        raise InputError("This looks like the output of arules' inspect(), but it holds no rules.")
-    frame = pd.DataFrame([{"rules": text[label], **measures.get(label, {})} for label in whole], dtype=str).fillna("")
-    reading = _read_table(Cells(frame, np.array([rows[label] for label in whole]), faults=faults), request)
-    reading.faults = faults
-    return reading
+        return Reading.of([], faults)
+    frame = pd.DataFrame([{"rules": rule.text, **rule.measures} for rule in whole], dtype=str).fillna("")
+    return associations.read_associations(Cells(frame, np.array([rule.row for rule in whole]), faults=faults), options)
 
 
-def _fits(cells: Cells) -> bool:
-    braces = next((cells[name] for name in ("rules", "rhs") if cells.has(name)), pd.Series([""])).str.endswith("}")
-    return (cells.has("rules") or cells.has("lhs", "rhs")) and bool(braces.any())
-
-
-TABLE = Tabular("arules association rules", ("rules", "lhs", "rhs", *MEASURES), _fits, _read_table, ADVICE)
-INSPECT = Printed("the output of arules' inspect()", sign(r"^ *lhs\b[^\n]*\n\s*\[\d+\] +\{"), _read_inspect, ADVICE)
+INSPECT = Printed(
+    name="the output of arules' inspect()",
+    tool="arules",
+    sign=r"^ *lhs\b[^\n]*\s(?:\s*\[\d+\]|(?<=\n)\s*\d+) +\{",
+    once=r"\} +=> \{",
+    read=_read_inspect,
+    advice=associations.ARULES.advice,
+    rounding=associations.ARULES.rounding,
+)

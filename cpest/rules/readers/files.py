@@ -1,4 +1,4 @@
-"""Rules from any file: recognise the format, read it, and check what it holds."""
+"""`read_rules`: from any source to a checked rule table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,26 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cpest.common import limits
 from cpest.common import parameters as p
-from cpest.common.errors import InputError, counted
+from cpest.common.errors import InputError
 from cpest.rules import priors
-from cpest.rules.readers import checks, columns
-from cpest.rules.readers import formats as tools
+from cpest.rules.readers import checks
 from cpest.rules.readers.reading import Reading, ReadOptions
+from cpest.rules.readers.recognition import RuleSource, recognise, rule_cells
 from cpest.rules.readers.ruleset import RuleSet
-from cpest.rules.readers.structure import LIST_POSITION
-from cpest.tables import delimited
-from cpest.tables.header import key, matches
-from cpest.tables.source import decode, lines_of, load
-from cpest.tables.table import Cells, TableSource, read_table
-from cpest.tables.workbook import SIGNATURES
-
-KNOWN = [*columns.KNOWN, *(name for tool in tools.TABLES for name in tool.columns)]
+from cpest.tables.options import TableOptions
 
 
 def read_rules(
-    path: TableSource,
+    path: RuleSource,
     total: float | None = None,
     prior: priors.Prior | None = None,
     *,
@@ -33,22 +25,73 @@ def read_rules(
     skip_bad_rows: bool = False,
     decimal: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    names: Sequence[str] = (),
+    missing: Sequence[str] = (),
+    class_order: Sequence[str] | None = None,
+    feature_names: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """Read a rule table from a path, an open file, bytes or a DataFrame, in cpest's columns or another tool's format.
+    r"""Read rules with their counts, in cpest's columns or in another tool's format.
 
-    `total` (N) and `prior` (a number, or {class: P}) win over the file's. `columns` maps cpest's names to those of
-    any other table, as in {"r": "hits", "wrong": "misses"}. The result's `attrs` hold the `format` that was
-    recognised and `notes` on how it was read.
+    Parameters
+    ----------
+    path : path, open file, bytes, str, DataFrame, or a fitted scikit-learn tree or forest
+        The format is recognised from the content. A `str` with a line break is the text itself.
+    total : float, optional
+        N, the size of the training set. It wins over the file's.
+    prior : float or mapping, optional
+        P(C), or ``{class: P}``. It wins over the file's.
+    columns : mapping, optional
+        ``{role: column}`` for a table with other names, as in ``{"r": "hits", "wrong": "misses"}``. Besides cpest's
+        columns, the roles are ``wrong``, ``accuracy`` (r/n), ``cover`` (n/N) and ``support`` (r/N).
+    skip_bad_rows : bool
+        Leave out the rows that cannot be used, with a note, instead of refusing the file.
+    decimal : {".", ","}, optional
+        The decimal mark, for a table whose numbers leave it in doubt.
+    sheet : str, optional
+        The workbook's sheet.
+    encoding : str, optional
+        The text's encoding, if it is not UTF-8, UTF-16, UTF-32 or Windows-1252.
+    header : bool, optional
+        Whether a row of the table names the columns. By default that is found out.
+    names : sequence of str, optional
+        The columns' names, for a table without a header.
+    missing : sequence of str, optional
+        Further cells that mean "missing".
+    class_order : sequence of str, optional
+        The order of the classes in Orange's distributions.
+    feature_names : sequence of str, optional
+        The names of a scikit-learn tree's ``feature_0``, ``feature_1`` and so on.
+
+    Returns
+    -------
+    DataFrame
+        A row for each rule, in the file's order, with ``r``, ``n``, ``prior`` and whatever else the file gives.
+        ``attrs["format"]`` is the format that was recognised, and ``attrs["notes"]`` say how it was read.
+
+    Raises
+    ------
+    InputError
+        If the file is not recognised, holds no counts, or has rows that cannot be used.
+
+    Examples
+    --------
+    >>> table = read_rules("(age <= 12) => survived=yes (10.0/1.0)\n => survived=no (90.0/30.0)")
+    >>> table[["rule", "class", "r", "n"]]
+            rule class     r     n
+    0  age <= 12   yes   9.0  10.0
+    1  (default)    no  60.0  90.0
+    >>> table.attrs["format"]
+    'Weka JRip output'
     """
-    options = ReadOptions(total, prior, skip_bad_rows, columns=columns, decimal=decimal, sheet=sheet)
-    return read_rule_set(path, options).to_frame()
+    table = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
+    return read_rule_set(path, ReadOptions(total, prior, columns, class_order, feature_names, table)).to_frame()
 
 
-def read_rule_set(source: TableSource, options: ReadOptions | None = None) -> RuleSet:
+def read_rule_set(source: RuleSource, options: ReadOptions | None = None) -> RuleSet:
     """Read and check the rules of any source."""
-    options = options or ReadOptions()
-    if options.total is not None:
-        options = replace(options, total=p.TOTAL.number(options.total))
+    options = checked_options(options or ReadOptions())
     return finish(recognise(source, options), options)
 
 
@@ -58,64 +101,25 @@ def check_table(table: pd.DataFrame, format: str, notes: Sequence[str] = ()) -> 
     return finish(Reading(table, np.arange(len(table)) + 1, list(notes), format=format), ReadOptions())
 
 
+read_cells = rule_cells
+
+
+def checked_options(options: ReadOptions) -> ReadOptions:
+    if options.total is None:
+        return options
+    return replace(options, total=p.TOTAL.number(options.total))
+
+
 def finish(reading: Reading, options: ReadOptions) -> RuleSet:
-    if "n" not in reading.table:
-        raise InputError(f"This is {reading.format}, and it holds no counts. {reading.advice}".strip(), "data")
-    table = reading.table if options.total is None else reading.table.assign(total=options.total)
-    if reading.ordered:
-        table = table.assign(**{LIST_POSITION: np.arange(len(table)) + 1.0})
+    """Put the user's N and P(C) into a reading, check it, and refuse or leave out its bad rows."""
+    if not reading.has_counts:
+        raise reading.why_no_counts or InputError(f"This is {reading.format}, and it holds no counts.", "data")
+    table = reading.table
+    if options.total is not None:
+        table = table.assign(total=options.total)
     table = priors.with_prior(table, options.prior)
     checks.check(reading, table)
-    keep, left_out = reading.faults.settle(reading.rows, options.skip_bad_rows)
-    table = checks.complete(table if keep.all() else table[keep].reset_index(drop=True))
-    return RuleSet(table, reading.format, (*reading.notes, *left_out))
-
-
-def summary(table: pd.DataFrame) -> str:
-    return f"Read {counted(len(table), 'rule')} from {table.attrs['format']}."
-
-
-def recognise(source: TableSource, request: ReadOptions) -> Reading:
-    reading = None
-    if not isinstance(source, pd.DataFrame):
-        source = load(source)
-        if not source.startswith(SIGNATURES) and not request.columns:
-            reading = _read_printed(source, request)
-    reading = reading or _read_cells(read_cells(source, request), request)
-    limits.check(len(reading.table), limits.ROWS, "The file has", "rules")
-    if reading.table.empty:
-        reading.faults.settle(reading.rows, skip=False)
-        raise InputError(f"This looks like {reading.format}, but it holds no rules; it may be cut short.")
-    return reading
-
-
-def read_cells(source: TableSource, request: ReadOptions) -> Cells:
-    return read_table(source, [*KNOWN, *map(str, (request.columns or {}).values())], request.sheet)
-
-
-def _read_printed(content: bytes, request: ReadOptions) -> Reading | None:
-    text, notes = decode(content)
-    delimiter, first = delimited.head(text, {key(name) for name in KNOWN})
-    if any(matches(row, ("r", "n")) == 2 and (delimiter != " " or len(row) < 12) for row in first):
-        return None  # Our own table may quote any tool's rules.
-    start = "\n".join(lines_of(text[: delimited.SNIFFED]))
-    tool = next((tool for tool in tools.PRINTED if tool.sign.search(start)), None)
-    if tool is None or (tool is tools.PRINTED[-1] and any(matches(row, {"rule", "rules"}) for row in first)):
-        return None
-    reading = tool.read(lines_of(text), request)
-    reading.format, reading.advice = tool.name, tool.advice
-    reading.notes = notes + reading.notes
-    return reading
-
-
-def _read_cells(cells: Cells, request: ReadOptions) -> Reading:
-    own = request.columns or cells.has("r", "n")
-    tool = None if own else next((tool for tool in tools.TABLES if tool.fits(cells)), None)
-    if tool:
-        reading = tool.read(cells, request)
-        reading.format, reading.advice = tool.name, tool.advice
-    else:
-        reading = columns.read_columns(cells, request)
-        reading.format = "a table with mapped columns" if request.columns else "a table in cpest's columns"
-    reading.notes, reading.faults = cells.notes + reading.notes, cells.faults
-    return reading
+    keep, left_out = reading.faults.raise_or_drop(reading.rows, options.table.skip_bad_rows)
+    if not keep.all():
+        table = table[keep].reset_index(drop=True)
+    return RuleSet(checks.complete(table), reading.format, (*reading.source_notes, *reading.notes, *left_out))

@@ -1,28 +1,40 @@
-"""Other tools' exports. A new format is a module here, and one entry in one of these lists."""
+"""The formats of other tools. A new format is a module that defines it, and one entry in this list."""
 
 from cpest.rules.readers import (
     arules,
+    associations,
     c50,
     knowledge_graphs,
-    mlxtend,
     orange,
+    pmml,
     pysubgroup,
+    rpart,
     rulekit,
     scikit_learn,
     spmf,
     uncounted,
     weka,
+    weka_associations,
 )
+from cpest.rules.readers.tool import Printed, Tabular, Unread
 
-PRINTED = [
+# The first that fits is taken, so a format stands before any whose sign it also holds.
+FORMATS: list[Printed | Tabular | Unread] = [
+    pmml.TREE,
+    scikit_learn.GRAPHVIZ,
+    scikit_learn.TEXT,
+    rpart.TREE,
     weka.JRIP,
     weka.PART,
-    weka.J48,
-    weka.APRIORI,
+    weka.REP_TREE,
+    weka.RANDOM_TREE,
     c50.RULES,
     c50.TREE,
-    scikit_learn.TREE,
+    weka.J48,
+    weka_associations.FP_GROWTH,
+    weka_associations.APRIORI,
     arules.INSPECT,
+    associations.EFFICIENT_APRIORI,
     spmf.RULES,
     knowledge_graphs.AMIE,
     knowledge_graphs.ANYBURL,
@@ -30,6 +42,14 @@ PRINTED = [
     orange.REPORT,
     orange.RULES,
     uncounted.WITTGENSTEIN,
-    uncounted.TYPED,  # Last, since nearly every format has an arrow in it.
+    uncounted.SKOPE_RULES,
+    uncounted.APYORI,
+    associations.ARULES,
+    associations.MLXTEND,
+    associations.OLD_MLXTEND,
+    associations.TIDYRULES,
+    pysubgroup.TABLE,
+    knowledge_graphs.AMIE_TABLE,
+    uncounted.IMODELS,
+    associations.ANY,
 ]
-TABLES = [arules.TABLE, mlxtend.TABLE, pysubgroup.TABLE, knowledge_graphs.AMIE_TABLE, uncounted.IMODELS]

@@ -6,37 +6,41 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import quoted
+from cpest.rules.readers.counts import NO_PRIOR
 from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import NO_PRIOR, Printed, Tabular, sign
+from cpest.rules.readers.tool import Printed, Tabular
+from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
 from cpest.tables.numbers import read_numbers
-from cpest.tables.table import Cells
 
+AMIE_HEADER = r"(?i)^ *Rule\t.*Head Coverage"
+AMIE_ADVICE = "Keep the columns for the support and the body size."
 ANYBURL_RULE = re.compile(r"(\d{1,15})\s+(\d{1,15})\s+[\d.,eE-]+\s+(([^(]+)\(.*\) <=(?:.*\))?)")
 
 
-def _read_amie_table(cells: Cells, request: ReadOptions) -> Reading:
+def _read_amie_table(cells: Cells, options: ReadOptions) -> Reading:
     head = cells["Rule"].str.replace(r"^.*=>\s*", "", regex=True)
     relation = head.str.replace(r"^\S+\s+(\S+)\s+\S.*$|^([^\s(]+)\(.*$", r"\1\2", regex=True)
     table = pd.DataFrame({"rule": cells["Rule"], "class": relation})
-    r, closed, partial = (
-        cells.find("Positive Examples", "Support"),
-        cells.find("Body size"),
-        cells.find("PCA Body size"),
-    )
-    if not r or not closed:
+    support = cells.find("Positive Examples", "Support")
+    body, pca_body = cells.find("Body size"), cells.find("PCA Body size")
+    sizes = [name for name in (body, pca_body) if name]
+    if not support or not sizes:
         return Reading(table, cells.rows)
-    numbers = read_numbers(cells, [name for name in (r, closed, partial) if name], [], request.decimal)
-    n = partial if partial and not (numbers[closed] > 0).any() else closed  # AMIE can be told to skip the body size.
-    meaning = "an unknown fact counts as false" if n == closed else "partial completeness; there is no body size"
-    table = table.assign(r=numbers[r], n=numbers[n], **({"pca_n": numbers[partial]} if partial else {}))
-    notes = [f"r = {r} and n = {n} ({meaning}). The class is the head's relation.", NO_PRIOR]
-    return Reading(table, cells.rows, notes, headers={"r": r, "n": n})
+
+    numbers = read_numbers(cells, [support, *sizes], [], options.table.decimal)
+    size = sizes[0] if (numbers[sizes[0]] > 0).any() else sizes[-1]  # AMIE can be told to skip the body size.
+    meaning = "an unknown fact counts as false" if size == body else "partial completeness; there is no body size"
+    table = table.assign(r=numbers[support], n=numbers[size])
+    if pca_body:
+        table["pca_n"] = numbers[pca_body]
+    notes = [f"r = {support} and n = {size} ({meaning}). The class is the head's relation.", NO_PRIOR]
+    return Reading(table, cells.rows, notes, headers={"r": support, "n": size})
 
 
-def _read_amie(lines: list[str], request: ReadOptions) -> Reading:
-    """The table stands between lines of AMIE's log."""
-    header = next(line for line in lines if AMIE.sign.match(line)).strip().split("\t")
+def _read_amie(lines: list[str], options: ReadOptions) -> Reading:
+    """Read the table that stands between the lines of AMIE's log."""
+    header = next(line for line in lines if re.match(AMIE_HEADER, line)).strip().split("\t")
     rules, faults = {}, Faults()
     for number, line in enumerate(lines, 1):
         row = line.strip().split("\t")
@@ -46,7 +50,7 @@ def _read_amie(lines: list[str], request: ReadOptions) -> Reading:
             faults.add(number, f" has {len(row)} cells where the header has {len(header)}: {quoted(line)}.")
     frame = pd.DataFrame(list(rules.values()), columns=header, dtype=str)
     cells = Cells(frame.loc[:, ~frame.columns.duplicated()], np.array(list(rules), dtype=int), faults=faults)
-    reading = _read_amie_table(cells, request)
+    reading = _read_amie_table(cells, options)
     reading.faults = faults
     return reading
 
@@ -58,14 +62,27 @@ def _read_anyburl(lines: list[str], _: ReadOptions) -> Reading:
             records.append({"row": number, "rule": rule[3], "class": rule[4], "r": float(rule[2]), "n": float(rule[1])})
         elif line.strip():
             faults.add(number, f" is not 'n, r, confidence, rule': {quoted(line.strip())}.")
-    notes = ["n is the first column and r the second. The class is the head's relation."]
-    notes += ["AnyBURL samples large bodies, so a large n is the size of a sample.", NO_PRIOR]
-    return Reading.of(records, notes, faults=faults)
+    notes = [
+        "n is the first column and r the second. The class is the head's relation.",
+        "AnyBURL samples large bodies, so a large n is the size of a sample.",
+        NO_PRIOR,
+    ]
+    return Reading.of(records, faults, notes=notes)
 
 
-ADVICE = "Keep the columns for the support and the body size."
-AMIE = Printed("AMIE output", sign(r"(?i)^Rule\t.*Head Coverage"), _read_amie, ADVICE)
+AMIE = Printed(name="AMIE output", tool="AMIE", sign=AMIE_HEADER, once=" => ", read=_read_amie, advice=AMIE_ADVICE)
 AMIE_TABLE = Tabular(
-    "AMIE output", ("Head Coverage", "Body size"), lambda c: c.has("Rule", "Head Coverage"), _read_amie_table, ADVICE
+    name="AMIE output",
+    tool="AMIE",
+    columns=("Head Coverage", "Body size"),
+    fits=lambda cells: cells.has("Rule", "Head Coverage"),
+    read=_read_amie_table,
+    advice=AMIE_ADVICE,
 )
-ANYBURL = Printed("AnyBURL rules", sign(r"^\d+\s+\d+\s+[\d.,eE-]+\s+[^(\n]+\(.*\) <="), _read_anyburl)
+ANYBURL = Printed(
+    name="AnyBURL rules",
+    tool="AnyBURL",
+    sign=r"^\d+\s+\d+\s+[\d.,eE-]+\s+[^(\n]+\(.*\) <=",
+    once=r"\) <=",
+    read=_read_anyburl,
+)

@@ -1,58 +1,67 @@
-"""What every reader of rules is asked, and what it hands back."""
+"""What every reader of rules is given, and what it hands back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Ints
+from cpest.common.errors import InputError
 from cpest.rules.priors import Prior
 from cpest.tables.faults import Faults
+from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 
 DEFAULT_RULE = "(default)"
+TABLE_KEYWORDS = [option.name for option in fields(TableOptions)]
 
-Record = dict[str, Any]
+Record = dict[str, Any]  # One rule's columns, with its line in the file under "row".
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user adds to a file."""
+    """What the user adds to a file of rules. `read_rules` describes each option."""
 
     total: float | None = None
     prior: Prior | None = None
-    skip_bad_rows: bool = False
-    encoding: str | None = None
+    columns: Mapping[str, str] | None = None
     class_order: Sequence[str] | None = None
     feature_names: Sequence[str] | None = None
-    columns: Mapping[str, str] | None = None
-    decimal: str | None = None
-    sheet: str | None = None
-    counts: bool = True  # False when only the rules' text is wanted.
+    table: TableOptions = DEFAULT_OPTIONS
 
     @classmethod
     def of(cls, **keywords: Any) -> "ReadOptions":
-        return cls(**keywords)
+        """Sort the keyword arguments of `read_rules` into options."""
+        table = {name: keywords.pop(name) for name in TABLE_KEYWORDS if name in keywords}
+        return cls(**keywords, table=TableOptions(**table))
 
 
 @dataclass
 class Reading:
-    table: pd.DataFrame  # In cpest's columns. It has no r and n if the file has no counts.
+    """A file's rules as its reader found them, before they are checked."""
+
+    table: pd.DataFrame  # In cpest's columns. It has no r and n if the file gives no counts.
     rows: Ints  # Each rule's row or line in the file.
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # On the counts, so they do not apply to a recount.
     faults: Faults = field(default_factory=Faults)
-    ordered: bool = False  # Whether a rule sees only what earlier rules left.
-    target: str | None = None  # The class column of the training data, if the file names it.
-    format: str = ""
-    advice: str = ""  # How to get counts, where there are none.
     headers: dict[str, str] = field(default_factory=dict)  # The file's own name for a column.
+    why_no_counts: InputError | None = None  # Raised where counts are needed. The rules can still be counted on data.
+    target: str | None = None  # The class column of the training data, if the file names it.
+    features: Sequence[str] = ()  # All the columns that the learner saw, if the source says.
+    order_known: bool = True  # False if the format does not say whether its rules are an ordered list.
+    source_notes: list[str] = field(default_factory=list)  # On the file and its rules, whatever is counted.
+    format: str = ""
+    rounding: str = ""  # How the format rounds the numbers in its conditions, and what to do about it.
+    own_way: str = ""  # How the tool counts unordered rules, if that is not how cpest does.
+    typed: bool = False  # Whether a person wrote the rules, so that a value that never occurs is a slip.
 
     @classmethod
-    def of(cls, records: list[dict[str, Any]], notes: list[str], **others: Any) -> "Reading":
-        """From a record for each rule, with its line under "row"."""
-        table = pd.DataFrame(records, columns=None if records else ["row", "rule"])
-        return cls(table.drop(columns="row"), np.asarray(table["row"], dtype=int), notes, **others)
+    def of(cls, records: list[Record], faults: Faults, **others: Any) -> "Reading":
+        """Make a reading from a record for each rule."""
+        table = pd.DataFrame(records, columns=None if records else ["row", "rule", "class"])
+        return cls(table.drop(columns="row"), np.asarray(table["row"], dtype=int), faults=faults, **others)
 
-
-Request = ReadOptions
+    @property
+    def has_counts(self) -> bool:
+        return "n" in self.table

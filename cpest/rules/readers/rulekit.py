@@ -3,8 +3,9 @@
 import re
 
 from cpest.common.errors import quoted
+from cpest.rules.readers.counts import with_share
 from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import NUMBER, Printed, sign, with_share
+from cpest.rules.readers.tool import NUMBER, Printed
 from cpest.tables.faults import Faults
 
 RULE = re.compile(r"(?:r\d+: *)?(IF .*THEN (.+?) = \{(.*?)\})(.*)")
@@ -13,25 +14,33 @@ STATISTIC = re.compile(rf"\b([pnPN]) ?= ?({NUMBER})(?=[,)])")
 
 def _read(lines: list[str], _: ReadOptions) -> Reading:
     records, faults, target = [], Faults(), None
-    counted = any(STATISTIC.search(line.rpartition("}")[2]) for line in lines)
+    has_counts = any(STATISTIC.search(line.rpartition("}")[2]) for line in lines)
     for number, line in enumerate(lines, 1):
         rule = RULE.fullmatch(line.strip())
-        found = {name: float(value) for name, value in STATISTIC.findall(rule[4])} if rule else {}
-        if rule and (len(found) == 4 or not counted):
-            record, target = {"row": number, "rule": rule[1], "class": rule[3]}, rule[2]
-            if counted:
-                record |= {"r": found["p"], "n": found["p"] + found["n"]}
-                record |= {"total": found["P"] + found["N"], "class_total": found["P"]}
-            records.append(record)
-        elif re.match(r"\s*(r\d+: *)?IF", line):
-            faults.add(number, f" is not a whole rule with p, n, P and N: {quoted(line.strip())}.")
-    reading = Reading.of(records, [], faults=faults, target=target)
-    if "n" in reading.table:
+        statistics = {name: float(value) for name, value in STATISTIC.findall(rule[4])} if rule else {}
+        if not rule or (has_counts and len(statistics) < 4):
+            if re.match(r"\s*(r\d+: *)?IF", line):
+                faults.add(number, f" is not a whole rule with p, n, P and N: {quoted(line.strip())}.")
+            continue
+        record = {"row": number, "rule": rule[1], "class": rule[3]}
+        if has_counts:
+            record |= {"r": statistics["p"], "n": statistics["p"] + statistics["n"]}
+            record |= {"total": statistics["P"] + statistics["N"], "class_total": statistics["P"]}
+        records.append(record)
+        target = rule[2]
+    reading = Reading.of(records, faults, target=target)
+    if reading.has_counts:
         reading.table = with_share(reading.table, reading.table["class_total"] / reading.table["total"])
-        reading.notes = ["RuleKit's n and N count negatives, so r = p, n = p + n, and P(C) = P/(P + N)."]
+        reading.notes.append("RuleKit's n and N count negatives, so r = p, n = p + n, and P(C) = P/(P + N).")
     return reading
 
 
 RULES = Printed(
-    "RuleKit rules", sign(r"^ *(r\d+: *)?IF .*THEN .+ = \{.*\}"), _read, "Print each rule with print(rule, rule.stats)."
+    name="RuleKit rules",
+    tool="RuleKit",
+    sign=r"^ *(r\d+: *)?IF .*THEN .+ = \{.*\}",
+    once=" THEN ",
+    read=_read,
+    advice="Print each rule with print(rule, rule.stats).",
+    rounding="RuleKit rounds thresholds to 2 decimals or 2 digits.",
 )

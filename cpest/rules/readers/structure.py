@@ -18,7 +18,8 @@ LIST_POSITION = "list_position"  # A rule sees only the rows that rules of a low
 WEIGHTED = "weighted"  # "yes" where r and n are sums of weights.
 FLOAT32 = "float32"  # "yes" where the learner compares values in single precision.
 TAKES_MISSING = "takes_missing"  # For each condition, "y" if a missing value passes it, and "n" if not.
-STRUCTURE = (LEAF, LIST_POSITION, WEIGHTED, FLOAT32, TAKES_MISSING)
+ITEMSET = "itemset"  # "yes" for an association rule that is written without braces.
+STRUCTURE = (LEAF, LIST_POSITION, WEIGHTED, FLOAT32, TAKES_MISSING, ITEMSET)
 
 ADDRESS = r"tree\d+(?:\.\d+)*"
 CLASS_COLUMN = re.compile(r"n\[(.*)\]", re.DOTALL)

@@ -1,146 +1,191 @@
-"""Weka's printed models: JRip, PART, J48 and Apriori."""
+"""Weka's classifiers as it prints them: JRip, PART, J48, REPTree and RandomTree."""
 
 import re
-from collections.abc import Iterator
+from functools import partial
 from itertools import dropwhile
-from typing import Any
 
 from cpest.common.errors import quoted
-from cpest.rules.readers.reading import DEFAULT_RULE, Reading, ReadOptions
-from cpest.rules.readers.tool import (
-    AFTER_EARLIER,
-    NO_PRIOR,
-    NUMBER,
-    Printed,
-    covered_and_wrong,
-    fractional,
-    sign,
-    with_class_totals,
-    with_share,
-)
+from cpest.rules.readers import counts, trees
+from cpest.rules.readers.reading import DEFAULT_RULE, Reading, ReadOptions, Record
+from cpest.rules.readers.tool import NUMBER, Printed
+from cpest.rules.readers.trees import Node
 from cpest.tables.faults import Faults
 
 COUNTS = rf" \(({NUMBER})(?:/({NUMBER}))?\)"
-LEAF = re.compile(rf"(.*?): (.+){COUNTS}")
-JRIP_RULE = re.compile(rf"(.*?) ?=> ([^=]+)=(.+){COUNTS}")
-APRIORI_RULE = re.compile(r"\d+\. (.+) (\d{1,15}) ==> (.+) (\d{1,15}) +(<?conf:.*)")
+PRUNING_COUNTS = rf" \[({NUMBER})/({NUMBER})\]"  # REPTree's, on the examples that it set aside for pruning.
+LEAF = re.compile(rf"(.*?) ?: (.+){COUNTS}(?:{PRUNING_COUNTS})?")
+JRIP_RULE = re.compile(rf"(.*\)|) ?=> ([^=]+)=(.+){COUNTS}")
 MATRIX_ROW = re.compile(r"([\d. ]+)\| +[a-z]+ = (.*)")
+MODEL_END = re.compile(r"Number of (Rules|Leaves)|Size of the tree|Time taken|=== \w")
+ENSEMBLE = re.compile(r"\s*(RandomForest|Random forest|AdaBoostM1|Bagging|All the base classifiers)")
+ONE_LEAF = r"(?<=\S) \(\d+\.\d+(?:/[\d.]+)?\)(?= |$)"
+NEWER_LEAF = r" : \S.*? \([\d.]+/[\d.]+\)"
+
+J48_TITLE = r"J48 (?:un)?pruned tree"
+PART_TITLE = "PART decision list"
+JRIP_TITLE = "JRIP rules"
 
 
-def _model(lines: list[str], title: re.Pattern[str], notes: list[str]) -> Iterator[tuple[int, str]]:
-    """The numbered lines of the first model, which a pasted excerpt may have without its title."""
-    titles = [place for place, line in enumerate(lines) if title.match(line.strip())]
+def _model(lines: list[str], title: str) -> tuple[list[tuple[int, str]], list[str]]:
+    """Number the lines of the first model, which a pasted excerpt may have without its title. Also give notes."""
+    titles = [place for place, line in enumerate(lines) if re.match(title, line.strip())]
+    model, notes = [], []
     if len(titles) > 1:
         notes.append(f"The text holds {len(titles)} models; only the first was read.")
     for place in range(titles[0] + 1 if titles else 0, len(lines)):
         line = lines[place].strip()
-        if re.match(r"Number of (Rules|Leaves)|Time taken|=== \w", line):
-            return
+        if MODEL_END.match(line):
+            return model, notes
         if line.strip("=-"):
-            yield place + 1, line
-    notes.append("The text ends before Weka's count of the rules, so it may be cut short.")
+            model.append((place + 1, line))
+    return model, [*notes, "The text ends before Weka's count of the rules, so it may be cut short."]
 
 
 def _class_totals(lines: list[str]) -> dict[str, float]:
-    totals: dict[str, float] = {}
+    """Sum the rows of the first confusion matrix, if it is whole."""
+    rows = {}
     for line in list(dropwhile(lambda line: "<-- classified as" not in line, lines))[1:]:
         if row := MATRIX_ROW.fullmatch(line.strip()):
-            counts = re.findall(NUMBER, row[1])
-            totals[row[2].strip()] = sum(map(float, counts))
-        elif totals:
+            rows[row[2].strip()] = [float(cell) for cell in re.findall(NUMBER, row[1])]
+        elif rows:
             break
-    return totals if totals and len(totals) == len(counts) else {}
+    if any(len(cells) != len(rows) for cells in rows.values()):
+        return {}
+    return {label: sum(cells) for label, cells in rows.items()}
 
 
-def _finish(lines: list[str], records: list[dict[str, Any]], notes: list[str], faults: Faults, **more: Any) -> Reading:
-    how = "From (n/wrong) after each rule: r = n − wrong."
-    reading = Reading.of(records, [how, *[AFTER_EARLIER] * more.get("ordered", False), *notes], faults=faults, **more)
-    totals, table = _class_totals(lines), reading.table
-    if records and abs(sum(totals.values()) - table["n"].sum()) <= 0.01 * len(table) + 0.01:
-        reading.notes.append("P(C) and N are from the row sums of the first confusion matrix.")
-        reading.table = with_class_totals(table, totals)
-    elif records and totals:  # Only the class shares of a test set are known.
-        reading.notes.append("The confusion matrix is not of all the rules' examples, so its P(C) is approximate.")
-        reading.table = with_share(table, table["class"].map(totals) / (sum(totals.values()) or float("nan")))
+def _with_priors(reading: Reading, lines: list[str]) -> Reading:
+    """Add N and P(C) from the evaluation, and notes on what the counts are."""
+    table, notes = reading.table, reading.notes
+    if table.empty:
+        return reading
+    notes.insert(0, "From (n/wrong) after each rule: r = n − wrong.")
+    class_totals = _class_totals(lines)
+    total = sum(class_totals.values())
+    if not total:
+        notes.append(f"There is no confusion matrix. {counts.NO_PRIOR}")
+    elif abs(total - table["n"].sum()) <= 0.01 * len(table) + 0.01:
+        table = counts.with_class_totals(table, class_totals, total)
+        notes.append("P(C) and N are from the row sums of the first confusion matrix.")
     else:
-        reading.notes.append(f"There is no confusion matrix. {NO_PRIOR}")
-    reading.notes += fractional(table)
+        table = counts.with_share(table, table["class"].map(class_totals) / total)
+        notes.append("The confusion matrix is not of all the rules' examples, so its P(C) is approximate.")
+
+    if any(ENSEMBLE.match(line) for line in lines):
+        table = counts.as_weighted(table)
+        notes.append(f"The model is part of an ensemble, so its counts are bootstrapped or weighted. {counts.RECOUNT}")
+    elif counts.is_fractional(table):
+        notes.append(
+            "Some counts are fractional and rounded: examples with missing values were split between branches, "
+            "or the examples have weights."
+        )
+    reading.table = table
     return reading
+
+
+def _ordered_list(records: list[Record], faults: Faults, notes: list[str], lines: list[str]) -> Reading:
+    reading = Reading.of(records, faults, notes=[counts.AFTER_EARLIER], source_notes=notes)
+    reading.table = counts.as_ordered(reading.table)
+    return _with_priors(reading, lines)
 
 
 def _read_jrip(lines: list[str], _: ReadOptions) -> Reading:
+    model, notes = _model(lines, JRIP_TITLE)
     records, faults, target = [], Faults(), None
-    notes: list[str] = []
-    for number, line in _model(lines, re.compile("JRIP rules"), notes):
-        if rule := JRIP_RULE.fullmatch(line):
-            text, target = rule[1].strip()[1:-1].replace(") and (", " AND ") or DEFAULT_RULE, rule[2]
-            records.append({"row": number, "rule": text, "class": rule[3], **covered_and_wrong(rule[4], rule[5])})
-        else:
+    for number, line in model:
+        rule = JRIP_RULE.fullmatch(line)
+        if not rule:
             faults.add(number, f" is not a JRip rule: {quoted(line)}.")
-    return _finish(lines, records, notes, faults, ordered=True, target=target)
-
-
-def _read_part(lines: list[str], _: ReadOptions) -> Reading:
-    records, faults, path = [], Faults(), []
-    notes: list[str] = []
-    for number, line in _model(lines, re.compile("PART decision list"), notes):
-        if line.endswith(" AND"):
-            path.append(line)
             continue
-        if leaf := LEAF.fullmatch(line):
-            text = " ".join([*path, leaf[1]]) or DEFAULT_RULE
-            records.append({"row": number, "rule": text, "class": leaf[2], **covered_and_wrong(leaf[3], leaf[4])})
-        else:
-            faults.add(number, f" is not a PART rule: {quoted(line)}.")
-        path = []
-    if path:
-        faults.add(number, f": the rule {quoted(' '.join(path))} has no end.")
-    return _finish(lines, records, notes, faults, ordered=True)
-
-
-def _read_j48(lines: list[str], _: ReadOptions) -> Reading:
-    records, faults = [], Faults()
-    path: list[str] = []
-    notes: list[str] = []
-    for number, line in _model(lines, re.compile("J48 (un)?pruned tree"), notes):
-        text = line.lstrip("| \t")
-        depth = line[: len(line) - len(text)].count("|")
-        if depth > len(path) or not re.search("[:<=>]", text):
-            faults.add(number, f" does not fit into the tree: {quoted(line)}.")
-        elif leaf := LEAF.fullmatch(text):
-            path = path[:depth]
-            text = " AND ".join([*path, leaf[1]]) or DEFAULT_RULE
-            records.append({"row": number, "rule": text, "class": leaf[2], **covered_and_wrong(leaf[3], leaf[4])})
-        else:
-            path = [*path[:depth], text]
-    if path and (not records or records[-1]["row"] != number):
-        faults.add(number, f": the branch {quoted(line)} has no leaf.")
-    return _finish(lines, records, notes, faults)
-
-
-def _read_apriori(lines: list[str], _: ReadOptions) -> Reading:
-    records, faults, lifts = [], Faults(), []
-    for number, line in enumerate(lines, 1):
-        if rule := APRIORI_RULE.fullmatch(line.strip()):
-            left, right = (re.sub(r"(=[^=]*?) (?=[^ =]+=)", r"\1 AND ", side) for side in (rule[1], rule[3]))
-            record = {"rule": f"{left} => {right}", "class": right, "r": float(rule[4]), "n": float(rule[2])}
-            records.append({"row": number, **record})
-            lift = re.search(rf"lift:\(({NUMBER})\)", rule[5])
-            lifts.append(float(lift[1]) or None if lift else None)
-        elif "==>" in line or re.match(r"\s*\d+\. \S+=", line):
-            faults.add(number, f" is not an Apriori rule: {quoted(line.strip())}.")
-    reading = Reading.of(records, ["From 'A n ==> C r'."], faults=faults)
-    if not any(lifts):
-        reading.notes.append(f"This version prints no lift. {NO_PRIOR}")
-        return reading
-    table = reading.table.assign(lift=lifts).astype({"lift": float})
-    share = (table["r"] / table["n"] / table["lift"]).groupby(table["class"]).transform("mean")
-    reading.table = with_share(reading.table, share)
-    reading.notes.append("P(C) = (r/n)/lift, averaged over a class's rules. Lift is rounded, so P(C) is approximate.")
+        text = rule[1][1:-1].replace(") and (", " AND ") or DEFAULT_RULE
+        records.append({"row": number, "rule": text, "class": rule[3], **counts.covered_and_wrong(rule[4], rule[5])})
+        target = rule[2]
+    reading = _ordered_list(records, faults, notes, lines)
+    reading.target = target
     return reading
 
 
-JRIP = Printed("Weka JRip output", sign(rf"^ *JRIP rules|^ *\(.*\) => [^=\n]+=.+{COUNTS} *$"), _read_jrip)
-PART = Printed("Weka PART output", sign(r"^ *PART decision list|^Number of Rules  : "), _read_part)
-J48 = Printed("Weka J48 output", sign(rf"^ *J48 (un)?pruned tree|^ *\|   [^-|\n].*: .+{COUNTS} *$"), _read_j48)
-APRIORI = Printed("Weka Apriori output", sign(r"^ *\d+\. .+ \d+ ==> .+ \d+ +<?conf:"), _read_apriori)
+def _read_part(lines: list[str], _: ReadOptions) -> Reading:
+    model, notes = _model(lines, PART_TITLE)
+    records, faults, conditions = [], Faults(), []
+    for number, line in model:
+        if line.endswith(" AND"):
+            conditions.append(line)
+            continue
+        if leaf := LEAF.fullmatch(line):
+            records.append({"row": number, "rule": " ".join([*conditions, leaf[1]]) or DEFAULT_RULE, **_leaf(leaf)})
+        else:
+            faults.add(number, f" is not a PART rule: {quoted(line)}.")
+        conditions = []
+    if conditions:
+        faults.add(model[-1][0], f": the rule {quoted(' '.join(conditions))} has no end.")
+    return _ordered_list(records, faults, notes, lines)
+
+
+def _leaf(leaf: re.Match[str]) -> Record:
+    growing, pruning = counts.covered_and_wrong(leaf[3], leaf[4]), counts.covered_and_wrong(leaf[5], leaf[6])
+    return {"class": leaf[2], "r": round(growing["r"] + pruning["r"], 10), "n": round(growing["n"] + pruning["n"], 10)}
+
+
+def _read_tree(lines: list[str], _: ReadOptions, title: str) -> Reading:
+    if any(line.startswith("Correlation coefficient") for line in lines):
+        raise trees.refuse_regression("This output, with its correlation coefficient,")
+    model, notes = _model(lines, title)
+    nodes, faults = [], Faults()
+    for number, line in model:
+        text = line.lstrip("| \t")
+        depth = line[: len(line) - len(text)].count("|")
+        if leaf := LEAF.fullmatch(text):
+            nodes.append(Node(number, depth, leaf[1], _leaf(leaf)))
+        elif re.search("[<=>]", text):
+            nodes.append(Node(number, depth, text))
+        else:
+            faults.add(number, f" does not fit into the tree: {quoted(line)}.")
+    reading = trees.walk_forest([nodes], faults)
+    reading.source_notes += notes
+    predicts_numbers = reading.table["class"].astype(str).str.fullmatch(r"-?\d+\.\d*[1-9]").any()
+    if predicts_numbers and title != J48_TITLE and not _class_totals(lines):
+        raise trees.refuse_regression("This output, whose leaves are decimal numbers,")
+    if any(re.search(PRUNING_COUNTS, line) for _, line in model):
+        reading.notes.append("The (growing) and [pruning] figures are added up.")
+    return _with_priors(reading, lines)
+
+
+JRIP = Printed(
+    name="Weka JRip output",
+    tool="Weka",
+    sign=rf"^ *{JRIP_TITLE}|^ *\(.*\) => [^=\n]+=.+{COUNTS} *$",
+    once=ONE_LEAF,
+    read=_read_jrip,
+)
+PART = Printed(
+    name="Weka PART output",
+    tool="Weka",
+    sign=rf"^ *{PART_TITLE}|^Number of Rules  : | AND *\n.*: .+{COUNTS} *$|\) *\n\n *: .+{COUNTS} *$",
+    once=ONE_LEAF,
+    read=_read_part,
+)
+REP_TREE = Printed(
+    name="Weka REPTree output",
+    tool="Weka",
+    sign=rf"^ *REPTree *\n *=+|{COUNTS}{PRUNING_COUNTS} *$",
+    once=NEWER_LEAF,
+    read=partial(_read_tree, title="REPTree$"),
+    rounding="REPTree rounds thresholds, by default to 2 decimals: set numDecimalPlaces to 10.",
+)
+RANDOM_TREE = Printed(
+    name="Weka RandomTree output",
+    tool="Weka",
+    sign=rf"^ *RandomTree *\n *=+|^[^:\n]*[<=>][^:\n]* : .+ \({NUMBER}/{NUMBER}\) *$",
+    once=NEWER_LEAF,
+    read=partial(_read_tree, title="RandomTree$"),
+    rounding="RandomTree rounds thresholds, by default to 2 decimals: set numDecimalPlaces to 10.",
+)
+J48 = Printed(
+    name="Weka J48 output",
+    tool="Weka",
+    sign=rf"^ *{J48_TITLE}|^ *\|   [^-|\n].*: .+{COUNTS} *$|^[^:\n]+ [<=>!]+ [^:\n]+: .+ \(\d+\.0(?:/[\d.]+)?\)",
+    once=ONE_LEAF,
+    read=partial(_read_tree, title=J48_TITLE),
+    rounding="J48 rounds thresholds to 6 decimals.",
+)

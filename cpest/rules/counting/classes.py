@@ -1,0 +1,194 @@
+"""Which rows are of a rule's class: from the rule's own text, the user's target, or the column that must be meant."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from cpest.common.errors import InputError, listed, quoted
+from cpest.rules.counting.comparison import Guess
+from cpest.rules.counting.conditions import Condition
+from cpest.rules.counting.parser import Parser
+from cpest.rules.counting.values import FALSE, TRUE, bare
+from cpest.tables.header import key
+
+CODE = re.compile(r"\d{1,4}(?:\.0)?")  # A class's number, as a learner prints it when it is not told the names.
+CLASS_NAMES = {"class", "target", "label", "y", "outcome"}
+
+
+class Outcome(NamedTuple):
+    conditions: tuple[Condition, ...]
+    label: str
+
+
+class Evidence(NamedTuple):
+    """What the rules' file says about the class column."""
+
+    column: str | None  # Its name.
+    sizes: Mapping[str, float]  # How many rows are of each class, if the file was counted on a table of this size.
+    features: Callable[[], Collection[str]]  # Gives the columns that the learner used, and so did not predict.
+
+
+class Classes:
+    """Finds the outcome of each rule, given as the text after its arrow and its entry in the column `class`."""
+
+    def __init__(self, parser: Parser, written: Collection[tuple[str, str]], target: str | None, evidence: Evidence):
+        self.parser, self.terms, self.evidence = parser, parser.terms, evidence
+        self.notes: dict[str, None] = {}
+        self.target = target or ""
+        self.target_column = self.terms.find(target) if target else None
+        self.target_conditions: tuple[Condition, ...] = ()
+        if target and not self.target_column:
+            self.target_conditions = self._parse_target(target)
+            self.target_column = self.target_conditions[0].column
+        self._outcomes: dict[tuple[str, str], Outcome] = {}
+        self._stated = {head: self._parse_head(head) for head, _ in written}
+        self.labels = sorted({_bare_label(head, label) for head, label in written if not self._stated[head]} - {""})
+
+    def outcome(self, head: str, label: str) -> Outcome:
+        if (head, label) not in self._outcomes:
+            self._outcomes[head, label] = self._find_outcome(head, label)
+        return self._outcomes[head, label]
+
+    def _parse_target(self, target: str) -> tuple[Condition, ...]:
+        try:
+            conditions = self.parser.conjunction(target, strict=True)
+        except InputError as error:
+            raise InputError(f"The target {quoted(target)}: {str(error).rstrip('.')}.", "target") from None
+        if not conditions:
+            raise InputError(f"The target {quoted(target)} names no column.", "target")
+        return conditions
+
+    def _parse_head(self, head: str) -> tuple[Condition, ...]:
+        """Parse a class that names its column. One that does not, or cannot be parsed, gives no conditions."""
+        if not head or (self.target_column and self.terms.values[self.target_column].find(head)):
+            return ()
+        try:
+            return self.parser.conjunction(head, strict=True)
+        except InputError:
+            return ()
+
+    def _find_outcome(self, head: str, label: str) -> Outcome:
+        if conditions := self._stated[head]:
+            self._note_own_class(conditions)
+            return Outcome(conditions, label or self._label(conditions, head))
+        names_column = re.match(r"\{?([^=]+?)\s*(?:[<>!]?=|[<>])", head)
+        if names_column and (not self.target or self.terms.find(names_column[1])):
+            self.parser.conjunction(head, strict=True)  # It says what is wrong.
+        word = _bare_label(head, label)
+        if word:
+            outcome = self._named_class(word)
+            is_renamed = outcome.label != word and CODE.fullmatch(word)
+            return (
+                outcome if is_renamed else Outcome(outcome.conditions, label or self._label(outcome.conditions, head))
+            )
+        if not self.target_conditions:
+            message = "A rule names no class. End it with '=> column = value', or give that as the target."
+            raise InputError(message, "target")
+        return Outcome(self.target_conditions, self._label(self.target_conditions, self.target))
+
+    def _label(self, conditions: tuple[Condition, ...], written: str) -> str:
+        first = conditions[0]
+        is_one_word = len(conditions) == 1 and len(first.words) == 1 and not first.negated and "=" not in written
+        if is_one_word and not self.terms.find(written):
+            return first.words[0]
+        return re.sub(r"\s*(?<![<>!=])=+\s*", " = ", written)
+
+    def _note_own_class(self, conditions: tuple[Condition, ...]) -> None:
+        if self.target_conditions and conditions != self.target_conditions:
+            self.notes[
+                f"A rule that names its own class keeps it; the target {quoted(self.target)} does not apply."
+            ] = None
+
+    def _named_class(self, word: str) -> Outcome:
+        """Find the class that a bare word such as "yes" or "1" stands for."""
+        column = self.column
+        if self._holds_labels(column) and not any(condition.is_range for condition in self.target_conditions):
+            conditions = (self.terms.equal(column, [word]),)
+            self._note_own_class(conditions)
+            return Outcome(conditions, word)
+        if len(self.target_conditions) == 1 and all(label.lower() in TRUE | FALSE for label in self.labels):
+            self.terms.guesses["target"] = Guess(
+                f"The rules' classes {listed(self.labels)} are taken to say whether {quoted(self.target)} holds.",
+                InputError(
+                    f"The rules' classes {listed(self.labels)} do not seem to say whether {quoted(self.target)} "
+                    f"holds: the counts differ from the file's. Give {quoted(column)} alone as the target, or export "
+                    "the rules with their class names.",
+                    "target",
+                ),
+                is_plausible=True,
+            )
+            target = self.target_conditions[0]
+            return Outcome((target if word.lower() in TRUE else target.negation(),), word)
+        if decoded := self._decode(column):
+            meanings = ", ".join(f"{code} = {quoted(value)}" for code, value in list(decoded.items())[:12])
+            self.notes[f"The rules number their classes, which are taken in sorted order: {meanings}."] = None
+            return Outcome((self.terms.equal(column, [decoded[word]]),), decoded[word])
+        if self.target_conditions and len(self.labels) == 1:
+            self.notes[f"The rules' class {quoted(word)} is taken to mean {quoted(self.target)}."] = None
+            return Outcome(self.target_conditions, word)
+        values = self.terms.values[column]
+        if not values.find(word):
+            raise InputError(
+                f"the column {quoted(column)} has no value {quoted(word)}; it has {listed(values.present)}"
+            )
+        return Outcome((self.terms.equal(column, [word]),), word)
+
+    def _holds_labels(self, column: str) -> bool:
+        return all(self.terms.values[column].find(label) for label in self.labels)
+
+    def _decode(self, column: str) -> dict[str, str]:
+        """Map classes 0, 1, … to a column's values in sorted order. Empty if they are no such numbers."""
+        values = self.terms.values[column].in_order()
+        if not all(CODE.fullmatch(label) and float(label) < len(values) for label in self.labels):
+            return {}
+        return {label: values[int(float(label))] for label in self.labels}
+
+    @cached_property
+    def column(self) -> str:
+        """The column that holds the classes which the rules name without it."""
+        named = self.target_column or self.terms.find(self.evidence.column or "")
+        if named:
+            return named
+        features = self.evidence.features()
+        others = [name for name in self.terms.data.names if name not in features]
+        holding = [name for name in others if self._holds_labels(name)]
+        encoded = [name for name in others if name not in holding and self._decode(name)]
+        confirmed = [name for name in [*holding, *encoded] if self._has_sizes(name)]
+        if len(confirmed) == 1:
+            return self._guessed(confirmed[0], "only its classes have the sizes that the file gives")
+
+        classes = listed(self.labels)
+        if all(CODE.fullmatch(label) for label in self.labels):  # Nearly any column of numbers holds 0 and 1.
+            fewest = min((self.terms.data[name].value_count for name in holding), default=0)
+            holding = [name for name in holding if self.terms.data[name].value_count == fewest]
+            named_so = [name for name in holding if key(name) in CLASS_NAMES]
+            if len(named_so) == 1:
+                return self._guessed(named_so[0], "it is named so, and holds the rules' classes")
+            rivals = [name for name in encoded if self.terms.data[name].value_count <= max(fewest, 2)]
+            if rivals or (holding and (self.evidence.sizes or fewest > len(self.labels) + 2)):
+                message = (
+                    f"The rules' classes {classes} may be numbers for the values of {listed([*rivals, *holding])}."
+                )
+                raise InputError(f"{message} Name the class column as the target.", "target")
+        if len(holding) != 1:
+            which = f"each of {listed(holding)} does" if holding else "none does"
+            raise InputError(f"Which column holds the classes {classes}? Name the target: {which}.", "target")
+        return self._guessed(holding[0], "no other holds the rules' classes")
+
+    def _has_sizes(self, column: str) -> bool:
+        values, sizes = self.terms.values[column], self.evidence.sizes
+        decoded = {} if self._holds_labels(column) else self._decode(column)
+        counts = [values.count(decoded.get(label) or str(values.find(label))) for label in self.labels]
+        return counts == [sizes.get(label) for label in self.labels]
+
+    def _guessed(self, column: str, reason: str) -> str:
+        self.notes[f"The class column is taken to be {quoted(column)}: {reason}."] = None
+        return column
+
+
+def _bare_label(head: str, label: str) -> str:
+    """Give a class without the name of its column. A value such as "<=50K" stays whole."""
+    if not head:
+        return label
+    return bare(re.sub(r"^[^<>=]+?\s*==?", "", head).strip(" {}"))

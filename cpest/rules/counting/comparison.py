@@ -1,0 +1,115 @@
+"""Holding a recount against the counts that the rules' file gives, and saying when and why they differ."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.arrays import Bools
+from cpest.common.errors import InputError, counted, plain
+from cpest.rules.counting.counted import Coverage
+from cpest.rules.readers import structure
+from cpest.rules.readers.reading import Reading
+
+TOLERANCE = 0.011  # Tools print counts to two decimals.
+
+
+class Guess(NamedTuple):
+    """Something that had to be assumed, and that the file's own counts can confirm or refute."""
+
+    note: str
+    refusal: InputError
+    is_plausible: bool = False  # Whether it may stand where there are no counts to confirm it.
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A file's own counts beside a recount on all the rows of a data table."""
+
+    reading: Reading
+    coverage: Coverage
+    recount: pd.DataFrame
+
+    @property
+    def file_total(self) -> float:
+        """N as the file gives it, or NaN."""
+        table = self.reading.table
+        if "total" in table:
+            return float(table["total"].max())
+        is_partition = structure.LEAF in table and table[structure.LEAF].str.startswith("tree1.").all()
+        return float(table["n"].sum().round()) if is_partition else np.nan
+
+    @property
+    def is_same_size(self) -> bool:
+        """Whether the file was counted on as many rows as the data has, with or without those that lack a class."""
+        return self.file_total in (self.coverage.data.size, self.recount["total"].max())
+
+    @property
+    def is_weighted(self) -> bool:
+        return structure.is_marked(self.reading.table, structure.WEIGHTED)
+
+    @property
+    def agreement(self) -> Bools:
+        """For each rule, whether r and n are the same."""
+        table = self.reading.table
+        agrees = (np.abs(table[["r", "n"]].to_numpy() - self.recount[["r", "n"]].to_numpy()) < TOLERANCE).all(axis=1)
+        is_default = np.array([not rule.conditions for rule in self.coverage.parsed])
+        shows_everything = (table["n"] == self.recount["total"]) & (table["r"] == self.recount["class_total"])
+        return np.asarray(agrees | (is_default & shows_everything.to_numpy()))  # Orange's default rule does.
+
+    def fits_better_than(self, other: "Comparison") -> bool:
+        """Say whether the file's counts speak for this way of counting, ordered or not, and against the other."""
+        is_better = self.agreement.sum() > other.agreement.sum()
+        return bool(is_better and (self.is_same_size or self.agreement.all()))
+
+    def notes(self) -> list[str]:
+        differs = ~self.agreement
+        if not differs.any():
+            return ["The recount gives the file's own counts."]
+        table, first = self.reading.table, int(differs.argmax())
+        before, after = _r_of_n(table, first), _r_of_n(self.recount, first)
+        return [
+            f"The recount differs from the file's own counts for {differs.sum():,} of {counted(len(table), 'rule')}, "
+            f"first in row {self.reading.rows[first]}: {after}, where the file has {before}.",
+            *self._reasons(differs),
+        ]
+
+    def _reasons(self, differs: Bools) -> list[str]:
+        reading, data = self.reading, self.coverage.data
+        rules = [rule for rule, is_different in zip(self.coverage.parsed, differs, strict=True) if is_different]
+        if self.coverage.order is not None:  # A rule's count depends on all the rules before it.
+            rules = list(self.coverage.parsed)
+        conditions = {condition for rule in rules for condition in rule.conditions}
+        reasons = []
+        if self.is_weighted:
+            reasons.append("The file's counts are weights, and the recount is of rows.")
+        elif not self.is_same_size and not np.isnan(self.file_total):
+            reasons.append(
+                f"The file's counts are from {plain(self.file_total)} examples, and the data has {data.size:,} rows: "
+                "either this is other data, or the examples had weights."
+            )
+        if any(condition.is_range and not condition.float32 for condition in conditions):
+            reasons.append(f"A rounded threshold moves the rows that lie close to it. {reading.rounding}".strip())
+        columns = {condition.column for rule in rules for condition in (*rule.conditions, *rule.outcome)}
+        if structure.TAKES_MISSING not in reading.table and any(data[name].missing_count for name in columns):
+            reasons.append("Tools differ in how they count a row with a missing value; many send it down a branch.")
+        if reading.own_way and self.coverage.order is None:
+            reasons.append(reading.own_way)
+        if not reasons or (np.isnan(self.file_total) and not self.is_weighted):
+            reasons.append("The rules may have been learnt on other rows than these, or on a sample of them.")
+        return reasons
+
+
+def _r_of_n(table: pd.DataFrame, rule: int) -> str:
+    return f"{plain(table['r'].iloc[rule])} of {plain(table['n'].iloc[rule])}"
+
+
+def confirm(guess: Guess, comparison: Comparison | None) -> str:
+    """Give a guess's note if it may stand, and raise its refusal if not."""
+    if comparison is not None and comparison.agreement.all():
+        return guess.note
+    is_refuted = comparison is not None and comparison.is_same_size and not comparison.is_weighted
+    if is_refuted or not guess.is_plausible:
+        raise guess.refusal
+    return guess.note

@@ -1,0 +1,142 @@
+"""From a reading's texts to parsed rules: conditions and classes, matched to a data table."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cpest.common.errors import InputError, listed, quoted
+from cpest.rules.counting.classes import Classes, Evidence
+from cpest.rules.counting.comparison import Guess
+from cpest.rules.counting.conditions import Condition, Rule
+from cpest.rules.counting.parser import Parser
+from cpest.rules.counting.terms import Terms
+from cpest.rules.priors import classes_of
+from cpest.rules.readers import structure
+from cpest.rules.readers.reading import Reading
+from cpest.rules.readers.scikit_learn import UNNAMED_FEATURE
+from cpest.tables.data import DataTable
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    reading: Reading  # Without the rules that were left out.
+    rules: list[Rule]
+    terms: Terms
+    notes: list[str]
+
+
+def match_rules(reading: Reading, data: DataTable, test: DataTable | None, target: str | None, skip: bool) -> Matched:
+    """Parse every rule. Those that do not fit the data are refused together, or left out if `skip` is set."""
+    table = reading.table
+    terms = Terms(data, test, float32=structure.is_marked(table, structure.FLOAT32))
+    parser = Parser(terms, allow_absent=not reading.typed)
+    bodies, heads = zip(*map(parser.split, table["rule"]), strict=True)
+    written = list(zip(heads, classes_of(table), strict=True))
+    evidence = Evidence(reading.target, _class_sizes(reading, data), lambda: _features(reading, bodies, parser))
+    classes = Classes(parser, set(written), target, evidence)
+    _name_features(reading, bodies, classes)
+
+    are_itemsets = structure.is_marked(table, structure.ITEMSET)
+    rules = []
+    for row, text, body, (head, label) in zip(reading.rows, table["rule"], bodies, written, strict=True):
+        try:
+            conditions = parser.conjunction(body)
+            rules.append(Rule(conditions, *classes.outcome(head, label), are_itemsets or body.startswith("{")))
+        except InputError as error:
+            if error.remedy:
+                raise
+            reading.faults.add(int(row), f", {quoted(text)}: {str(error).rstrip('.')}.")
+            rules.append(Rule((), (), label, False))
+    keep, left_out = reading.faults.raise_or_drop(reading.rows, skip)
+    rules = [rule for rule, is_kept in zip(rules, keep, strict=True) if is_kept]
+    reading = replace(reading, table=table[keep].reset_index(drop=True), rows=reading.rows[keep])
+    if terms.aliases:
+        texts = reading.table["rule"]
+        reading.table["rule"] = [UNNAMED_FEATURE.sub(lambda name: terms.aliases[name[0]], text) for text in texts]
+    if structure.TAKES_MISSING in table:
+        rules = _route_missing(reading, rules, data)
+    return Matched(reading, rules, terms, [*classes.notes, *_absent_notes(terms, rules), *left_out])
+
+
+def _class_sizes(reading: Reading, data: DataTable) -> dict[str, float]:
+    """Give the size of each class, if the file has them as counts of a table as large as this one."""
+    table = reading.table
+    if "class_total" not in table or "total" not in table or structure.is_marked(table, structure.WEIGHTED):
+        return {}
+    if not (table["total"] == data.size).all():
+        return {}
+    return dict(zip(classes_of(table), table["class_total"], strict=True))
+
+
+def _features(reading: Reading, bodies: tuple[str, ...], parser: Parser) -> set[str]:
+    """Find the data's columns that the learner used."""
+    terms, columns = parser.terms, set()
+    for name in reading.features:
+        if column := terms.find(name):
+            columns.add(column)
+        elif one_hot := terms.one_hot(name):
+            columns.add(one_hot.column)
+    for body in bodies:
+        with suppress(InputError):  # It is reported when the rule is parsed in its turn.
+            columns.update(condition.column for condition in parser.conjunction(body))
+    return columns
+
+
+def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) -> None:
+    """Guess that scikit-learn's feature_0, feature_1, … are the data's columns in order, without the class."""
+    terms = classes.terms
+    if not UNNAMED_FEATURE.match(bodies[0]):
+        return
+    places = {name[0]: int(name[1] or name[2]) for body in bodies for name in UNNAMED_FEATURE.finditer(body)}
+    if all(terms.find(name) for name in places):
+        return
+    refusal = InputError(
+        f"The rules call their columns {listed(sorted(places, key=places.__getitem__), 3)}, and it is not certain "
+        "which of the data's those are. Give their names in order as feature_names, here or when you export the tree.",
+        "feature_names",
+    )
+    if not reading.has_counts or not classes.labels:
+        raise refusal
+    columns = [name for name in terms.data.names if name != classes.column]
+    if max(places.values()) >= len(columns):
+        raise refusal
+    terms.aliases = {name: columns[place] for name, place in places.items()}
+    if not all(terms.data[name].numeric or terms.values[name].is_flag for name in terms.aliases.values()):
+        raise refusal
+    meanings = listed(f"{name} = {column}" for name, column in terms.aliases.items())
+    note = f"The rules number their columns, which are taken in the data's order: {meanings}."
+    terms.guesses["features"] = Guess(note, refusal, is_plausible=len(reading.features) == len(columns))
+
+
+def _route_missing(reading: Reading, rules: list[Rule], data: DataTable) -> list[Rule]:
+    """Send missing values down the branches that a fitted tree chose, and write that into the rules' text."""
+    routed, texts = [], []
+    for rule, text, flags in zip(rules, reading.table["rule"], reading.table[structure.TAKES_MISSING], strict=True):
+        parts, conditions = text.split(" AND "), list(rule.conditions)
+        if len(flags) == len(conditions) == len(parts):  # The user may have edited the text.
+            for place in np.flatnonzero([flag == "y" for flag in flags]):
+                condition = conditions[place]
+                if not condition.one_hot and not condition.missing:  # A one-hot column has 0 for a missing value.
+                    conditions[place] = replace(condition, missing=True)
+                    if data[condition.column].missing.any():
+                        parts[place] = f"({parts[place]} or missing)"
+        routed.append(rule._replace(conditions=tuple(conditions)))
+        texts.append(" AND ".join(parts))
+    reading.table["rule"] = texts
+    return routed
+
+
+def _absent_notes(terms: Terms, rules: list[Rule]) -> list[str]:
+    """Name the values that never occur. If none of a column's does, the data codes it in another way."""
+    notes = []
+    for column, absent in terms.absent.items():
+        conditions: set[Condition] = {term for rule in rules for term in rule.conditions if term.column == column}
+        named = {word for condition in conditions for word in condition.words}
+        if len(absent) > 1 and named <= set(absent):
+            raise InputError(
+                f"The column {quoted(column)} has no value {listed(absent)}, nor any other that the rules name; "
+                f"it has {listed(sorted(terms.values[column].present))}."
+            )
+        notes.append(f"No row has {listed(absent)} in the column {quoted(column)}.")
+    return notes

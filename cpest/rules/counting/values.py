@@ -1,0 +1,84 @@
+"""Matching the values that a rule names to those that a column holds."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from cpest.tables.attribute import Attribute
+from cpest.tables.data import DataTable
+
+NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[+-]?[iI]nf"
+TRUE = {"true", "t", "yes", "y", "1", "1.0"}
+FALSE = {"false", "f", "no", "n", "0", "0.0"}
+MISSING_WORDS = {"?", "na", "n/a", "nan", "none", "null", "<na>"}
+
+
+def bare(text: str) -> str:
+    """Take a pair of quotes off a name or a value."""
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"`" else text
+
+
+def is_number(text: str) -> bool:
+    return re.fullmatch(NUMBER, text) is not None
+
+
+def _key(value: str) -> str:
+    """Drop what tools change in a value: quotes, Python's b'…', letter case, spaces, and a full stop at the end."""
+    value = re.sub(r"^b'(.*)'$", r"\1", bare(value))
+    return "".join(value.strip("'\"`\\ ").casefold().split()).removesuffix(".")
+
+
+class Values:
+    """The values of one column."""
+
+    def __init__(self, column: Attribute) -> None:
+        self.column = column
+        self.present: list[str] = column.values[~column.missing].tolist()
+        self._codes = {value: code for code, value in enumerate(column.values) if not column.missing[code]}
+        self._by_key: dict[str, list[str]] = defaultdict(list)
+        if not column.numeric:
+            for value in self.present:
+                self._by_key[_key(value)].append(value)
+
+    def find(self, word: str) -> str | None:
+        """Find the value that a word names: as written, as the same number, or spelt alike if only one is."""
+        for spelling in (word, bare(word)):
+            if spelling in self._codes:
+                return spelling
+        if is_number(bare(word)):
+            same = np.flatnonzero(self.column.numbers == float(bare(word)))
+            if len(same):
+                return str(self.column.values[same[0]])
+        alike = self._by_key.get(_key(word), [])
+        return alike[0] if len(alike) == 1 else None
+
+    def number(self, value: str) -> float:
+        return float(self.column.numbers[self._codes[value]])
+
+    def count(self, value: str) -> int:
+        """Count the rows that hold a value."""
+        return int(np.count_nonzero(self.column.codes == self._codes[value]))
+
+    def in_order(self) -> list[str]:
+        """Sort the values, as scikit-learn does when it numbers the classes."""
+        return sorted(self.present, key=self.number) if self.column.numeric else sorted(self.present)
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether every value says yes or no."""
+        return all(value.lower() in TRUE or value.lower() in FALSE for value in self.present)
+
+
+class Vocabulary:
+    """The values of a table's columns, gathered when they are first asked for."""
+
+    def __init__(self, data: DataTable) -> None:
+        self.data = data
+        self._values: dict[str, Values] = {}
+
+    def __getitem__(self, column: str) -> Values:
+        if column not in self._values:
+            self._values[column] = Values(self.data[column])
+        return self._values[column]

@@ -1,0 +1,197 @@
+"""Any table of support and confidence: arules, mlxtend, Spark, tidyrules, efficient-apriori and others like them."""
+
+import re
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.arrays import Floats, ratio
+from cpest.common.errors import InputError, plain, quoted
+from cpest.rules.readers import supports
+from cpest.rules.readers.counts import NO_PRIOR, with_share
+from cpest.rules.readers.reading import Reading, ReadOptions
+from cpest.rules.readers.tool import Printed, Tabular
+from cpest.tables.cells import Cells
+from cpest.tables.faults import Faults
+from cpest.tables.numbers import read_numbers
+
+WHOLE = ("rules", "rule")
+LEFT = ("antecedents", "antecedent", "antecedants", "lhs", "premise", "premises", "left hand side", "items_base")
+RIGHT = ("consequents", "consequent", "rhs", "conclusion", "consequence", "right hand side", "items_add")
+MEASURES = {
+    "support": ("rule support", "support", "supp", "sup"),
+    "confidence": ("confidence", "conf"),
+    "coverage": ("coverage", "antecedent support", "lhs support", "covr"),
+    "class_support": ("consequent support", "rhs support"),
+    "lift": ("lift",),
+    "count": ("count", "support count"),
+}
+COLUMNS = (*WHOLE, *LEFT, *RIGHT, *(name for names in MEASURES.values() for name in names))
+SET = re.compile(r"(?:frozenset\()?[({\[](.*)[)}\]]", re.DOTALL)
+QUOTED_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(?:np\.\w+\()|([^,'"\s(){}\[\]][^,(){}\[\]]*)""")
+EFFICIENT_RULE = re.compile(r"(\{.*\}) -> (\{.*\}) \(conf: ([\d.]+), supp: ([\d.]+), lift: ([\d.]+).*\)")
+
+
+def read_associations(cells: Cells, options: ReadOptions, meanings: tuple[str, ...] = (supports.RIGHT,)) -> Reading:
+    """Read the rules, and their counts if the measures give them. `meanings` are as in `supports.to_counts`."""
+    reading = Reading(_texts(cells), cells.rows, faults=cells.faults)
+    is_cut = reading.table["rule"].str.contains(r"\.\.\.(?:\}| =>|$)")
+    if is_cut.any():
+        reading.source_notes.append(f"Some rules were printed cut short, the first in row {cells.rows[is_cut][0]}.")
+    try:
+        measures = _measures(cells, options)
+        if ("confidence" in measures and ("support" in measures or "count" in measures)) or (
+            "support" in measures and "coverage" in measures
+        ):
+            _add_counts(reading, measures, options.total, meanings)
+    except InputError as error:
+        reading.why_no_counts = error
+    return reading
+
+
+def _texts(cells: Cells) -> pd.DataFrame:
+    left, right = cells.find(*LEFT), cells.find(*RIGHT)
+    if not left or not right:
+        text = cells[str(cells.find(*WHOLE))]
+        head = text.str.replace(r"^.*(?:=>|->|→)\s*\{?|\}$", "", regex=True)
+        return pd.DataFrame({"rule": text, "class": head.where(text.str.contains("=>|->|→"), "")})
+    if cells[left].str.contains(r" (?:[<>]=?|==|%in%|&|and|AND) ").any() and not cells[right].str.match(SET).any():
+        return pd.DataFrame({"rule": cells[left] + " => " + cells[right], "class": cells[right]})
+    body, head = cells[left].map(_items), cells[right].map(_items)
+    return pd.DataFrame({"rule": "{" + body + "} => {" + head + "}", "class": head})
+
+
+def _items(cell: str) -> str:
+    """List the items of a set as Python, R or Spark print it. The cell is only ever matched, never evaluated."""
+    if cell in ("frozenset()", "set()"):
+        return ""
+    items = SET.fullmatch(cell)
+    if not items:
+        return cell
+    if not cell.startswith("frozenset") and not items[1].startswith(("'", '"')):
+        return items[1].rstrip(",")
+    unquoted = (re.sub(r"\\(.)", r"\1", "".join(groups)) for groups in QUOTED_ITEM.findall(items[1]))
+    return ", ".join(sorted(filter(None, unquoted)))
+
+
+def _measures(cells: Cells, options: ReadOptions) -> dict[str, Floats]:
+    """Read the measures that the table has and that are not left empty."""
+    headers = {measure: header for measure, names in MEASURES.items() if (header := cells.find(*names))}
+    if cells.has("rule support", "support"):  # As in SPSS Modeler, where the plain support is that of the conditions.
+        headers["coverage"] = str(cells.find("support"))
+    counts = [header for measure, header in headers.items() if measure == "count"]
+    shares = [header for measure, header in headers.items() if measure != "count"]
+    numbers = read_numbers(cells, counts, shares, options.table.decimal)
+    measures = {measure: numbers[header] for measure, header in headers.items()}
+    if (measures.get("confidence", np.zeros(1)) > 1).any():
+        place = int(np.nanargmax(measures["confidence"]))
+        raise InputError(
+            f"Row {cells.rows[place]}, column {headers['confidence']}: {plain(measures['confidence'][place])} is "
+            "outside [0, 1]. Write percentages with a % sign, in the cells or in the header."
+        )
+    return {measure: values for measure, values in measures.items() if not np.isnan(values).all()}
+
+
+def _add_counts(reading: Reading, measures: dict[str, Floats], total: float | None, meanings: tuple[str, ...]) -> None:
+    counts = supports.to_counts(measures, total, meanings)
+    table = reading.table.assign(r=counts.r, n=counts.n)
+    if not np.isnan(counts.total):
+        table["total"] = counts.total
+    reading.notes += counts.notes
+    if "class_support" in measures:
+        table = with_share(table, measures["class_support"])
+        reading.notes.append("P(C) = consequent support.")
+    elif "lift" in measures:
+        confidence = measures.get("confidence", ratio(counts.r, counts.n, np.nan))
+        share = pd.Series(ratio(confidence, measures["lift"], np.nan))
+        if (table["class"] != "").all():
+            share = share.groupby(table["class"]).transform("median")
+        table = with_share(table, share)
+        reading.notes.append("P(C) = confidence/lift, and is no more exact than they are.")
+    else:
+        reading.notes.append(NO_PRIOR)
+    reading.table = table
+
+
+def _has_sides(cells: Cells) -> bool:
+    return bool(cells.find(*LEFT) and cells.find(*RIGHT))
+
+
+def _is_association_table(cells: Cells) -> bool:
+    has_measures = cells.find(*MEASURES["confidence"]) and cells.find(*MEASURES["support"], *MEASURES["count"])
+    return _has_sides(cells) or bool(cells.find(*WHOLE) and has_measures)
+
+
+def _is_arules(cells: Cells) -> bool:
+    if not cells.has("rules") and not cells.has("lhs", "rhs"):
+        return False
+    return bool(cells[str(cells.find("rules", "rhs"))].str.endswith("}").any())
+
+
+def _is_tidyrules(cells: Cells) -> bool:
+    return cells.has("LHS", "RHS") and bool(cells.find("rule_number", "rule_nbr") or {"id", "LHS"} <= set(cells.frame))
+
+
+def _read_efficient_apriori(lines: list[str], options: ReadOptions) -> Reading:
+    rules, faults = {}, Faults()
+    for number, line in enumerate(lines, 1):
+        if rule := EFFICIENT_RULE.fullmatch(line.strip()):
+            rules[number] = rule.groups()
+        elif "->" in line or line.lstrip().startswith("{"):
+            faults.add(number, f" is not a rule with conf, supp and lift: {quoted(line.strip())}.")
+    if not rules:
+        return Reading.of([], faults)
+    frame = pd.DataFrame(list(rules.values()), columns=["lhs", "rhs", "conf", "supp", "lift"], dtype=str)
+    return read_associations(Cells(frame, np.array(list(rules)), faults=faults), options)
+
+
+ADVICE = "Keep the columns for the support, the confidence and the lift."
+ARULES = Tabular(
+    name="arules association rules",
+    tool="arules",
+    columns=COLUMNS,
+    fits=_is_arules,
+    read=read_associations,
+    advice="Keep the columns support, confidence, lift and count.",
+    rounding="arules rounds the ends of its bins to 3 digits: call discretize() with dig.lab = 10.",
+)
+MLXTEND = Tabular(
+    name="mlxtend association rules",
+    tool="mlxtend",
+    columns=COLUMNS,
+    fits=lambda cells: cells.has("antecedents", "consequents"),
+    read=read_associations,
+    advice=f"{ADVICE} Leave support_only off.",
+)
+OLD_MLXTEND = Tabular(
+    name="mlxtend association rules",
+    tool="mlxtend",
+    columns=COLUMNS,
+    fits=lambda cells: cells.has("antecedants", "consequents"),
+    read=partial(read_associations, meanings=(supports.RIGHT, supports.COVERED)),  # Early versions meant the latter.
+    advice=ADVICE,
+)
+TIDYRULES = Tabular(
+    name="a tidyrules table",
+    tool="tidyrules",
+    columns=COLUMNS,
+    fits=_is_tidyrules,
+    read=partial(read_associations, meanings=(supports.LAPLACE, supports.COVERED)),
+    advice=ADVICE,
+)
+ANY = Tabular(
+    name="a table of support and confidence",
+    tool="any table of support and confidence",
+    columns=COLUMNS,
+    fits=_is_association_table,
+    read=read_associations,
+    advice=ADVICE,
+)
+EFFICIENT_APRIORI = Printed(
+    name="efficient-apriori rules",
+    tool="efficient-apriori",
+    sign=r"\} -> \{.*\} \(conf: ",
+    once=r"\(conf: ",
+    read=_read_efficient_apriori,
+)
