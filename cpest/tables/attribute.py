@@ -116,6 +116,8 @@ def read_attribute(cells: Cells, name: str, decimal: str | None) -> Attribute:
     if mostly_numbers:
         problems += locator.describe(is_word & ~is_error, "is not a number, so the column is read as categories")
     doubtful = np.array([cell.lower() in LIKELY_MISSING for cell in column.text])
+    if mostly_numbers:
+        doubtful &= ~is_word  # Named already.
     problems += locator.describe(doubtful, "is counted as a value; name it as a missing-value mark if it is one")
     problems += _spelling_problems(locator, is_word)
     return Attribute(name, column.place, column.text, column.distinct_values(decimal or "."), missing, tuple(problems))

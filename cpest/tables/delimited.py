@@ -16,7 +16,7 @@ from cpest.tables.options import TableOptions
 DELIMITERS = "\t;,| "
 SNIFFED = 200_000  # Characters.
 DECLARED_DELIMITER = re.compile(r'"?sep=([\t;,| ])"?[\r\n]', re.IGNORECASE)  # Excel's first line.
-BORDER = re.compile(r"\s*[|+][|+:= ]*[-=]{3}[-|+:= ]*\s*")  # The lines that Markdown and Spark draw in a table.
+BORDER = re.compile(r"(?=.*[-=:][-=]{2})[-|+:=\s]+")  # The lines that Markdown and Spark draw in a table.
 END_MARK = "\x01"
 
 

@@ -9,10 +9,9 @@ import pyarrow as pa
 
 from cpest.common import limits
 from cpest.common.errors import InputError, quoted
+from cpest.tables.export import LARGEST_EXACT_INTEGER
 from cpest.tables.grid import Grid, rename_columns
 from cpest.tables.options import TableOptions
-
-LARGEST_EXACT_INTEGER = 1e15
 
 
 def as_text(value: object) -> str:
@@ -44,8 +43,8 @@ def read_frame(frame: pd.DataFrame, options: TableOptions) -> Grid:
         if column.dtype == object:
             column = column.map(as_text)  # Its cells may not be hashable.
         codes, values = pd.factorize(column)
-        if values.dtype == np.float32:
-            values = values.astype(str).astype(float)  # 0.1, and not 0.10000000149.
+        if str(column.dtype).lower() == "float32":
+            values = np.asarray(values, np.float32).astype(str).astype(float)  # 0.1, and not 0.10000000149.
         texts = pa.array(["", *map(as_text, values.tolist())], pa.large_string())
         columns.append(pa.chunked_array([texts.take(codes + 1)]))
     header = rename_columns([str(name) for name in frame.columns], options.names)

@@ -115,8 +115,10 @@ def pack_rows(header: Row, records: Iterable[Record]) -> Grid:
 
 
 def _names_columns(first: Row, below: Sequence[Row], keys: Collection[str]) -> bool:
-    """Whether the first row is a header. It is if it has names that the caller expects and no other row repeats."""
+    """Whether the first row is a header: it does not look like data, or it has the names that the caller expects."""
     if not looks_like_data(first, below):
+        return True
+    if matches(first, keys) == len(keys) == filled(first) > 2:
         return True
     values = {cell.strip() for row in below for cell in row}
     new_words = [cell for cell in first if cell.strip() not in values and any(map(str.isalpha, cell))]
@@ -136,7 +138,8 @@ def _fit_row(grid: Grid, number: int, row: Row) -> Row:
     while named and not grid.header[named - 1].strip():
         named -= 1
     if len(row) < named or filled(row[width:]):
-        grid.faults.add(number, f" has {len(row)} cells where the header has {named}: {quoted(' | '.join(row))}.")
+        shown = quoted(" | ".join(row))
+        grid.faults.add(number, f" has {counted(len(row), 'cell')} where the header has {named}: {shown}.")
         return []
     return [*row[:width], *[""] * (width - len(row))]
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 HEAD = 100  # How many rows are searched.
+YEARS = range(1800, 2200)
 NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*(e[+-]?\d+)?%?", re.IGNORECASE)
 IGNORED_IN_NAMES = re.compile(r"[\s_.\-\u200b]+|\(%\)|\[%\]|%")
 MISSING_MARKS = ["", "?"]  # Missing in any column.
@@ -117,8 +118,10 @@ def _could_be_data(row: Row, rows: Sequence[Row]) -> bool:
 
 
 def _counts_upward(row: Row) -> bool:
-    """Whether the row numbers its columns, as in 0, 1, 2 or 2019, 2020, 2021."""
-    cells = [cell.strip() for cell in row if cell.strip()]
-    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+    """Whether the row numbers its columns, as in 0, 1, 2, or is mostly ascending years."""
+    numbers = [int(cell) for cell in map(str.strip, row) if cell.isdecimal() and len(cell) < 10]
+    if len(numbers) < 2:
         return False
-    return [int(cell) for cell in cells] == list(range(int(cells[0]), int(cells[0]) + len(cells)))
+    if all(number in YEARS for number in numbers) and len(numbers) >= filled(row) / 2:
+        return numbers == sorted(set(numbers))
+    return numbers == list(range(numbers[0], numbers[0] + filled(row)))

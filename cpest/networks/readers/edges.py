@@ -146,6 +146,10 @@ def _parse_dot(start: re.Match[str]) -> list[Chain]:
     body = start.string[start.end() :].rstrip().removesuffix(";")
     if not body.endswith("}"):
         raise InputError("The DOT graph is never closed; it may be cut short.")
+    if turned := re.search(r'\bdir\s*=\s*"?(back|both|none)', body):
+        raise InputError(
+            f"The DOT graph has {quoted(turned[0])}; every edge must have one direction, that of its '->'."
+        )
     attributes = rf'\[(?:{DOUBLE_QUOTED}|[^\[\]"])*+\]'
     setting = rf"(?<![\w.])\w++\s*=\s*(?:{DOT_ID})"
     keyword = rf"\b(?:node|edge|graph)\s*{attributes}|\bsubgraph\s*(?:{DOT_ID})?"

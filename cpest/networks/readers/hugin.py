@@ -11,14 +11,20 @@ from cpest.networks.readers.draft import Draft, Table, unsupported
 NAME = "Hugin .net"
 SIGN = re.compile(r"^[ \t]*(net\s*\{|potential\s*\(|(\w+ )?node\s+\S+\s*\{|class\s+\w+\s*\{)", re.MULTILINE)
 COMMENT = r"%[^\n]*|(?<!\S)//[^\n]*"
-NODE = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function|instance)\s+([^\n]+)")
+NODE = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function)\s+([^\n]+)")
+INSTANCE = re.compile(r"^[ \t]*instance\s+(\w+)\s*:", re.MULTILINE)
+FLATTEN = "Only a single, flat class is read: in Hugin, create a runtime domain and save that as a .net file."
 POTENTIAL = re.compile(r"potential\s*\(([^|]+)\|?(.*)\)", re.DOTALL)
 
 
 def read(text: str) -> Network:
     """Read a network from Hugin's NET language."""
     draft = Draft(weights=True)
-    for header, body in _opened_class(list(blocks(without_comments(text, COMMENT)))):
+    content = without_comments(text, COMMENT)
+    if instance := INSTANCE.search(content.text):
+        line = content.text.count("\n", 0, instance.start(1)) + 1
+        raise InputError(f"Line {line}: {quoted(instance[1])} is an instance of another class. {FLATTEN}")
+    for header, body in _opened_class(list(blocks(content))):
         if node := NODE.match(header.text):
             continuity, kind, name = node.groups()
             if kind != "node":
@@ -40,10 +46,7 @@ def _opened_class(outermost: list[Block]) -> list[Block]:
     if not classes:
         return outermost
     if len(outermost) > 1:
-        raise InputError(
-            f"The file holds {listed(block.header.text for block in outermost)}; only a single, flat class is read. "
-            "In Hugin, create a runtime domain from the main class and save that as a .net file."
-        )
+        raise InputError(f"The file holds {listed(block.header.text for block in outermost)}. {FLATTEN}")
     return list(blocks(classes[0].body, allow_statements=True))
 
 

@@ -4,7 +4,7 @@ import pytest
 from cpest import networks
 from tests.conftest import SAMPLES, refusal
 
-LAWN = networks.read_network(SAMPLES / "networks/lawn.bif")
+NETWORKS = SAMPLES / "networks"
 
 
 def edited(name, old, new):
@@ -13,7 +13,7 @@ def edited(name, old, new):
     return text.replace(old, new, 1).encode()
 
 
-@pytest.mark.parametrize("path", sorted(SAMPLES.glob("networks/*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("networks/lawn*")), ids=lambda path: path.name)
 def test_every_format_gives_the_same_network(path):
     net = networks.read_network(path)
     assert net.states == {"rain": ("None", "a lot"), "sprinkler": ("NA", "<5", "12+"), "wet": ("True", "False")}
@@ -44,6 +44,11 @@ def test_a_rounded_row_is_normalised_with_a_note():
         ("lawn.xml", "<!ELEMENT", '<!ENTITY a "b"> <!ELEMENT', "entities"),
         ("lawn.xdsl", "<nodes>", '<nodes><utility id="gain"/>', "'gain' is of the type 'utility'"),
         ("lawn.xdsl", "</smile>", "", "cut short"),
+        ("lawn.bif", "0.4, 0.6", "0, 0", "the row for rain = None, sprinkler < 5 is all zeros"),
+        ("lawn.dne", "kind = NATURE", "kind = DECISION", "Line 19: 'rain' is of the type 'decision'"),
+        ("lawn.dne", "probs = (0.5, 0.3, 0.2)", 'equation = "p (sprinkler | ) = 1"', "Equation to Table"),
+        ("hugin-class.net", "node a {", "instance i : other (; x = y) { }\nnode a {", "Line 6: 'i' is an instance"),
+        ("hugin-class.net", "class lawn", "class other { }\nclass lawn", "Only a single, flat class"),
     ],
 )
 def test_a_fault_gets_its_line_or_its_variable(name, old, new, message):
@@ -58,33 +63,62 @@ def test_a_huge_declared_table_is_refused_before_it_is_filled():
     assert "the limit is 50,000,000" in refusal(networks.read_network, text.encode())
 
 
-def test_none_na_and_true_are_states():
-    data = networks.read_data(
-        "My lawn\n\nWet;Rain;sprinkler;day\nTRUE;None;NA;1\nfalse;a lot;12+;2".encode("utf-16"), LAWN
-    )
-    assert data.to_numpy().tolist() == [["None", "NA", "True"], ["a lot", "12+", "False"]]
-    assert "not used: 'day'" in data.attrs["notes"][-1]
+@pytest.mark.parametrize(
+    ("name", "full"),
+    [
+        ("net.bif.gz", 0.69),
+        ("net.dne", 0.69),
+        ("xmlbif_0_2.xml", 0.69),
+        ("spaces_in_ids.xdsl", 0.69),
+        ("interval_states.bif", 0.69),
+        ("zero_rows.bif", 0.9),
+    ],
+)
+def test_files_as_people_bring_them(name, full):
+    assert networks.probability(networks.read_network(NETWORKS / name), {"sail": "full"}) == pytest.approx(full)
 
 
-def test_letter_case_is_not_guessed_when_two_states_fit():
-    assert "'TRUE' is not one of" in refusal(
-        networks.read_data, b"a\nTRUE", networks.Network({"a": ["True", "true"]}, {})
-    )
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("net.uai", "a UAI file. In pyAgrum"),
+        ("net.dsc", "a .dsc file. In R's bnlearn"),
+        ("noisymax.xdsl", "'b' is a noisy-MAX node"),
+        ("hugin-expression.net", "Line 5: the table of 'b' is given by an expression"),
+        ("edges_tuples.txt", "any of the formats BIF, Hugin .net, Netica .dne, XMLBIF, GeNIe .xdsl"),
+    ],
+)
+def test_what_is_not_read_is_named(name, message):
+    assert message in refusal(networks.read_network, NETWORKS / name)
 
 
-def test_bad_rows_are_refused_or_left_out_on_request():
-    content = b"rain,sprinkler,wet\nNone,NA,True\nNone,,True\nsnow,NA,True"
-    message = refusal(networks.read_data, content, LAWN)
-    assert "Row 3, column sprinkler: the value is missing" in message
-    assert "Row 4, column rain: 'snow' is not one of the states 'None', 'a lot'" in message
-    assert len(networks.read_data(content, LAWN, skip_bad_rows=True)) == 1
+def test_an_encoding_can_be_named():
+    assert networks.read_network(NETWORKS / "east_asian.bif", encoding="gbk").states["wind"] == ("平静", "阵风")
 
 
-def test_typed_edges_take_states_from_the_data_and_bin_numbers():
-    content = "a,b,x\n" + "".join(f"{i % 2},{'pq'[i // 6]},{i}\n" for i in range(12))
-    net, data = networks.network_from_edges("a -> *\nb -> x", content.encode())
-    assert net.parents == {"a": [], "b": ["a"], "x": ["a", "b"]}
-    assert data.x.value_counts().to_dict() == {"≤ 3": 4, "3 to 7": 4, "> 7": 4}
-    assert "Edge 1, 'a -> z': The data has no column 'z'" in refusal(
-        networks.network_from_edges, "a -> z", content.encode()
-    )
+def test_pyagrums_xdsl_agrees_with_its_xmlbif():
+    xdsl, xmlbif = (networks.read_network(NETWORKS / f"pyagrum.{suffix}") for suffix in ("xdsl", "bifxml"))
+    assert xdsl.tables["b"][0, 1] == pytest.approx([0.344, 0.3361, 0.2873, 0.0326], abs=1e-4)
+    axes = [xmlbif.family("b").index(name) for name in xdsl.family("b")]
+    assert xdsl.tables["b"] == pytest.approx(xmlbif.tables["b"].transpose(axes), abs=1e-5)
+    assert "pyAgrum" in xdsl.notes[0]
+
+
+def test_a_flat_hugin_class_with_an_empty_model():
+    net = networks.read_network(edited("hugin-class.net", "{ data = ((", "{ model_data = ( ); data = (("))
+    assert net.tables["b"].tolist() == [[0.9, 0.1], [0.2, 0.8]]
+
+
+def test_rows_of_zeros_that_cannot_occur_get_a_note():
+    assert "made uniform in 'sail'" in networks.read_network(NETWORKS / "zero_rows.bif").notes[0]
+
+
+def test_neticas_function_tables_and_levels():
+    net = networks.read_network("""bnet flow {
+        node season { discrete = TRUE; numstates = 3; parents = (); probs = (0.2, 0.3, 0.5); };
+        node flow { discrete = FALSE; levels = (0, 10, INFINITY); parents = (season); functable = (5, 10, #1); };
+        node flood { states = (yes, no); parents = (flow); functable = (no, yes); };
+    };""")
+    assert net.states["flow"] == ("[0, 10)", "[10, inf]")
+    assert networks.probability(net, {"flood": "yes"}) == pytest.approx(0.8)
+    assert networks.probability(net, {"season": "state0"}, {"flow": 9.5}) == pytest.approx(1)
