@@ -1,1 +1,1 @@
-"""The Lessons page."""
+"""Lessons that students do. Each is one entry in `content`, which player.js runs in the dashboard and in a file."""

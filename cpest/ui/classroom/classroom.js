@@ -1,0 +1,72 @@
+/** The classroom file: a bar that switches between the Explorer and the lessons. */
+
+import { mount as mountExplorer } from "../explorer/explorer.js";
+import { mount as mountLessons } from "../lessons/player.js";
+import { show } from "../live/blocks.js";
+import { element } from "../live/dom.js";
+
+/** @import { Mount, Mounted, Settings } from "../live/entry.js" */
+
+/** @type {Record<string, {title: string, mount: Mount}>} */
+const PAGES = {
+  explorer: { title: "Explorer", mount: mountExplorer },
+  lessons: { title: "Lessons", mount: mountLessons },
+};
+
+/** @type {Mount} */
+export function mount(root, { spec, settings, onRelease }) {
+  const links = Object.fromEntries(
+    Object.entries(PAGES).map(([name, { title }]) => [name, element("a", { href: `#${name}` }, title)]),
+  );
+  const notes = element("div");
+  const body = element("div");
+  root.replaceChildren(
+    element("nav", { class: "cp-pages", "aria-label": "Pages" }, ...Object.values(links)),
+    notes,
+    body,
+  );
+
+  /** @type {{page: string, mounted: Mounted} | null} */
+  let open = null;
+
+  /**
+   * Let a page's link lead back to its latest settings.
+   * @param {string} page
+   * @param {Settings} own
+   */
+  function remember(page, own) {
+    const query = String(new URLSearchParams(own));
+    links[page].href = query ? `#${page}?${query}` : `#${page}`;
+  }
+
+  /** @param {Settings} address */
+  function follow({ page = "explorer", ...own }) {
+    notes.replaceChildren();
+    if (!Object.hasOwn(PAGES, page)) {
+      show(notes, [{ kind: "warning", text: `This file has no page '${page}', so this is the Explorer.` }]);
+      page = "explorer";
+    }
+    remember(page, own);
+    if (open?.page === page) {
+      open.mounted.update({ spec: spec[page], settings: own });
+      return;
+    }
+
+    open?.mounted.destroy();
+    for (const [name, link] of Object.entries(links)) {
+      link.ariaCurrent = name === page ? "page" : null;
+    }
+    /** @param {Settings} released */
+    const release = (released) => {
+      remember(page, released);
+      onRelease({ ...released, page });
+    };
+    const pageRoot = element("div");
+    body.replaceChildren(pageRoot);
+    open = { page, mounted: PAGES[page].mount(pageRoot, { spec: spec[page], settings: own, onRelease: release }) };
+    scrollTo(0, 0);
+  }
+
+  follow(settings);
+  return { update: (given) => follow(given.settings), destroy: () => open?.mounted.destroy() };
+}

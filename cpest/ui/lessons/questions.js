@@ -1,0 +1,153 @@
+/** A lesson's guess and exercises on the screen. */
+
+import { element, uniqueId } from "../live/dom.js";
+import { number } from "../live/wording.js";
+import { isRight, numberIn, objection, refusal, rightAnswer, tidied } from "./marking.js";
+
+/** @import { Attempts } from "./answers.js" */
+/** @import { NumberQuestion, Question } from "./spec.js" */
+
+/**
+ * A form that asks a question, and passes on each answer that makes sense.
+ * @param {Question} question
+ * @param {string} action The label of its button.
+ * @param {string} earlier An answer to show at the start.
+ * @param {(given: string) => void} onAnswer
+ */
+function questionForm(question, action, earlier, onAnswer) {
+  const promptId = uniqueId();
+  const prompt = element("p", { id: promptId, class: "cp-prompt" }, question.prompt);
+  const complaint = element("p", { class: "cp-fault", "aria-live": "polite" });
+  const row = element("div", { class: "cp-row" }, element("button", { class: "cp-button cp-primary" }, action));
+  const form = element("form", { class: "cp-question" }, prompt, row, complaint);
+
+  if (question.kind === "ChoiceQuestion") {
+    const options = question.options.map(([value]) =>
+      element(
+        "label",
+        {},
+        element("input", { type: "radio", name: "answer", value, checked: value === earlier }),
+        value,
+      ),
+    );
+    prompt.after(element("div", { class: "cp-options", role: "radiogroup", "aria-labelledby": promptId }, ...options));
+  } else {
+    const box = element("input", {
+      type: "text",
+      name: "answer",
+      value: earlier.replace(question.unit, ""),
+      placeholder: question.limits.map((limit) => number(limit)).join(" to "),
+      inputmode: "decimal",
+      autocomplete: "off",
+      "aria-labelledby": promptId,
+    });
+    row.prepend(element("span", {}, box, ` ${question.unit}`));
+  }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const given = String(new FormData(form).get("answer") ?? "");
+    complaint.textContent = refusal(question, given);
+    if (complaint.textContent === "") {
+      onAnswer(tidied(question, given));
+    }
+  });
+  return form;
+}
+
+/**
+ * The guess and the answer as two marks on a line.
+ * @param {NumberQuestion} question
+ * @param {string} given
+ */
+function numberLine(question, given) {
+  const [low, high] = question.limits;
+  /** @type {(style: string, label: string, value: number) => HTMLElement} */
+  const mark = (style, label, value) =>
+    element("span", { class: style, style: `--at: ${(100 * (value - low)) / (high - low)}%` }, element("i", {}, label));
+  return element(
+    "div",
+    { class: "cp-number-line", "aria-hidden": "true" },
+    mark("cp-guessed", `You: ${given}`, numberIn(question, given)),
+    mark("cp-answer", `Answer: ${rightAnswer(question)}`, question.answer),
+  );
+}
+
+/**
+ * Ask for the guess.
+ * @param {Question} question
+ * @param {(given: string) => void} onGuess
+ */
+export function guessForm(question, onGuess) {
+  return questionForm(question, "Check my guess", "", onGuess);
+}
+
+/**
+ * Show the answer against the guess.
+ * @param {Question} question
+ * @param {string} given
+ */
+export function guessOutcome(question, given) {
+  const outcome = element("div", { class: "cp-outcome", tabindex: -1 });
+  const answer = rightAnswer(question);
+  let verdict;
+  if (question.kind === "NumberQuestion") {
+    verdict = `${isRight(question, given) ? "Well guessed. " : ""}You guessed ${given}, and the answer is ${answer}.`;
+    outcome.append(numberLine(question, given));
+  } else if (isRight(question, given)) {
+    verdict = `Well guessed: “${answer}”.`;
+  } else {
+    verdict = `You guessed “${given}”. ${objection(question, given)} The answer is “${answer}”.`;
+  }
+  outcome.prepend(element("p", { class: "cp-plain" }, element("b", {}, verdict), ` ${question.explanation}`));
+  return outcome;
+}
+
+/**
+ * An exercise, which is marked at once and can be tried until it is right or its answer has been shown.
+ * @param {Question} question
+ * @param {Attempts} attempts What the student has done so far. It is changed in place.
+ * @param {() => void} onChange
+ */
+export function exerciseForm(question, attempts, onChange) {
+  const feedback = element("div", { role: "status", tabindex: -1 });
+  const form = questionForm(question, "Check", attempts.tries.at(-1) ?? "", (given) => {
+    attempts.tries.push(given);
+    attempts.right = isRight(question, given);
+    changed();
+  });
+
+  function giveUp() {
+    attempts.shown = true;
+    changed();
+  }
+
+  function changed() {
+    showFeedback();
+    onChange();
+    if (attempts.right || attempts.shown) {
+      feedback.focus(); // The control that had the focus is now disabled, or gone.
+    }
+  }
+
+  function showFeedback() {
+    const latest = attempts.tries.at(-1);
+    if (attempts.right || attempts.shown) {
+      const verdict = attempts.right ? "✓ Right" : "The answer";
+      const exact = question.kind === "NumberQuestion" || attempts.shown ? `: ${rightAnswer(question)}` : "";
+      feedback.className = `cp-note ${attempts.right ? "cp-right" : "cp-info"}`;
+      feedback.replaceChildren(`${verdict}${exact}. ${question.explanation}`);
+      for (const control of form.elements) {
+        control.toggleAttribute("disabled", true);
+      }
+    } else if (latest !== undefined) {
+      const button = element("button", { type: "button", class: "cp-link", onclick: giveUp }, "Show the answer");
+      feedback.className = "cp-note cp-warning";
+      feedback.replaceChildren(`✗ ${objection(question, latest)} `, button);
+    }
+  }
+
+  form.append(feedback);
+  showFeedback();
+  return form;
+}

@@ -1,0 +1,72 @@
+"""The questions of a lesson: its opening guess, and its exercises. questions.js asks and marks them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+RIGHT = None
+"""Marks the right option of a `ChoiceQuestion`."""
+
+
+@dataclass(frozen=True)
+class NumberQuestion:
+    """A question that is answered with a number.
+
+    Parameters
+    ----------
+    prompt
+        The question.
+    answer, tolerance
+        A number within `tolerance` of `answer` is right.
+    explanation
+        What the student reads once the answer is known.
+    hint
+        What the student reads after a wrong try at an exercise.
+    limits
+        The least and the greatest number that makes sense.
+    unit
+        It follows each number, as "%" does.
+    """
+
+    prompt: str
+    answer: float
+    tolerance: float
+    explanation: str
+    hint: str = ""
+    limits: tuple[float, float] = (0, 1)
+    unit: str = ""
+
+    def spec(self) -> dict[str, Any]:
+        """Describe the question for the browser."""
+        return asdict(self) | {"kind": "NumberQuestion", "answer": float(self.answer)}
+
+
+def percent_question(prompt: str, share: float, tolerance: float, explanation: str, hint: str = "") -> NumberQuestion:
+    """Ask for a percentage. The answer and the tolerance are given as shares of 1."""
+    return NumberQuestion(prompt, 100 * share, 100 * tolerance, explanation, hint, limits=(0, 100), unit="%")
+
+
+@dataclass(frozen=True)
+class ChoiceQuestion:
+    """A question that is answered by choosing.
+
+    Parameters
+    ----------
+    prompt
+        The question.
+    options
+        Each wrong option with the reason why it is wrong, and one option with `RIGHT`.
+    explanation
+        What the student reads once the answer is known.
+    """
+
+    prompt: str
+    options: Mapping[str, str | None]
+    explanation: str
+
+    def spec(self) -> dict[str, Any]:
+        """Describe the question for the browser. The options go as pairs, which keep their order there."""
+        return asdict(self) | {"kind": "ChoiceQuestion", "options": list(self.options.items())}
+
+
+Question = NumberQuestion | ChoiceQuestion
