@@ -17,9 +17,11 @@ from cpest.rules.counting.matching import Matched, match_rules
 from cpest.rules.counting.second_table import on_test_table
 from cpest.rules.counting.tally import data_notes, held_out, tally, tally_by_class
 from cpest.rules.readers import structure
+from cpest.rules.readers.columns import OWN
 from cpest.rules.readers.files import checked_options, finish
 from cpest.rules.readers.reading import TABLE_KEYWORDS, Reading, ReadOptions
 from cpest.rules.readers.recognition import RuleSource, recognise
+from cpest.rules.table import RESULTS
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 
@@ -39,11 +41,13 @@ class CountOptions:
     ordered: bool | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)  # For the rules.
     data: TableOptions = DEFAULT_OPTIONS  # For the data and the test table.
+    keep_given: bool = False  # Whether a given P(C), and columns that cpest does not know, outlast the recount.
 
     @classmethod
     def of(cls, **keywords: Any) -> "CountOptions":
         """Sort the keyword arguments of `count_rules` and `read_rules` into options."""
-        own = {name: keywords.pop(name) for name in ("target", "test", "split", "seed", "ordered") if name in keywords}
+        own_names = ("target", "test", "split", "seed", "ordered", "keep_given")
+        own = {name: keywords.pop(name) for name in own_names if name in keywords}
         data = TableOptions(**{name: keywords.pop(name) for name in TABLE_KEYWORDS if name in keywords})
         shared = TableOptions(decimal=data.decimal, encoding=data.encoding, skip_bad_rows=data.skip_bad_rows)
         return cls(**own, reading=ReadOptions(**keywords, table=shared), data=data)
@@ -160,7 +164,10 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
         *reading.source_notes,
         *data_notes(matched.rules, examples),
     ]
-    recount = Reading(_rule_table(table, matched, coverage), matched.reading.rows, notes, format=reading.format)
+    table = _rule_table(table, matched, coverage)
+    if options.keep_given:
+        table = _with_given(table, matched.reading.table)
+    recount = Reading(table, matched.reading.rows, notes, format=reading.format)
     return Counted(finish(recount, ReadOptions(prior=options.reading.prior)), coverage)
 
 
@@ -217,3 +224,13 @@ def _rule_table(counts: pd.DataFrame, matched: Matched, coverage: Coverage) -> p
         if by_class.shape[1] > 2 or (by_class.sum(axis=1) < table["n"]).any():  # With two classes, r and n say it all.
             table = pd.concat([table, by_class], axis=1)
     return table
+
+
+def _with_given(table: pd.DataFrame, source: pd.DataFrame) -> pd.DataFrame:
+    """Carry over a P(C) that was given and not counted, and the columns that mean nothing to cpest."""
+    others = [name for name in source if name not in (*OWN, *RESULTS) and not structure.is_structure(name)]
+    table = pd.concat([table, source[others]], axis=1)
+    if "prior" not in source:
+        return table
+    is_counted = pd.Series(source.get("prior_source", ""), source.index, dtype=str).str.lower() == "data"
+    return table.assign(prior=source["prior"].mask(is_counted))

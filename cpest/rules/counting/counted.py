@@ -56,7 +56,7 @@ class Coverage:
     def _satisfying(self, rules: Sequence[Rule]) -> Iterator[Ints]:
         """Yield the rows that satisfy each rule. Neighbouring leaves share most conditions, which are tested once."""
         tested: list[Condition] = []
-        left = [np.flatnonzero(self.rows)]  # The rows that are left after 0, 1, 2, … of the tested conditions.
+        left: list[Ints] = [np.flatnonzero(self.rows)]  # The rows that are left after 0, 1, 2, … of those.
         for rule in rules:
             shared = 0
             while shared < min(len(tested), len(rule.conditions)) and tested[shared] == rule.conditions[shared]:

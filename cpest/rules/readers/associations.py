@@ -41,9 +41,7 @@ def read_associations(cells: Cells, options: ReadOptions, meanings: tuple[str, .
         reading.source_notes.append(f"Some rules were printed cut short, the first in row {cells.rows[is_cut][0]}.")
     try:
         measures = _measures(cells, options)
-        if ("confidence" in measures and ("support" in measures or "count" in measures)) or (
-            "support" in measures and "coverage" in measures
-        ):
+        if any(pair <= set(measures) for pair in supports.ENOUGH):
             _add_counts(reading, measures, options.total, meanings)
     except InputError as error:
         reading.why_no_counts = error

@@ -13,6 +13,7 @@ from cpest.common.errors import InputError, plain
 LARGEST_INFERRED = 10**7
 MOST_INSPECTED = 5000
 MOST_DECIMALS = 9
+ENOUGH = [{"count", "confidence"}, {"support", "confidence"}, {"support", "coverage"}]  # For r and n, given N.
 # What a tool may mean by a support that is a count, in the order of preference.
 RIGHT, COVERED, LAPLACE = "right", "covered", "laplace"
 HOW = {
@@ -92,7 +93,7 @@ def _from_whole_support(measures: Mapping[str, Floats], total: float | None, mea
         meaning = _first_that_fits(support, measures["confidence"], (*meanings, *HOW))
     if meaning is None:
         raise InputError(
-            f"A support of {plain(np.nanmax(support))} is no share, and with the confidences it gives no whole counts. "
+            f"A support of {plain(float(np.nanmax(support)))} is no share, and with the confidences it gives no whole counts. "
             "Write percentages with their % sign, or say which columns hold the counts.",
             "columns",
         )

@@ -29,7 +29,8 @@ JRIP_TITLE = "JRIP rules"
 def _model(lines: list[str], title: str) -> tuple[list[tuple[int, str]], list[str]]:
     """Number the lines of the first model, which a pasted excerpt may have without its title. Also give notes."""
     titles = [place for place, line in enumerate(lines) if re.match(title, line.strip())]
-    model, notes = [], []
+    model: list[tuple[int, str]] = []
+    notes = []
     if len(titles) > 1:
         notes.append(f"The text holds {len(titles)} models; only the first was read.")
     for place in range(titles[0] + 1 if titles else 0, len(lines)):
