@@ -1,36 +1,68 @@
+import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.conftest import chart, choose, download, press, shows, type_in, upload, visit
+from benchmarks.browser import settle
+from cpest import networks
+from tests.browser.conftest import chart, choose, download, press, shows, upload, visit
 from tests.conftest import SAMPLES
+from tests.ui.test_network_page import clinic
 
 
-def test_the_ml_gap(page):
-    visit(page, "/ml-gap")
-    expect(page.locator(".cp-headline b")).to_have_text(["0", "0.9792", "0.9273"])
-    choose(page, "Worked example", "Two equal maxima")
-    expect(page.locator(".cp-headline b")).to_have_text(["undefined", "0 or 1", "0.5"])
-    type_in(page, "n(x1, y)", "70")
-    shows(page, "n(x1, y) = 70 is greater than n(y) = 50")
-    press(page, "tab", "Many data sets")
-    choose(page, "Experiment", "Experiment 2")
-    expect(chart(page, "against P(y)").locator(".scatterlayer .trace")).to_have_count(6)
+def click_in_graph(page, variable, role, state):
+    page.locator(f".variable[data-name='{variable}']").click()
+    page.get_by_role("group", name=role).get_by_role("button", name=state, exact=True).click()
 
 
-def test_ones_own_network(page, tmp_path):
-    visit(page, "/network?repeats=20&splits=2")
-    shows(page, "P(tub = yes | asia = yes, xray = yes)")
+def test_from_a_table_with_gaps_to_an_interval_by_clicking(page, tmp_path):
+    (path := tmp_path / "clinic.csv").write_bytes(clinic(gaps=True))
+    visit(page, "/network")
+    choose(page, "Network", "Start from my table…")
+    upload(page, "Data table", path)
+    shows(page, "left out: it looks like an ID")
+    choose(page, "Outcome", "ill")
+    press(page, "button", "Use this graph")
+    click_in_graph(page, "ill", "Query", "yes")
+    shows(page, "P(ill = yes)")
+    click_in_graph(page, "fever", "Evidence", "yes")
+    shows(page, "P(ill = yes | fever = yes) is about")
+    expect(chart(page, "The posterior")).to_contain_text("95% interval")
+    shows(page, "missing at random")
+
+    net, data = networks.network_from_edges(
+        networks.suggest_edges(path, "ill", kind="naive"), path, keep_incomplete=True
+    )
+    lower, upper = networks.estimate(net, data, {"ill": "yes"}, {"fever": "yes"}).interval(0.95)
+    asked = pd.read_csv(download(page, "Download results", tmp_path)).set_index("query").loc["ill = yes"]
+    assert [round(asked["lower"], 9), round(asked["upper"], 9)] == [round(lower, 9), round(upper, 9)]
+    assert list(asked[["evidence", "data", "rows"]]) == ["fever = yes", "clinic.csv", 80]
+
+
+def test_the_graph_by_keyboard_and_the_studies_of_an_uploaded_network(page, tmp_path):
+    visit(page, "/network?network=drugs&repeats=5&splits=2")
+    page.get_by_label("Find a variable").fill("LOGP")
+    page.keyboard.press("Enter")
+    page.get_by_label("A number").fill("9.5")
+    page.keyboard.press("Enter")
+    expect(page.locator(".cp-lead")).to_contain_text("logp > ")
+    settle(page)
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog", name="potent")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator(".variable[data-name='potent']")).to_be_focused()
+
     choose(page, "Network", "Upload a network…")
     upload(page, "Network file", SAMPLES / "networks/lawn.xdsl")
-    expect(chart(page, "The graph")).to_contain_text("sprinkler")
+    expect(page.get_by_role("group", name="The graph")).to_contain_text("sprinkler")
     press(page, "tab", "Repeated sampling")
-    shows(page, "On 20 training sets of 100 rows")
-    page.get_by_text("Upload it").click()
+    shows(page, "On 5 training sets of 100 rows")
+    page.get_by_text("My own").click()
     upload(page, "Data table", SAMPLES / "lawn.csv")
     press(page, "tab", "As classifiers")
     chart(page, "Accuracy against training size")
-    press(page, "tab", "Estimates")
+    press(page, "tab", "Answer")
     choose(page, "Query", "rain = a lot")
     page.keyboard.press("Escape")
     shows(page, "P(rain = a lot |")
-    shows(page, "from 7 rows")
+    shows(page, "7 rows from lawn.csv")
     assert download(page, "Download results", tmp_path).read_text().startswith("query,wrong_ml,right_ml,bayes")

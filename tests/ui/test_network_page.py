@@ -1,22 +1,261 @@
-"""The pages without a browser."""
+"""The page Your network, without a browser."""
+
+import io
+import json
+import re
+from unittest.mock import patch
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+import streamlit as st
 
 from cpest import networks
+from cpest.common.arrays import no_progress
 from cpest.common.wording import number
+from cpest.ui.shell import jobs, theme
+from cpest.ui.shell.session import remember
 from tests.conftest import SAMPLES
-from tests.pages import labelled, page, ran, said, upload
+from tests.pages import labelled, opened, page, ran, said, upload
+
+LAWN = (SAMPLES / "networks/lawn.bif").read_bytes()
+LAWN_DATA = (SAMPLES / "lawn.csv").read_bytes()
+ASIA_QUESTION = {"tub": "yes"}, {"asia": "yes", "xray": "yes"}
 
 
-def test_sampled_data_is_shown_beside_the_truth():
-    truth = networks.probability(networks.asia(), {"tub": "yes"}, {"asia": "yes", "xray": "yes"})
-    assert f"Truth {number(truth)}" in said(page("network"))
-
-
-def test_typed_edges_and_a_network_that_cannot_be_read():
-    app = ran(labelled(page("network").selectbox, "Network").set_value("edges"))
-    app = ran(
-        upload(app, "Data table", (SAMPLES / "lawn.csv").read_bytes()).text_area[0].set_value("rain, sprinkler -> wet")
+def clinic(gaps=False):
+    """Eighty made-up patients, with an ID and a measurement."""
+    rng = np.random.default_rng(0)
+    ill = rng.random(80) < 0.4
+    table = pd.DataFrame(
+        {
+            "id": [f"P{index}" for index in range(80)],
+            "bili": rng.gamma(np.where(ill, 6, 2), 0.6).round(1),
+            "fever": np.where(rng.random(80) < np.where(ill, 0.8, 0.2), "yes", "no"),
+            "sex": rng.choice(["f", "m"], 80),
+            "ill": np.where(ill, "yes", "no"),
+        }
     )
-    assert "3 variables, and 7 rows" in said(app)
-    app = upload(ran(labelled(app.selectbox, "Network").set_value("file")), "Network file", b"variable x {")
+    if gaps:
+        table.loc[::8, "fever"] = None
+        table.loc[:3, "ill"] = None
+    return table.to_csv(index=False).encode()
+
+
+@pytest.fixture(autouse=True)
+def files(monkeypatch):
+    """Run jobs in this process, and give a function that makes the latest download of a name."""
+    monkeypatch.setattr(
+        jobs, "study", lambda slot, key, job, **_: remember(slot, key, lambda: job(progress=no_progress))
+    )
+    with patch.object(st, "download_button", wraps=st.download_button) as button:
+        yield lambda name: {call.args[2]: call.args[1] for call in button.call_args_list}[name]()
+
+
+def link(**settings):
+    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in settings.items()}
+    return opened(f"/network?{urlencode(texts)}")
+
+
+def choose(app, label, option):
+    return ran(labelled(app.selectbox, label).set_value(option))
+
+
+def ask(app, query, evidence):
+    app = ran(labelled(app.multiselect, "Query").set_value(query))
+    return ran(labelled(app.multiselect, "Evidence").set_value(evidence))
+
+
+def on_clinic(gaps=False, **settings):
+    return upload(link(network="edges", **settings), "Data table", clinic(gaps), "clinic.csv")
+
+
+def snippet(app, **contents):
+    """What the page's Python prints, with these files' contents in place of their names."""
+    code, printed = app.code[0].value, []
+    for name, content in contents.items():
+        code = code.replace(f"'{name}.csv'", repr(content))
+    exec(code, {"print": lambda *values: printed.extend(values)})
+    return printed
+
+
+def settings_in(handout):
+    table = handout.decode().partition(">Settings<")[2].partition("</table>")[0]
+    cells = re.findall(r"<td[^>]*>(.*?)</td>", table)
+    return dict(zip(cells[::2], cells[1::2], strict=True))
+
+
+def test_the_first_screen_has_the_answer_its_interval_and_the_truth(files):
+    app, net = page("network"), networks.asia()
+    answer = networks.estimate(net, networks.sample(net, 100), *ASIA_QUESTION)
+    lower, upper = answer.interval(0.95)
+    assert f"95% interval is {number(lower, 2)} to {number(upper, 2)}" in said(app)
+    assert f"Truth {number(networks.probability(net, *ASIA_QUESTION))}" in said(app)
+    assert answer.gap_sentence(answer.posterior()) in said(app)
+    assert snippet(app)[3:] == [(lower, upper), answer.significance]
+
+    results = pd.read_csv(io.BytesIO(files("cpest-estimates.csv")))
+    asked = results[results["asked"]].iloc[0]
+    assert list(asked[["query", "evidence", "network"]]) == [
+        "tub = yes",
+        "asia = yes, xray = yes",
+        "Asia, the chest clinic",
+    ]
+    assert list(asked[["rows", "matching_rows"]]) == [100, answer.matching_rows]
+    assert list(asked[["lower", "upper"]]) == pytest.approx([lower, upper])
+
+
+def test_the_picture_marks_the_three_estimates_the_interval_and_the_band():
+    app, net = link(query=["lung = yes"], evidence=["xray = yes"], t="0.05"), networks.asia()
+    data = networks.sample(net, 100)
+    answer = networks.estimate(net, data, {"lung": "yes"}, {"xray": "yes"})
+    traces = json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
+    by_name = {trace.get("name"): trace for trace in traces}
+    for key in ("wrong_ml", "right_ml", "bayes"):
+        assert by_name[theme.name_of(key)]["x"] == pytest.approx([getattr(answer, key)])
+    assert by_name["95% interval"]["x"] == pytest.approx(answer.interval(0.95))
+    assert by_name["Posterior"]["line"]["color"] == theme.style("exact").colour
+    assert traces[0]["x"] == pytest.approx([answer.bayes - 0.05, answer.bayes + 0.05])
+    assert f"{(data['xray'] == 'yes').sum()} rows of 100 match the evidence" in said(app)
+
+
+def test_each_network_keeps_its_own_question_and_data_file(files):
+    app = upload(link(network="file"), "Network file", LAWN, "lawn.bif")
+    app = upload(ran(labelled(app.radio, "Data").set_value("file")), "Data table", LAWN_DATA, "lawn.csv")
+    app = ask(app, ["rain = a lot"], ["wet = True"])
+    assert "lawn.bif: 3 variables, and 7 rows from lawn.csv" in said(app)
+    settings = settings_in(files("cpest-network.html"))
+    assert settings["Data table"] == "lawn.csv"
+    assert "Training rows" not in settings
+
+    app = choose(app, "Network", "asia")
+    assert "P(tub = yes | asia = yes, xray = yes)" in said(app)
+    assert "lawn" not in said(app)
+    assert settings_in(files("cpest-network.html"))["Training rows"] == "100"
+
+    app = choose(app, "Network", "file")
+    assert "P(rain = a lot | wet = True)" in said(app)
+    assert "In use: lawn.csv" in said(app)
+
+
+def test_no_result_stands_under_a_file_that_cannot_be_used():
+    app = upload(choose(page("network"), "Network", "file"), "Network file", b"variable x {", "broken.bif")
     assert "never closed" in said(app)
-    assert "3 variables, and 7 rows" in said(app)
+    assert "Right ML" not in said(app)
+
+    app = ran(labelled(choose(app, "Network", "asia").radio, "Data").set_value("file"))
+    assert "Upload a data table for Asia" in said(app)
+    assert "Right ML" not in said(app)
+    app = upload(app, "Data table", LAWN_DATA, "lawn.csv")
+    assert "lawn.csv does not fit Asia" in said(app)
+    assert "Right ML" not in said(app)
+
+
+def test_a_link_waits_for_its_network_and_then_for_its_data():
+    app = link(network="file", file="lawn.bif", data="file", query=["sprinkler = NA"], evidence=["wet = False"])
+    assert "This link was made for 'lawn.bif'" in said(app)
+    app = upload(upload(app, "Network file", LAWN, "lawn.bif"), "Data table", LAWN_DATA, "lawn.csv")
+    assert "P(sprinkler = NA | wet = False)" in said(app)
+
+
+def test_the_question_survives_new_edges_and_bins_and_says_what_was_dropped():
+    top_bin = networks.network_from_edges("bili", clinic())[0].states["bili"][-1]
+    question = {"query": ["ill = yes"], "evidence": ["fever = yes", f"bili = {top_bin}"]}
+    app = on_clinic(edges="ill -> fever, bili", view="graph", **question)
+
+    def boxes():
+        return {role: labelled(app.multiselect, role.capitalize()).value for role in question}
+
+    app = ran(app.text_area[0].set_value("ill -> fever, bili\nsex -> ill"))
+    assert boxes() == question
+    assert "Dropped" not in said(app)
+
+    app = ran(labelled(app.number_input, "Bins").set_value(2))
+    assert boxes() == {"query": ["ill = yes"], "evidence": ["fever = yes"]}
+    assert re.search(f"Dropped from the evidence.*'bili {top_bin}'", said(app))
+    app = ran(labelled(app.number_input, "Bins").set_value(3))
+    assert boxes() == question
+
+    app = ran(app.text_area[0].set_value("ill -> fever, bili\nfever -> ill"))
+    assert "cycle" in said(app)
+    app = ran(app.text_area[0].set_value("ill -> bili"))
+    assert boxes() == {"query": ["ill = yes"], "evidence": [f"bili = {top_bin}"]}
+    assert re.search("Dropped from the evidence.*'fever = yes'", said(app))
+
+
+def test_an_untouched_question_survives_a_new_first_variable():
+    app = on_clinic(edges="ill -> fever", view="graph")
+    app = ran(app.text_area[0].set_value("sex -> ill -> fever"))
+    assert labelled(app.multiselect, "Query").value == ["ill = no"]
+
+
+def test_a_variable_is_in_the_query_or_the_evidence_but_not_in_both():
+    app = ran(labelled(page("network").multiselect, "Query").set_value(["xray = no"]))
+    assert "P(xray = no | asia = yes)" in said(app)
+    assert "Choose a query" in said(ran(labelled(app.multiselect, "Evidence").set_value(["xray = yes"])))
+
+
+def test_from_a_table_with_gaps_to_an_interval(files):
+    app = on_clinic(gaps=True)
+    assert re.search(r"id\s+left out: it looks like an ID", said(app))
+    app = ran(choose(app, "Outcome", "ill").button("use-naive").click())
+    app = ask(app, ["ill = yes"], ["fever = yes"])
+    assert "missing at random: 10 in 'fever', 4 in 'ill'" in said(app)
+    assert "(10 with missing values might)" in said(app)
+    assert "an arrow is not a cause" in said(app)
+    *_, bayes, (lower, upper), _ = snippet(app, clinic=clinic(gaps=True))
+    assert f"about {number(bayes, 2)}; its 95% interval is {number(lower, 2)} to {number(upper, 2)}" in said(app)
+
+    fitted = networks.read_network(files("cpest-network.bif").encode())
+    assert set(fitted.states) == {"ill", "bili", "fever", "sex"}
+    assert networks.probability(fitted, {"ill": "yes"}, {"fever": "yes"}) == pytest.approx(bayes, abs=0.02)
+
+    app = ran(labelled(app.toggle, "Use incomplete rows").set_value(False))
+    assert "67 rows, with 13 incomplete rows left out" in said(app)
+    assert f"Bayes {number(snippet(app, clinic=clinic(gaps=True))[2])}" in said(app)
+
+
+@pytest.mark.parametrize(
+    "edges",
+    ["[('ill', 'fever')]", "[ill][fever|ill]", "digraph { ill -> fever }", "from,to\nill,fever"],
+    ids=["pairs", "bnlearn", "DOT", "table"],
+)
+def test_edges_may_be_pasted_in_other_forms(edges):
+    assert "P(fever | ill)" in said(on_clinic(edges=edges, view="tables", variable="fever"))
+
+
+def test_a_number_falls_into_the_bin_that_the_cut_points_make(files):
+    app = on_clinic(edges="ill -> bili", query=["ill = yes"], evidence=["bili=5.0"], **{"cuts.bili": "2.5, 1"})
+    assert "P(ill = yes | bili > 2.5)" in said(app)
+    assert "= >" not in " ".join([said(app), *labelled(app.multiselect, "Evidence").options])
+    assert "Bins" not in settings_in(files("cpest-network.html"))
+
+    app = on_clinic(edges="ill -> bili", view="graph")
+    app = ran(labelled(app.text_input, "Cut points").set_value("1, 2.5"))
+    assert "≤ 1 · 1 to 2.5 · > 2.5" in said(app)
+    app = ran(labelled(app.text_input, "Cut points").set_value("1, high"))
+    assert "must be numbers such as 1, 2.5, not 'high'" in said(app)
+    assert "≤ 1 · 1 to 2.5 · > 2.5" in said(app)
+
+
+def test_a_table_shows_its_counts_the_three_fits_and_its_empty_rows():
+    app = link(view="tables", size="10")
+    assert not (networks.sample(networks.asia(), 10)["asia"] == "yes").any()
+    assert "No data falls into 1 of its 2 rows" in said(app)
+    assert re.search(r"asia = yes \(no data\)\s+yes\s+0\s+0.5\s+1\s+0.5\s+0.05", said(app))
+
+
+def test_an_edited_table_changes_the_truth_and_the_sample_and_is_named():
+    rows = [[0.9, 0.1], [0.5, 0.5]]
+    app = link(**{"table.tub": rows})
+    net = networks.asia().with_table("tub", rows)
+    answer = networks.estimate(net, networks.sample(net, 100), *ASIA_QUESTION)
+    assert "with 1 table edited ('tub')" in said(app)
+    assert f"Truth {number(networks.probability(net, *ASIA_QUESTION))}" in said(app)
+    assert snippet(app)[2] == answer.bayes
+    assert f"Bayes {number(answer.bayes)}" in said(app)
+
+    app = link(**{"table.tub": [[0.9, 0.3], [0.5, 0.5]]})
+    assert "must be probabilities that sum to 1" in said(app)
+    assert "edited" not in said(app)

@@ -1,124 +1,110 @@
-"""Charts of any network."""
+"""The charts of an answer's posterior and of the two studies."""
 
-from collections.abc import Collection
-from itertools import cycle, pairwise
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from cpest.common.arrays import Floats
+from cpest.common.wording import number, percent
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.model import Network
+from cpest.networks.posterior import Posterior
 from cpest.ui.shell import theme
-from cpest.ui.shell.theme import Figure, axis, figure
+from cpest.ui.shell.theme import Figure, Trace, axis, figure
 
-ROLES = {"Query": (theme.BLUE, "diamond"), "Evidence": (theme.ORANGE, "square"), "Other": (theme.GREY, "circle")}
-MOST_LABELLED = 40
-
-
-def _routes(net: Network) -> tuple[dict[object, tuple[float, int]], list[list[object]]]:
-    """A place for each variable, in layers from the top down, and each edge as the places that it passes.
-
-    A long edge has a place of its own in every layer that it crosses, so that it never runs through a variable.
-    """
-    depth: dict[object, int] = {}
-    for name in net.order:
-        depth[name] = max((depth[parent] + 1 for parent in net.family(name)[:-1]), default=0)
-    edges = [(parent, name) for name in net.order for parent in net.family(name)[:-1]]
-    for root in [name for name in net.order if not depth[name]]:
-        depth[root] = min((depth[child] - 1 for parent, child in edges if parent == root), default=0)
-    routes: list[list[object]] = []
-    for parent, child in edges:
-        crossed = range(depth[parent] + 1, depth[child]) if len(net.states) <= MOST_LABELLED else ()
-        bends = {(parent, child, level): level for level in crossed}
-        routes.append([parent, *bends, child])
-        depth.update(bends.items())
-    near = {place: [place] for place in depth}
-    for a, b in (pair for route in routes for pair in pairwise(route)):
-        near[a].append(b)
-        near[b].append(a)
-    layers = [[place for place in depth if depth[place] == level] for level in range(max(depth.values()) + 1)]
-    x = {place: (i + 0.5) / len(layer) for layer in layers for i, place in enumerate(layer)}
-    for layer in layers * 4:
-        layer.sort(key=lambda place: sum(x[each] for each in near[place]) / len(near[place]))
-        x |= {place: (i + 0.5) / len(layer) for i, place in enumerate(layer)}
-    return {place: (x[place], depth[place]) for place in depth}, routes
+QUIET = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
+ZOOM_BELOW = 0.25  # The axis is the whole of [0, 1] unless all that matters lies within this width.
+# Heights under the axis, as shares of the curve's. Each mark has its own, so that equal estimates do not hide another.
+MARK_HEIGHTS = {"interval": -0.05, "bayes": -0.05, "right_ml": -0.12, "wrong_ml": -0.19}
 
 
-def _edges(places: dict[object, tuple[float, float]], routes: list[list[object]], size: int) -> theme.Trace:
-    points = [point for route in routes for point in (*map(places.__getitem__, route), (None, None))]
-    heads = [head for route in routes for head in (*[0] * (len(route) - 1), size * 0.62, 0)]
-    return {
-        "x": [x for x, _ in points],
-        "y": [y for _, y in points],
-        "mode": "lines+markers",
-        "line": {"color": theme.GREY, "width": 1},
-        "marker": {"symbol": "arrow", "angleref": "previous", "size": heads, "standoff": heads, "line": {"width": 0}},
-        "hoverinfo": "skip",
-        "showlegend": False,
+def posterior(
+    distribution: Posterior, estimates: Mapping[str, float | None], truth: float | None, t: float, title: str
+) -> Figure:
+    """The density, the band of ±t around Bayes, the 95% interval, and a mark for each estimate that is defined."""
+    x, density = distribution.density()
+    top = float(density.max())
+    lower, upper = distribution.interval(0.95)
+    marks = {key: value for key, value in estimates.items() if value is not None}
+    shown = [lower, upper, *marks.values()]
+    if truth is not None:
+        shown.append(truth)
+    ends = _ends(min(shown), max(shown), t)
+
+    hover = "p = %{x:.4~f}<br>density %{y:.3~g}"
+    traces = [
+        *_band(distribution, x, density, t, ends),
+        theme.line("exact", x, density, "Posterior", 3, hovertemplate=hover, showlegend=False),
+        _interval(lower, upper, MARK_HEIGHTS["interval"] * top),
+    ]
+    for key, value in marks.items():
+        height = MARK_HEIGHTS[key] * top
+        traces.append(theme.dots(key, [value], [height], size=11, hovertemplate="%{x:.4~f}", cliponaxis=False))
+    if truth is not None:
+        traces.append(theme.guide([truth, truth], [MARK_HEIGHTS["wrong_ml"] * top, top], "Truth"))
+
+    margin = 0.012 * (ends[1] - ends[0])
+    x_axis = axis(title, ends[0] - margin, ends[1] + margin)
+    return figure(traces, x_axis, axis("Density", -0.24 * top, 1.14 * top, tickvals=_ticks(top)), 350)
+
+
+def _ticks(top: float) -> Floats:
+    """Round densities from 0 up, so that the strip of marks under the axis has none."""
+    decade = 10 ** np.floor(np.log10(top / 4))
+    step = next(factor * decade for factor in (1, 2, 5, 10) if factor * decade >= top / 4)
+    return np.arange(0, top, step)
+
+
+def _ends(least: float, greatest: float, t: float) -> tuple[float, float]:
+    if greatest - least + 2 * t > ZOOM_BELOW:
+        return 0.0, 1.0
+    room = max((greatest - least) / 2, 1.5 * t)
+    return max(least - room, 0.0), min(greatest + room, 1.0)
+
+
+def _band(distribution: Posterior, x: Floats, density: Floats, t: float, ends: tuple[float, float]) -> list[Trace]:
+    """The band of ±t, the posterior mass inside it, and the estimate with its significance."""
+    colour, top, mean = theme.style("exact").colour, float(density.max()), distribution.mean
+    band = [max(mean - t, 0), min(mean + t, 1)]
+    inside = np.linspace(band[0], band[1], 60)
+    mass = np.interp(inside, x, density, left=0, right=0)
+    filled = QUIET | {"fill": "tozeroy", "line": {"width": 0}}
+    label = f"{percent(round(distribution.significance(t), 2))} within ±{number(t)}"
+    stem = {
+        "x": [mean, mean],
+        "y": [0, 1.07 * top],
+        "mode": "lines+text",
+        "line": {"color": colour, "width": 1.5},
+        "text": ["", f"<b>\u2002{label}\u2002</b>"],
+        "textposition": "middle right" if mean < sum(ends) / 2 else "middle left",
+        "textfont": {"size": 14},
     }
+    return [
+        filled | {"x": band, "y": [top, top], "fillcolor": theme.faint(colour, 0.1)},
+        filled | {"x": inside, "y": mass, "fillcolor": theme.faint(colour, 0.45)},
+        QUIET | stem,
+    ]
 
 
-def graph(net: Network, query: Collection[str], evidence: Collection[str]) -> Figure:
-    """From the top down; but a wide, shallow graph such as naive Bayes runs from left to right, to fit its labels."""
-    (layered, routes), small = _routes(net), len(net.states) <= MOST_LABELLED
-    levels = [layered[name][1] for name in net.states]
-    widest, deepest, size = max(map(levels.count, levels)), max(levels), 16 if small else 9
-    sideways = widest > 4 and deepest < 3
-    places: dict[object, tuple[float, float]] = {}
-    for place, (across, level) in layered.items():
-        along = (level + 0.5) / (deepest + 1)
-        places[place] = (along, across) if sideways else (across, along)
-    sides = dict.fromkeys(net.states, "middle right")
-    if sideways:
-        sides |= {name: "middle left" for name in sides if not layered[name][1]}
-    elif widest > 3:  # Neighbours' labels go above and below in turn.
-        in_rows = sorted(sides, key=lambda name: layered[name][::-1])
-        sides = dict(zip(in_rows, cycle(["bottom center", "top center"])))
-    roles = dict.fromkeys(net.states, "Other") | dict.fromkeys(evidence, "Evidence") | dict.fromkeys(query, "Query")
-    traces = [_edges(places, routes, size)]
-    for role, (colour, symbol) in ROLES.items():
-        names = [name for name in net.states if roles[name] == role]
-        traces.append(
-            {
-                "name": role,
-                "x": [places[name][0] for name in names],
-                "y": [places[name][1] for name in names],
-                "mode": "markers+text" if small or role != "Other" else "markers",
-                "marker": {"color": colour, "symbol": symbol, "size": size if role == "Other" else 16},
-                "text": [theme.text(name, 24, 24) for name in names],
-                "textposition": [sides[name] for name in names],
-                "textfont": {"size": 13 if len(net.states) < 25 else 10},
-                "hovertext": [theme.text(f"{name}: {', '.join(net.states[name])}") for name in names],
-                "hoverinfo": "text",
-                "cliponaxis": False,
-            }
-        )
-    height = int(np.clip(22 * widest if sideways else 55 * deepest, 330, 640))
-    return figure(traces, {"visible": False, "range": [0, 1]}, {"visible": False, "range": [1, 0]}, height)
-
-
-def estimates(table: pd.DataFrame) -> Figure:
-    """The three estimates over the query's states, and the truth if the table has it."""
-    x, traces = np.arange(len(table)), []
-    for key, name in ESTIMATES.items():
-        shown = name + " (undefined)" * bool(table[key].isna().all())
-        traces.append(theme.bars(key, x, table[key], shown, hovertemplate="%{y:.4f}"))
-    if "truth" in table:
-        across = [end for place in x for end in (place - 0.45, place + 0.45, None)]
-        traces.append(theme.line("guide", across, np.repeat(table["truth"], 3), "Truth", 3, hovertemplate="%{y:.4f}"))
-    states = axis("State of the query", tickvals=x, ticktext=[theme.text(each, 22, 80) for each in table["query"]])
-    return figure(traces, states, axis("Probability given the evidence", 0, 1.02), 330)
+def _interval(lower: float, upper: float, height: float) -> Trace:
+    line = {"color": theme.faint(theme.style("exact").colour, 0.5), "width": 5}
+    return theme.line("exact", [lower, upper], [height, height], "95% interval", line=line, hovertemplate="%{x:.3~f}")
 
 
 def study(table: pd.DataFrame) -> Figure:
-    x, traces = ["Where wrong ML is defined", "All"], []
+    """Each estimate's √MSE, on the training sets where wrong ML is defined and on all."""
+    groups = ["Where wrong ML is defined", "All"]
+    traces = []
     for row in table.itertuples():
         errors = {"array": [row.rmse_where_defined_se, row.rmse_se], "color": theme.GREY}
-        traces.append(theme.bars(row.estimate, x, [row.rmse_where_defined, row.rmse], error_y=errors))
+        traces.append(theme.bars(row.estimate, groups, [row.rmse_where_defined, row.rmse], error_y=errors))
     return figure(traces, axis("Training sets"), axis("√MSE", rangemode="tozero"), 320)
 
 
 def by_size(table: pd.DataFrame, column: str, title: str) -> Figure:
-    parts = {key: table[table["estimate"] == key] for key in ESTIMATES}
-    traces = [theme.measured(key, part["size"], part[column], part[f"{column}_se"]) for key, part in parts.items()]
+    """One of the classifiers' scores against the number of training rows."""
+    traces = []
+    for key in ESTIMATES:
+        rows = table[table["estimate"] == key]
+        traces.append(theme.measured(key, rows["size"], rows[column], rows[f"{column}_se"]))
     return figure(traces, axis("Training rows", type="log", tickvals=table["size"].unique()), axis(title), 300)

@@ -85,10 +85,7 @@ def _arrow(edge: Edge, route: list[Point], sideways: bool) -> str:
     curves = []
     for start, end in zip(points[::2], points[1::2], strict=True):
         middle_x, middle_y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
-        if sideways:
-            handles = [(middle_x, start[1]), (middle_x, end[1])]
-        else:
-            handles = [(start[0], middle_y), (end[0], middle_y)]
+        handles = [(middle_x, y) if sideways else (x, middle_y) for x, y in (start, end)]
         curves.append(f"{_points([start])} C{_points([*handles, end])}")
     return (
         f'<g class="arrow" data-parent="{escape(edge[0])}" data-child="{escape(edge[1])}">'

@@ -63,7 +63,7 @@ class _Slot:
 
 
 def lay_out(net: Network) -> Layout:
-    """Lay the graph out from the top down, or from left to right if it is too wide for the page and that is narrower."""
+    """Lay the graph out from the top down, or sideways if it is too wide for the page and that is narrower."""
     layers, paths = _layers(net)
     _reduce_crossings(layers)
     downwards = _place(layers, paths, sideways=False)
@@ -72,17 +72,14 @@ def lay_out(net: Network) -> Layout:
     return min(downwards, _place(layers, paths, sideways=True), key=lambda layout: layout.width)
 
 
-def _depths(net: Network, edges: list[Edge]) -> dict[str, int]:
+def _depths(net: Network) -> dict[str, int]:
     """Each variable's layer: below all its parents, and close to its children where that shortens the arrows."""
-    children: dict[str, list[str]] = {name: [] for name in net.order}
-    for parent, child in edges:
-        children[parent].append(child)
     depth: dict[str, int] = {}
     for name in net.order:
         depth[name] = max((depth[parent] + 1 for parent in net.parents.get(name, ())), default=0)
     for name in reversed(net.order):
-        if len(children[name]) > len(net.parents.get(name, ())):
-            depth[name] = min(depth[child] for child in children[name]) - 1
+        if len(net.children[name]) > len(net.parents.get(name, ())):
+            depth[name] = min(depth[child] for child in net.children[name]) - 1
     return depth
 
 
@@ -92,7 +89,7 @@ def _layers(net: Network) -> tuple[list[list[_Slot]], dict[Edge, list[_Slot]]]:
     The long arrows from one parent share their waypoints, so they run as one line until they part.
     """
     edges = [(parent, child) for child in net.order for parent in net.parents.get(child, ())]
-    depth = _depths(net, edges)
+    depth = _depths(net)
     variables = {name: _Slot(name, depth[name]) for name in net.order}
     waypoints: dict[tuple[str, int], _Slot] = {}
     paths = {}

@@ -82,7 +82,9 @@ function stateButtons(variable, role, send) {
     const box = element("input");
     Object.assign(box, { type: "number", step: "any", placeholder: "or a number ⏎", ariaLabel: "A number" });
     box.onkeydown = (event) => {
-      if (event.key === "Enter" && box.value) send({ name, role, state: box.value });
+      if (event.key === "Enter" && box.value) {
+        send({ name, role, state: box.value });
+      }
     };
     group.append(box);
   }
@@ -110,17 +112,23 @@ class Picker {
 
     this.find.oninput = () => this.search();
     this.find.onkeydown = (event) => {
-      if (event.key !== "Enter") return;
+      if (event.key !== "Enter") {
+        return;
+      }
       event.preventDefault();
       this.search()?.dispatchEvent(new Event("click"));
     };
     this.menu.onkeydown = (event) => {
-      if (event.key === "Escape") this.closeMenu(true);
+      if (event.key === "Escape") {
+        this.closeMenu(true);
+      }
     };
     this.pane.onwheel = () => this.closeMenu(false);
     /** @param {Event} event */
     this.closeIfOutside = (event) => {
-      if (!event.composedPath().includes(this.menu)) this.closeMenu(false);
+      if (!event.composedPath().includes(this.menu)) {
+        this.closeMenu(false);
+      }
     };
     document.addEventListener("pointerdown", this.closeIfOutside);
   }
@@ -140,7 +148,9 @@ class Picker {
         this.scrollTo(this.current);
       }
       this.select(this.current);
-      if (hadFocus) this.nodes.get(this.current)?.focus({ preventScroll: true });
+      if (hadFocus) {
+        this.nodes.get(this.current)?.focus({ preventScroll: true });
+      }
     }
     variables.forEach((variable) => this.listen(variable));
     this.find.hidden = variables.length < FIND_FROM;
@@ -246,10 +256,14 @@ class Picker {
 
   /** @param {boolean} refocus Whether the focus returns to the menu's variable. */
   closeMenu(refocus) {
-    if (this.menu.hidden) return;
+    if (this.menu.hidden) {
+      return;
+    }
     this.menu.hidden = true;
     this.light(null);
-    if (refocus) this.nodes.get(this.current)?.focus({ preventScroll: true });
+    if (refocus) {
+      this.nodes.get(this.current)?.focus({ preventScroll: true });
+    }
   }
 }
 

@@ -1,0 +1,72 @@
+"""A table's columns as variables, and the graphs that are suggested for them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from cpest.common.errors import counted
+from cpest.common.wording import with_error
+from cpest.tables.data import DataTable
+from cpest.ui.network.content.studies import with_errors
+from cpest.ui.shell.blocks import Blocks, Heading, Table, Text, small
+
+MOST_COLUMNS = 200
+MOST_STATES = 6
+SHAPES = {
+    "naive": "The outcome points at every other column.",
+    "tree": "The same, and each column also depends on one other.",
+    "bic": "Only the arrows that the data pays for.",
+}
+CAUTION = "An arrow is not a cause: it says only that two columns vary together. The interval takes the graph as given."
+
+
+def columns(table: DataTable, states: Mapping[str, Sequence[str]]) -> Blocks:
+    """Each column with its states in a network, or the reason why it cannot be a variable."""
+    summary = table.summary()
+    rows = []
+    for column in summary.head(MOST_COLUMNS).itertuples():
+        if column.column in states:
+            own = list(states[column.column])
+            described = " · ".join(own[:MOST_STATES])
+            if len(own) > MOST_STATES:
+                described += f" and {len(own) - MOST_STATES:,} more"
+        elif column.kind == "identifier":
+            described = "left out: it looks like an ID"
+        else:
+            described = f"left out: it is {column.kind}"
+        rows.append({"Column": column.column, "States": described, "Missing": int(column.missing)})
+    blocks: Blocks = [Table(pd.DataFrame(rows), wordy=["States"])]
+    if len(summary) > MOST_COLUMNS:
+        blocks.append(small(f"The first {MOST_COLUMNS} of {len(summary):,} columns."))
+    return blocks
+
+
+def card(graph: Mapping[str, Any]) -> Blocks:
+    """One suggested graph with its cross-validated scores, from a row of `compare_graphs`."""
+    scores = (
+        f"Accuracy {with_error(graph['accuracy'], graph['accuracy_se'])}\n"
+        f"Log loss {with_error(graph['log_loss'], graph['log_loss_se'])}\n"
+        f"{counted(graph['arrows'], 'arrow')}"
+    )
+    return [Heading(graph["graph"]), small(SHAPES[graph["kind"]]), small(scores)]
+
+
+def verdict(graphs: pd.DataFrame, outcome: str) -> Blocks:
+    """Which graph predicts best, unless the scores cannot tell, and how to read them."""
+    best, second, *_ = graphs.sort_values("log_loss").itertuples()
+    if second.log_loss - best.log_loss > math.hypot(best.log_loss_se, second.log_loss_se):
+        sentence = f"{best.graph} predicts {outcome} best."
+    else:
+        sentence = f"{best.graph} and {second.graph} predict {outcome} about equally well."
+    how = "The scores are cross-validated, ± one standard error. A lower log loss means better probabilities."
+    return [Text(sentence), small(f"{how} {CAUTION}")]
+
+
+def scores(graphs: pd.DataFrame) -> Table:
+    """The three graphs' scores as one table, for the handout."""
+    shown = {"Graph": graphs["graph"], "Arrows": graphs["arrows"]}
+    shown["Accuracy"] = with_errors(graphs, "accuracy")
+    shown["Log loss"] = with_errors(graphs, "log_loss")
+    return Table(pd.DataFrame(shown))

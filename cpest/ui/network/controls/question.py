@@ -1,0 +1,177 @@
+"""The two boxes that hold the question, and the graph in which it can be clicked together."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from cpest.common.errors import InputError, listed, quoted
+from cpest.networks.model import Network, describe
+from cpest.ui.network import graph
+from cpest.ui.network.graph import drawing
+from cpest.ui.network.graph.layout import lay_out
+from cpest.ui.network.loaded import Loaded
+from cpest.ui.network.question import Asked, assignment, by_variable, is_binned, item_of, resolve
+from cpest.ui.shell import draw
+from cpest.ui.shell.blocks import Note
+from cpest.ui.shell.page import Page
+from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.settings import named
+from cpest.ui.shell.sources import FILE
+
+ROLES = {"query": "Query", "evidence": "Evidence"}
+PLACEHOLDERS = {"query": "What to ask about", "evidence": "What is known"}
+WORKED_EXAMPLES = {
+    "asia": {"query": ["tub = yes"], "evidence": ["asia = yes", "xray = yes"]},
+    "naive_bayes": {"query": ["spam = yes"], "evidence": ["winner = yes", "meeting = yes"]},
+}
+PICKER = {
+    suffix: Path(graph.__file__).with_name(f"picker.{suffix}").read_text("utf-8") for suffix in ("html", "css", "js")
+}
+
+
+class QuestionForm:
+    """The question on a network. An item that the network lacks is left out with a warning.
+
+    It is kept until the question is next changed, so it returns when a change of edges or bins is undone.
+    """
+
+    def __init__(self, page: Page, loaded: Loaded, kind: str) -> None:
+        self.page, self.net = page, loaded.net
+        self.defaults = WORKED_EXAMPLES.get(kind) or _opening(loaded, kind, page.saved.get("outcome"))
+        self.items = {role: self._read(role) for role in ROLES}
+        self.asked = Asked(*(assignment(self.net, self.items[role]) for role in ROLES))
+        self.drawing = drawing.Drawing(
+            remember("layout", self.net, lambda: lay_out(self.net)), self.asked.query, self.asked.evidence
+        )
+
+    def _read(self, role: str) -> list[str]:
+        def check(text: str) -> str:
+            try:
+                items = json.loads(text)
+            except (ValueError, RecursionError):
+                items = None
+            if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+                raise InputError(f'{ROLES[role]} = {quoted(text)} is not a list such as ["xray = yes"].')
+            return text
+
+        text = self.page.read(role, "", None, check)
+        items: list[str] = self.defaults[role] if text is None else json.loads(text)
+        self._write(role, items)
+        return items
+
+    def _write(self, role: str, items: list[str]) -> None:
+        """Keep a part of the question. On a visitor's own file the default is kept too, lest an edit change it."""
+        if items == self.defaults[role] and FILE not in self.page.saved:
+            self.page.put(role, None)
+        else:
+            self.page.put(role, json.dumps(items))
+
+    def _set(self, role: str, items: list[str]) -> None:
+        """Replace the query or the evidence. A variable that moves into one leaves the other."""
+        unknown = [item for item in items if resolve(self.net, item) is None]
+        if unknown:
+            raise InputError(f"{ROLES[role]}: {listed(unknown)} is not a variable with one of its states or a number.")
+        chosen = by_variable(self.net, items)
+        other_role = "evidence" if role == "query" else "query"
+        others = by_variable(self.net, self.items[other_role])
+        self._write(role, list(chosen.values()))
+        self._write(other_role, [item for name, item in others.items() if name not in chosen])
+
+    def boxes(self) -> Asked:
+        """Draw the boxes for the query and the evidence."""
+        for role in ROLES:
+            self._box(role)
+        return self.asked
+
+    def _box(self, role: str) -> None:
+        net, label = self.net, ROLES[role]
+        chosen = list(by_variable(net, self.items[role]).values())
+        labels = {item_of(name, state): describe({name: state}) for name in net.states for state in net.states[name]}
+        for item in chosen:
+            if item not in labels:
+                labels[item] = f"{item} ({describe(assignment(net, [item]))})"
+        st.multiselect(
+            label,
+            list(labels),
+            format_func=lambda item: labels.get(item, item),
+            placeholder=PLACEHOLDERS[role],
+            accept_new_options=role == "evidence" and any(is_binned(net, name) for name in net.states),
+            select_all=False,
+            wrap=True,
+            **self.page.bind(role, labels, chosen, lambda items: self._set(role, items)),
+        )
+        if chosen:
+            self.page.used[label] = ", ".join(labels[item] for item in chosen)
+        dropped = [_readable(item) for item in self.items[role] if resolve(net, item) is None]
+        if dropped:
+            reason = "the network has no such variable or state now"
+            draw.blocks([Note(f"Dropped from the {role}, since {reason}: {listed(dropped)}.", "warning")])
+
+    def graph(self) -> None:
+        """Draw the graph, in which a click puts a variable into the question."""
+        key = "network graph"
+
+        def picked() -> None:
+            widget_changed()
+            pick = st.session_state[key].pick
+            if pick:
+                self._pick(pick["name"], pick["role"], pick["state"])
+
+        component = st.components.v2.component(
+            "network_graph", html=PICKER["html"], css=drawing.STYLE + PICKER["css"], js=PICKER["js"]
+        )
+        variables = [_variable(self.net, name, self.asked) for name in self.net.states]
+        data = {"svg": self.drawing.svg(), "legend": drawing.legend(), "variables": variables}
+        component(key=key, data=data, on_pick_change=picked)
+
+    def _pick(self, name: str, role: str | None, state: str | None) -> None:
+        """Take a variable out of the question, and put it back in its new role if it has one."""
+        for part in ROLES:
+            items = by_variable(self.net, self.items[part])
+            if part == role:
+                items[name] = item_of(name, state)
+            else:
+                items.pop(name, None)
+            self._write(part, list(items.values()))
+
+
+def choose_variable(page: Page, setting: str, label: str, net: Network, asked: Asked) -> str:
+    """A box for one of the network's variables, which starts on the query's."""
+    if page.saved.get(setting, net.order[0]) not in net.states:
+        page.notes.append(f"Dropped from “{label}”, since the network lacks it now: {quoted(page.saved.pop(setting))}.")
+    return page.choice(setting, label, named(net.states), next(iter(asked.query), None), width=260)
+
+
+def _variable(net: Network, name: str, asked: Asked) -> dict[str, object]:
+    """What the graph's script needs to know of a variable."""
+    role, state = None, None
+    if name in asked.query:
+        role, state = "query", asked.query[name]
+    elif name in asked.evidence:
+        role, state = "evidence", asked.evidence[name]
+    states = list(net.states[name])
+    return {"name": name, "states": states, "binned": is_binned(net, name), "role": role, "state": state}
+
+
+def _readable(item: str) -> str:
+    name, separator, state = item.partition(" = ")
+    return describe({name: state}) if separator else item
+
+
+def _opening(loaded: Loaded, kind: str, outcome: str | None) -> dict[str, list[str]]:
+    """The question that a network opens with.
+
+    A table's is about its outcome. Any other asks about the first variable, given the last three as they are in the
+    first row, which is evidence that can occur.
+    """
+    net = loaded.net
+    first, *others = net.order
+    if kind == "edges":
+        name = outcome if outcome is not None and outcome in net.states else first
+        return {"query": [item_of(name, net.states[name][0])], "evidence": []}
+    row = loaded.data.iloc[0]
+    state = row[first] if pd.notna(row[first]) else net.states[first][0]
+    evidence = [item_of(name, row[name]) for name in others[-3:] if pd.notna(row[name])]
+    return {"query": [item_of(first, state)], "evidence": evidence}
