@@ -85,7 +85,7 @@ def do_every_lesson(page):
         sentences = page.locator(".cp-sentences")
         for slider in page.locator("input[type=range]").all():
             drag(page, slider, sentences)
-        for choice in page.locator(".cp-choice").all():
+        for choice in page.locator(".cp-lesson-choice").all():
             words = sentences.text_content()
             choice.locator("input:not(:checked)").last.press("Space")
             expect(sentences).not_to_have_text(words)

@@ -80,7 +80,7 @@ function choiceInput({ name, label, options }, onChange) {
   );
   const labels = options.map(([, text], place) => element("label", {}, radios[place], text));
   return {
-    element: element("fieldset", { class: "cp-choice" }, element("legend", {}, label), ...labels),
+    element: element("fieldset", { class: "cp-lesson-choice" }, element("legend", {}, label), ...labels),
     fault: (text) => (names.includes(text) ? "" : `${name} = '${text}' must be one of ${names.join(", ")}.`),
     set: (value) => {
       radios[names.indexOf(String(value))].checked = true;

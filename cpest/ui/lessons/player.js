@@ -123,7 +123,7 @@ class Player {
     form.classList.add("cp-guess");
     return [
       form,
-      element("p", { class: "cp-small" }, "Guess first. The answer and the chart follow, and no guess is marked."),
+      element("p", { class: "cp-small" }, "Guess first: the answer and the chart follow. A wrong guess costs nothing."),
     ];
   }
 

@@ -88,18 +88,22 @@ export function guessForm(question, onGuess) {
  * @param {string} given
  */
 export function guessOutcome(question, given) {
-  const outcome = element("div", { class: "cp-outcome", tabindex: -1 });
   const answer = rightAnswer(question);
-  let verdict;
+  /** @param {string} verdict */
+  const explained = (verdict) => element("p", {}, element("b", {}, verdict), ` ${question.explanation}`);
+  const outcome = element("div", { class: "cp-outcome", tabindex: -1 });
   if (question.kind === "NumberQuestion") {
-    verdict = `${isRight(question, given) ? "Well guessed. " : ""}You guessed ${given}, and the answer is ${answer}.`;
-    outcome.append(numberLine(question, given));
+    const praise = isRight(question, given) ? "Well guessed. " : "";
+    outcome.append(
+      explained(`${praise}You guessed ${given}, and the answer is ${answer}.`),
+      numberLine(question, given),
+    );
   } else if (isRight(question, given)) {
-    verdict = `Well guessed: “${answer}”.`;
+    outcome.append(explained(`Well guessed: “${answer}”.`));
   } else {
-    verdict = `You guessed “${given}”. ${objection(question, given)} The answer is “${answer}”.`;
+    const guessed = element("p", { class: "cp-own-line" }, `You guessed “${given}”. ${objection(question, given)}`);
+    outcome.append(guessed, explained(`The answer is “${answer}”.`));
   }
-  outcome.prepend(element("p", { class: "cp-plain" }, element("b", {}, verdict), ` ${question.explanation}`));
   return outcome;
 }
 

@@ -11,7 +11,7 @@ import { inputFor } from "./inputs.js";
 /** @import { LessonChart } from "./charts.js" */
 /** @import { Course, Lesson, Values, View } from "./spec.js" */
 
-const EXAMPLES_SHOWN = 24;
+const EXAMPLES_SHOWN = 20;
 /** @type {Record<string, {sign: string, name: string, style: string}>} */
 const EXAMPLES = {
   r: { sign: "✓", name: "right", style: "cp-hit" },
@@ -27,8 +27,7 @@ function examplesRow(letters) {
     const { sign, name, style } = EXAMPLES[letter];
     return element("span", { class: style, role: "img", "aria-label": name, title: name }, sign);
   });
-  const key = latest.some((letter) => "RW".includes(letter)) ? "A ring marks a flipped label." : "";
-  return element("div", { class: "cp-examples" }, "Latest examples:", ...marks, key);
+  return element("div", { class: "cp-examples" }, "Latest examples (ringed if flipped):", ...marks);
 }
 
 /**

@@ -32,7 +32,8 @@ def three_of_three() -> Lesson:
             "Three examples are few: a middling rule could have been lucky. Counting the usual rate, P(C) = 0.3, as "
             f"one more example gives (3 + 0.3)/(3 + 1) = {number(answer)}.",
         ),
-        task="Raise n, and watch the posterior crowd towards 1. Then move P(C), at a small n and at a large one.",
+        task="The solid curve, the posterior, shows which true rates are plausible after the examples; the dashed one, "
+        "the prior, shows it before them. Raise n. Then move P(C), at a small n and at a large one.",
         controls=[n, prior],
         view=View(
             Density(fit),
@@ -260,7 +261,7 @@ def noise_costs() -> Lesson:
                 "average?",
                 80,
                 0,
-                "It is right on all 100, and 20 of those labels are flipped.",
+                "It is right on all 100, and on average 20 of those labels are flipped.",
                 hint="Every flipped label makes a perfect rule look wrong.",
                 limits=(0, 100),
             ),

@@ -95,7 +95,7 @@ def interval() -> Lesson:
         guess=ChoiceQuestion(
             "cpest gives each rule a 95% interval for its true probability. What does the 95% promise?",
             {
-                "The rule will be right on 95% of new examples": "The interval is about the truth, wherever that is.",
+                "The rule will be right on 95% of new examples": "A rule of 30% has an interval too.",
                 "The interval holds the truth 95% of the time, however the rule was found": "Only if the prior fits.",
                 "Of many rules whose truths are spread as the prior says, 95% lie in their intervals": RIGHT,
             },
@@ -207,16 +207,17 @@ def significance() -> Lesson:
         rows.append([name, str(accuracy), str(prior), *figures, shown_p_value])
     return Lesson(
         guess=ChoiceQuestion(
-            "At a conference, 90% of all people are multilingual. So are 90% of the 2,000 with brown eyes. Is the rule "
-            "“brown eyes → multilingual” significant?",
+            "At a conference, 90% of all people are multilingual. So are 90% of the 2,000 with brown eyes. In which "
+            "sense is the rule “brown eyes → multilingual” significant?",
             {
-                "Yes": "It tells you nothing that P(C) did not.",
-                "No": "Its 90% is known very precisely.",
-                "It depends on what is meant": RIGHT,
+                "Its accuracy is known precisely": RIGHT,
+                "It tells you something new about a person": "You would have said 90% without seeing their eyes.",
+                "In both senses": "You would have said 90% without seeing their eyes.",
+                "In neither": "With 2,000 people, little doubt is left about that 90%.",
             },
-            "The word has two meanings. The estimate is reliable: it is within 0.025 of the truth with a chance of "
-            f"{percent(estimate(1800, 2000, 0.9).significance)}. But the rule tells nothing new, so its likelihood "
-            "ratio against P(C) is 0.",
+            "cpest's significance is the chance that the estimate is within 0.025 of the truth, and here it is "
+            f"{percent(estimate(1800, 2000, 0.9).significance)}. The other sense is measured by the likelihood ratio "
+            "against P(C), which is 0.",
         ),
         task="Move n from 10 to 2,000, and see which columns of the table change for brown eyes.",
         controls=[n],
