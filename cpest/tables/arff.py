@@ -38,7 +38,7 @@ def read_arff(lines: list[str], options: TableOptions) -> Grid:
 
 def _read_attributes(lines: list[str]) -> tuple[list[str], int]:
     """The attributes' names, and the number of the line that says @data."""
-    names = []
+    names: list[str] = []
     for number, line in enumerate(lines, 1):
         if line.lower().startswith("@data"):
             return names, number

@@ -140,7 +140,7 @@ class _Locator:
     def describe(self, chosen: Bools, complaint: str) -> list[str]:
         """A sentence for each of the first chosen cells, and one for the rest."""
         codes = np.flatnonzero(chosen)
-        sentences = [f"{self.where(code)} {complaint}." for code in codes[:MOST_NAMED]]
+        sentences = [f"{self.where(int(code))} {complaint}." for code in codes[:MOST_NAMED]]
         if len(codes) > MOST_NAMED:
             sentences.append(f"The same goes for {listed(self.values[codes[MOST_NAMED:]], MOST_NAMED)}.")
         return sentences
