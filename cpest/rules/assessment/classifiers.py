@@ -81,14 +81,14 @@ def kernel_ridge(versions: Floats, classes: Bools) -> Floats:
     A = (K + λI)⁻¹ and α = Ay, leaving out row i changes the weights to α − A[i]·α[i]/A[i, i], so one inverse
     serves all rows. λ is the one of RIDGES that predicts the rows themselves best.
     """
-    labels = classes.astype(np.float32)
+    labels = classes.astype(np.float32) - 0.5
 
     def kernel(version: Floats) -> Floats:
         return 1 + np.exp(-squared_distances(version, versions[0]) / 2)
 
     def error(inverse: Floats) -> float:
         left_out = labels - labels @ inverse / inverse.diagonal()
-        return float(np.square(np.clip(left_out, 0, 1) - labels).mean())
+        return float(np.square(np.clip(left_out, -0.5, 0.5) - labels).mean())
 
     gram = kernel(versions[0])
     inverse = min((_inverse(gram, ridge) for ridge in RIDGES), key=error)
@@ -98,7 +98,7 @@ def kernel_ridge(versions: Floats, classes: Bools) -> Floats:
         similarity = kernel(version)
         own_part = np.einsum("ij,ij->i", similarity, inverse) * weights / inverse.diagonal()
         predictions.append(weights @ similarity.T - own_part)
-    return np.clip(np.stack(predictions, axis=1), 0, 1)
+    return np.clip(np.stack(predictions, axis=1) + 0.5, 0, 1)
 
 
 def _inverse(gram: Floats, ridge: float) -> Floats:

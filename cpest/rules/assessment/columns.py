@@ -22,13 +22,17 @@ REASONS = {
 
 
 def usable_columns(
-    data: DataTable, rows: Ints, classes: Bools, outcome: Collection[str], in_rules: Collection[str]
+    data: DataTable, rows: Ints, classes: Bools, outcome: Collection[str], in_rules: Collection[str] | None
 ) -> tuple[list[Attribute], list[str]]:
-    """Choose the columns, those that the rules mention first, and say which were left out and why."""
+    """Choose the columns, those that the rules mention first, and say which were left out and why.
+
+    `in_rules` is None where there are no rules. A column that gives the class away is then evidence like any other.
+    """
+    mentioned = in_rules or ()
     attributes = []
     left_out: dict[str, list[str]] = {reason: [] for reason in REASONS}
     room = limits.CELLS // len(rows)
-    for name in sorted(data.names, key=lambda name: name not in in_rules):
+    for name in sorted(data.names, key=lambda name: name not in mentioned):
         if name in outcome:
             continue
         try:
@@ -38,9 +42,9 @@ def usable_columns(
             continue
         if np.ptp(attribute.codes[rows]) == 0:
             continue
-        if name not in in_rules and attribute.is_identifier:
+        if name not in mentioned and attribute.is_identifier:
             left_out["identifier"].append(name)
-        elif name not in in_rules and any(_gives_away(attribute, rows, right) for right in classes):
+        elif in_rules is not None and name not in in_rules and _gives_away(attribute, rows, classes):
             left_out["giveaway"].append(name)
         elif feature_count(attribute) > room:
             left_out["size"].append(name)
@@ -56,8 +60,12 @@ def usable_columns(
     return attributes, notes
 
 
-def _gives_away(attribute: Attribute, rows: Ints, right: Bools) -> bool:
+def _gives_away(attribute: Attribute, rows: Ints, classes: Bools) -> bool:
     """Whether the column alone parts a class from the rest, as the number from which the class was cut does."""
+    return any(_parts(attribute, rows, right) for right in classes)
+
+
+def _parts(attribute: Attribute, rows: Ints, right: Bools) -> bool:
     inside, outside = attribute.codes[rows[right]], attribute.codes[rows[~right]]
     if min(len(inside), len(outside)) < LEAST_PER_VALUE:
         return False
