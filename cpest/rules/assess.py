@@ -14,11 +14,11 @@ from cpest.rules.assessment.ceiling import NoiseCeiling, ceiling
 from cpest.rules.assessment.columns import usable_columns
 from cpest.rules.assessment.combine import assess
 from cpest.rules.assessment.features import from_attributes
+from cpest.rules.assessment.gathering import MOST_CLASSES, gather
 from cpest.rules.assessment.result import Assessment
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 from cpest.rules.assumptions import TableNoise
 from cpest.rules.counting.count import CountOptions, count_on_data
-from cpest.rules.gathering import MOST_CLASSES, gather
 from cpest.rules.priors import Prior
 from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.reading import ReadOptions
@@ -46,7 +46,7 @@ def assess_rules(
     """Estimate how often learnt rules will be right on fresh data, allowing for their selection.
 
     A learner keeps the rules whose counts look best, so r/n flatters them. This uses the best evidence at hand to
-    take that off: the training table, test counts, both, or a tree's own structure. docs/assessment.md has the methods.
+    take that off: the training table, test counts, both, or a tree's own structure.
 
     Parameters
     ----------
@@ -82,14 +82,15 @@ def assess_rules(
 
     Examples
     --------
-    The coin has nothing to do with the toss's number, yet a search finds a run of heads.
+    A fair coin is tossed eight times at each hour of the day, and a search finds the hour that is best for heads.
 
-    >>> tosses = pd.DataFrame({"toss": range(200), "hour": np.arange(200) % 24})
-    >>> tosses["coin"] = np.random.default_rng(1).choice(["heads", "tails"], 200)
-    >>> heads = (tosses["coin"] == "heads").groupby(tosses["hour"]).mean()
-    >>> best = assess_rules([f"hour = {heads.idxmax()} => coin = heads"], tosses).iloc[0]
-    >>> bool(best["r"] / best["n"] > 0.85), bool(best["lower"] < 0.5 < best["upper"]), best["basis"]
-    (True, True, 'data')
+    >>> coin = np.random.default_rng(0).choice(["heads", "tails"], 192)
+    >>> tosses = pd.DataFrame({"hour": np.arange(192) % 24, "coin": coin})
+    >>> hour = (tosses["coin"] == "heads").groupby(tosses["hour"]).sum().idxmax()
+    >>> rule = assess_rules([f"hour = {hour} => coin = heads"], tosses)
+    >>> rule[["r", "n", "estimate", "lower", "upper", "basis"]].round(1)
+         r    n  estimate  lower  upper basis
+    0  6.0  8.0       0.6    0.3    0.8  data
     """
     seed, t, false_share = p.SEED.integer(seed), p.T.number(t), FALSE_SHARE.number(false_share)
     if threshold is not None:

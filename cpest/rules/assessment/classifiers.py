@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
+from cpest.common.arrays import Bools, Floats, Progress, no_progress
 from cpest.rules.assessment.features import Features
 from cpest.rules.assessment.neighbours import Recombination, recombine, similar_blocks, squared_distances
 
