@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.stats import rankdata
 
 from cpest.common.arrays import Bools, Floats, Progress, no_progress
 from cpest.rules.assessment.features import Features
 from cpest.rules.assessment.neighbours import Recombination, recombine, similar_blocks, squared_distances
+from cpest.rules.assessment.rates import belief
 
 LEAST_ROWS = 20
 FOLDS = 5
@@ -67,11 +69,24 @@ def predict(features: Features, classes: Bools, seed: int = 0, progress: Progres
 
 
 def _calibrate(scores: Floats, right: Bools) -> Floats:
-    """Learn from the real rows how scores turn into chances, and apply that to every version."""
+    """Turn the scores of every version into chances, by isotonic regression on the real rows.
+
+    Recombined rows are less typical than real ones, so their scores are less extreme. They first get the real scores
+    of the same rank. Isotonic regression finds a trend even in coin flips, so its result is shrunk to the class's
+    share unless the scores' correlation with the labels is clear.
+    """
     from sklearn.isotonic import IsotonicRegression
 
-    calibration = IsotonicRegression(out_of_bounds="clip").fit(scores[0], right)
-    return np.asarray(calibration.predict(scores.ravel()).reshape(scores.shape))
+    real, recombined = scores[0], scores[1:]
+    share = right.mean()
+    if real.std() == 0 or right.std() == 0:
+        return np.full(scores.shape, share)
+    ranks = rankdata(recombined).reshape(recombined.shape)
+    matched = np.sort(real)[((ranks - 1) / len(recombined)).astype(int)]
+    calibration = IsotonicRegression().fit(real, right)
+    chances = calibration.predict(np.vstack([real, matched]).ravel()).reshape(scores.shape)
+    correlation = np.maximum(np.corrcoef(real, right)[0, 1], 0)
+    return np.asarray(share + (chances - share) * belief(len(real) * correlation**2))
 
 
 def kernel_ridge(versions: Floats, classes: Bools) -> Floats:

@@ -13,8 +13,8 @@ from cpest.common.arrays import Bools, Floats, Ints
 from cpest.rules.assessment.features import Features
 
 BLOCK_ROWS = 1500  # The kernel classifier inverts a matrix of this size.
-NEIGHBOURS = 10
-SWAPPED_SHARE = 0.35
+NEIGHBOURS = 50
+SWAPPED_SHARE = 0.25
 WANTED_ROWS = 6000
 MOST_COPIES = 8
 

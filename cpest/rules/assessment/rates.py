@@ -5,9 +5,14 @@ import numpy as np
 from cpest.common.arrays import Floats, Ints, ratio
 
 CLASSIFIER_WEIGHT = 200  # The m of the m-estimate whose prior mean is the classifiers' chance.
-MOST_LUCK = 3.0  # The most standard errors by which selection is taken to have flattered r/n.
+MOST_LUCK = 3.5  # The most standard errors by which selection is taken to have flattered r/n.
 RECOMBINED_WEIGHT = 15  # A rule of this cover listens as much to recombined rows as to its own.
-DOUBTFUL_CHI_SQUARED = 8.0  # A split of this strength is believed by half.
+DOUBTFUL_CHI_SQUARED = 8.0  # An effect of this strength is believed by half.
+
+
+def belief(chi_squared: Floats) -> Floats:
+    """How much of an effect to keep, given its χ² statistic: χ⁴/(χ⁴ + 8²)."""
+    return chi_squared**2 / (chi_squared**2 + DOUBTFUL_CHI_SQUARED**2)
 
 
 def data_rate(r: float, chances: Floats, recombined_chances: Floats) -> float:
@@ -17,7 +22,7 @@ def data_rate(r: float, chances: Floats, recombined_chances: Floats) -> float:
 
         rate = (r + 200 μ)/(n + 200) + (μ′ − μ) · 15/(n + 15)
 
-    The first term stays within three standard errors of r/n, so that a rule which the classifiers missed keeps what
+    The first term stays within 3.5 standard errors of r/n, so that a rule which the classifiers missed keeps what
     luck cannot explain. μ′ counts μ as one more row.
     """
     n = len(chances)
@@ -32,7 +37,7 @@ def data_rate(r: float, chances: Floats, recombined_chances: Floats) -> float:
 def tree_rates(parents: Ints, n: Floats, counts: Floats, leaves: Ints, classes: Ints) -> Floats:
     """The rate of each leaf: the root's frequency, plus as much of each step down as its split deserves.
 
-        rate = q_root + Σ (q_child − q_parent) · χ⁴/(χ⁴ + 8²)
+        rate = q_root + Σ (q_child − q_parent) · belief(χ²)
 
     χ² is Pearson's statistic for the child against the rest of its parent, and the class against the others.
 
@@ -52,6 +57,6 @@ def tree_rates(parents: Ints, n: Floats, counts: Floats, leaves: Ints, classes: 
         above = frequency[parent, classes[rules]]
         step = frequency[child, classes[rules]] - above
         chi_squared = ratio(step**2 * n[child] * n[parent], (n[parent] - n[child]) * above * (1 - above))
-        steps[rules] += step * chi_squared**2 / (chi_squared**2 + DOUBTFUL_CHI_SQUARED**2)
+        steps[rules] += step * belief(chi_squared)
         nodes[rules] = parent
     return frequency[nodes, classes] + steps

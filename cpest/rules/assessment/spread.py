@@ -12,7 +12,7 @@ from cpest.rules.noise import denoise
 class Spread:
     """What a rule of cover n is worth: `worth`·(n + `borrowed`) fresh examples.
 
-    `margin` keeps the mean off 0 and 1, by margin/(n + borrowed) of the way to P(C).
+    `margin` keeps the mean off 0 and 1, by margin/((n + borrowed)(1 − φ − ψ)) of the way to P(C).
     """
 
     worth: float
@@ -28,14 +28,15 @@ class Spread:
             a + b = worth · (n + borrowed) · (1 − φ − ψ)² θ(1 − θ)/(u(1 − u))
         """
         size = n + self.borrowed
-        margin = self.margin / size
+        kept = 1 - phi - psi
+        margin = np.minimum(self.margin / (size * kept), 1)
         mean = np.clip(denoise(rate, phi, psi), margin * prior, 1 - margin * (1 - prior))
         mean = np.clip(mean, np.finfo(float).eps, 1 - np.finfo(float).eps)
-        recorded = psi + (1 - phi - psi) * mean
-        information = (1 - phi - psi) ** 2 * mean * (1 - mean) / (recorded * (1 - recorded))
+        recorded = psi + kept * mean
+        information = kept**2 * mean * (1 - mean) / (recorded * (1 - recorded))
         weight = self.worth * size * information
         return weight * mean, weight * (1 - mean)
 
 
-DATA = Spread(worth=0.5, borrowed=15, margin=1.6)
-TREE = Spread(worth=0.3, borrowed=20, margin=1.6)
+DATA = Spread(worth=0.5, borrowed=15, margin=1.1)
+TREE = Spread(worth=0.33, borrowed=15, margin=1.1)
