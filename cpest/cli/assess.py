@@ -41,10 +41,7 @@ def _progress_bar() -> Iterator[Progress]:
 @prior_flags
 @counting_flags
 @naming_flags
-@common.skip_option
-@common.decimal_option
-@common.sheet_option
-@common.encoding_option
+@common.data_options
 def assess(rules: str, data: str | None, **flags: Any) -> None:
     """Estimate how often learnt rules will be right on fresh data.
 

@@ -22,15 +22,16 @@ from cpest.rules.counting.count import CountOptions, count_on_data
 from cpest.rules.priors import Prior
 from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.reading import ReadOptions
+from cpest.rules.readers.recognition import RuleSource
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataSource, read_data_table
 from cpest.tables.options import TableOptions
 
-COUNTING_OPTIONS = ("target", "test", "split", "ordered", "header", "names", "missing")
+COUNTING_OPTIONS = ("target", "test", "split", "ordered")
 
 
 def assess_rules(
-    rules: Any,
+    rules: RuleSource,
     data: DataSource | None = None,
     noise: TableNoise = None,
     seed: int = 0,
@@ -103,7 +104,7 @@ def assess_rules(
         reading = {name: value for name, value in options.items() if name not in COUNTING_OPTIONS}
         rule_set, on_data = read_rule_set(rules, ReadOptions.of(prior=prior, **reading)), None
     else:
-        on_data = count_on_data(rules, data, CountOptions.of(seed=seed, **options))
+        on_data = count_on_data(rules, data, CountOptions.of(seed=seed, keep_given=True, **options))
         rule_set = on_data.rules
     analysis = analyse(rule_set.table, prior, noise=noise, t=t, noisy_test=noisy_test)
     notes = [*rule_set.notes, *analysis.notes()]  # This also refuses a bad `noise` before the slow step.
@@ -115,11 +116,11 @@ def assess_rules(
     return table
 
 
-def _refuse_counting(rules: Any, options: dict[str, Any]) -> None:
+def _refuse_counting(rules: RuleSource, options: dict[str, Any]) -> None:
     if isinstance(rules, list | tuple):
         raise InputError("Rules given as a list of texts have no counts, so they need their data.", "data")
     for name in COUNTING_OPTIONS:
-        if options.get(name) is not None and not isinstance(options[name], tuple | list):
+        if options.get(name) is not None:
             raise InputError(f"The option {quoted(name)} is for counting on the training data, and none is given.")
 
 
