@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.rules.counting.comparison import Guess
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.parser import Parser
 from cpest.rules.counting.values import FALSE, TRUE, bare
 from cpest.tables.header import key
 
 CODE = re.compile(r"\d{1,4}(?:\.0)?")  # A class's number, as a learner prints it when it is not told the names.
+MOST_CLASSES = 100
 CLASS_NAMES = {"class", "target", "label", "y", "outcome"}
 
 
@@ -108,21 +108,10 @@ class Classes:
             self._note_own_class(conditions)
             return Outcome(conditions, word)
         if len(self.target_conditions) == 1 and all(label.lower() in TRUE | FALSE for label in self.labels):
-            self.terms.guesses["target"] = Guess(
-                f"The rules' classes {listed(self.labels)} are taken to say whether {quoted(self.target)} holds.",
-                InputError(
-                    f"The rules' classes {listed(self.labels)} do not seem to say whether {quoted(self.target)} "
-                    f"holds: the counts differ from the file's. Give {quoted(column)} alone as the target, or export "
-                    "the rules with their class names.",
-                    "target",
-                ),
-                is_plausible=True,
-            )
-            target = self.target_conditions[0]
-            return Outcome((target if word.lower() in TRUE else target.negation(),), word)
+            return Outcome((self._target_or_not(word),), word)
         if decoded := self._decode(column):
             meanings = ", ".join(f"{code} = {quoted(value)}" for code, value in list(decoded.items())[:12])
-            self.notes[f"The rules number their classes, which are taken in sorted order: {meanings}."] = None
+            self.notes[f"The rules number their classes, which are taken to be {meanings}."] = None
             return Outcome((self.terms.equal(column, [decoded[word]]),), decoded[word])
         if self.target_conditions and len(self.labels) == 1:
             self.notes[f"The rules' class {quoted(word)} is taken to mean {quoted(self.target)}."] = None
@@ -134,15 +123,39 @@ class Classes:
             )
         return Outcome((self.terms.equal(column, [word]),), word)
 
+    def _target_or_not(self, word: str) -> Condition:
+        """Take a class such as True or 0 to say whether the target holds, unless the file's class sizes refute it."""
+        target = self.target_conditions[0]
+        condition = target if word.lower() in TRUE else target.negation()
+        column, size = self.terms.data[target.column], self.evidence.sizes.get(word)
+        meaning = f"to say whether {quoted(self.target)} holds"
+        if size is not None and size != condition.accepts(column)[column.codes].sum():
+            raise InputError(
+                f"The rules' classes {listed(self.labels)} cannot be taken {meaning}: their sizes in the file are not "
+                f"those in the data. Give {quoted(target.column)} alone as the target, or export the class names.",
+                "target",
+            )
+        self.notes[f"The rules' classes {listed(self.labels)} are taken {meaning}."] = None
+        return condition
+
     def _holds_labels(self, column: str) -> bool:
         return all(self.terms.values[column].find(label) for label in self.labels)
 
     def _decode(self, column: str) -> dict[str, str]:
-        """Map classes 0, 1, … to a column's values in sorted order. Empty if they are no such numbers."""
-        values = self.terms.values[column].in_order()
-        if not all(CODE.fullmatch(label) and float(label) < len(values) for label in self.labels):
+        """Map classes 0, 1, … to a column's values: in sorted order, unless the file's class sizes say otherwise."""
+        values, sizes = self.terms.values[column], self.evidence.sizes
+        in_order = values.in_order()
+        if len(in_order) > MOST_CLASSES or not all(CODE.fullmatch(label) for label in self.labels):
             return {}
-        return {label: values[int(float(label))] for label in self.labels}
+        if any(float(label) >= len(in_order) for label in self.labels):
+            return {}
+        decoded = {label: in_order[int(float(label))] for label in self.labels}
+        if not sizes or all(values.count(value) == sizes.get(label) for label, value in decoded.items()):
+            return decoded
+        counts = [values.count(value) for value in in_order]
+        if any(counts.count(int(sizes.get(label, -1))) != 1 for label in self.labels):
+            return {}
+        return {label: in_order[counts.index(int(sizes[label]))] for label in self.labels}
 
     @cached_property
     def column(self) -> str:

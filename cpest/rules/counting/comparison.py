@@ -1,6 +1,7 @@
 """Holding a recount against the counts that the rules' file gives, and saying when and why they differ."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,11 @@ import pandas as pd
 
 from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, counted, plain
+from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.counted import Coverage
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading
+from cpest.tables.data import DataTable
 
 TOLERANCE = 0.011  # Tools print counts to two decimals.
 
@@ -89,7 +92,7 @@ class Comparison:
                 f"The file's counts are from {plain(self.file_total)} examples, and the data has {data.size:,} rows: "
                 "either this is other data, or the examples had weights."
             )
-        if any(condition.is_range and not condition.float32 for condition in conditions):
+        if any(rounding_matters(condition, data) for condition in conditions):
             reasons.append(f"A rounded threshold moves the rows that lie close to it. {reading.rounding}".strip())
         columns = {condition.column for rule in rules for condition in (*rule.conditions, *rule.outcome)}
         if structure.TAKES_MISSING not in reading.table and any(data[name].missing_count for name in columns):
@@ -97,12 +100,27 @@ class Comparison:
         if reading.own_way and self.coverage.order is None:
             reasons.append(reading.own_way)
         if not reasons or (np.isnan(self.file_total) and not self.is_weighted):
-            reasons.append("The rules may have been learnt on other rows than these, or on a sample of them.")
+            reasons.append("The rules may have been learnt on other rows than these, or on a sample, or with weights.")
         return reasons
 
 
+def rounding_matters(condition: Condition, data: DataTable) -> bool:
+    """Say whether a value lies so close to a threshold that rounding may have put it on the wrong side."""
+    if not condition.is_range or condition.float32:
+        return False
+    for threshold in filter(np.isfinite, (condition.low, condition.high)):
+        last_digit = int(Decimal(plain(threshold)).normalize().as_tuple().exponent)
+        if abs(threshold) < 1000:  # The zero of 30 is a digit, where those of 1.3e+03 are not.
+            last_digit = min(last_digit, 0)
+        distances = np.abs(data[condition.column].numbers - threshold)
+        if ((distances > 0) & (distances <= 0.5001 * 10.0**last_digit)).any():
+            return True
+    return False
+
+
 def _r_of_n(table: pd.DataFrame, rule: int) -> str:
-    return f"{plain(table['r'].iloc[rule])} of {plain(table['n'].iloc[rule])}"
+    r, n = table[["r", "n"]].iloc[rule].round(3)
+    return f"{plain(r)} of {plain(n)}"
 
 
 def confirm(guess: Guess, comparison: Comparison | None) -> str:

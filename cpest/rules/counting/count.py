@@ -11,7 +11,7 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Ints
 from cpest.common.errors import InputError, counted, listed
-from cpest.rules.counting.comparison import Comparison, confirm
+from cpest.rules.counting.comparison import Comparison, confirm, rounding_matters
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.counting.matching import Matched, match_rules
 from cpest.rules.counting.second_table import on_test_table
@@ -176,6 +176,7 @@ def _count_all_rows(
 ) -> tuple[Coverage, pd.DataFrame, list[str]]:
     """Count on the whole table, and let the file's own counts decide the order and confirm what was guessed."""
     reading = matched.reading
+    conditions = {condition for rule in matched.rules for condition in rule.conditions}
 
     def count(is_ordered: bool) -> Comparison:
         coverage = Coverage(
@@ -194,7 +195,7 @@ def _count_all_rows(
                     f"The file's own counts show that its rules are {'unordered' if is_ordered else 'ordered'}."
                 )
         notes += best.notes()
-    elif reading.rounding and any(condition.is_range for rule in matched.rules for condition in rule.conditions):
+    elif reading.rounding and any(rounding_matters(condition, data) for condition in conditions):
         notes.append(f"The file has no counts to check the recount against. {reading.rounding}")
     notes += [confirm(guess, best if reading.has_counts else None) for guess in matched.terms.guesses.values()]
     return best.coverage, best.recount, notes

@@ -66,7 +66,8 @@ def _class_sizes(reading: Reading, data: DataTable) -> dict[str, float]:
         return {}
     if not (table["total"] == data.size).all():
         return {}
-    return dict(zip(classes_of(table), table["class_total"], strict=True))
+    known = table.dropna(subset="class_total")
+    return dict(zip(classes_of(known), known["class_total"], strict=True))
 
 
 def _features(reading: Reading, bodies: tuple[str, ...], parser: Parser) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.conditions import Condition, Rule
-from cpest.rules.counting.terms import require_numbers
+from cpest.rules.counting.terms import as_clause, require_numbers
 from cpest.rules.counting.values import Vocabulary
 from cpest.tables.data import DataTable
 
@@ -19,7 +19,7 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
     try:
         rewritten = {condition: _rewrite(condition, values) for condition in conditions}
     except InputError as error:
-        raise InputError(f"In the test table, {str(error)[:1].lower()}{str(error)[1:].rstrip('.')}.") from None
+        raise InputError(f"In the test table, {as_clause(error)}.") from None
 
     outcomes = {condition for rule in rules if not rule.itemset for condition in rule.outcome}
     notes = []

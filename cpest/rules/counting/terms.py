@@ -47,9 +47,14 @@ class Terms:
     def find(self, name: str) -> str | None:
         """Find the column that a rule means by a name."""
         name = bare(name)
-        column = self.aliases.get(name) or self.data.find(name)
+        if name in self.aliases:
+            return self.aliases[name]
+        column = self.data.find(name)
         if column is None and "__" in name:  # scikit-learn's ColumnTransformer prefixes the name of its step.
             return self.data.find(name.partition("__")[2])
+        source, _, value = name.rpartition("_")
+        if column and column != name and self.data.find(source) == source and self.values[source].find(value):
+            return None  # A1_1 is a one-hot column of A1, and not A11 in another spelling.
         return column
 
     def parse(self, text: str, allow_absent: bool = False) -> Condition:
@@ -68,21 +73,30 @@ class Terms:
             ends = ("(" if between[2] == "<" else "[") + (")" if between[4] == "<" else "]")
             return self._range(column, float(between[1]), float(between[5]), ends)
 
-        splits = [
-            (text[: sign.start()], sign[1].strip().lower(), text[sign.end(1) :]) for sign in OPERATOR.finditer(text)
-        ]
+        return self._parse_comparison(text, allow_absent)
+
+    def _parse_comparison(self, text: str, allow_absent: bool) -> Condition:
+        """Try each sign in the text as the operator, since names and values may hold signs too."""
+        signs = OPERATOR.finditer(text)
+        splits = [(text[: sign.start()].strip(), sign[1].strip().lower(), text[sign.end(1) :]) for sign in signs]
         negation = NEGATION.fullmatch(text)
+        errors = []
         for name, sign, operand in splits:
             column = self.find(name)
-            if column and (not negation or column == name.strip()):  # A column's own name may start with "not".
-                return self._compare(column, sign, operand, allow_absent)
-        if negation:
+            if column and (not negation or column == name):  # A column's own name may start with "not".
+                try:
+                    return self._compare(column, sign, operand, allow_absent)
+                except InputError as error:
+                    errors.append(error)
+        if negation and not errors:
             return self.parse(negation[1], allow_absent).negation()
         for name, sign, operand in [*splits, (text, "=", "1")]:
             holds_for_one = truth_of_one(SAME.get(sign, sign), operand.strip())
-            if holds_for_one is not None and (one_hot := self.one_hot(bare(name), allow_absent)):
+            if holds_for_one is not None and (one_hot := self.one_hot(bare(name), allow_absent and not errors)):
                 return one_hot if holds_for_one else one_hot.negation()
-        raise InputError(_lower_first(str(self.data.no_such_columns([splits[0][0].strip() if splits else text]))))
+        if errors:
+            raise errors[0]
+        raise InputError(as_clause(self.data.no_such_columns([splits[0][0] if splits else text])))
 
     def equal(self, column: str, words: Sequence[str], allow_absent: bool = False) -> Condition:
         """Make the condition that a column holds one of these values."""
@@ -239,5 +253,7 @@ def truth_of_one(sign: str, operand: str) -> bool | None:
     return (word in TRUE) != (sign == "!=")
 
 
-def _lower_first(sentence: str) -> str:
+def as_clause(error: InputError) -> str:
+    """Word a refusal so that it can stand within another sentence."""
+    sentence = str(error).rstrip(".")
     return sentence[:1].lower() + sentence[1:]

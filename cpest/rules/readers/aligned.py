@@ -17,7 +17,7 @@ INDEX = re.compile(r"\s*\d+:?(?= )")
 NOT_A_ROW = re.compile(r"\s*(?:\[\d+ rows x \d+ columns\]|(?:<\w+>\s*)+|[-= ]+|#.*|>.*)?\s*")
 LEFT_OUT = re.compile(r"\s*(?:(?:\.{2,3}\s*)+|---|\[ reached .*|# .*\d more rows?.*)\s*")
 # One cell of a row that is no longer lined up: a set, a rule between two sets, or a word.
-BRACKETS = r"(?:frozenset)?\([^=]*?\)|\(.*?\)|\{.*?\}|\[.*?\]"
+BRACKETS = r"(?:frozenset)?\(.*?\)|\{.*?\}|\[.*?\]"
 CELL = re.compile(rf"\{{.*\}} => \{{.*\}}|(?:{BRACKETS})(?=\s|$)|\S+")
 
 
@@ -30,11 +30,12 @@ class _Block:
 
 
 def read_aligned(lines: list[str], known: Collection[str]) -> Cells | None:
-    """Read a printed table whose header has at least two of the known names. Return None if there is none."""
+    """Read a printed table whose header has known names. Return None if there is none."""
     keys = {key(name) for name in known}
     spaced = "|".join(re.escape(name) for name in known if " " in name)
     name_pattern = re.compile(rf"(?:{spaced})(?!\S)|\S+", re.IGNORECASE)
-    start = next((place for place, line in enumerate(lines[:HEAD]) if _is_header(line, name_pattern, keys)), None)
+    pairs = enumerate(pairwise(lines[:HEAD]))
+    start = next((place for place, (line, below) in pairs if _is_header(line, below, name_pattern, keys)), None)
     if start is None:
         return None
 
@@ -56,11 +57,13 @@ def read_aligned(lines: list[str], known: Collection[str]) -> Cells | None:
     return _join(blocks, notes[:1])
 
 
-def _is_header(line: str, name_pattern: re.Pattern[str], keys: Collection[str]) -> bool:
+def _is_header(line: str, below: str, name_pattern: re.Pattern[str], keys: Collection[str]) -> bool:
     if re.search(r'[\t,;|"]', line):
         return False
     names = name_pattern.findall(line)
     hits = sum(key(name) in keys for name in names)
+    if hits == len(names) == 1:  # A column of long rules fills the first block alone.
+        return line.startswith(" ") and INDEX.match(below) is not None
     is_lined_up = "  " in line or line.startswith(" ")
     return hits >= 2 and (is_lined_up or hits >= 4)
 

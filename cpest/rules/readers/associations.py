@@ -11,7 +11,7 @@ from cpest.common.errors import InputError, plain, quoted
 from cpest.rules.readers import supports
 from cpest.rules.readers.counts import NO_PRIOR, with_share
 from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import Printed, Tabular
+from cpest.rules.readers.tool import Printed, Tabular, Unread
 from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
 from cpest.tables.numbers import read_numbers
@@ -22,14 +22,14 @@ RIGHT = ("consequents", "consequent", "rhs", "conclusion", "consequence", "right
 MEASURES = {
     "support": ("rule support", "support", "supp", "sup"),
     "confidence": ("confidence", "conf"),
-    "coverage": ("coverage", "antecedent support", "lhs support", "covr"),
-    "class_support": ("consequent support", "rhs support"),
+    "coverage": ("coverage", "antecedent support", "lhs.support", "covr"),
+    "class_support": ("consequent support", "rhs.support"),
     "lift": ("lift",),
     "count": ("count", "support count"),
 }
 COLUMNS = (*WHOLE, *LEFT, *RIGHT, *(name for names in MEASURES.values() for name in names))
-SET = re.compile(r"(?:frozenset\()?[({\[](.*)[)}\]]", re.DOTALL)
-QUOTED_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(?:np\.\w+\()|([^,'"\s(){}\[\]][^,(){}\[\]]*)""")
+SET = re.compile(r"[({\[](.*)[)}\]]", re.DOTALL)
+QUOTED_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"""")
 EFFICIENT_RULE = re.compile(r"(\{.*\}) -> (\{.*\}) \(conf: ([\d.]+), supp: ([\d.]+), lift: ([\d.]+).*\)")
 
 
@@ -54,7 +54,7 @@ def _texts(cells: Cells) -> pd.DataFrame:
         text = cells[str(cells.find(*WHOLE))]
         head = text.str.replace(r"^.*(?:=>|->|→)\s*\{?|\}$", "", regex=True)
         return pd.DataFrame({"rule": text, "class": head.where(text.str.contains("=>|->|→"), "")})
-    if cells[left].str.contains(r" (?:[<>]=?|==|%in%|&|and|AND) ").any() and not cells[right].str.match(SET).any():
+    if cells[left].str.contains(r" (?:[<>]=?|==|%in%|&|and|AND) ").any() and not cells[right].str.match(r"(?:frozenset)?[({\[]").any():
         return pd.DataFrame({"rule": cells[left] + " => " + cells[right], "class": cells[right]})
     body, head = cells[left].map(_items), cells[right].map(_items)
     return pd.DataFrame({"rule": "{" + body + "} => {" + head + "}", "class": head})
@@ -62,15 +62,16 @@ def _texts(cells: Cells) -> pd.DataFrame:
 
 def _items(cell: str) -> str:
     """List the items of a set as Python, R or Spark print it. The cell is only ever matched, never evaluated."""
-    if cell in ("frozenset()", "set()"):
-        return ""
+    cell = re.sub(r"^(?:frozen)?set\((.*)\)$", r"\1", cell, flags=re.DOTALL)
     items = SET.fullmatch(cell)
     if not items:
         return cell
-    if not cell.startswith("frozenset") and not items[1].startswith(("'", '"')):
-        return items[1].rstrip(",")
-    unquoted = (re.sub(r"\\(.)", r"\1", "".join(groups)) for groups in QUOTED_ITEM.findall(items[1]))
-    return ", ".join(sorted(filter(None, unquoted)))
+    in_quotes = ["".join(groups) for groups in QUOTED_ITEM.findall(items[1])]
+    if in_quotes and items[1].startswith(("'", '"', "np.", "u'")):
+        return ", ".join(sorted(re.sub(r"\\(.)", r"\1", item) for item in in_quotes))
+    if re.fullmatch(r"(?:(?:np\.\w+\()?\d+\)?(?:, |$))+", items[1]):
+        return ", ".join(sorted(re.findall(r"\b\d+", items[1])))
+    return items[1].rstrip(",")
 
 
 def _measures(cells: Cells, options: ReadOptions) -> dict[str, Floats]:
@@ -192,4 +193,9 @@ EFFICIENT_APRIORI = Printed(
     sign=r"\} -> \{.*\} \(conf: ",
     once=r"\(conf: ",
     read=_read_efficient_apriori,
+)
+SHORTENED = Unread(
+    name="a table of association rules from which pandas left columns out",
+    sign=r"^ +anteced[ae]nts (?!.*confidence).* \.\.\. ",
+    advice="Save it with rules.to_csv('rules.csv'), or print rules.to_string().",
 )

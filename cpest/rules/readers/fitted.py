@@ -54,7 +54,7 @@ def read_model(model: Any, options: ReadOptions) -> Reading:
     is_weighted = any((tree.weighted_n_node_samples != tree.n_node_samples).any() for tree in members)
     is_weighted |= bool(np.abs(weights - weights.round()).max() > 1e-6)
     places = {label: place for place, label in enumerate(labels)}
-    table = trees.with_distributions(reading.table, weights if is_weighted else weights.round(), places)
+    table = trees.with_distributions(reading.table, weights.round(12 if is_weighted else 0), places)
     reading.table = table.drop(columns=WEIGHTED, errors="ignore").assign(**{FLOAT32: "yes"})
     reading.notes = ["n and r are a leaf's training rows; summed over a tree's leaves they give N and P(C)."]
     if is_weighted:

@@ -44,6 +44,7 @@ FORMATS: list[Printed | Tabular | Unread] = [
     uncounted.WITTGENSTEIN,
     uncounted.SKOPE_RULES,
     uncounted.APYORI,
+    associations.SHORTENED,
     associations.ARULES,
     associations.MLXTEND,
     associations.OLD_MLXTEND,

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from cpest.common.arrays import Floats
-from cpest.common.errors import quoted
+from cpest.common.errors import InputError, quoted
 from cpest.rules.readers import trees
 from cpest.rules.readers.counts import RECOUNT, as_weighted, with_share
 from cpest.rules.readers.reading import Reading, ReadOptions
@@ -63,11 +63,7 @@ def _add_counts(reading: Reading, shares: Floats) -> None:
     places = trees.majority_places(table["class"], shares)
     is_plain = (loss % 1 == 0).all() and (np.abs(n - loss - n * shares.max(axis=1)) <= SHARE_TOLERANCE * n).all()
     if not is_plain:
-        reading.table = as_weighted(trees.with_distributions(table, shares * n[:, None], places))
-        reading.notes.append(
-            "A leaf's loss does not fit its n and yprob, so the tree has case weights, priors or a loss matrix. "
-            f"r is n times the largest yprob, and is no count. {RECOUNT}"
-        )
+        _add_weights(reading, shares, places)
         return
     counts = np.round(shares * n[:, None])
     reading.notes.insert(0, "r = n − loss. The leaves' n and yprob give N and P(C).")
@@ -77,6 +73,21 @@ def _add_counts(reading: Reading, shares: Floats) -> None:
         class_shares = dict(zip(places, (n @ shares / n.sum())[list(places.values())], strict=True))
         reading.table = with_share(table.assign(r=n - loss, total=n.sum()), table["class"].map(class_shares))
         reading.notes.append("yprob is rounded, so P(C) is approximate.")
+
+
+def _add_weights(reading: Reading, shares: Floats, places: dict[str, int]) -> None:
+    """Take r from yprob. Under a loss matrix a leaf need not predict its majority, and R's sorted levels decide."""
+    table = reading.table
+    cause = "A leaf's loss does not fit its n and yprob, so the tree has case weights, priors or a loss matrix."
+    own_shares = shares[np.arange(len(table)), table["class"].map(places)]
+    if len(set(places.values())) < len(places) or (own_shares < shares.max(axis=1)).any():
+        if len(places) != shares.shape[1]:
+            reading.table, reading.why_no_counts = table.drop(columns="n"), InputError(f"{cause} {RECOUNT}", "data")
+            return
+        places = {label: place for place, label in enumerate(sorted(places, key=str.casefold))}
+    weights = (shares * table[["n"]].to_numpy()).round(3)
+    reading.table = as_weighted(trees.with_distributions(table, weights, places))
+    reading.notes.append(f"{cause} r is n times the yprob of the leaf's class, and is no count. {RECOUNT}")
 
 
 TREE = Printed(
