@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from playwright.sync_api import Locator, Page
 
-from benchmarks.bare_page import bare_page
-from benchmarks.browser import chromium, serve, settle
+from benchmarks.browser import ROOT, chromium, serve, settle
 
 ADDRESS = "/?r=17&noise=0.1&method=m"
 SLIDERS = ["r: right", "n: covered", "P(C): prior", "η: label noise", "t: tolerance", "m: weight of the prior"]
@@ -90,8 +89,10 @@ def record(page: Page, slider: Locator) -> tuple[dict[str, Any], list[Any]]:
 
 
 def main() -> None:
-    with serve() as server, chromium() as browser:
+    with serve() as server, serve(ROOT / "benchmarks" / "bare_page.py") as bare_server, chromium() as browser:
         explorer, bare = (browser.new_page(viewport={"width": 1280, "height": 800}) for _ in range(2))
+        bare.goto(bare_server.url)
+        bare.wait_for_function("window.showFrames !== undefined", timeout=120_000)
         sent: list[object] = []
         explorer.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
         explorer.on("request", lambda request: sent.append(request))
@@ -100,7 +101,7 @@ def main() -> None:
             explorer.goto(server.url + ADDRESS)
             explorer.locator(".cp-plot .trace").first.wait_for(state="attached", timeout=120_000)
             slider = explorer.get_by_role("slider", name=label)
-            bare.set_content(bare_page(*record(explorer, slider)))
+            bare.evaluate("recorded => showFrames(...recorded)", list(record(explorer, slider)))
             ours, baseline, messages = [], [], 0
             for _ in range(ROUNDS):
                 explorer.mouse.up()

@@ -11,19 +11,22 @@ import { estimators, workings } from "./numbers.js";
 /** @import { Spec, State } from "./settings.js" */
 
 export class Details {
+  /** Off the screen, the tabs sit out a drag, which leaves more time for the chart. */
+  isOnScreen = false;
+
   /**
    * @param {Spec} spec
    * @param {Controls} controls
-   * @param {{onView: (view: string) => void, onUnfold: () => void}} listeners
+   * @param {{onView: (view: string) => void, onReveal: () => void}} listeners
    */
-  constructor(spec, { sliders }, { onView, onUnfold }) {
+  constructor(spec, { sliders }, { onView, onReveal }) {
     this.tabs = Object.entries(spec.options.view).map(([view, label]) =>
       element("button", { type: "button", value: view, onclick: () => onView(view) }, label),
     );
 
     this.usual = element("div");
     this.rare = element("div");
-    this.rareFold = element("details", { ontoggle: onUnfold }, element("summary", {}, "Rarer estimators"), this.rare);
+    this.rareFold = element("details", { ontoggle: onReveal }, element("summary", {}, "Rarer estimators"), this.rare);
     this.workings = element("div");
     this.numbers = element("div", {}, this.usual, this.rareFold, this.workings, sliders.threshold.element);
 
@@ -34,7 +37,20 @@ export class Details {
     this.needed = element("div", { class: "cp-columns" }, element("div", {}, this.goals), growth);
 
     const tabs = element("div", { class: "cp-explorer-tabs" }, ...this.tabs);
-    this.element = element("div", { class: "cp-explorer-details" }, tabs, this.numbers, this.needed);
+    const panels = element("div", {}, this.numbers, this.needed);
+    this.element = element("div", { class: "cp-explorer-details" }, tabs, panels);
+    this.observer = new IntersectionObserver((entries) => {
+      this.isOnScreen = entries[entries.length - 1].isIntersecting;
+      if (this.isOnScreen) {
+        onReveal();
+      }
+    });
+    this.observer.observe(panels);
+  }
+
+  destroy() {
+    this.observer.disconnect();
+    this.chart.destroy();
   }
 
   /**

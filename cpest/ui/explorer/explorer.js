@@ -42,7 +42,7 @@ class Explorer {
     this.chart = new DensityChart(spec.rule, { height: 390 });
     this.details = new Details(spec, this.controls, {
       onView: (view) => this.release({ view }),
-      onUnfold: () => this.#draw(false),
+      onReveal: () => this.#draw(this.#dragging),
     });
 
     this.context = element("p", { class: "cp-small" });
@@ -93,7 +93,7 @@ class Explorer {
 
   destroy() {
     this.chart.destroy();
-    this.details.chart.destroy();
+    this.details.destroy();
     this.element.remove();
   }
 
@@ -211,7 +211,9 @@ class Explorer {
       blocks.push(comparison(spec, fit, pinned, state.convention));
     }
     show(this.notes, [...blocks, ...notes(spec, fit, other), ...remarks(fit, state.zoom)]);
-    this.details.show(spec, state, fit);
+    if (!dragging || this.details.isOnScreen) {
+      this.details.show(spec, state, fit);
+    }
   }
 }
 

@@ -34,6 +34,22 @@ function structureOf(traces, layout) {
 }
 
 /**
+ * Whether two values, or lists or records of them, are equal.
+ * @param {any} one
+ * @param {any} other
+ * @returns {boolean}
+ */
+function isSame(one, other) {
+  if (!(one instanceof Object && other instanceof Object)) {
+    return Object.is(one, other);
+  }
+  if (Array.isArray(one)) {
+    return one.length === other.length && one.every((value, index) => isSame(value, other[index]));
+  }
+  return Object.keys(one).every((key) => isSame(one[key], other[key]));
+}
+
+/**
  * A small picture of a trace's line, fill or marker.
  * @param {Trace} trace
  */
@@ -63,6 +79,8 @@ function styledAxis(axis) {
 export class Chart {
   /** @type {{traces: Trace[], layout: Layout}} */
   #figure = { traces: [], layout: {} };
+  /** @type {Trace[]} The part of each trace that can be animated, as it was last drawn. */
+  #points = [];
   #structure = "";
   #legendText = "";
   #width = 0;
@@ -142,9 +160,13 @@ export class Chart {
     this.#width = this.plot.clientWidth;
     const layout = { ...this.#layout(), width: this.#width, height: this.plot.clientHeight };
     const structure = structureOf(traces, layout);
+    const points = traces.map(({ x, y, text, textposition }) => ({ x, y, text, textposition }));
+    const before = this.#points;
+    this.#points = structuredClone(points);
     if (structure === this.#structure) {
-      const data = traces.map(({ x, y, text, textposition }) => ({ x, y, text, textposition }));
-      return Plotly.animate(this.plot, { data }, NO_REDRAW);
+      const changed = [...points.keys()].filter((index) => !isSame(points[index], before[index]));
+      const frame = { data: changed.map((index) => points[index]), traces: changed };
+      return changed.length > 0 ? Plotly.animate(this.plot, frame, NO_REDRAW) : null;
     }
     this.#structure = structure;
     return Plotly.react(this.plot, structuredClone(traces), structuredClone(layout), CONFIG);

@@ -89,8 +89,11 @@ export class Slider {
    * @param {number} high
    */
   setRange(low, high, step = this.parameter.step) {
-    Object.assign(this.range, { min: low, max: high, step });
-    this.range.value = String(this.value);
+    const wanted = { min: String(low), max: String(high), step: String(step) };
+    if (Object.entries(wanted).some(([name, text]) => this.range.getAttribute(name) !== text)) {
+      Object.assign(this.range, wanted);
+      this.range.value = String(this.value);
+    }
   }
 
   /**
