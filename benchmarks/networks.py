@@ -1,48 +1,123 @@
-"""Right ML with all its starts, against one EM run of pyAgrum: python -m benchmarks.networks FILE.bif ..."""
+"""The speed of network answers. The files are those of the bnlearn repository; reading them is not timed.
+
+python -m benchmarks.networks complete FILE.bif ...   all three estimates, against one EM run of pyAgrum
+python -m benchmarks.networks missing FILE.bif ...    both ML estimates with 10% missing, against the same
+python -m benchmarks.networks leaves FILE.bif ...     every leaf as evidence, against one exact inference
+python -m benchmarks.networks parents 20 23           time and memory for a variable with so many parents
+"""
 
 import sys
 import tempfile
+import time
+import tracemalloc
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyagrum
 
 from benchmarks.timing import report, seconds
-from cpest import networks
+from cpest import InputError, networks
 
-TARGETS = {1_000: 1.0, 100_000: 0.1}
 QUESTIONS = 5
+PYAGRUM_TOLERANCE = 1e-4  # On the log-likelihood's relative change, which is far looser than cpest's tolerance.
 
 
-def compare(path: str, size: int, seed: int, folder: Path) -> list[float]:
-    """pyAgrum gets the data plus one row that holds only the evidence. Reading the file is not timed for either."""
-    net, theirs = networks.read_network(path), pyagrum.loadBN(path)
-    data, instance = networks.sample(net, size, seed=seed), networks.sample(net, 1, seed=100 + seed).iloc[0]
+def random_question(net: networks.Network, seed: int) -> tuple[dict[str, str], dict[str, str]]:
+    """Ask about one variable of a fresh instance, given five others."""
+    instance = networks.sample(net, 1, seed=100 + seed).iloc[0]
     asked, *observed = map(str, np.random.default_rng(seed).choice(list(net.states), 6, replace=False))
-    evidence = {name: instance[name] for name in observed}
-    data.to_csv(file := folder / "data.csv", index=False)
-    with file.open("a") as rows:
-        print(*(evidence.get(name, "?") for name in data), sep=",", file=rows)
-    repeats = 3 if size < 10_000 else 1
-    learners = [pyagrum.BNLearner(str(file), theirs, ["?"]) for _ in range(repeats)]
+    return {asked: instance[asked]}, {name: instance[name] for name in observed}
+
+
+def training_rows(net: networks.Network, size: int, share_missing: float, seed: int) -> pd.DataFrame:
+    data = networks.sample(net, size, seed=seed)
+    return data.mask(np.random.default_rng(seed).random(data.shape) < share_missing)
+
+
+def against_pyagrum(path: str, size: int, share_missing: float, seed: int) -> list[float]:
+    """Time one question. pyAgrum gets the data plus one row that holds only the evidence."""
+    net, theirs = networks.read_network(path), pyagrum.loadBN(path)
+    data = training_rows(net, size, share_missing, seed)
+    query, evidence = random_question(net, seed)
+    repeats = 3 if size < 10_000 and not share_missing else 1
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "data.csv"
+        pd.concat([data, pd.DataFrame([evidence])]).to_csv(file, index=False, na_rep="?")
+        learners = [pyagrum.BNLearner(str(file), theirs, ["?"]) for _ in range(repeats)]
 
     def em() -> None:
         learner = learners.pop()
-        learner.useEM(1e-4)
+        learner.useEM(PYAGRUM_TOLERANCE)
         learner.useSmoothingPrior(1e-6)
         learner.learnParameters(theirs.dag())
 
-    return seconds(partial(networks.estimate, net, data, {asked: instance[asked]}, evidence), em, repeats=repeats)
+    return seconds(partial(networks.estimate, net, data, query, evidence), em, repeats=repeats)
+
+
+def compare(path: str, size: int, share_missing: float) -> None:
+    times = np.array([against_pyagrum(path, size, share_missing, seed) for seed in range(QUESTIONS)])
+    ours, theirs = times.mean(axis=0)
+    report(f"{Path(path).stem}, {size:,} rows, {share_missing:.0%} missing, mean of {QUESTIONS} queries", ours, theirs)
+    print(f"  the worst query's ratio: {(times[:, 0] / times[:, 1]).max():.3g}")
+
+
+def complete(path: str) -> None:
+    for size in (1_000, 100_000):
+        compare(path, size, 0)
+
+
+def missing(path: str) -> None:
+    compare(path, 1_000, 0.1)
+    net = networks.read_network(path)
+    for share in (0.1, 0.3):
+        start = time.process_time()
+        answer = networks.estimate(net, training_rows(net, 1_000, share, 0), *random_question(net, 0))
+        fitted = time.process_time()
+        answer.interval()
+        sampling = time.process_time() - fitted
+        print(f"  the first query, {share:.0%} missing: ML {fitted - start:.2f} s of CPU, interval {sampling:.2f} s")
+
+
+def leaves(path: str) -> None:
+    net = networks.read_network(path)
+    instance = networks.sample(net, 1, seed=7).iloc[0]
+    evidence = {name: instance[name] for name in net.states if not net.children[name]}
+    query = {net.order[0]: instance[net.order[0]]}
+    for size in (100, 1_000):
+        start = time.process_time()
+        ours, baseline = seconds(
+            partial(networks.estimate, net, networks.sample(net, size), query, evidence),
+            partial(networks.probability, net, query, evidence),
+            repeats=1,
+        )
+        report(f"{Path(path).stem}, {len(evidence)} evidence variables, {size:,} rows", ours, baseline)
+        print(f"  CPU time of both: {time.process_time() - start:.2f} s")
+
+
+def parents(count: str) -> None:
+    names = [f"p{place}" for place in range(int(count))]
+    net = networks.Network(dict.fromkeys([*names, "child"], ("y", "n")), {"child": names})
+    data = pd.DataFrame(np.random.default_rng(0).choice(["y", "n"], (200, len(net.states))), columns=list(net.states))
+    for asked, observed in (("child", []), ("child", ["p0"]), ("p0", ["child"])):
+        tracemalloc.start()
+        start, outcome = time.process_time(), "answered"
+        try:
+            networks.estimate(net, data, {asked: "y"}, dict.fromkeys(observed, "y"))
+        except InputError:
+            outcome = "refused"
+        spent, megabytes = time.process_time() - start, tracemalloc.get_traced_memory()[1] / 2**20
+        tracemalloc.stop()
+        print(f"{count} parents, {asked} given {observed}: {outcome} in {spent:.1f} s of CPU, with {megabytes:.0f} MB")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for path in sys.argv[1:] or sys.exit(__doc__):
-            for size, target in TARGETS.items():
-                times = np.array([compare(path, size, seed, Path(folder)) for seed in range(QUESTIONS)])
-                report(f"{Path(path).stem}, {size:,} rows, mean of {QUESTIONS} queries", *times.mean(axis=0), target)  # type: ignore[call-arg]
-                print(f"  the worst query's ratio: {(times[:, 0] / times[:, 1]).max():.3g}")
+    benchmarks = {"complete": complete, "missing": missing, "leaves": leaves, "parents": parents}
+    if len(sys.argv) < 3 or sys.argv[1] not in benchmarks:
+        sys.exit(__doc__)
+    for argument in sys.argv[2:]:
+        benchmarks[sys.argv[1]](argument)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,12 @@ def network(
     """Estimate P(query | evidence) by wrong ML, right ML and Bayes, with its credible interval."""
     net = networks.read_network(source(network), encoding=reading["encoding"])
     table = read_data_table(source(data), TableOptions(**reading), net.states)
-    rows = match_data(table, net, keep_incomplete=keep_incomplete)
+    try:
+        rows = match_data(table, net, keep_incomplete=keep_incomplete)
+    except InputError as error:
+        if error.remedy == "skip" and not keep_incomplete:
+            raise InputError(f"{error}\nTo use rows with missing values, add --keep-incomplete.", "skip") from None
+        raise
     asked, observed = pairs("--query", query, net.states), pairs("--evidence", evidence, net.states)
     answer = networks.estimate(net, rows.frame, asked, observed, alpha=alpha, bdeu=bdeu, seed=seed)
 

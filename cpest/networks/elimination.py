@@ -19,6 +19,7 @@ WORKING_CELLS = 2_000_000  # A batch of tables should hold about this many cells
 PASS_CELLS = 4_000_000  # Inference cuts a batch into parts that need about this much.
 UNDERFLOW = 1e-200  # A smaller P(E) is worked out again in logarithms.
 TINY = 1e-300
+LARGE = 20_000
 
 
 class Operand(NamedTuple):
@@ -158,12 +159,21 @@ class Plan:
             if rng is not None:
                 joint = _draw_first_axis(joint, rng)
             for operand in self._steps[step]:
-                beliefs[operand.slot] = np.add.reduce(joint, axis=operand.lacks) if operand.lacks else joint
+                beliefs[operand.slot] = _marginalise(joint, operand.lacks)
         return [beliefs[slot].transpose(axes) for slot, axes in enumerate(self._from_scope)]
 
 
 def _combine(operation: np.ufunc, operands: Sequence[Operand], slots: Factors) -> Floats:
     return reduce(operation, (slots[operand.slot].reshape(*operand.shape, -1) for operand in operands))
+
+
+def _marginalise(joint: Floats, axes: tuple[int, ...]) -> Floats:
+    """Sum over some axes. A large array is summed one axis at a time, outermost first, which NumPy does faster."""
+    if axes and joint.size < LARGE:
+        return np.add.reduce(joint, axis=axes)
+    for removed, axis in enumerate(axes):
+        joint = np.add.reduce(joint, axis=axis - removed)
+    return joint
 
 
 def sum_logs(logs: Floats) -> tuple[Floats, Floats]:

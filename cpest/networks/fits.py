@@ -20,6 +20,7 @@ from cpest.networks.model import Network, describe_row
 from cpest.networks.training import Training, encode_for
 
 MOST_CELLS_LISTED = 100_000
+DUST = 1e-9  # What EM leaves of an expected count whose limit is 0.
 ROUGH = 0.02  # A sampled cell with a larger standard error gets a note.
 
 
@@ -57,7 +58,7 @@ class _Fitter:
         counts = dict(self.training.counts)
         for name, expected in zip(ancestry.variables, ancestry.split(self._best(runs, fitting.TIE)), strict=True):
             counts[name] = counts[name].copy()
-            ancestry.factor(name, counts[name])[...] += expected
+            ancestry.factor(name, counts[name])[...] += np.where(expected < DUST, 0, expected)
         return counts
 
     def bayes_tables(self, prior: fitting.Prior, progress: Progress) -> Tables:

@@ -20,7 +20,9 @@ MOST_LISTED = 256  # A component with more completions is left to variable elimi
 STARTS = 4
 TOLERANCE = 1e-6  # On the expected counts.
 TIE = 1e-6  # Fits whose log-likelihoods are this close are equally likely.
-NEGLIGIBLE = 1e-5  # EM only approaches a zero. A smaller expected count is taken to be one.
+# EM only approaches a zero. A count is taken to be 0 if it is negligible, or small and still shrinking.
+NEGLIGIBLE = 1e-6
+SMALL = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,9 @@ def maximise(data: IncompleteData, tables: Floats) -> Runs:
         return data.expected_counts(frequencies(data.layout, data.known + expected))
 
     runs = run_em(step, data.expected_counts(tables)[0], tolerance=TOLERANCE, merge=True)
-    return runs._replace(counts=data.known + np.where(runs.counts < NEGLIGIBLE, 0, runs.counts))
+    expected, (following, _) = runs.counts, step(runs.counts, np.arange(tables.shape[1]))
+    vanishing = (expected < NEGLIGIBLE) | ((expected < SMALL) & (following < (1 - SMALL) * expected))
+    return runs._replace(counts=data.known + np.where(vanishing & (data.known == 0), 0, expected))
 
 
 def wrong_ml(data: IncompleteData, rng: np.random.Generator, starts: int = STARTS) -> Runs:

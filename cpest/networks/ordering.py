@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
 
 import numpy as np
 
@@ -54,8 +53,8 @@ def _min_fill(
         around = neighbours[name]
         if len(around) > HUB:
             return math.inf, len(around)
-        missing_links = sum(b not in neighbours[a] for a, b in combinations(around, 2))
-        return missing_links + handicaps[name], math.prod(sizes[other] for other in around)
+        missing_links = sum(len(around - neighbours[other]) - 1 for other in around) / 2
+        return missing_links + handicaps[name], math.prod(map(sizes.__getitem__, around))
 
     costs = {name: cost(name) for name in sizes if name not in keep}
     cliques = []

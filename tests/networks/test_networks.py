@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -6,92 +7,76 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from scipy.optimize import minimize
-from scipy.special import xlogy
 
 from cpest import networks
-from cpest.networks import acceleration, classification, fitting, samples
+from cpest.networks import acceleration, elimination, ordering
+from cpest.networks.elimination import Plan
+from cpest.networks.layout import Layout
 from tests.conftest import refusal
-
-seeds = st.integers(0, 10**6)
-
-
-def random_network(rng, size, most_states=3):
-    names = [f"v{i}" for i in range(size)]
-    states = {name: [f"s{i}" for i in range(rng.integers(2, most_states + 1))] for name in names}
-    parents = {name: [names[j] for j in rng.permutation(i)[:3] if rng.random() < 0.6] for i, name in enumerate(names)}
-    graph = networks.Network(states, parents)
-    tables = {name: rng.dirichlet(np.ones(len(states[name])), graph.shape(name)[:-1]) for name in names}
-    return networks.Network(states, parents, tables)
-
-
-def random_question(rng, net, asked=1):
-    pairs = [(str(name), str(rng.choice(net.states[name]))) for name in rng.permutation(list(net.states))]
-    return dict(pairs[:asked]), dict(pairs[asked : rng.integers(asked + 1, len(pairs) + 1)])
-
-
-def chance(net, tables, assignment):
-    """From the full joint distribution."""
-    names = list(net.states)
-    factors = [x for name in names for x in (tables[name], [names.index(each) for each in net.family(name)])]
-    joint = np.einsum(*factors, range(len(names)))
-    return joint[
-        tuple(net.states[name].index(assignment[name]) if name in assignment else slice(None) for name in names)
-    ].sum()
-
-
-def tallied(net, data):
-    counts = {name: np.zeros(net.shape(name)) for name in net.states}
-    for row, name in itertools.product(data.to_dict("records"), net.states):
-        counts[name][tuple(net.states[each].index(row[each]) for each in net.family(name))] += 1
-    return counts
+from tests.networks.oracles import (
+    chance,
+    conditional,
+    known_values,
+    maximise_directly,
+    normalised,
+    random_network,
+    random_question,
+    seeds,
+    tallied,
+)
 
 
 @given(seeds, st.integers(1, 2))
 def test_inference_matches_the_full_joint(seed, asked):
-    net = random_network(rng := np.random.default_rng(seed), 7)
+    rng = np.random.default_rng(seed)
+    net = random_network(rng, 7)
     query, evidence = random_question(rng, net, asked)
-    wanted = chance(net, net.tables, query | evidence) / chance(net, net.tables, evidence)
+    wanted = conditional(net, net.tables, query, evidence)
     assert networks.probability(net, query, evidence) == approx(wanted, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("module", "setting", "value"),
+    [(elimination, "UNDERFLOW", 1), (elimination, "LARGE", 0), (elimination, "PASS_CELLS", 1), (ordering, "COSTLY", 0)],
+)
+def test_the_ways_for_large_networks_give_the_same_expected_counts(monkeypatch, module, setting, value):
+    rng = np.random.default_rng(1)
+    net = random_network(rng, 9)
+    layout = Layout(net, net.order, {"v8": 0, "v3": 1})
+    factors = layout.split(rng.random((layout.size, 3)))
+    counts, log_evidence = Plan(layout).expected_counts(factors)
+    monkeypatch.setattr(module, setting, value)
+    other_counts, other_log_evidence = Plan(layout, search=True).expected_counts(factors)
+    assert layout.flatten(other_counts) == approx(layout.flatten(counts))
+    assert other_log_evidence == approx(log_evidence)
 
 
 @given(seeds, st.booleans())
 def test_wrong_ml_and_bayes_condition_their_tables(seed, bdeu):
-    net = random_network(rng := np.random.default_rng(seed), 5)
+    rng = np.random.default_rng(seed)
+    net = random_network(rng, 5)
     (query, evidence), data = random_question(rng, net), networks.sample(net, 12, seed=seed)
-    found, counts = networks.estimate(net, data, query, evidence, alpha=2, bdeu=bdeu), tallied(net, data)
-    plain = {name: each + (each.sum(axis=-1, keepdims=True) == 0) for name, each in counts.items()}
-    smoothed = {name: each + (2 / each.size if bdeu else 2) for name, each in counts.items()}
-    for value, weights in ((found.wrong_ml, plain), (found.bayes, smoothed)):
-        tables = {name: each / each.sum(axis=-1, keepdims=True) for name, each in weights.items()}
-        seen = chance(net, tables, evidence)
-        assert value == (approx(chance(net, tables, query | evidence) / seen) if seen else None)
+    answer, counts = networks.estimate(net, data, query, evidence, alpha=2, bdeu=bdeu), tallied(net, known_values(data))
+    plain = normalised({name: n + (n.sum(axis=-1, keepdims=True) == 0) for name, n in counts.items()})
+    smoothed = normalised({name: n + (2 / n.size if bdeu else 2) for name, n in counts.items()})
+    assert answer.bayes == approx(conditional(net, smoothed, query, evidence))
+    if chance(net, plain, evidence) > 0:
+        assert answer.wrong_ml == approx(conditional(net, plain, query, evidence))
+    else:
+        assert answer.wrong_ml is None
 
 
 @settings(max_examples=20)
 @given(seeds)
 def test_right_ml_matches_direct_maximisation(seed):
-    net = random_network(rng := np.random.default_rng(seed), 4, most_states=2)
+    rng = np.random.default_rng(seed)
+    net = random_network(rng, 4, most_states=2)
     (query, evidence), data = random_question(rng, net), networks.sample(net, 15, seed=seed)
-    counts, found = tallied(net, data), networks.estimate(net, data, query, evidence)
-    cuts = np.cumsum([each.size for each in counts.values()])
-
-    def tables(roots):
-        squares = [
-            part.reshape(counts[name].shape) ** 2 + 1e-30
-            for name, part in zip(counts, np.split(roots, cuts[:-1]), strict=True)
-        ]
-        return {name: each / each.sum(axis=-1, keepdims=True) for name, each in zip(counts, squares, strict=True)}
-
-    def loss(roots):
-        fit = tables(roots)
-        return -sum(xlogy(counts[name], fit[name]).sum() for name in fit) - np.log(chance(net, fit, evidence))
-
-    fits = [minimize(loss, rng.uniform(0.3, 1, cuts[-1]), method="BFGS") for _ in range(3)]
-    best = tables(min(fits, key=lambda fit: fit.fun).x)
-    assert found.converged
-    if found.unique:
-        assert found.right_ml == approx(chance(net, best, query | evidence) / chance(net, best, evidence), abs=1e-3)
+    answer = networks.estimate(net, data, query, evidence)
+    assert answer.converged
+    if answer.unique:
+        best = maximise_directly(net, [*known_values(data), evidence], rng)
+        assert answer.right_ml == approx(conditional(net, best, query, evidence), abs=1e-3)
 
 
 def three_variables(*counts):
@@ -112,9 +97,9 @@ def three_variables(*counts):
     ],
 )
 def test_worked_examples(counts, wrong, bayes, right):
-    found = three_variables(*counts)
-    assert (found.wrong_ml, found.unique) == (wrong, True)
-    assert (found.bayes, found.right_ml) == approx((bayes, right), abs=1e-5)
+    answer = three_variables(*counts)
+    assert (answer.wrong_ml, answer.unique) == (wrong, True)
+    assert (answer.bayes, answer.right_ml) == approx((bayes, right), abs=1e-5)
 
 
 def test_undefined_names_the_zero_counts():
@@ -122,9 +107,9 @@ def test_undefined_names_the_zero_counts():
 
 
 def test_equally_likely_fits_are_not_unique():
-    found = three_variables(50, 0, 0, 50, 0, 0)
-    assert not found.unique
-    assert f"equally likely fits give {1 - round(found.right_ml)}" in found.notes[-1]
+    answer = three_variables(50, 0, 0, 50, 0, 0)
+    assert not answer.unique
+    assert f"equally likely fits give {1 - round(answer.right_ml)}" in answer.notes[-1]
 
 
 def test_an_unfilled_row_is_uniform_and_named():
@@ -138,9 +123,9 @@ def test_an_unfilled_row_is_uniform_and_named():
 
 def test_not_converging_is_said(monkeypatch):
     monkeypatch.setattr(acceleration, "MOST_ROUNDS", 1)
-    found = three_variables(60, 0, 0, 40, 0, 0)
-    assert not found.converged
-    assert "not converged" in found.notes[-1]
+    answer = three_variables(60, 0, 0, 40, 0, 0)
+    assert not answer.converged
+    assert "not converged" in answer.notes[-1]
 
 
 def test_hundreds_of_evidence_variables_do_not_underflow():
@@ -183,42 +168,60 @@ def test_asia_has_the_published_marginals_and_so_do_its_samples():
     assert data.equals(networks.sample(net, 100_000, seed=1))
 
 
-@settings(max_examples=15)
-@given(seeds)
-def test_the_classifiers_agree_with_estimate(seed):
-    net = random_network(np.random.default_rng(seed), 5)
-    train, test = networks.sample(net, 15, seed=seed), networks.sample(net, 4, seed=seed + 1)
-    found = classification.HeldOutRows(net, samples.encode(net, test, net.states), "v1").classify(
-        classification.train(net, samples.encode(net, train, net.states), fitting.Prior(1), None)
-    )
-    for place, row in enumerate(test.drop(columns="v1").to_dict("records")):
-        wanted = networks.estimate(net, train, {"v1": "s0"}, row).table
-        for name in ("wrong_ml", "bayes", "right_ml")[: 2 + wanted.unique.all()]:
-            assert found[name][:, place] == approx(wanted[name].to_numpy(), abs=1e-4, nan_ok=True)
+def many_parents(count):
+    parents = [f"p{i}" for i in range(count)]
+    net = networks.Network(dict.fromkeys([*parents, "c"], ("y", "n")), {"c": parents})
+    return net, pd.DataFrame(np.random.default_rng(0).choice(["y", "n"], (50, count + 1)), columns=list(net.states))
 
 
-def test_classifiers_improve_with_more_rows():
-    study = networks.classifier_study(networks.naive_bayes(), "spam", sizes=[10, 300], repeats=4).set_index(
-        ["size", "estimate"]
-    )
-    assert (study.brier[300] < study.brier[10]).all()
-    assert (
-        study.undefined_share[10, "wrong_ml"]
-        > study.undefined_share[300, "wrong_ml"]
-        >= study.undefined_share[10, "right_ml"]
-        == 0
-    )
+def test_a_large_table_is_not_copied_for_each_start():
+    net, data = many_parents(20)
+    tracemalloc.start()
+    answer = networks.estimate(net, data, {"c": "y"}, {"p0": "y"})
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 6 * 8 * 2**21  # Six copies of the table.
+    assert answer.bayes == approx(0.5, abs=0.001)
+    assert "some rows of P(c | its parents)" in answer.notes[-1]
+    assert "'c' is too large to draw an interval" in refusal(answer.interval)
 
 
-def test_the_sampling_study_agrees_with_the_three_variable_one():
-    tables = {
-        "y": np.array([0.5, 0.5]),
-        "x1": np.array([[0.99, 0.01], [0.01, 0.99]]),
-        "x2": np.array([[0.01, 0.99]] * 2),
-    }
-    net = networks.Network(dict.fromkeys(tables, ("yes", "no")), {"x1": ["y"], "x2": ["y"]}, tables)
-    wrong, _, bayes = networks.sampling_study(net, {"y": "yes"}, {"x1": "yes", "x2": "yes"}, repeats=400).itertuples()
-    wanted = networks.three_variable_study([0.5]).iloc[0]
-    assert wrong.undefined_share == approx(wanted.wrong_ml_undefined_share, abs=3 * wrong.undefined_share_se)
-    assert wrong.rmse_where_defined == approx(wanted.wrong_ml_rmse_where_defined, abs=3 * wrong.rmse_where_defined_se)
-    assert bayes.rmse == approx(wanted.bayes_rmse, abs=3 * bayes.rmse_se)
+def test_em_on_a_large_table_has_fewer_starts_or_is_refused():
+    assert "EM had 15 of its usual 32 starts" in networks.estimate(*many_parents(16), {"p0": "y"}, {"c": "y"}).notes[-1]
+    assert "'c', which has 21 parents" in refusal(networks.estimate, *many_parents(21), {"p0": "y"}, {"c": "y"})
+
+
+def test_a_number_falls_into_its_bin_and_a_bin_reads_as_an_inequality():
+    net = networks.Network({"bili": ["≤ 1", "1 to 2.5", "> 2.5"], "ill": ["yes", "no"]}, {"ill": ["bili"]})
+    data = pd.DataFrame({"bili": [0.3, 1, 2.5, 7, 9], "ill": ["no", "no", "no", "yes", "yes"]})
+    answer = networks.estimate(net, data, {"ill": "yes"}, {"bili": 5.0})
+    assert (answer.wrong_ml, answer.matching_rows) == (1, 2)
+    table = networks.estimate(net, data, {"bili": "1"}).table
+    assert list(table["query"]) == ["bili ≤ 1", "1 < bili ≤ 2.5", "bili > 2.5"]
+    assert list(table.wrong_ml) == approx([0.4, 0.2, 0.4])
+
+
+def test_an_unknown_state_is_refused_with_its_row():
+    data = pd.DataFrame({"smoke": ["yes", None, "often"]})
+    assert "Row 3, column smoke: 'often'" in refusal(networks.estimate, networks.asia(), data, {"smoke": "yes"})
+
+
+def test_a_replaced_table_changes_only_the_copy():
+    net = networks.asia()
+    what_if = net.with_table("dysp", [[1, 0], [1, 0], [0, 1], [0, 1]])
+    assert networks.probability(what_if, {"dysp": "yes"}) == approx(networks.probability(net, {"bronc": "yes"}))
+    assert networks.probability(net, {"dysp": "yes"}) == approx(0.436, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ([[0.5, 0.5], [0.5, 0.6]], "the row for smoke = no must be probabilities that sum to 1, not '0.5, 0.6'"),
+        ([[1.5, -0.5], [0.5, 0.5]], "the row for smoke = yes"),
+        ([[None, 1], [0.5, 0.5]], "'empty, 1'"),
+        ([0.5, 0.5], "the shape (2, 2)"),
+        ([["a", "b"]], "rows of numbers"),
+    ],
+)
+def test_a_bad_table_is_named(table, message):
+    assert message in refusal(networks.asia().with_table, "lung", table)
