@@ -29,7 +29,7 @@ MEASURES = {
 }
 COLUMNS = (*WHOLE, *LEFT, *RIGHT, *(name for names in MEASURES.values() for name in names))
 SET = re.compile(r"[({\[](.*)[)}\]]", re.DOTALL)
-QUOTED_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"""")
+QUOTED_ITEM = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'""")
 EFFICIENT_RULE = re.compile(r"(\{.*\}) -> (\{.*\}) \(conf: ([\d.]+), supp: ([\d.]+), lift: ([\d.]+).*\)")
 
 
@@ -54,7 +54,10 @@ def _texts(cells: Cells) -> pd.DataFrame:
         text = cells[str(cells.find(*WHOLE))]
         head = text.str.replace(r"^.*(?:=>|->|→)\s*\{?|\}$", "", regex=True)
         return pd.DataFrame({"rule": text, "class": head.where(text.str.contains("=>|->|→"), "")})
-    if cells[left].str.contains(r" (?:[<>]=?|==|%in%|&|and|AND) ").any() and not cells[right].str.match(r"(?:frozenset)?[({\[]").any():
+    if (
+        cells[left].str.contains(r" (?:[<>]=?|==|%in%|&|and|AND) ").any()
+        and not cells[right].str.match(r"(?:frozenset)?[({\[]").any()
+    ):
         return pd.DataFrame({"rule": cells[left] + " => " + cells[right], "class": cells[right]})
     body, head = cells[left].map(_items), cells[right].map(_items)
     return pd.DataFrame({"rule": "{" + body + "} => {" + head + "}", "class": head})

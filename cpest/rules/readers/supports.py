@@ -93,8 +93,8 @@ def _from_whole_support(measures: Mapping[str, Floats], total: float | None, mea
         meaning = _first_that_fits(support, measures["confidence"], (*meanings, *HOW))
     if meaning is None:
         raise InputError(
-            f"A support of {plain(float(np.nanmax(support)))} is no share, and with the confidences it gives no whole counts. "
-            "Write percentages with their % sign, or say which columns hold the counts.",
+            f"A support of {plain(float(np.nanmax(support)))} is no share, and with the confidences it gives no "
+            "whole counts. Write percentages with their % sign, or say which columns hold the counts.",
             "columns",
         )
     r, n = _apply(meaning, support, measures["confidence"])
