@@ -52,8 +52,8 @@ def run_em(
     leader = np.arange(size)
     for _ in range(MOST_ROUNDS):
         if merge and len(runs) > 1:
-            own = ~(np.abs(current - current[:, :1]) <= MET * current + 1e-12).all(axis=0)
-            own[0] = True
+            met = (np.abs(current - current[:, :1]) <= MET * current + 1e-12).all(axis=0)
+            own = ~met | (runs == runs[0])
             leader[np.isin(leader, runs[~own])] = runs[0]
             runs, longest, steps_ahead, current = runs[own], longest[own], steps_ahead[own], current[:, own]
         first, result.likelihood[runs] = step(current, runs)

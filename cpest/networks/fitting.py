@@ -27,7 +27,7 @@ class Prior(NamedTuple):
     alpha: float
     bdeu: bool = False
 
-    def count(self, net: Network, name: str) -> float:
+    def cell_count(self, net: Network, name: str) -> float:
         """Return d, the count added to each cell of a table: alpha itself, or for BDeu an equal share of it."""
         if self.bdeu:
             return self.alpha / math.prod(net.shape(name))
@@ -35,7 +35,7 @@ class Prior(NamedTuple):
 
     def cells(self, layout: Layout) -> Floats:
         """Return d for each cell of a layout, as one column."""
-        return layout.spread([self.count(layout.net, name) for name in layout.variables])
+        return layout.spread([self.cell_count(layout.net, name) for name in layout.variables])
 
 
 class CellCounts(NamedTuple):
@@ -76,7 +76,7 @@ def bayes(layout: Layout, counts: Tables, prior: Prior) -> list[Floats]:
     """Return the posterior mean factors: θ(x | pa) = (n(x, pa) + d)/(n(pa) + Σd)."""
     factors = []
     for name in layout.variables:
-        added = prior.count(layout.net, name)
+        added = prior.cell_count(layout.net, name)
         factor = layout.factor(name, counts[name]) + added
         factor /= layout.row_totals(name, counts[name]) + added * len(layout.net.states[name])
         factors.append(factor)

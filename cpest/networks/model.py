@@ -201,5 +201,5 @@ def describe(assignment: Mapping[str, object]) -> str:
 def describe_row(net: Network, name: str, row: int) -> str:
     """Write the parents' states in one row of a variable's table; empty if it has no parents."""
     parents = net.family(name)[:-1]
-    places = np.unravel_index(row, net.shape(name)[:-1])
+    places = map(int, np.unravel_index(row, net.shape(name)[:-1]))
     return describe({parent: net.states[parent][place] for parent, place in zip(parents, places, strict=True)})

@@ -67,13 +67,13 @@ def find_components(
     missing = np.stack([codes[name] == MISSING for name in variables], axis=1)
     packed = np.packbits(missing, axis=1)
     patterns = defaultdict(list)
-    for row in np.flatnonzero(missing.any(axis=1)):
+    for row in np.flatnonzero(missing.any(axis=1)).tolist():
         patterns[packed[row].tobytes()].append(row)
 
     rank = {name: place for place, name in enumerate(variables)}
-    rows_of = defaultdict(list)
+    rows_of: dict[Component, list[int]] = defaultdict(list)
     for rows in patterns.values():
-        absent = [variables[place] for place in np.flatnonzero(missing[rows[0]])]
+        absent = [variables[place] for place in np.flatnonzero(missing[rows[0]]).tolist()]
         pruned = {name for name in absent if barren[name][rows[0]]}
         for component in _connected(net, [name for name in absent if name not in pruned], pruned, rank):
             rows_of[component] += rows
@@ -86,7 +86,8 @@ def _connected(net: Network, hidden: Sequence[str], barren: set[str], rank: Mapp
         if first not in unvisited:
             continue
         unvisited.remove(first)
-        members, tables = [first], set()
+        members = [first]
+        tables: set[str] = set()
         for name in members:  # The list grows as the search goes.
             for table in {name, *net.children[name]} - barren - tables:
                 if table in rank:

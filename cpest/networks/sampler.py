@@ -5,6 +5,7 @@ completing the rows and drawing the tables.
 """
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -98,7 +99,7 @@ class Sampler:
         sweeps = augment(data, self.prior, chains, rng)
         done = 0
         for length in (WARM_UP, *STAGES):
-            draws, totals = [], 0.0
+            draws, totals = [], np.zeros(math.prod(question.plan.kept_shape))
             for _ in range(length // SWEEPS_AT_ONCE):
                 tables = np.hstack([next(sweeps)[1][positions] for _ in range(SWEEPS_AT_ONCE)])
                 answers = question.plan.posterior(question.layout.split(tables))
@@ -111,7 +112,7 @@ class Sampler:
             if length != WARM_UP and r_hat < AGREED:
                 break
         progress(1.0)
-        means = totals / np.float64(by_chain.size)
+        means = totals / by_chain.size
         notes = []
         if r_hat > DISAGREED:
             chain_means = by_chain.mean(axis=0)

@@ -128,7 +128,12 @@ def test_a_fitted_network_gives_the_estimate(method):
     fitted = networks.fit(net, data, method=method, evidence=evidence, alpha=3, bdeu=True)
     wanted = getattr(networks.estimate(net, data, query, evidence, alpha=3, bdeu=True), method)
     assert networks.probability(fitted, query, evidence) == approx(wanted)
-    assert ("Rows that nothing fills" in " ".join(fitted.notes)) == (method != "bayes")
+
+
+def test_a_fit_names_the_tables_with_unfilled_rows():
+    fitted = networks.fit(CHAIN, rows("000", "011"), method="wrong_ml")
+    assert fitted.notes == ["Rows that nothing fills are uniform, in the tables of 'b'."]
+    assert networks.fit(CHAIN, rows("000", "011"), method="right_ml", evidence={"a": 1, "b": 1}).notes == []
 
 
 def test_bayes_tables_with_missing_values_are_the_posterior_mean():
