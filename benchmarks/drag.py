@@ -1,16 +1,16 @@
 """Drag each of the Explorer's sliders, and a bare page's through the same traces. Run: python -m benchmarks.drag"""
 
-import statistics
 import time
 from typing import Any, NamedTuple
 
+import pandas as pd
 from playwright.sync_api import Locator, Page
 
 from benchmarks.browser import ROOT, chromium, serve, settle
 
 ADDRESS = "/?r=17&noise=0.1&method=m"
 SLIDERS = ["r: right", "n: covered", "P(C): prior", "η: label noise", "t: tolerance", "m: weight of the prior"]
-ROUNDS = 5
+ROUNDS = 3
 THUMB = 8  # Half its width, in pixels.
 # Counts the moves that changed the slider's value, and the screen frames in which the chart had changed.
 WATCH = """slider => {
@@ -41,6 +41,14 @@ class Drag(NamedTuple):
     redraws: int
     seconds: float
     axis_moved: bool
+
+
+def messages_of(page: Page) -> list[object]:
+    """Keep a list of all that a page sends to a server from now on."""
+    sent: list[object] = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    page.on("request", lambda request: sent.append(request))
+    return sent
 
 
 def positions(slider: Locator, steps: int) -> list[tuple[float, float]]:
@@ -80,43 +88,63 @@ def record(page: Page, slider: Locator) -> tuple[dict[str, Any], list[Any]]:
         page.evaluate(STOP_WATCHING)
         frames.append(page.locator(".cp-plot").first.evaluate("plot => plot.data"))
     layout = page.locator(".cp-plot").first.evaluate("plot => plot.layout")
-    # At the end of a slider a curve may be missing, which an animation cannot show.
+    # An animation cannot add a curve, so steps that lack one, such as η = 0, are left out.
     usual = frames[len(frames) // 2]
-    for step in reversed(range(len(frames) - 1)):
-        if len(frames[step]) != len(usual):
-            frames[step] = [trace | {"y": [0.9 * y for y in trace["y"]]} for trace in frames[step + 1]]
-    return layout, frames
+    return layout, [frame for frame in frames if len(frame) == len(usual)]
+
+
+def timed_drag(page: Page, slider: Locator) -> tuple[Drag, float]:
+    """Drag there and back twice. Also return the page's processor time, which a busy machine disturbs less."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    result = drag(page, slider, passes=4)
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    session.detach()
+    return result, next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+
+def compare(explorer: Page, bare: Page, label: str, sent: list[object]) -> dict[str, float]:
+    """Drag one slider and the bare page's in turn, and take the medians."""
+    slider = explorer.get_by_role("slider", name=label)
+    bare.evaluate("recorded => showFrames(...recorded)", list(record(explorer, slider)))
+    rounds = []
+    for _ in range(ROUNDS):
+        explorer.mouse.up()
+        settle(explorer)
+        sent.clear()
+        ours, our_time = timed_drag(explorer, slider)
+        messages = len(sent)
+        baseline, bare_time = timed_drag(bare, bare.get_by_role("slider"))
+        bare.mouse.up()
+        rounds.append(
+            {
+                "moves": ours.moves,
+                "redraws": ours.redraws,
+                "messages": messages,
+                "redraws/s": ours.redraws / ours.seconds,
+                "bare redraws/s": baseline.redraws / baseline.seconds,
+                "ratio": (ours.redraws / ours.seconds) / (baseline.redraws / baseline.seconds),
+                "ratio by CPU": (ours.redraws / our_time) / (baseline.redraws / bare_time),
+            }
+        )
+    explorer.mouse.up()
+    table = pd.DataFrame(rounds)
+    return dict(table.median()) | dict(table[["moves", "redraws", "messages"]].sum())
 
 
 def main() -> None:
     with serve() as server, serve(ROOT / "benchmarks" / "bare_page.py") as bare_server, chromium() as browser:
-        explorer, bare = (browser.new_page(viewport={"width": 1280, "height": 800}) for _ in range(2))
+        explorer = browser.new_page(viewport={"width": 1280, "height": 800})
+        bare = browser.new_page(viewport={"width": 1280, "height": 800})
         bare.goto(bare_server.url)
         bare.wait_for_function("window.showFrames !== undefined", timeout=120_000)
-        sent: list[object] = []
-        explorer.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
-        explorer.on("request", lambda request: sent.append(request))
-        print(f"{'slider':24}{'moves':>7}{'redraws':>9}{'a second':>10}{'bare':>7}{'ratio':>7}{'messages':>10}")
+        sent = messages_of(explorer)
+        results = {}
         for label in SLIDERS:
             explorer.goto(server.url + ADDRESS)
             explorer.locator(".cp-plot .trace").first.wait_for(state="attached", timeout=120_000)
-            slider = explorer.get_by_role("slider", name=label)
-            bare.evaluate("recorded => showFrames(...recorded)", list(record(explorer, slider)))
-            ours, baseline, messages = [], [], 0
-            for _ in range(ROUNDS):
-                explorer.mouse.up()
-                settle(explorer)
-                before = len(sent)
-                ours.append(drag(explorer, slider, passes=4))
-                messages += len(sent) - before
-                baseline.append(drag(bare, bare.get_by_role("slider"), passes=4))
-                bare.mouse.up()
-            explorer.mouse.up()
-            rate, bare_rate = (
-                statistics.median(one.redraws / one.seconds for one in drags) for drags in (ours, baseline)
-            )
-            moves, redraws = sum(one.moves for one in ours), sum(one.redraws for one in ours)
-            print(f"{label:24}{moves:7}{redraws:9}{rate:10.1f}{bare_rate:7.1f}{rate / bare_rate:7.2f}{messages:10}")
+            results[label] = compare(explorer, bare, label, sent)
+    print(pd.DataFrame.from_dict(results, orient="index").round(2).to_string())
 
 
 if __name__ == "__main__":

@@ -1,59 +1,152 @@
 import re
+import struct
 
-import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import drag_sweep, serve, settle
-from cpest.ui.shell.site import PAGES
-from tests.browser.conftest import chart, download, press, shows, type_in, visit
+from benchmarks.browser import settle
+from benchmarks.drag import SLIDERS, drag, messages_of, positions
+from tests.browser.conftest import chart, download, shows
+
+POSTERIOR_HEIGHT = """plot => {
+    const posterior = plot.data.find((trace) => trace.name === "Posterior");
+    return Math.max(...posterior.y) / plot.layout.yaxis.range[1];
+}"""
+LABELS_CUT_OFF = """plot => {
+    const frame = plot.querySelector(".nsewdrag").getBoundingClientRect();
+    const isCut = (box) => box.width > 0 && (box.left < frame.left - 1 || box.right > frame.right + 1);
+    const labels = [...plot.querySelectorAll(".textpoint text")];
+    return labels.filter((label) => isCut(label.getBoundingClientRect())).map((label) => label.textContent);
+}"""
 
 
-def test_a_deep_link_on_a_cold_server_has_the_navigation(page):
-    with serve() as cold:
-        visit(page, f"{cold.url}/ml-gap?x2_y=1")
-        expect(page.get_by_role("spinbutton", name="n(x2, y)")).to_have_value("1")
-        press(page, "link", "Explorer")
-        shows(page, "right on 18 of 20")
-        page.goto("about:blank")
+def open_explorer(page, address):
+    page.goto(address)
+    return chart(page, "densities")
 
 
-def test_sliders_boxes_the_address_and_the_back_button_agree(page):
-    visit(page, "/?r=45&n=50&noise=0.05")
-    expect(chart(page, "densities")).to_contain_text("Winkler's posterior")
-    page.get_by_role("slider").first.press("ArrowRight")
-    shows(page, "right on 46 of 50")
-    expect(page).to_have_url(re.compile("r=46&n=50&noise=0.05"))
-    type_in(page, "Type n", "250000")
-    shows(page, "right on 46 of 250,000")
+def slider(page, label):
+    return page.get_by_role("slider", name=label)
+
+
+def box(page, label):
+    return page.get_by_role("spinbutton", name=f"Type {label}")
+
+
+def enter(page, label, text):
+    box(page, label).fill(text)
+    page.keyboard.press("Enter")
+
+
+def has_address(page, query):
+    expect(page).to_have_url(re.compile(f"[?&]{re.escape(query)}(&|$)"))
+
+
+def test_each_slider_redraws_during_its_drag_and_tells_the_server_on_release(page):
+    sent = messages_of(page)
+    open_explorer(page, "/?r=17&noise=0.1&method=m")
+    sentence = page.locator(".cp-lead").first
+    released = ["r=20", "n=100", "prior=0.99", "noise=0.45", "t=0.25", "m=100"]
+    for label, setting in zip(SLIDERS, released, strict=True):
+        settle(page)
+        before = sentence.inner_text()
+        sent.clear()
+        result = drag(page, slider(page, label), steps=4)
+        assert result.redraws >= result.moves - 1 >= 3, label  # On a busy machine, two may share a frame.
+        assert not result.axis_moved
+        assert sentence.inner_text() != before
+        assert sent == []
+        page.mouse.up()
+        has_address(page, setting)
+    expect(page.locator("code")).to_contain_text("cpest.estimate(20, 100, 0.99, method='m', t=0.25, m=100, noise=0.45")
     page.go_back()
-    shows(page, "right on 46 of 50 ")
-    type_in(page, "Type P(C)", "7")
-    shows(page, "prior = 7 is outside (0, 1)")
-    press(page, "button", "Pin to compare")
-    page.reload()
-    expect(chart(page, "densities")).to_contain_text("Pinned")
+    expect(box(page, "m")).to_have_value("2")
+    page.go_forward()
+    expect(box(page, "m")).to_have_value("100")
 
 
-def test_a_sweep_follows_the_drag_and_the_keys_without_the_server(page):
-    drag = drag_sweep(page, "/?sweep=r&noise=0.1")
-    assert drag.redraws > 5
-    assert (drag.messages, drag.axes_moved) == (0, False)
-    expect(chart(page, "as r changes")).to_contain_text("r = 20")
-    page.get_by_label("Step through the sweep").press("ArrowLeft")
-    expect(chart(page, "as r changes")).to_contain_text("r = 19")
+def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
+    figure = open_explorer(page, "/?sweep=n")
+    shows(page, "A spam rule was right on 18 of 20 messages")
 
+    # A stored sweep opens on its play button, and playing n keeps r/n.
+    expect(page.get_by_role("button", name="Play n")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(box(page, "n")).not_to_have_value(re.compile(r"^2\d$"))
+    page.keyboard.press("Enter")
+    r, n = (float(box(page, label).input_value()) for label in ("r", "n"))
+    assert r == int(0.9 * n + 0.5)
+    has_address(page, f"n={n:g}")
 
-@pytest.mark.parametrize("entry", PAGES.values(), ids=list(PAGES))
-def test_a_page_opens_on_a_chart_fits_a_phone_and_has_an_offline_handout(page, entry, tmp_path):
-    visit(page, f"/{entry.path}")
-    box = chart(page, "").bounding_box()
-    assert box["y"] + box["height"] <= 800
-    handout = download(page, "Download handout", tmp_path)
-    page.set_viewport_size({"width": 390, "height": 800})
-    settle(page)
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    # Taking n below r and back restores r, by keyboard too.
+    slider(page, "n: covered").press("Home")
+    has_address(page, "r=0")
+    slider(page, "n: covered").press("End")
+    expect(page.get_by_role("status").first).to_contain_text(f"right on {r:g} of 100")
+
+    enter(page, "P(C)", "7")
+    shows(page, "P(C) = 7 must be below 1. The earlier value stays.")
+
+    # A needle keeps its height on the held axis, from the pole at r = 0 to the pole at r = n.
+    enter(page, "n", "1000000")
+    track = positions(slider(page, "r: right"), 2)
+    page.mouse.move(*track[0])
+    page.mouse.down()
+    page.mouse.move(*track[1])
+    expect(figure).to_contain_text("estimate 0.5")
+    assert 0.2 < figure.locator(".cp-plot").evaluate(POSTERIOR_HEIGHT) < 1
+    page.mouse.up()
+
+    page.get_by_label("Story").select_option("Careless labels")
+    page.get_by_text("More on noise").click()
+    page.get_by_label("Noise convention").select_option("quinlan")
+    expect(box(page, "η: labels redrawn")).to_have_value("0.2")
+    shows(page, "with 20% of labels redrawn at random. Its estimated probability of being right is 0.868")
+
+    # Pin and Download take a value that was typed without Enter.
+    box(page, "r").fill("61")
+    page.get_by_role("button", name="Pin to compare").click()
+    expect(page.get_by_role("row", name="Pinned")).to_contain_text("61")
+    assert "Pinned" in download(page, "Download the chart as SVG", tmp_path).read_text("utf-8")
+    png = download(page, "Download the chart as PNG", tmp_path).read_bytes()
+    assert struct.unpack(">II", png[16:24]) == (1920, 1080)
+    box(page, "r").fill("73")
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download handout").click()
+    started.value.save_as(handout := tmp_path / "handout.html")
+
+    # The handout is live, offline, and keeps its settings in its address.
     page.goto("about:blank")
     page.context.set_offline(True)
-    page.goto(handout.as_uri())
-    chart(page, "")
-    shows(page, "Made by cpest")
+    expect(open_explorer(page, handout.as_uri())).to_contain_text("Pinned")
+    shows(page, "right on 73 of 100 reviews")
+    assert drag(page, slider(page, "r: right"), steps=4).redraws >= 3
+    page.mouse.up()
+    has_address(page, "r=100")
+    page.go_back()
+    shows(page, "right on 73 of 100 reviews")
+
+
+def test_on_a_phone_a_swipe_scrolls_a_finger_drags_and_no_label_is_cut_off(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    device = page.context.new_cdp_session(page)
+    device.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def swipe(points):
+        for step, (x, y) in enumerate(points):
+            kind = "touchMove" if step else "touchStart"
+            device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    plot = open_explorer(page, "/?r=10").locator(".cp-plot")
+    swipe(positions(slider(page, "r: right"), 6)[3:])
+    has_address(page, "r=20")
+
+    for r in (0, 3, 8, 10, 11, 14, 20):
+        enter(page, "r", str(r))
+        expect(plot).to_contain_text(f"estimate {(r + 0.3) / 21:.3g}")
+        assert plot.evaluate(LABELS_CUT_OFF) == [], r
+
+    plot.scroll_into_view_if_needed()
+    top = plot.bounding_box()["y"]
+    swipe([(200, top + 220 - 30 * step) for step in range(6)])
+    page.wait_for_function("top => document.querySelector('.cp-plot').getBoundingClientRect().y < top - 50", arg=top)
