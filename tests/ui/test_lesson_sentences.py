@@ -227,3 +227,10 @@ def test_every_sentence_is_true_at_every_setting(address):
                     assert abs(shown - true[row]) <= slack, (sentence, true[row])
         checked += holds
     assert checked.tolist() == [len(sentences) for sentences in written], "A sentence has no claim."
+
+
+def test_the_assessment_is_said_to_hold_the_truth_only_where_it_does():
+    for tried, rules in selecting.coin_finalists().items():
+        for pick, rule in rules.iterrows():
+            sentence = selecting.coin_view(tried, pick, "assess").sentences[-1]
+            assert sentence.endswith("holds the truth.") == (rule.lower <= 0.5 <= rule.upper)
