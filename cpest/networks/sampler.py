@@ -27,6 +27,7 @@ USUAL_DRAWS = 2_000  # Fewer get a note.
 FEWEST_DRAWS = 400
 CELLS_OF_ALL_DRAWS = 30_000_000  # Large problems get fewer draws.
 MOST_CELLS_TO_DRAW = 500_000
+MOST_CELLS_TO_INFER = 5_000_000
 
 FEWEST_CHAINS, MOST_CHAINS = 4, 32
 CELLS_OF_ALL_CHAINS = 300_000
@@ -51,6 +52,8 @@ class Sampler:
         name = self.question.layout.largest
         what = f"The table of {quoted(name)} is too large to draw an interval: each draw would need"
         limits.check(self.question.layout.size, MOST_CELLS_TO_DRAW, what, "cells")
+        what = "The network is too dense to draw an interval: inference for each draw would need"
+        limits.check(self.question.plan.cells, MOST_CELLS_TO_INFER, what, "cells")
         rng = np.random.default_rng([self.seed, 1])
         if self.training.incomplete is None:
             return self._draw_exactly(rng, progress)
@@ -64,11 +67,9 @@ class Sampler:
         means = question.plan.posterior(mean_factors)[:, 0]
         cell, row = fitting.CellCounts.of(layout, [counts])
         added = self.prior.cells(layout)
-        ruled_out = np.maximum(row[layout.row_starts] - layout.row_sums(cell), 0)
-        ruled_out += (added * layout.width)[layout.row_starts] - layout.row_sums(added)
-        partial_rows = np.flatnonzero(
-            np.diff(layout.row_starts, append=layout.size) < layout.width[layout.row_starts, 0]
-        )
+        # The states that the evidence rules out are not in the layout. In each row they are drawn as one.
+        states_ruled_out = layout.width[layout.row_starts] - layout.row_sums(np.ones_like(cell))
+        ruled_out = row[layout.row_starts] - layout.row_sums(cell) + states_ruled_out * added[layout.row_starts]
         instance_plan = Plan(ancestry, search=True) if question.evidence else None
 
         total = int(np.clip(CELLS_OF_ALL_DRAWS // question.plan.cells, FEWEST_DRAWS, MOST_DRAWS))
@@ -81,10 +82,7 @@ class Sampler:
                 factors = mean_factors[: len(ancestry.variables)]
                 repeated = [np.broadcast_to(factor, (*factor.shape[:-1], batch)) for factor in factors]
                 concentration[: ancestry.size] += ancestry.flatten(instance_plan.draw_counts(repeated, rng))
-            rest = np.full((len(ruled_out), batch), -np.inf)
-            rest[partial_rows] = _log_gamma(np.repeat(ruled_out[partial_rows], batch, axis=1), rng)
-            tables = _normalise_logs(layout, _log_gamma(concentration, rng), rest)
-            draws.append(question.plan.posterior(layout.split(tables))[question.asked])
+            draws.append(self._condition(draw_dirichlet(layout, concentration, rng, ruled_out))[0])
             progress((done + batch) / total)
         notes = []
         if total < USUAL_DRAWS:
@@ -102,9 +100,9 @@ class Sampler:
             draws, totals = [], np.zeros(math.prod(question.plan.kept_shape))
             for _ in range(length // SWEEPS_AT_ONCE):
                 tables = np.hstack([next(sweeps)[1][positions] for _ in range(SWEEPS_AT_ONCE)])
-                answers = question.plan.posterior(question.layout.split(tables))
-                draws.append(answers[question.asked].reshape(SWEEPS_AT_ONCE, chains))
-                totals += answers.sum(axis=1)
+                asked, sums = self._condition(tables)
+                draws.append(asked.reshape(SWEEPS_AT_ONCE, chains))
+                totals += sums
                 done += SWEEPS_AT_ONCE
                 progress(_share_done(done))
             by_chain = np.concatenate(draws)
@@ -122,6 +120,18 @@ class Sampler:
                 "the significance are rough."
             )
         return Posterior(by_chain.ravel(), float(means[question.asked]), means, r_hat <= DISAGREED, notes)
+
+    def _condition(self, tables: Floats) -> tuple[Floats, Floats]:
+        """Return P_θ(Q | E) for each column of tables, and its sum over the columns for every state of the query."""
+        question = self.question
+        outcomes = math.prod(question.plan.kept_shape)
+        at_once = max(1, WORKING_CELLS // outcomes)
+        asked, sums = [], np.zeros(outcomes)
+        for start in range(0, tables.shape[1], at_once):
+            answers = question.plan.posterior(question.layout.split(tables[:, start : start + at_once]))
+            asked.append(answers[question.asked].copy())
+            sums += answers.sum(axis=1)
+        return np.concatenate(asked), sums
 
 
 def _share_done(sweeps: int) -> float:
@@ -149,7 +159,7 @@ def augment(
     tables = missing.starting_tables(data, chains, rng)
     while True:
         counts = data.draw_counts(tables, rng)
-        tables = _normalise_logs(data.layout, _log_gamma(counts + added, rng))
+        tables = draw_dirichlet(data.layout, counts + added, rng)
         yield counts, tables
 
 
@@ -197,8 +207,18 @@ def _log_gamma(shape: Floats, rng: np.random.Generator) -> Floats:
     return np.log(rng.standard_gamma(shape + 1)) - rng.standard_exponential(shape.shape) / np.maximum(shape, 1e-200)
 
 
-def _normalise_logs(layout: Layout, logs: Floats, rest: Floats | float = -np.inf) -> Floats:
-    """Turn log weights into probabilities within each row. `rest` weighs the row's cells outside the layout."""
+def draw_dirichlet(
+    layout: Layout, concentration: Floats, rng: np.random.Generator, ruled_out: Floats | None = None
+) -> Floats:
+    """Draw each table row from its Dirichlet distribution, as gamma variates over their sum.
+
+    `ruled_out` has, for each row, the concentration of its cells that are not in the layout.
+    """
+    logs = _log_gamma(concentration, rng)
+    rest = np.full((len(layout.row_starts), logs.shape[1]), -np.inf)
+    if ruled_out is not None:
+        partial = ruled_out[:, 0] > 0
+        rest[partial] = _log_gamma(np.repeat(ruled_out[partial], logs.shape[1], axis=1), rng)
     peak = np.maximum(np.maximum.reduceat(logs, layout.row_starts, axis=0), rest)
     weights = np.exp(logs - peak[layout.row])
     return weights / (layout.row_sums(weights) + np.exp(rest - peak))[layout.row]
