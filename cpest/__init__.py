@@ -7,6 +7,7 @@ The names that these four modules list in `__all__` are the public interface.
 
 from cpest.common.errors import InputError
 from cpest.rules.analysis import estimate_rules
+from cpest.rules.assess import assess_rules, noise_ceiling
 from cpest.rules.calibration import calibrate_rules
 from cpest.rules.counting.count import count_rules
 from cpest.rules.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
@@ -19,6 +20,7 @@ __all__ = [
     "Estimate",
     "InputError",
     "__version__",
+    "assess_rules",
     "calibrate_rules",
     "choose_m",
     "count_rules",
@@ -27,5 +29,6 @@ __all__ = [
     "evaluate_rules",
     "likelihood_ratio",
     "likelihood_ratio_p_value",
+    "noise_ceiling",
     "read_rules",
 ]

@@ -17,6 +17,7 @@ TIERS = {
     "cpest.networks.readers": 3,
     "cpest.rules.counting": 4,
     "cpest.networks.suggest": 4,
+    "cpest.rules.assessment.gathering": 5,
     "cpest.rules.assess": 5,
     "cpest.networks.__init__": 5,
     "cpest.lab": 6,

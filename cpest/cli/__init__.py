@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from cpest.cli import lab, network, rules
+from cpest.cli import assess, classroom, lab, network, rules
 from cpest.cli.common import Commands
 from cpest.ui.shell.site import HOME
 from cpest.version import __version__
@@ -12,7 +12,15 @@ from cpest.version import __version__
 
 @click.group(
     cls=Commands,
-    commands=[rules.estimate, rules.evaluate, rules.count, network.network, lab.lab],
+    commands=[
+        rules.estimate,
+        rules.evaluate,
+        rules.count,
+        assess.assess,
+        network.network,
+        lab.lab,
+        classroom.classroom,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="cpest")

@@ -19,6 +19,8 @@ REMEDIES = {
     "data": "Or count the rules on their data: cpest count RULES DATA.",
     "decimal": "Say which with --decimal . or --decimal ,",
     "target": "Use --target COLUMN, or --target COLUMN=VALUE.",
+    "class_order": "Give the classes in their order with --class-order A,B,C.",
+    "feature_names": "Name the features with --feature-names A,B,C.",
     "header": "Say so with --header, or name the columns with --names A,B,C.",
     "encoding": "Name the encoding with --encoding, as in --encoding cp1251.",
 }

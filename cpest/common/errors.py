@@ -3,7 +3,19 @@
 from collections.abc import Iterable
 from typing import Literal
 
-Remedy = Literal["skip", "total", "columns", "data", "decimal", "target", "prior", "header", "encoding", "classes"]
+Remedy = Literal[
+    "skip",
+    "total",
+    "columns",
+    "data",
+    "decimal",
+    "target",
+    "prior",
+    "header",
+    "encoding",
+    "class_order",
+    "feature_names",
+]
 
 
 class InputError(ValueError):

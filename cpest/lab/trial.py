@@ -1,14 +1,17 @@
-"""A run with its cross-validation, as one job whose result is small enough to hand between processes."""
+"""A run with its cross-validation and assessment, as one job whose result is small enough to hand between processes."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from cpest.common.arrays import Progress, no_progress
+from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import InputError
 from cpest.lab.runs import run
+from cpest.rules.assess import assess_rules
 from cpest.tables.data import DataSource
+
+HALF_WAY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +22,11 @@ class Trial:
     training: pd.DataFrame
     notes: list[str]
     validated: dict[str, tuple[str, float]]  # What cross-validation chose: a method and its m.
+    assessed: Floats  # Each rule's assessed estimate, from the training data alone.
 
 
 def trial(domain: DataSource, *, noise_model: str, progress: Progress = no_progress, **options: Any) -> Trial:
-    """Learn rules, with the options of `run`, and choose an estimator for them without the test set."""
+    """Learn rules, with the options of `run`, then choose an estimator and assess them without the test set."""
     learnt = run(domain, **options)
     notes, validated = learnt.notes, {}
     progress(0.1)
@@ -31,4 +35,12 @@ def trial(domain: DataSource, *, noise_model: str, progress: Progress = no_progr
         validated = {"m by cross-validation": ("m", m), "Estimator by cross-validation": (method, m)}
     except InputError as error:
         notes.append(str(error))
-    return Trial(learnt.table, learnt.training, notes, validated)
+    progress(HALF_WAY)
+    assessed = assess_rules(
+        learnt.table[["rule", "class"]],
+        learnt.training,
+        target=learnt.training.columns[-1],
+        noise=options.get("noise"),
+        progress=lambda share: progress(HALF_WAY + share * (1 - HALF_WAY)),
+    )
+    return Trial(learnt.table, learnt.training, notes, validated, assessed["estimate"].to_numpy())

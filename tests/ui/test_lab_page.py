@@ -1,5 +1,8 @@
 """The pages without a browser."""
 
+import re
+
+from cpest.common.wording import number
 from tests.pages import labelled, page, ran, said, upload
 
 CONTENT = ("x,y\n" + "".join(f"{i},{'ab'[(i * 7 % 10 < 2) ^ (i < 100)]}\n" for i in range(200))).encode()
@@ -25,3 +28,12 @@ def test_a_bad_row_is_named_and_can_be_left_out():
     assert "Row 202" in said(app)
     assert "turn on “Leave out bad rows”" in said(app)
     assert "from 100 examples" in said(ran(labelled(app.toggle, "Leave out bad rows").set_value(True)))
+
+
+def test_the_assessed_estimate_is_scored_as_the_snippet_gives_it():
+    app = page("lab", "size=300")
+    exec(app.code[0].value, ran_code := {"print": lambda *_: None})
+    error = ((ran_code["assessed"].estimate - ran_code["run"].table.truth) ** 2).mean()
+    assert re.search(rf"Assessed\s+{number(error)}\b", said(app))
+    assert set(ran_code["assessed"].basis) == {"data"}
+    assert "test_r" not in ran_code["assessed"]

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeVar, cast
 import streamlit as st
 
 from cpest.common.errors import InputError
-from cpest.ui.shell.files import File as File
 
 Result = TypeVar("Result")
 
@@ -46,25 +45,3 @@ def remember(slot: str, key: object, compute: Callable[[], Result]) -> Result:
 def widget_changed() -> None:
     """Call this in a widget's callback. The address that comes with that run may be a step behind, and is ignored."""
     st.session_state["widget changed"] = True
-
-
-def held(slot: str) -> File | None:
-    return st.session_state.get(f"file:{slot}")
-
-
-def hold(slot: str, file: File | None) -> None:
-    st.session_state[f"file:{slot}"] = file
-
-
-def upload(slot: str, label: str, then: Callable[[], None] = lambda: None, help: str | None = None) -> File | None:
-    """An uploader whose file outlives a page switch."""
-    key = f"upload:{slot}"
-
-    def arrived() -> None:
-        widget_changed()
-        if new := st.session_state[key]:
-            hold(slot, File(new.name, new.getvalue()))
-            then()
-
-    st.file_uploader(label, key=key, on_change=arrived, help=help)
-    return held(slot)

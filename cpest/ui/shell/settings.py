@@ -5,8 +5,6 @@ A setting can be read without drawing its widget. One that is at its default is 
 
 import json
 from collections.abc import Callable, Container, Iterable, Mapping
-from importlib import import_module
-from typing import Any
 
 import streamlit as st
 
@@ -117,9 +115,3 @@ class Settings:
         if items:
             self.used[label] = ", ".join(items)
         return items
-
-
-def __getattr__(name: str) -> Any:  # Until every page imports Controls from its own module.
-    if name == "Controls":
-        return import_module("cpest.ui.shell.controls").Controls
-    raise AttributeError(name)

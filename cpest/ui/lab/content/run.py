@@ -6,6 +6,7 @@ from typing import Any
 from cpest.common.errors import counted
 from cpest.lab.trial import Trial
 from cpest.rules.analysis import Analysis
+from cpest.rules.evaluation import mean_error
 from cpest.rules.tuning import Tuning
 from cpest.tables.data import DataTable
 from cpest.ui.rule_table import charts, judging
@@ -33,7 +34,11 @@ def summary(trial: Trial) -> Blocks:
 
 def errors(trial: Trial, rules: Analysis) -> Blocks:
     """Each estimator's error on the test set."""
-    return judging.error_report(rules, Tuning(rules), trial.validated)
+    others = {"Assessed": mean_error(rules, trial.assessed)}
+    return [
+        *judging.error_report(rules, Tuning(rules), trial.validated, others),
+        small("Assessed allows for the rules' having been selected. It sees the training data, and not the test set."),
+    ]
 
 
 def significance(rules: Analysis, method: str) -> Blocks:
@@ -42,16 +47,16 @@ def significance(rules: Analysis, method: str) -> Blocks:
         Heading("Significance"),
         *judging.significance(rules, method),
         Heading("Accuracy in training, and on new examples"),
-        shrinkage(rules),
+        _shrinkage(rules),
     ]
 
 
-def shrinkage(rules: Analysis, height: int = 340) -> Chart:
+def _shrinkage(rules: Analysis) -> Chart:
     """Each rule's accuracy on new examples against its accuracy in training."""
     judged = rules.table.frame.iloc[rules.judged]
     trained = "Training accuracy r/n", judged["r"] / judged["n"]
     tested = "Accuracy on new examples", rules.target[rules.judged]
-    figure = charts.scatter(judged, "rule", trained, tested, "As good as in training", height)
+    figure = charts.scatter(judged, "rule", trained, tested, "As good as in training", 340)
     return Chart(figure, "New accuracy against training accuracy")
 
 
@@ -61,9 +66,17 @@ def code(task: Task, noise_model: str) -> str:
         learn = call("lab.run", repr(task.title), **task.options, **task.domain.options.keywords())
     else:
         learn = call("lab.run", repr(task.domain), **task.options)
+    assess = call(
+        "cpest.assess_rules",
+        'run.table[["rule", "class"]]',
+        "run.training",
+        "target=run.training.columns[-1]",
+        noise=task.options["noise"],
+    )
     return f"""import cpest
 from cpest import lab
 
 run = {learn}
 print(cpest.evaluate_rules(run.table, noise_model={noise_model!r}))
-print(run.cross_validate(noise_model={noise_model!r}))"""
+print(run.cross_validate(noise_model={noise_model!r}))
+assessed = {assess}"""
