@@ -74,7 +74,7 @@ def show(page: Page) -> None:
         else:
             report = studies.classifiers_tab(page, loaded, asked, options)
         exports.download_buttons(loaded, report, view, options)
-        if view != "estimates":
+        if view in ("study", "classifiers"):
             report = answer.after_recap(report, VIEWS[view], loaded, asked, options)
         exports.handout_button(page, loaded, question.drawing, report)
 

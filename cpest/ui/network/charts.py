@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Floats
-from cpest.common.wording import number, percent
+from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.posterior import Posterior
 from cpest.ui.shell import theme
@@ -15,7 +15,7 @@ from cpest.ui.shell.theme import Figure, Trace, axis, figure
 QUIET = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
 ZOOM_BELOW = 0.25  # The axis is the whole of [0, 1] unless all that matters lies within this width.
 # Heights under the axis, as shares of the curve's. Each mark has its own, so that equal estimates do not hide another.
-MARK_HEIGHTS = {"interval": -0.05, "bayes": -0.05, "right_ml": -0.12, "wrong_ml": -0.19}
+MARK_HEIGHTS = {"interval": -0.05, "bayes": -0.13, "right_ml": -0.2, "wrong_ml": -0.27}
 
 
 def posterior(
@@ -45,7 +45,7 @@ def posterior(
 
     margin = 0.012 * (ends[1] - ends[0])
     x_axis = axis(title, ends[0] - margin, ends[1] + margin)
-    return figure(traces, x_axis, axis("Density", -0.24 * top, 1.14 * top, tickvals=_ticks(top)), 350)
+    return figure(traces, x_axis, axis("Density", -0.32 * top, 1.25 * top, tickvals=_ticks(top)), 350)
 
 
 def _ticks(top: float) -> Floats:
@@ -69,15 +69,14 @@ def _band(distribution: Posterior, x: Floats, density: Floats, t: float, ends: t
     inside = np.linspace(band[0], band[1], 60)
     mass = np.interp(inside, x, density, left=0, right=0)
     filled = QUIET | {"fill": "tozeroy", "line": {"width": 0}}
-    label = f"{percent(round(distribution.significance(t), 2))} within ±{number(t)}"
+    label = [f"<b>estimate {number(mean, 3)}</b>", f"{_share(distribution.significance(t))} within ±{number(t)}"]
     stem = {
         "x": [mean, mean],
-        "y": [0, 1.07 * top],
+        "y": [0, 1.12 * top],
         "mode": "lines+text",
         "line": {"color": colour, "width": 1.5},
-        "text": ["", f"<b>\u2002{label}\u2002</b>"],
+        "text": ["", "<br>".join(f"\u2002{line}\u2002" for line in label)],
         "textposition": "middle right" if mean < sum(ends) / 2 else "middle left",
-        "textfont": {"size": 14},
     }
     return [
         filled | {"x": band, "y": [top, top], "fillcolor": theme.faint(colour, 0.1)},
@@ -86,9 +85,20 @@ def _band(distribution: Posterior, x: Floats, density: Floats, t: float, ends: t
     ]
 
 
+def _share(share: float) -> str:
+    """A share of the draws in whole per cent, which is as fine as they can tell."""
+    if share > 0.99:
+        return "over 99%"
+    if share < 0.01:
+        return "under 1%"
+    return f"{share:.0%}"
+
+
 def _interval(lower: float, upper: float, height: float) -> Trace:
-    line = {"color": theme.faint(theme.style("exact").colour, 0.5), "width": 5}
-    return theme.line("exact", [lower, upper], [height, height], "95% interval", line=line, hovertemplate="%{x:.3~f}")
+    """The 95% interval as a bar under the axis."""
+    bar = theme.line("exact", [lower, upper], [height, height], "95% interval", 5, hovertemplate="%{x:.3~f}")
+    ticks = {"symbol": "line-ns", "size": 10, "line": {"color": theme.style("exact").colour, "width": 2}}
+    return bar | {"mode": "lines+markers", "marker": ticks}
 
 
 def study(table: pd.DataFrame) -> Figure:

@@ -1,9 +1,9 @@
 """A table's columns as variables, and the graphs that are suggested for them."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cpest.common.errors import counted
@@ -16,8 +16,8 @@ MOST_COLUMNS = 200
 MOST_STATES = 6
 SHAPES = {
     "naive": "The outcome points at every other column.",
-    "tree": "The same, and each column also depends on one other.",
-    "bic": "Only the arrows that the data pays for.",
+    "tree": "As naive Bayes, and each column also depends on one other.",
+    "bic": "Only the arrows for which the data has enough evidence.",
 }
 CAUTION = "An arrow is not a cause: it says only that two columns vary together. The interval takes the graph as given."
 
@@ -50,16 +50,18 @@ def card(graph: Mapping[str, Any]) -> Blocks:
         f"Log loss {with_error(graph['log_loss'], graph['log_loss_se'])}\n"
         f"{counted(graph['arrows'], 'arrow')}"
     )
-    return [Heading(graph["graph"]), small(SHAPES[graph["kind"]]), small(scores)]
+    return [Heading(graph["graph"]), small(scores)]
 
 
 def verdict(graphs: pd.DataFrame, outcome: str) -> Blocks:
     """Which graph predicts best, unless the scores cannot tell, and how to read them."""
-    best, second, *_ = graphs.sort_values("log_loss").itertuples()
-    if second.log_loss - best.log_loss > math.hypot(best.log_loss_se, second.log_loss_se):
-        sentence = f"{best.graph} predicts {outcome} best."
+    best = graphs.loc[graphs["log_loss"].idxmin()]
+    margin = np.hypot(graphs["log_loss_se"], best["log_loss_se"])
+    leaders = [f"“{label}”" for label in graphs["graph"][graphs["log_loss"] <= best["log_loss"] + margin]]
+    if len(leaders) == 1:
+        sentence = f"By log loss, {leaders[0]} predicts {outcome} best."
     else:
-        sentence = f"{best.graph} and {second.graph} predict {outcome} about equally well."
+        sentence = f"By log loss, {', '.join(leaders[:-1])} and {leaders[-1]} predict {outcome} about equally well."
     how = "The scores are cross-validated, ± one standard error. A lower log loss means better probabilities."
     return [Text(sentence), small(f"{how} {CAUTION}")]
 

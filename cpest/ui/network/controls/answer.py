@@ -75,10 +75,12 @@ class AnswerTab:
 
 
 def after_recap(report: Report, title: str, loaded: Loaded, asked: Asked, options: dict[str, Any]) -> Report:
-    """Another tab's report for the handout, after the answer in brief if there is one."""
+    """A study's report for the handout, after the answer in brief if that is complete."""
     try:
         result = result_of(loaded, asked, options)
     except InputError:
+        return report
+    if result.bayes is None:
         return report
     blocks = [*content.summary(result), Heading(title), *report.blocks]
     return Report(blocks, report.table, [*result.code(), *report.code])

@@ -16,10 +16,11 @@ from cpest.networks.suggest import compare_graphs
 from cpest.tables.data import DataTable
 from cpest.tables.discrete import BINS, Discretised, discretise
 from cpest.ui.network.content import graphs as content
+from cpest.ui.network.controls.question import read_items
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.network.question import is_binned, item_of
 from cpest.ui.shell import draw, jobs
-from cpest.ui.shell.blocks import Heading, Note, call
+from cpest.ui.shell.blocks import Heading, Note, call, small
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember, widget_changed
 from cpest.ui.shell.settings import named
@@ -112,15 +113,16 @@ class Builder:
             self.page.used.pop("Outcome")
             return Report(listing, self.table.summary(), [])
 
+        counts = columns.frame[outcome].value_counts()
+        rarest = counts[counts > 0].idxmin()  # Most often the event of interest.
         with suggestions:
-            graphs = self._suggestions(outcome, states[outcome][0])
+            graphs = self._suggestions(outcome, rarest)
         return Report([content.scores(graphs), *content.verdict(graphs, outcome), *listing], graphs, [])
 
     def _edges_box(self) -> None:
-        label = "Edges"
         self.page.text(
             "edges",
-            label,
+            "Edges",
             st.text_area,
             placeholder="Or type your own: smoke -> lung, bronc",
             help=EDGES_HELP,
@@ -169,6 +171,7 @@ class Builder:
                     args=(graph["edges"], outcome, state),
                     disabled=in_use,
                 )
+                draw.blocks([small(content.SHAPES[graph["kind"]])])
         draw.blocks(content.verdict(graphs, outcome))
         return graphs
 
@@ -177,4 +180,8 @@ class Builder:
         widget_changed()
         self.page.put("edges", edges)
         self.page.put("view", None)
-        self.page.saved.setdefault("query", json.dumps([item_of(outcome, state)]))
+        query = read_items(self.page, "query")
+        if not query:
+            self.page.put("query", json.dumps([item_of(outcome, state)]))
+        elif not any(item.startswith(item_of(outcome, "")) for item in query):
+            self.page.notes.append(f"The query stays as it was. To ask about {outcome}, click it in the graph.")

@@ -47,17 +47,9 @@ class QuestionForm:
         )
 
     def _read(self, role: str) -> list[str]:
-        def check(text: str) -> str:
-            try:
-                items = json.loads(text)
-            except (ValueError, RecursionError):
-                items = None
-            if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-                raise InputError(f'{ROLES[role]} = {quoted(text)} is not a list such as ["xray = yes"].')
-            return text
-
-        text = self.page.read(role, "", None, check)
-        items: list[str] = self.defaults[role] if text is None else json.loads(text)
+        items = read_items(self.page, role)
+        if items is None:
+            items = self.defaults[role]
         self._write(role, items)
         return items
 
@@ -135,6 +127,22 @@ class QuestionForm:
             else:
                 items.pop(name, None)
             self._write(part, list(items.values()))
+
+
+def read_items(page: Page, role: str) -> list[str] | None:
+    """The items of the query or the evidence, as they are kept; None if they have not been set."""
+
+    def check(text: str) -> str:
+        try:
+            items = json.loads(text)
+        except (ValueError, RecursionError):
+            items = None
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            raise InputError(f'{ROLES[role]} = {quoted(text)} is not a list such as ["xray = yes"].')
+        return text
+
+    text = page.read(role, "", None, check)
+    return None if text is None else json.loads(text)
 
 
 def choose_variable(page: Page, setting: str, label: str, net: Network, asked: Asked) -> str:

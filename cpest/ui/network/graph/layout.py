@@ -156,7 +156,8 @@ def _across(layers: list[list[_Slot]], breadth: dict[_Slot, float]) -> dict[_Slo
     Less the offsets of a tightly packed layer, the centres need only be increasing, so the nearest ones that fit are
     an isotonic regression.
     """
-    packed, centre = [], {}
+    packed = []
+    centre: dict[_Slot, float] = {}
     for layer in layers:
         room = np.array([breadth[slot] + (WAYPOINT_GAP if slot.name is None else BOX_GAP) for slot in layer])
         packed.append(np.cumsum(room) - room / 2 - room.sum() / 2)
