@@ -19,7 +19,7 @@ MANY_WORDS = 30
 MOST_WORDS = 1000
 MOST_NAMED = 5  # Problems of one kind in one column.
 ERROR_CELLS = ["#VALUE!", "#DIV/0!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#N/A", "#SPILL!", "#CALC!"]
-LIKELY_MISSING = {"na", "n/a", "nan", "null", "<na>", "n.a.", "n.d."}
+LIKELY_MISSING = {"na", "n/a", "nan", "null", "<na>", "n.a.", "n.d.", "n/d"}
 IDENTIFIER_NAMES = {"id", "index", "row", "rownames", "rownumber", "no", "nr", "number", "case", "key"}
 
 
@@ -102,9 +102,9 @@ def read_attribute(cells: Cells, name: str, decimal: str | None) -> Attribute:
     is_word = ~is_number & ~column.missing
     number_rows, word_rows = locator.counts[is_number].sum(), locator.counts[is_word].sum()
     mostly_numbers = number_rows > 0 and number_rows >= MOSTLY * (number_rows + word_rows)
-    only_errors = np.isin(column.text[is_word], ERROR_CELLS).all()
+    only_marks = all(word in ERROR_CELLS or word.lower() in LIKELY_MISSING for word in column.text[is_word])
 
-    if mostly_numbers and (only_errors or is_number.sum() > max(FEW_VALUES, is_word.sum())):
+    if mostly_numbers and (only_marks or is_number.sum() > max(FEW_VALUES, is_word.sum())):
         mark, notes = decimal_mark(cells, {name: column}, decimal)
         numbers = np.where(is_number, column.distinct_values(mark), np.nan)
         problems = locator.describe(is_word, "is not a number, so it is taken as missing")

@@ -115,7 +115,7 @@ def _lines(text: str, delimiter: str) -> Iterator[str]:
     """The text's lines with their line ends, which a quoted cell may hold."""
     lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     if delimiter == " ":
-        return (line.replace("\t", " ").strip() + "\n" for line in lines)
+        return (line.replace("\xa0", " ").strip() + "\n" for line in lines)
     if delimiter == "|":
         return ("\n" if BORDER.fullmatch(line) else line for line in lines)
     return lines
@@ -138,8 +138,16 @@ def _is_space_separated(layout: Layout, keys: Collection[str]) -> bool:
         return True
     if key("".join(header)) in keys:
         return False  # The name of one column, with a space in it.
-    plain_cells = all(re.search(r"[\w?]", cell) and not re.search(r"[;,|=<>]", cell) for cell in header)
-    return plain_cells and _regularity(layout, layout.body) >= 0.9
+    if any(re.search(r"[,=<>]", cell) or not re.search(r"\w", cell) for cell in header):
+        return False
+    rows = [row for row in layout.rows if filled(row)]
+    delimited_otherwise = sum(any(map(_holds_delimiter, row)) for row in rows)
+    return delimited_otherwise < len(rows) / 2 and _regularity(layout, layout.body) >= 0.9
+
+
+def _holds_delimiter(cell: str) -> bool:
+    """Whether a cell has a delimiter in it. A decimal comma is none."""
+    return re.search(r"[\t;,|]", cell) is not None and not re.fullmatch(r"[+-]?[\d.]+,\d+", cell)
 
 
 def _score(layout: Layout, keys: Collection[str]) -> tuple[int, bool, float, bool]:

@@ -51,14 +51,11 @@ def read_grid(
     has_header = options.header
     if has_header is None and options.names:
         has_header = False
+    if has_header is None and not row_names:
+        has_header, header_notes = _judge_first_row(first, [row for _, row in head[1:] if filled(row)], keys)
+        notes += header_notes
     if has_header is None:
-        below = [row for _, row in head[1:] if filled(row)]
-        has_header = row_names or _names_columns(first, below, keys)
-        if not has_header:
-            notes.append(
-                f"The first row, {quoted(', '.join(first))}, looks like data, so the table was read without a header "
-                "and its columns are numbered. You can name them, or say that the first row is the header."
-            )
+        has_header = True
 
     header = first if has_header else numbered_columns(len(first))
     header = rename_columns(header, options.names)
@@ -114,15 +111,19 @@ def pack_rows(header: Row, records: Iterable[Record]) -> Grid:
     return grid
 
 
-def _names_columns(first: Row, below: Sequence[Row], keys: Collection[str]) -> bool:
-    """Whether the first row is a header: it does not look like data, or it has the names that the caller expects."""
+def _judge_first_row(first: Row, below: Sequence[Row], keys: Collection[str]) -> tuple[bool, list[str]]:
+    """Whether the first row is a header, and a note if there is any doubt."""
     if not looks_like_data(first, below):
-        return True
-    if matches(first, keys) == len(keys) == filled(first) > 2:
-        return True
+        return True, []
     values = {cell.strip() for row in below for cell in row}
     new_words = [cell for cell in first if cell.strip() not in values and any(map(str.isalpha, cell))]
-    return matches(new_words, keys) > 0
+    doubt = f"The first row, {quoted(', '.join(first))}, looks like data"
+    if matches(new_words, keys) or matches(first, keys) == filled(first):
+        return True, [f"{doubt}, but it has the names asked for, so it was taken as the header."]
+    return False, [
+        f"{doubt}, so the table was read without a header and its columns are numbered. "
+        "You can name them, or say that the first row is the header."
+    ]
 
 
 def _fit_row(grid: Grid, number: int, row: Row) -> Row:

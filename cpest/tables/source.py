@@ -19,8 +19,8 @@ from cpest.common.errors import InputError, quoted
 
 Kind = Literal["text", "workbook", "parquet"]
 
-NARROW_ENCODINGS = ["utf_8", "cp1252"]
-WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]  # Their line ends and digits have zero bytes.
+USUAL_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_32"]  # The last two are tried only after a byte-order mark.
+WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]  # For bytes of which many are zero.
 GZIP_SIGNATURE = b"\x1f\x8b"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_SIGNATURE = b"PAR1\x15"
@@ -32,7 +32,6 @@ OTHER_FORMATS = {
     (b"%PDF-",): "a PDF document. Copy the text out of it",
 }
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0e-\x19\x1c-\x1f]")
-BINARY = "The file is binary, not text, a workbook or Parquet. Save it as CSV or xlsx."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,7 +71,7 @@ class LoadedSource:
         text, _ = self._decoded
         start = text[:2000]
         if "\0" in text or len(CONTROL_CHARACTER.findall(start)) > len(start) / 100:
-            raise InputError(BINARY)
+            raise InputError("The file is binary, or text with stray control bytes. Save it as CSV or xlsx.")
         text = _unwrap(text.lstrip("\ufeff").rstrip("\x1a"))
         if not text or text.isspace():
             raise InputError("The file is empty.")
@@ -100,7 +99,8 @@ class LoadedSource:
             raise InputError(f"The file is binary ({self.kind}), and text is needed here.")
         if self.encoding is not None:
             return _decode_as(self.content, self.encoding), self.encoding
-        encodings = WIDE_ENCODINGS if b"\0" in self.content[:2000] else NARROW_ENCODINGS
+        start = self.content[:2000]
+        encodings = WIDE_ENCODINGS if start.count(0) > len(start) / 5 else USUAL_ENCODINGS
         matches = charset_normalizer.from_bytes(self.content, cp_isolation=encodings, threshold=math.inf)
         # Valid UTF-8 is UTF-8. The library's own favourite is Windows-1252 for some UTF-8 that is rich in symbols.
         match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)

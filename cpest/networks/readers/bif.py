@@ -19,7 +19,7 @@ from cpest.networks.readers.spellings import restore_names
 
 NAME = "BIF"
 SIGN = re.compile(
-    r"^[ \t]*(variable\s+\S[^\n]*\s*\{|probability\s*\(|network\b[^\n]*\s*\{)|\btype\s+discrete\b", re.MULTILINE
+    r"^[ \t]*(variable\s+\S[^\n{]*+\s*\{|probability\s*\(|network\b[^\n{]*+\s*\{)|\btype\s+discrete\b", re.MULTILINE
 )
 DISCRETE_TYPE = re.compile(r"type\s+discrete\s*\[\s*([0-9]{1,15})\s*\]\s*\{(.*)\}", re.DOTALL)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cpest.common.errors import InputError, quoted
 
-STRING = r'"(?:[^"\\]|\\.)*+"'
+STRING = r'(?<!\\)"(?:[^"\\]|\\.)*+"'
 BRACKETED = r"[(\[][^()\[\]]*+[)\]]"  # An interval such as (0,12], whose comma divides nothing.
 C_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 PUNCTUATION = re.compile(rf"{STRING}|[{{}};]", re.DOTALL)

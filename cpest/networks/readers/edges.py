@@ -11,7 +11,7 @@ from cpest.tables.cells import read_cells
 from cpest.tables.header import key
 from cpest.tables.options import TableOptions
 
-DOUBLE_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
+DOUBLE_QUOTED = r'(?<!\\)"(?:[^"\\\n]|\\.)*+"'
 QUOTED = rf"""{DOUBLE_QUOTED}|'(?:[^'\\\n]|\\.)*+'"""
 ARROW = r"(?<!-)-++>|=>|→"
 PLAIN_NAME = re.compile(r"\w([\w .-]*\w)?")
@@ -19,10 +19,10 @@ PLAIN_NAME = re.compile(r"\w([\w .-]*\w)?")
 DOT_START = re.compile(rf"\s*(?:strict\s+)?(digraph|graph|dag)\b\s*(?:{DOUBLE_QUOTED}|\w+)?\s*\{{", re.IGNORECASE)
 DOT_ID = rf"{DOUBLE_QUOTED}|[\w.]++"
 DOT_GROUP = rf'\{{(?:{DOUBLE_QUOTED}|[^{{}}>"])*+\}}|{DOT_ID}'  # One node, or several in braces.
-MODEL_STRING = re.compile(r"""\s*(?:\[1\]\s+|model:\s*)?["']?((?:\s*\[[^\[\]]+\])++)["']?\s*""")
+MODEL_STRING = re.compile(r"""\s*+(?:\[1\]\s+|model:\s*+)?["']?((?:\s*\[[^\[\]]+\])++)["']?\s*""")
 PAIR_NAME = rf"""{QUOTED}|[^\s,'"()\[\]][^,'"()\[\]]*+"""
 PAIR = re.compile(rf"[(\[]\s*({PAIR_NAME})\s*,\s*({PAIR_NAME})\s*[)\]]")
-PAIRS_START = re.compile(r"""\s*(?:\w+\s*=\s*)?(?:[(\[{]|[\w.]+\(\s*[(\[{])""")
+PAIRS_START = re.compile(r"""\s*+(?:\w++\s*=\s*)?(?:[(\[{]|[\w.]+\(\s*[(\[{])""")
 END_COLUMNS = [("from", "to"), ("source", "target"), ("parent", "child")]
 
 
