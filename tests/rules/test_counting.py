@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 
 import cpest
+from cpest.rules.counting.count import CountOptions, count_on_data
+from cpest.rules.counting.readable import readable_rules
 from tests.conftest import SAMPLES, refusal
 
 DATA = SAMPLES / "passengers.csv"
@@ -97,3 +99,126 @@ def test_missing_values_satisfy_nothing_and_are_mentioned():
 )
 def test_what_is_not_understood_is_named_and_never_evaluated(rule, message):
     assert message in refusal(counts, [rule])
+
+
+@pytest.mark.parametrize(
+    ("condition", "n"),
+    [
+        ("deck not in {upper}", 4),
+        ("deck = !{upper}", 4),
+        ("!deck %in% c('upper', 'lower')", 0),
+        ("( deck %in% c('upper') ) & ( age > 50 )", 2),
+        ("NOT deck=='upper'", 4),
+        ("deck.isin(['upper', 'lower'])", 8),
+        ("deck in upper, lower", 8),
+        ("age.isnull()", 1),
+        ("~age.isna()", 7),
+        ("age.notnull()", 7),
+        ("is.na(age)", 1),
+        ("age = ?", 1),
+        ("age is not missing", 7),
+        ("(age > 50 or missing)", 3),
+        ("age = 'All'", 7),
+        ("age in {8, 10}", 2),
+        ("deck_upper < 0.5", 4),
+        ("deck_upper == 1", 4),
+        ("cat__deck_upper > 0.37", 4),
+        ("survived > 0.5", 3),
+    ],
+)
+def test_every_form_of_condition(condition, n):
+    assert counts([f"{condition} => sex = male"])[0][1] == n
+
+
+def test_values_that_look_like_comparisons():
+    data = pd.DataFrame({"savings": ["<100", ">=1000", "<100"], "pay": [">50K", "<=50K", "<=50K"]})
+    assert counts(["savings=<100 => pay=>50K", "savings=>=1000 => pay=<=50K"], data) == [[1, 2], [1, 1]]
+    assert counts(["savings_<100 <= 0.5 => <=50K"], data) == [[1, 1]]
+
+
+def test_the_values_of_two_rules_do_not_make_a_data_row_the_header():
+    assert counts(["sex = female => survived = yes", "sex = male => survived = no"]) == [[2, 4], [3, 4]]
+
+
+@pytest.mark.parametrize("rule", ["sex = male => no", "sex = male => survived = no"])
+def test_a_target_does_not_override_a_rules_own_class(rule):
+    table = cpest.count_rules([rule, "sex = male"], DATA, target="survived = yes")
+    assert table.r.tolist() == [3, 1]
+    assert "keeps it" in " ".join(table.attrs["notes"])
+
+
+def test_a_class_that_is_not_in_the_target_is_refused():
+    assert "no value 'maybe'" in refusal(counts, ["age > 3 => maybe", "age > 9 => yes"], target="survived = yes")
+    assert "no value 'maybe'" in refusal(counts, ["age > 3 => survived = maybe"], target="survived = yes")
+    assert "The target 'height'" in refusal(counts, ["age > 3 => yes"], target="height")
+
+
+def test_typed_rules_that_lost_their_line_break():
+    assert "several rules" in refusal(counts, b"sex = female => survived = yes sex = male => survived = no")
+
+
+def test_conditions_alone_are_rules_if_there_is_a_target():
+    assert counts("age > 30\nsex = male\n", target="survived = yes") == [[2, 5], [1, 4]]
+
+
+def test_a_files_own_counts_show_whether_it_is_ordered():
+    texts = ["deck = upper => survived = yes", "sex = female => survived = yes"]
+    for own in ([[2, 4], [2, 4]], [[2, 4], [1, 2]]):
+        assert counts(pd.DataFrame(own, columns=["r", "n"]).assign(rule=texts)) == own
+    orange = "IF deck==upper THEN survived=yes  [2, 2]\nIF sex==female THEN survived=yes  [2, 2]\n"
+    table = cpest.count_rules(orange, DATA, class_order=["no", "yes"])
+    assert (table.n.tolist(), table.attrs["notes"][1]) == (
+        [4, 4],
+        "The file's own counts show that its rules are unordered.",
+    )
+    assert counts(orange, ordered=True) == [[2, 4], [1, 2]]
+
+
+def test_the_rows_behind_the_counts():
+    rules = ["deck = upper => survived = yes", "sex = female => survived = yes"]
+    counted = count_on_data(rules, DATA, CountOptions(ordered=True))
+    assert [rows.tolist() for rows in counted.covered_rows()] == [[0, 2, 4, 7], [1, 5]]
+    assert (counted.cover @ counted.class_rows(0)[1].astype(int)).tolist() == counted.rules.table.r.tolist()
+    assert counted.rules.table.attrs == {}
+
+
+def test_a_recount_keeps_what_it_does_not_outdate():
+    own = {"r": 1, "n": 2, "prior": 0.25, "test_r": 3, "test_n": 4, "owner": "Ann"}
+    rules = pd.DataFrame({"rule": ["sex = female => survived = yes"], **own})
+    row = cpest.count_rules(rules, DATA).iloc[0]
+    assert (row.n, row.test_n, row.prior) == (4, 4, 0.4)
+    row = count_on_data(rules, DATA, CountOptions(keep_given=True)).rules.table.iloc[0]
+    assert (row.n, row.prior, row.prior_source, row.owner) == (4, 0.25, "given", "Ann")
+
+
+def test_a_test_table_that_lacks_a_column_is_named():
+    assert "In the test table" in refusal(counts, ["age > 3 => survived = yes"], test=b"sex,survived\nmale,yes")
+
+
+@pytest.mark.parametrize(
+    ("text", "readable"),
+    [
+        ("age > 10.50 AND fare <= 9.00 AND age <= 60.00 AND age > 30.00", "30 < age ≤ 60 and fare ≤ 9"),
+        ("contract_monthly > 0.50 => churn", "contract = monthly => churn"),
+        ("town_Rome <= 0.5 AND town_San Jose <= 0.5", "town not in {Rome, San Jose}"),
+        ("pay_by_card <= 0.5 AND pay_by_cash > 0.5", "pay_by = cash"),
+        ("town in {Oslo,Rome,Bern} AND town in {Rome,Bern} AND town != Bern", "town = Rome"),
+        ("(age > 3 or missing) AND (age <= 121.09999 or missing)", "(3 < age ≤ 121.1 or missing)"),
+        ("has_car > 0.5 AND support_calls <= 0.5", "has_car > 0.5 and support_calls ≤ 0.5"),
+        ("owns_car > 0.5 AND owns_boat > 0.5", "owns_car > 0.5 and owns_boat > 0.5"),
+        ("savings = <100 AND age >= 3", "savings = <100 and age ≥ 3"),
+        ("{a, b} => {c}", "{a, b} => {c}"),
+        ("(default)", "(default)"),
+    ],
+)
+def test_readable_text(text, readable):
+    assert readable_rules([text]) == [readable]
+
+
+def test_the_data_settles_what_is_one_hot_and_the_readable_rule_counts_the_same():
+    text = "sex_male <= 0.50 AND age > 9.00 AND deck_upper > 0.50 AND age <= 35.00 => survived = yes"
+    readable = readable_rules([text], DATA)
+    assert readable == ["sex = female and 9 < age ≤ 35 and deck = upper => survived = yes"]
+    assert counts(readable) == counts([text]) == [[1, 1]]
+    encoded = pd.get_dummies(pd.read_csv(DATA), columns=["sex", "deck"])
+    assert readable_rules([text], encoded) == [readable[0].replace("= female", "≠ male")]

@@ -72,7 +72,7 @@ class Classes:
         if conditions := self._stated[head]:
             self._note_own_class(conditions)
             return Outcome(conditions, label or self._label(conditions, head))
-        names_column = re.match(r"\{?([^=]+?)\s*(?:[<>!]?=|[<>])", head)
+        names_column = re.match(r"\{?([^<>=]+?)\s*(?:[<>!]?=|[<>])", head)
         if names_column and (not self.target or self.terms.find(names_column[1])):
             self.parser.conjunction(head, strict=True)  # It says what is wrong.
         word = _bare_label(head, label)

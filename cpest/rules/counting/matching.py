@@ -103,8 +103,11 @@ def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) 
     if max(places.values()) >= len(columns):
         raise refusal
     terms.aliases = {name: columns[place] for name, place in places.items()}
-    if not all(terms.data[name].numeric or terms.values[name].is_flag for name in terms.aliases.values()):
-        raise refusal
+    try:
+        for body in bodies:
+            classes.parser.conjunction(body)
+    except InputError:
+        raise refusal from None
     meanings = listed(f"{name} = {column}" for name, column in terms.aliases.items())
     note = f"The rules number their columns, which are taken in the data's order: {meanings}."
     terms.guesses["features"] = Guess(note, refusal, is_plausible=len(reading.features) == len(columns))

@@ -16,7 +16,7 @@ from cpest.rules.counting.values import NUMBER, bare
 from cpest.tables.data import DataSource, read_data_table
 
 AND = re.compile(r"\s+(?:and|&&?)\s+", re.IGNORECASE)
-THRESHOLD = re.compile(rf"([^<>=]+?|.+?(?= ))\s*(<=|>=|<|>)\s*({NUMBER})( or missing)?")
+THRESHOLD = re.compile(rf"([^<>=]+?|(?:(?! !?= ).)+?(?= ))\s*(<=|>=|<|>)\s*({NUMBER})( or missing)?")
 MEMBERSHIP = re.compile(r"([^<>=!{}]+?)(?: (in|not in) \{([^(){}\[\]]*)\}| (=|!=) ([^{}]+))")
 SHOWN_DIGITS = 6
 # Starts of names that mark a flag or a count, and not a column that was one-hot encoded.

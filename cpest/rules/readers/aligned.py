@@ -60,7 +60,7 @@ def read_aligned(lines: list[str], known: Collection[str]) -> Cells | None:
 def _is_header(line: str, below: str, name_pattern: re.Pattern[str], keys: Collection[str]) -> bool:
     if re.search(r'[\t,;|"]', line):
         return False
-    names = name_pattern.findall(line)
+    names = name_pattern.findall(line.rstrip(" \\"))
     hits = sum(key(name) in keys for name in names)
     if hits == len(names) == 1:  # A column of long rules fills the first block alone.
         return line.startswith(" ") and INDEX.match(below) is not None

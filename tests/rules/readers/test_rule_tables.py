@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import cpest
 from cpest.common import limits
-from cpest.tables import delimited
+from cpest.rules.readers.files import check_table
 from cpest.tables.export import to_csv, to_xlsx
 from tests.conftest import STORED, refusal
 
@@ -52,13 +52,6 @@ def test_an_untidy_file_reads_like_the_clean_one(form):
     table = cpest.read_rules(FORMS[form])
     assert table[ROWS[0]].to_numpy().tolist() == ROWS[1:]
     pd.testing.assert_frame_equal(table, cpest.read_rules(CLEAN.encode()))
-
-
-def test_the_quick_parser_agrees_with_the_careful_one(monkeypatch):
-    content = (CLEAN + '"a, ""b""",x,1,2,0.5\n' * 6000).encode()
-    quick = cpest.read_rules(content)
-    monkeypatch.setattr(delimited, "QUICK_FROM", len(content))
-    pd.testing.assert_frame_equal(quick, cpest.read_rules(content))
 
 
 def test_capital_n_beside_n_is_the_total():
@@ -118,10 +111,13 @@ def test_limits_are_named(monkeypatch):
         {"r": "hits", "wrong": "n"},
         {"accuracy": "acc", "n": "seen"},
         {"accuracy": "acc", "cover": "share"},
+        {"r": "hits", "accuracy": "acc"},
+        {"support": "part", "confidence": "acc"},
+        {"support": "part", "cover": "share"},
     ],
 )
 def test_columns_can_be_mapped(columns):
-    row = cpest.read_rules(b"hits,n,seen,acc,share\n18,2,20,90%,0.1", total=200, columns=columns).iloc[0]
+    row = cpest.read_rules(b"hits,n,seen,acc,share,part\n18,2,20,90%,0.1,0.09", total=200, columns=columns).iloc[0]
     assert (row.r, row.n) == (18, 20)
 
 
@@ -149,3 +145,41 @@ def test_a_stored_export_opens_whole_and_gives_its_own_estimates(name):
     assert table.rule.tolist() == ["=a > 1", "b = café"]
     assert table.prior_source.tolist() == ["data", "given"]
     assert cpest.estimate_rules(table).estimate.tolist() == pytest.approx(table.estimate.tolist())
+
+
+def test_a_frames_other_columns_keep_their_types():
+    frame = pd.DataFrame({"r": [1, 9, 2], "n": 3, "cost": [0.1, 2.0, 3.5], "id": [7, 8, 9], "code": ["007", "1", "2"]})
+    table = cpest.read_rules(frame.set_index(pd.Index([5, 3, 1])), skip_bad_rows=True)
+    pd.testing.assert_frame_equal(table[["cost", "id", "code"]], frame.iloc[[0, 2], 2:].reset_index(drop=True))
+
+
+@pytest.mark.parametrize(
+    ("columns", "wanted"),
+    [({"r": "hits"}, [8, 10, "a"]), ({"wrong": "misses"}, [5, 6, "a"]), ({"class": "then"}, [5, 10, "b"])],
+)
+def test_mapping_only_some_columns_has_its_effect(columns, wanted):
+    table = cpest.read_rules(b"r,n,class,hits,misses,then\n5,10,a,8,1,b", columns=columns)
+    assert table[["r", "n", "class"]].iloc[0].tolist() == wanted
+
+
+def test_a_mapping_is_laid_over_a_tools_table():
+    table = cpest.read_rules(b"lhs,rhs,count,confidence,base\n{a},{b},8,0.8,0.25", columns={"prior": "base"})
+    assert table[["r", "n", "prior", "prior_source"]].iloc[0].tolist() == [8, 10, 0.25, "given"]
+
+
+def test_a_share_is_not_taken_for_a_count():
+    content, columns = b"s,acc\n0.09,0.9", {"accuracy": "acc"}
+    assert "Map it as the support" in refusal(cpest.read_rules, content, columns=columns | {"r": "s"})
+    assert "N is needed" in refusal(cpest.read_rules, content, columns=columns | {"support": "s"})
+
+
+def test_a_table_without_a_header_and_in_another_encoding():
+    table = cpest.read_rules("风,1,2\n雨,3,4".encode("gbk"), encoding="gbk", names=["rule", "r", "n"])
+    assert table[["rule", "r"]].to_numpy().tolist() == [["风", 1], ["雨", 3]]
+
+
+def test_a_numeric_table_is_checked_without_going_through_text():
+    frame = pd.DataFrame({"r": [1, 2], "n": [3, 4], "total": 8, "class_total": 4, "truth": 1 / 3}, index=[9, 4])
+    table = check_table(frame, "the Lab").table
+    assert (table.prior.tolist(), table.truth[1]) == ([0.5, 0.5], 1 / 3)
+    assert "Row 2, column r: 5 is greater than n" in refusal(check_table, frame.assign(r=[1, 5]), "the Lab")

@@ -3,6 +3,10 @@ import pytest
 from numpy import nan
 
 import cpest
+from cpest.rules.readers import recognition
+from cpest.rules.readers.reading import Reading
+from cpest.rules.readers.tool import Printed
+from cpest.tables.faults import Faults
 from tests.conftest import SAMPLES, refusal
 
 # Worked out from each sample: the format, the number of rules, and the first one's class, r, n and P(C).
@@ -104,3 +108,89 @@ def test_an_export_without_counts_says_how_to_get_them(name):
 
 def test_a_lone_column_name_is_not_trusted():
     assert "Found no counts" in refusal(cpest.read_rules, b"rule,support,n\na,3,4")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name for name in FIRST_RULES if name.endswith(".txt") and name not in ("amie.txt", "amie-old.txt")],
+)
+def test_rules_that_lost_their_line_breaks_are_refused(name):
+    assert "line breaks" in refusal(cpest.read_rules, " ".join(text_of(name).split("\n")).encode())
+
+
+@pytest.mark.parametrize(
+    "text", ["Dear Ann,\nhere are the rules, as promised.\nBye, Bob", '{"model": "tree",\n "depth": 3}', "one word\n"]
+)
+def test_text_that_is_not_recognised_says_so_and_lists_what_is(text):
+    with pytest.raises(cpest.InputError, match=r"not recognised.*scikit-learn, rpart, Weka") as caught:
+        cpest.read_rules(text)
+    assert caught.value.remedy is None
+
+
+MINED = pd.DataFrame(
+    {
+        "antecedents": [frozenset({"whole milk"}), frozenset({"sour cream", "(0, 5]"})],
+        "consequents": [frozenset({"rye bread"}), frozenset({"tea"})],
+        "antecedent support": [39 / 97, 40 / 97],
+        "support": [36 / 97, 32 / 97],
+        "confidence": [36 / 39, 32 / 40],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MINED.to_string(),
+        MINED.to_string(index=False),
+        MINED.to_string(line_width=50),
+        MINED.to_string(justify="left"),
+        "\n".join(" ".join(line.split()) for line in MINED.to_string().split("\n")),
+        "|lhs|rhs|supp|conf|\n|:--|---|--:|---|\n| whole milk | rye bread | .371 | .923 |\n| a | tea | .33 | .8 |",
+        f"{'rules':>30}\n1 {'{whole milk} => {rye bread}':>28}\n2 {'{a} => {tea}':>28}\n"
+        "  support confidence\n1   0.371      0.923\n2   0.330      0.800",
+    ],
+    ids=["pandas", "no index", "wrapped", "left", "spaces lost", "Markdown", "R wrapped"],
+)
+def test_a_printed_table(text):
+    table = cpest.read_rules(text, total=97)
+    assert table[["class", "r", "n"]].to_numpy().tolist() == [["rye bread", 36, 39], ["tea", 32, 40]]
+    assert table.rule[0] == "{whole milk} => {rye bread}"
+
+
+def test_a_print_that_leaves_rows_or_columns_out_says_so():
+    long = pd.concat([MINED] * 5, ignore_index=True).to_string(max_rows=4, show_dimensions=True)
+    assert "leaves rules out" in cpest.read_rules(long, total=97).attrs["notes"][0]
+    assert "left columns out" in refusal(cpest.read_rules, MINED.assign(lift=1).to_string(max_cols=2))
+
+
+def test_n_is_inferred_from_support_and_confidence_alone():
+    assert cpest.read_rules(MINED.drop(columns="antecedent support")).n.tolist() == [39, 40]
+
+
+def test_early_mlxtend_meant_the_antecedents_support():
+    early = MINED.drop(columns="support").set_axis(["antecedants", "consequents", "support", "confidence"], axis=1)
+    assert cpest.read_rules(early, total=97)[["r", "n"]].to_numpy().tolist() == [[36, 39], [32, 40]]
+
+
+def test_percentages_need_their_sign():
+    assert "% sign" in refusal(cpest.read_rules, b"rule,support,confidence\na => b,12.5,80", total=200)
+    assert cpest.read_rules(b"rule,support %,confidence %\na => b,12,80", total=200).n.tolist() == [30]
+
+
+def test_an_orange_order_that_cannot_be_told_is_asked_for():
+    text = "IF a==1 THEN y=p  [4, 4, 0]\nIF a==2 THEN y=q  [0, 1, 3]"
+    assert "Give the class order" in refusal(cpest.read_rules, text)
+    assert cpest.read_rules(text, class_order=["o", "p", "q"]).r.tolist() == [4, 3]
+
+
+def test_a_new_format_is_one_entry(monkeypatch):
+    def read_hits(lines, options):
+        r, n = map(float, lines[1].split("/"))
+        return Reading.of([{"row": 2, "rule": "all", "r": r, "n": n}], Faults())
+
+    entry = Printed(name="a list of hits", tool="Hits", sign="^HITS$", read=read_hits)
+    monkeypatch.setattr(recognition, "FORMATS", [*recognition.FORMATS, entry])
+    table = cpest.read_rules("## HITS\n## 3/4")
+    assert (table.attrs["format"], table.n[0]) == ("a list of hits", 4)
+    assert "Hits" in refusal(cpest.read_rules, "something\nelse")
