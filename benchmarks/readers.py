@@ -180,6 +180,7 @@ RULE_LISTS = {
     "AMIE": lines("?b  r{i}  ?a   => ?a  s  ?b\t0.9\t36\t40", "Rule\tHead Coverage\tSupport\tBody Size\n"),
     "AnyBURL": lines("40\t36\t0.9\ts(X,Y) <= r{i}(Y,X)"),
 }
+NEED_TOTAL = ["mlxtend", "efficient-apriori"]
 TREES = {
     "Weka J48": weka_tree,
     "scikit-learn export_text": scikit_learn_text,
@@ -270,7 +271,7 @@ SCALED = [
     Case("table: ill -> *, with an ID column", ROWS, patients_csv, naive_bayes),
     *(Case(f"network: {name}", VARIABLES, make, networks.read_network) for name, make in NETWORKS.items()),
     *(
-        Case(f"rules: {name}", RULES, make, read_rules_of_100_rows if name == "efficient-apriori" else read_rules)
+        Case(f"rules: {name}", RULES, make, read_rules_of_100_rows if name in NEED_TOTAL else read_rules)
         for name, make in RULE_LISTS.items()
     ),
     *(Case(f"rules: {name}", LEAVES, make, read_rules) for name, make in TREES.items()),

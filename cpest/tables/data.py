@@ -160,9 +160,3 @@ def _kind(attribute: Attribute) -> str:
     if attribute.is_identifier:
         return "identifier"
     return "numbers" if attribute.numeric else "categories"
-
-
-def read_examples(
-    source: TableSource, known: Collection[str] = (), skip: bool = False, decimal: str | None = None
-) -> DataTable:
-    return read_data_table(source, TableOptions(decimal=decimal, skip_bad_rows=skip), known)

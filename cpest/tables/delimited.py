@@ -159,9 +159,4 @@ def _score(layout: Layout, keys: Collection[str]) -> tuple[int, bool, float, boo
     return hits if hits > 1 else 0, several_columns, _regularity(layout, rows), fallback
 
 
-def head(text: str, known: Collection[str]) -> tuple[str, list[list[str]]]:
-    layout = sniff(text, known)
-    return layout.delimiter, layout.rows
-
-
 QUICK_FROM = 0

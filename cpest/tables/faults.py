@@ -41,8 +41,6 @@ class Faults:
         message = f"{counted(len(self.rows), 'row')} cannot be used:\n{self._report()}"
         raise InputError(message, "skip" if keep.any() else None)
 
-    settle = raise_or_drop
-
     def _report(self) -> str:
         shown = sorted(self.messages, key=lambda message: message[0])[:MOST_SHOWN]
         lines = [text for _, text in shown]

@@ -16,7 +16,6 @@ FULL_WIDTH = str.maketrans("０１２３４５６７８９．，％−", "012345
 GROUPING_SPACE = "[ \xa0\u202f\u2009'’]"
 PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 AMBIGUOUS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 is a little over one, or a little over a thousand.
-MISSING = MISSING_NUMBER_MARKS
 
 
 class NumberColumn:
@@ -91,9 +90,6 @@ class NumberColumn:
     def values(self, mark: str) -> Floats:
         """Each row's value, or NaN."""
         return self.distinct_values(mark)[self.place]
-
-
-Column = NumberColumn
 
 
 def _mask(flags: pa.Array) -> Bools:

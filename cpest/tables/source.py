@@ -213,12 +213,3 @@ def _unwrap(text: str) -> str:
     if fence := re.match(r"(\s*)```\w*", text):
         text = fence[1] + text[fence.end() :].rstrip().removesuffix("```")
     return text
-
-
-def load(source: Source) -> bytes:
-    return load_source(source).content
-
-
-def decode(content: bytes) -> tuple[str, list[str]]:
-    loaded = load_source(content)
-    return loaded.text, list(loaded.notes)

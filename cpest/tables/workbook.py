@@ -16,8 +16,6 @@ from cpest.tables.grid import Grid, Record, read_grid
 from cpest.tables.header import HEAD, Row, filled, find_header, matches
 from cpest.tables.options import TableOptions
 
-SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
 
 @dataclass(frozen=True)
 class Preview:

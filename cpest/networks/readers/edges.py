@@ -4,10 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from cpest.common.errors import InputError, quoted
+from cpest.common import limits
+from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.readers.blocks import C_COMMENT, without_comments
 from cpest.tables.cells import read_cells
+from cpest.tables.data import DataTable
+from cpest.tables.discrete import usable_columns
 from cpest.tables.header import key
 from cpest.tables.options import TableOptions
 
@@ -61,6 +65,41 @@ def parse_edges(text: str) -> list[Chain]:
         if ends := _end_columns(text):
             return _parse_table(text, ends)
     return _parse_arrows(text)
+
+
+def resolve_parents(chains: list[Chain], table: DataTable) -> tuple[dict[str, list[str]], list[str]]:
+    """Each variable's parents, and notes on the columns that a star left out."""
+    if not chains:
+        raise InputError(f"Type at least one edge, such as 'a -> b'. The columns are {listed(table.names)}.")
+    parents: dict[str, list[str]] = {}
+    notes: list[str] = []
+    for number, chain in enumerate(chains, 1):
+        try:
+            groups = [_columns_in(group, table) for group in chain.groups]
+        except InputError as error:
+            raise InputError(f"Edge {number}, {quoted(chain.text)}: {error}", error.remedy) from None
+        named = [name for group in groups for name in group]
+        if not all(groups):
+            others, notes = usable_columns(table, [name for name in table.names if name not in named])
+            groups = [group or others for group in groups]
+            named += others
+        for name in named:
+            parents.setdefault(name, [])
+        limits.check(len(parents), limits.VARIABLES, "The network has", "variables")
+        for above, below in pairwise(groups):
+            for child in below:
+                parents[child] = list(dict.fromkeys([*parents[child], *above]))
+    if not parents:
+        raise InputError(f"No column can be a variable. {' '.join(notes)}")
+    return parents, notes
+
+
+def _columns_in(group: Group, table: DataTable) -> list[str]:
+    """The columns that a group names; none for the star."""
+    whole = table.find(group.text) if group.names and group.text else None
+    if whole is not None:
+        return [whole]
+    return [table.column(name) for name in group.names]
 
 
 def format_edges(parents: Mapping[str, Sequence[str]]) -> str:
