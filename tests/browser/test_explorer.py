@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import settle
 from benchmarks.drag import SLIDERS, drag, messages_of, positions
+from cpest import estimate
 from tests.browser.conftest import chart, download, shows
 
 POSTERIOR_HEIGHT = """plot => {
@@ -100,16 +101,17 @@ def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
     page.get_by_text("More on noise").click()
     page.get_by_label("Noise convention").select_option("quinlan")
     expect(box(page, "η: labels redrawn")).to_have_value("0.2")
-    shows(page, "with 20% of labels redrawn at random. Its estimated probability of being right is 0.868")
+    flipped = estimate(40, 50, 0.2, noise=0.1).value
+    shows(page, f"with 20% of labels redrawn at random. Its estimated probability of being right is {flipped:.3g}")
 
     # Pin and Download take a value that was typed without Enter.
-    box(page, "r").fill("61")
+    box(page, "r").fill("41")
     page.get_by_role("button", name="Pin to compare").click()
-    expect(page.get_by_role("row", name="Pinned")).to_contain_text("61")
+    expect(page.get_by_role("row", name="Pinned")).to_contain_text("41")
     assert "Pinned" in download(page, "Download the chart as SVG", tmp_path).read_text("utf-8")
     png = download(page, "Download the chart as PNG", tmp_path).read_bytes()
     assert struct.unpack(">II", png[16:24]) == (1920, 1080)
-    box(page, "r").fill("73")
+    box(page, "r").fill("33")
     with page.expect_download() as started:
         page.get_by_role("button", name="Download handout").click()
     started.value.save_as(handout := tmp_path / "handout.html")
@@ -118,12 +120,12 @@ def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
     page.goto("about:blank")
     page.context.set_offline(True)
     expect(open_explorer(page, handout.as_uri())).to_contain_text("Pinned")
-    shows(page, "right on 73 of 100 reviews")
+    shows(page, "right on 33 of 50 reviews")
     assert drag(page, slider(page, "r: right"), steps=4).redraws >= 3
     page.mouse.up()
-    has_address(page, "r=100")
+    has_address(page, "r=50")
     page.go_back()
-    shows(page, "right on 73 of 100 reviews")
+    shows(page, "right on 33 of 50 reviews")
 
 
 def test_on_a_phone_a_swipe_scrolls_a_finger_drags_and_no_label_is_cut_off(page):

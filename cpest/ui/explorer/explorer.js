@@ -39,7 +39,7 @@ class Explorer {
     this.onRelease = onRelease;
     this.state = read(spec, {});
     this.controls = new Controls(spec, this);
-    this.chart = new DensityChart(spec.rule, { height: 390 });
+    this.chart = new DensityChart(spec.rule, { height: 380 });
     this.details = new Details(spec, this.controls, {
       onView: (view) => this.release({ view }),
       onReveal: () => this.#draw(this.#dragging),
@@ -111,6 +111,7 @@ class Explorer {
   release(changes = {}, messages = []) {
     this.controls.stop();
     Object.assign(this.#settings, changes);
+    delete this.#settings.sweep; // It only says where a link opens.
     this.#messages = messages;
     this.#draw(false);
     this.spoken.textContent = this.sentence.textContent;

@@ -156,7 +156,9 @@ export function forAddress(spec, settings) {
   for (const name of [...Object.keys(address).filter((key) => key !== "story"), "story"]) {
     const isKnown = Object.hasOwn(spec.parameters, name) || Object.hasOwn(spec.options, name);
     const { [name]: text, ...without } = address;
-    const matters = name === "truth" || JSON.stringify(read(spec, without)) !== meaning;
+    // A typed truth must not go back to following r/n, nor an r that equals n to a default that n holds down.
+    const isDeliberate = name === "truth" || (name === "r" && scenario.r !== spec.parameters.r.default);
+    const matters = isDeliberate || JSON.stringify(read(spec, without)) !== meaning;
     if (text === "" || (isKnown && !matters)) {
       delete address[name];
     }

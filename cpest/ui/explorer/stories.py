@@ -35,15 +35,15 @@ STORIES = {
         title="Careless labels",
         rule="A rule for fake reviews",
         example="review",
-        context="A day-old account (A) means a fake (C). But η of the labels that we check it on are wrong.",
-        settings={"r": "80", "n": "100", "prior": "0.2", "noise": "0.1"},
+        context="A day-old account (A) means a fake (C). But whoever labelled the reviews got some wrong.",
+        settings={"r": "40", "n": "50", "prior": "0.2", "noise": "0.1"},
     ),
     "factory": Story(
         title="Plenty of data",
         rule="A factory's alarm",
         example="part",
         context="A part that rattles (A) is faulty (C). P(C) is the share of all parts that are faulty.",
-        settings={"r": "620", "n": "1000", "prior": "0.1"},
+        settings={"r": "310", "n": "500", "prior": "0.1"},
     ),
     "any": Story(title="Any rule"),
 }

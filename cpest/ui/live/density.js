@@ -250,7 +250,7 @@ function scaleTrace({ value }, frame) {
     mode: "text",
     x: [onLeft ? frame.ends[0] : frame.ends[1]],
     y: [0.93 * frame.top],
-    text: [frame.scale === 1 ? "" : `<i>\u2003heights × ${number(frame.scale, 2)}\u2003</i>`],
+    text: [frame.scale === 1 ? "" : `\u2003heights × ${number(frame.scale, 2)}\u2003`],
     textposition: onLeft ? "middle right" : "middle left",
   };
 }

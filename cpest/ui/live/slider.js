@@ -129,9 +129,10 @@ export class Slider {
   }
 
   #dragged() {
-    const value = this.range.valueAsNumber;
+    const [value, step, high] = [this.range.value, this.range.step, this.range.max].map(Number);
     Slider.#player?.stop();
-    this.#move(value);
+    // The last step goes to the end, which may not be a whole number of steps away.
+    this.#move(tidy(value + step) > high ? high : value);
   }
 
   #typed() {
