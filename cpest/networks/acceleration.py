@@ -1,6 +1,6 @@
 """EM with squared extrapolation (SQUAREM), for many starts at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,11 @@ class Runs(NamedTuple):
     counts: Floats
     likelihood: Floats
     converged: Bools
+
+    @classmethod
+    def join(cls, parts: Iterable["Runs"]) -> "Runs":
+        """Put several sets of runs side by side."""
+        return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))
 
 
 def run_em(

@@ -20,8 +20,9 @@ from cpest.networks.sampler import Sampler
 from cpest.networks.training import Training, encode_for
 
 ESTIMATES = {"wrong_ml": "Wrong ML", "right_ml": "Right ML", "bayes": "Bayes"}
-NO_GAP = 5e-5  # ML estimates this close are shown as the same number.
-GAP_THAT_MATTERS = 0.25  # As a share of the 95% interval's width: about one posterior standard deviation.
+# Gaps between the ML estimates, as shares of the 95% interval's width. A quarter is about one standard deviation.
+NO_GAP = 0.001
+GAP_THAT_MATTERS = 0.25
 MOST_COLUMNS_NAMED = 8
 
 
@@ -134,7 +135,7 @@ class Answer:
         if self.wrong_ml is None:
             return "Wrong ML has no answer here, so the choice between wrong and right ML matters."
         gap = abs(self.wrong_ml - self.right_ml)
-        if gap < NO_GAP:
+        if gap <= NO_GAP * width + 1e-8:
             return "Wrong and right ML agree here, so the choice between them does not matter."
         if gap >= width:
             return f"The gap of {number(gap, 2)} between wrong and right ML matters: it is wider than {interval}."

@@ -43,7 +43,7 @@ class _Fitter:
         incomplete = self.training.incomplete
         if incomplete is None:
             return self.training.counts
-        return incomplete.layout.tables(self._best(self._wrong_runs, missing.TIE))
+        return incomplete.layout.tables(self._best(self._incomplete_runs[0], missing.TIE))
 
     def right_counts(self) -> Tables:
         """Return the counts with the new instance, completed at right ML."""
@@ -51,8 +51,7 @@ class _Fitter:
         if not self.evidence:
             return self.wrong_counts()
         if incomplete is not None:
-            runs = missing.right_ml(incomplete, self._wrong_runs, self.evidence, self.rng)
-            return incomplete.layout.tables(self._best(runs, missing.TIE))
+            return incomplete.layout.tables(self._best(self._incomplete_runs[1], missing.TIE))
         ancestry = Layout(self.net, self.net.ancestry(self.evidence), self.evidence)
         runs = fitting.right_ml(ancestry, [self.training.counts], fitting.affordable_starts(ancestry), self.rng).runs
         counts = dict(self.training.counts)
@@ -76,9 +75,9 @@ class _Fitter:
         return self.layout.unbatched(fitting.wrong_ml(self.layout, counts))
 
     @cached_property
-    def _wrong_runs(self) -> Runs:
+    def _incomplete_runs(self) -> tuple[Runs, Runs]:
         assert self.training.incomplete is not None
-        return missing.wrong_ml(self.training.incomplete, self.rng)
+        return missing.both_ml(self.training.incomplete, self.evidence, self.rng)
 
     def _best(self, runs: Runs, tie: float) -> Floats:
         best = fitting.best_runs(runs, tie=tie)

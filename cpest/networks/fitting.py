@@ -179,8 +179,7 @@ def right_ml(layout: Layout, data_sets: Sequence[Tables], starts: int, rng: np.r
         weights = starting_weights(layout, CellCounts(cell, row), part % starts, rng)
         ends.append(em.run(weights, merge=len(data_sets) == 1))
         tables.append(em.tables(ends[-1].counts, np.arange(len(part))))
-    joined = Runs(*(np.concatenate(parts, axis=-1) for parts in zip(*ends, strict=True)))
-    return RightFits(np.hstack(tables), joined)
+    return RightFits(np.hstack(tables), Runs.join(ends))
 
 
 def starting_weights(layout: Layout, counts: CellCounts, numbers: Ints, rng: np.random.Generator) -> Floats:

@@ -1,6 +1,7 @@
 """The two maximum-likelihood answers to a question, and what has to be said about them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from cpest.networks.layout import Factors, Tables
 from cpest.networks.missing import IncompleteData
 from cpest.networks.training import Training
 
+NOTABLE = 0.01  # Local maxima are reported if their answers differ by more than this.
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -21,6 +24,7 @@ class Fit:
     factors: Factors
     rivals: list[Factors]  # Equally likely fits that differ from it.
     converged: bool = True
+    local_maxima: Sequence[Factors] = ()  # Less likely fits, if most of EM's starts ended in one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +71,20 @@ def _fit_complete(question: Question, counts: Tables, rng: np.random.Generator) 
 
 
 def _fit_incomplete(question: Question, data: IncompleteData, rng: np.random.Generator) -> tuple[Fit, Fit]:
+    def factors(runs: Runs, run: int) -> Factors:
+        return fitting.wrong_ml(question.layout, data.layout.tables(runs.counts[:, run]))
+
     def best_fit(runs: Runs) -> Fit:
         best, *tied = fitting.distinct_best_runs(runs, missing.TIE)
-        counts = data.layout.tables(runs.counts[:, best])
-        rivals = [fitting.wrong_ml(question.layout, data.layout.tables(runs.counts[:, run])) for run in tied]
-        return Fit(counts, fitting.wrong_ml(question.layout, counts), list(rivals), bool(runs.converged[best]))
+        rivals = [factors(runs, run) for run in tied]
+        return Fit(data.layout.tables(runs.counts[:, best]), factors(runs, best), rivals, bool(runs.converged[best]))
 
-    wrong = missing.wrong_ml(data, rng)
-    return best_fit(wrong), best_fit(missing.right_ml(data, wrong, question.evidence, rng))
+    wrong, right = missing.both_ml(data, question.evidence, rng)
+    lower = np.flatnonzero(wrong.likelihood < wrong.likelihood.max() - missing.TIE).tolist()
+    local_maxima = []
+    if len(lower) > len(wrong.likelihood) / 2:
+        local_maxima = [factors(wrong, run) for run in lower]
+    return replace(best_fit(wrong), local_maxima=local_maxima), best_fit(right)
 
 
 def _answer(question: Question, fit: Fit, right: bool) -> Maximum:
@@ -97,6 +107,18 @@ def _answer(question: Question, fit: Fit, right: bool) -> Maximum:
             notes.append(f"{label} is not unique: {cause} {'; '.join(unfilled.names)}, taken as uniform.")
         disagree = (np.abs(rivals - values[:, None]) > diagnosis.DIFFERENT).any(axis=1)
         unique = ~unfilled.matter & ~disagree
+        notes += _local_maximum_notes(question, fit, values[question.asked])
     if not fit.converged:
         notes.append(f"EM has not converged, so {label[0].lower()}{label[1:]} is only its last step.")
     return Maximum(values, unique, fit.converged, notes)
+
+
+def _local_maximum_notes(question: Question, fit: Fit, value: float) -> list[str]:
+    answers = [value, *(question.plan.posterior(factors)[question.asked, 0] for factors in fit.local_maxima)]
+    lowest, highest = np.nanmin(answers), np.nanmax(answers)
+    if highest - lowest <= NOTABLE:
+        return []
+    return [
+        f"The missing values give the likelihood several local maxima, whose answers range from {lowest:.3g} to "
+        f"{highest:.3g}. Both ML estimates are from the likeliest that EM found, and a likelier one may exist."
+    ]

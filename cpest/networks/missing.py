@@ -17,7 +17,8 @@ from cpest.networks.model import Network
 from cpest.networks.patterns import find_components
 
 MOST_LISTED = 256  # A component with more completions is left to variable elimination.
-STARTS = 4
+FEWEST_STARTS, MOST_STARTS = 4, 16
+CELLS_OF_ALL_STARTS = 100_000
 TOLERANCE = 1e-6  # On the expected counts.
 TIE = 1e-6  # Fits whose log-likelihoods are this close are equally likely.
 # EM only approaches a zero. A count is taken to be 0 if it is negligible, or small and still shrinking.
@@ -112,26 +113,40 @@ def maximise(data: IncompleteData, tables: Floats) -> Runs:
     return runs._replace(counts=data.known + np.where(vanishing & (data.known == 0), 0, expected))
 
 
-def wrong_ml(data: IncompleteData, rng: np.random.Generator, starts: int = STARTS) -> Runs:
-    """Maximise P(D) from several starts."""
+def wrong_ml(data: IncompleteData, rng: np.random.Generator, starts: int | None = None) -> Runs:
+    """Maximise P(D) from several starts. By default little data, which has more local maxima, gets more of them."""
+    if starts is None:
+        starts = int(np.clip(CELLS_OF_ALL_STARTS // data.cells, FEWEST_STARTS, MOST_STARTS))
     return maximise(data, starting_tables(data, starts, rng))
 
 
-def right_ml(data: IncompleteData, wrong: Runs, evidence: Mapping[str, int], rng: np.random.Generator) -> Runs:
+def both_ml(data: IncompleteData, evidence: Mapping[str, int], rng: np.random.Generator) -> tuple[Runs, Runs]:
+    """Return the runs of wrong ML and of right ML.
+
+    Wrong ML gets one more start at right ML's best fit, so that a likelier maximum there is not taken for a gap.
+    """
+    wrong = wrong_ml(data, rng)
+    if not evidence:
+        return wrong, wrong
+    right = _right_ml(data, wrong, evidence, rng)
+    best = right.counts[:, fitting.best_runs(right, tie=TIE)]
+    return Runs.join([wrong, maximise(data, frequencies(data.layout, best + SMALL))]), right
+
+
+def _right_ml(data: IncompleteData, wrong: Runs, evidence: Mapping[str, int], rng: np.random.Generator) -> Runs:
     """Maximise P(D)·P(E): EM on the data and the new instance.
 
     The instance brings local maxima of its own. They are sought cheaply with the data's counts held at wrong ML's,
-    and the best few become starts, beside wrong ML's own fits.
+    and the best few become starts, beside wrong ML's best fits.
     """
-    if not evidence:
-        return wrong
     layout, net = data.layout, data.layout.net
     best = wrong.counts[:, fitting.best_runs(wrong, tie=TIE)]
     ancestry = Layout(net, net.ancestry(evidence), evidence)
     instance = fitting.right_ml(ancestry, [layout.tables(best)], fitting.affordable_starts(ancestry), rng).runs
     _, modes = np.unique(-instance.likelihood.round(6), return_index=True)
-    chosen = list(dict.fromkeys([*fitting.distinct_best_runs(instance)[:2], *modes]))[:STARTS]
+    chosen = list(dict.fromkeys([*fitting.distinct_best_runs(instance)[:2], *modes]))[:FEWEST_STARTS]
     counts = np.repeat(best, len(chosen), axis=1)
     counts[layout.positions(ancestry)] += instance.counts[:, chosen]
-    starts = np.hstack([counts + 1e-3, wrong.counts + 0.1])  # EM cannot leave a zero.
+    likeliest = wrong.counts[:, np.argsort(-wrong.likelihood, kind="stable")[:FEWEST_STARTS]]
+    starts = np.hstack([counts + SMALL, likeliest + 0.1])  # EM cannot leave a zero.
     return maximise(data.with_instance(evidence), frequencies(layout, starts))

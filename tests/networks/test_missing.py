@@ -112,6 +112,14 @@ def test_a_variable_that_is_never_seen_has_no_unique_answer():
     assert any(note.startswith("Wrong ML is not unique: equally likely fits") for note in answer.notes)
 
 
+def test_local_maxima_that_answer_differently_are_reported():
+    rng = np.random.default_rng(24)
+    net = random_network(rng, 6)
+    query, evidence = random_question(rng, net)
+    data = with_gaps(rng, networks.sample(net, 20, seed=24), 0.3)
+    assert "several local maxima" in " ".join(networks.estimate(net, data, query, evidence).notes)
+
+
 def test_em_that_has_not_converged_is_reported(monkeypatch):
     monkeypatch.setattr(acceleration, "MOST_ROUNDS", 1)
     data = rows("000", "011", "0?1", "1?0", "111")
