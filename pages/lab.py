@@ -24,12 +24,13 @@ def one_run(page: Page) -> None:
         task = controls.task(page)
         with st.expander("Estimation"):
             method = page.choice("method", "Estimator, for significance", bayesian(), DEFAULT_METHOD)
+            assess = controls.assess_toggle(page, task)
             model = "exact"
             if task.options["noise"]:
                 model = page.choice("noise_model", "Noise model", MODELS, widget=st.radio)
     with main:
-        job = partial(trial, task.domain, noise_model=model, **task.options)
-        learnt = jobs.study("trial", (task, model), job, public=task.is_built_in, label="Learning…")
+        job = partial(trial, task.domain, noise_model=model, assess=assess, **task.options)
+        learnt = jobs.study("trial", (task, model, assess), job, public=task.is_built_in, label="Learning…")
         rules = remember("lab rules", learnt, lambda: analyse(learnt.table, noise_model=model))
         with st.container(horizontal=True, vertical_alignment="center"):
             controls.handover_button(task, learnt, {"method": method, "noise_model": model})

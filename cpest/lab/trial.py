@@ -11,7 +11,7 @@ from cpest.lab.runs import run
 from cpest.rules.assess import assess_rules
 from cpest.tables.data import DataSource
 
-HALF_WAY = 0.5
+LEARNT, VALIDATED = 0.1, 0.3  # About how much of the work is done after these steps.
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,25 +22,33 @@ class Trial:
     training: pd.DataFrame
     notes: list[str]
     validated: dict[str, tuple[str, float]]  # What cross-validation chose: a method and its m.
-    assessed: Floats  # Each rule's assessed estimate, from the training data alone.
+    assessed: Floats | None  # Each rule's assessed estimate, from the training data alone, if it was asked for.
 
 
-def trial(domain: DataSource, *, noise_model: str, progress: Progress = no_progress, **options: Any) -> Trial:
+def trial(
+    domain: DataSource,
+    *,
+    noise_model: str,
+    assess: bool,
+    noise: float,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Trial:
     """Learn rules, with the options of `run`, then choose an estimator and assess them without the test set."""
-    learnt = run(domain, **options)
-    notes, validated = learnt.notes, {}
-    progress(0.1)
+    learnt = run(domain, noise=noise, **options)
+    notes, validated, assessed = learnt.notes, {}, None
+    progress(LEARNT)
     try:
         method, m = learnt.cross_validate(noise_model=noise_model)
         validated = {"m by cross-validation": ("m", m), "Estimator by cross-validation": (method, m)}
     except InputError as error:
         notes.append(str(error))
-    progress(HALF_WAY)
-    assessed = assess_rules(
-        learnt.table[["rule", "class"]],
-        learnt.training,
-        target=learnt.training.columns[-1],
-        noise=options.get("noise"),
-        progress=lambda share: progress(HALF_WAY + share * (1 - HALF_WAY)),
-    )
-    return Trial(learnt.table, learnt.training, notes, validated, assessed["estimate"].to_numpy())
+    if assess:
+        assessed = assess_rules(
+            learnt.table[["rule", "class"]],
+            learnt.training,
+            target=learnt.training.columns[-1],
+            noise=noise,
+            progress=lambda share: progress(VALIDATED + share * (1 - VALIDATED)),
+        )["estimate"].to_numpy()
+    return Trial(learnt.table, learnt.training, notes, validated, assessed)

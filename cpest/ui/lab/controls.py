@@ -21,6 +21,7 @@ OWN_SETTINGS = ("target", "class", "ignore", "size", "noise")
 USUAL_NOISE = {"krk": 0.1}
 MOST_CLASSES = 200
 LARGEST_SLIDER = 6000
+QUICK_TO_ASSESS = 10_000
 MIN_COVER = p.MIN_COVER.but(slider=(1, 30))
 REPEATS = p.REPEATS.but(label="Repeats, over seeds", high=100, slider=(1, 30))
 FIRST_SEED = p.SEED.but(label="First seed", high=p.SEED.high - REPEATS.high)
@@ -66,6 +67,12 @@ def _learner(page: Page, usual_size: int, largest_size: int, usual_noise: float)
         options["max_length"] = int(page.slider(p.MAX_LENGTH))
         options["seed"] = page.integer(p.SEED)
     return options
+
+
+def assess_toggle(page: Page, task: Task) -> bool:
+    """Whether to score the assessed estimate. On a large training set it is slow, and so off by default."""
+    quick = task.options["size"] <= QUICK_TO_ASSESS
+    return page.toggle("assess", "Score the assessed estimate", quick, help="It takes longer on many examples.")
 
 
 def handover_button(task: Task, trial: Trial, settings: dict[str, str]) -> None:

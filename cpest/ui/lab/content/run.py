@@ -34,6 +34,8 @@ def summary(trial: Trial) -> Blocks:
 
 def errors(trial: Trial, rules: Analysis) -> Blocks:
     """Each estimator's error on the test set."""
+    if trial.assessed is None:
+        return judging.error_report(rules, Tuning(rules), trial.validated)
     others = {"Assessed": mean_error(rules, trial.assessed)}
     return [
         *judging.error_report(rules, Tuning(rules), trial.validated, others),
