@@ -8,16 +8,28 @@ from cpest.networks.model import Network
 
 
 def _yes_or_no(variables: Mapping[str, tuple[Sequence[str], Sequence[float]]]) -> Network:
-    """From each variable's parents and its chance of "yes" in each of their states, the last parent fastest."""
-    tables = {
-        name: np.array([[chance, 1 - chance] for chance in chances]).reshape([2] * (len(parents) + 1))
-        for name, (parents, chances) in variables.items()
-    }
-    return Network(dict.fromkeys(variables, ("yes", "no")), {name: each[0] for name, each in variables.items()}, tables)
+    """Build a network from each variable's parents and its chance of "yes" in each row, the last parent fastest."""
+    parents, tables = {}, {}
+    for name, (own_parents, chances) in variables.items():
+        parents[name] = own_parents
+        rows = np.array([[chance, 1 - chance] for chance in chances])
+        tables[name] = rows.reshape((2,) * (len(own_parents) + 1))
+    return Network(dict.fromkeys(variables, ("yes", "no")), parents, tables)
 
 
 def asia() -> Network:
-    """The chest clinic of Lauritzen and Spiegelhalter (1988)."""
+    """Return the chest clinic of Lauritzen and Spiegelhalter (1988).
+
+    Returns
+    -------
+    Network
+        Eight variables with the states "yes" and "no", and their tables.
+
+    Examples
+    --------
+    >>> asia().parents["dysp"]
+    ['bronc', 'either']
+    """
     return _yes_or_no(
         {
             "asia": ([], [0.01]),
@@ -33,7 +45,18 @@ def asia() -> Network:
 
 
 def naive_bayes() -> Network:
-    """An invented spam filter, in which some words are rare enough to be missed by a small sample."""
+    """Return an invented spam filter, in which some words are rare enough to be missed by a small sample.
+
+    Returns
+    -------
+    Network
+        `spam` and five words, with the states "yes" and "no", and their tables.
+
+    Examples
+    --------
+    >>> naive_bayes().children["spam"]
+    ['winner', 'free', 'meeting', 'invoice', 'link']
+    """
     words = {
         "winner": [0.4, 0.01],
         "free": [0.6, 0.1],
