@@ -1,16 +1,16 @@
-"""A table of rules: estimate each, and judge the estimators."""
+"""A table of rules: which of them can be trusted, and how the paper's estimators fare on them."""
 
 import streamlit as st
 
-from cpest.tables.export import SHEET_ROWS
-from cpest.ui.rule_table import content, judging
-from cpest.ui.rule_table.controls import assumptions, listing, loading, source
+from cpest.ui.rule_table import exports, judging, paper, shortlist
+from cpest.ui.rule_table.controls import asking, assumptions, listing, loading, source
+from cpest.ui.rule_table.rows import Remarks
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Blocks, Heading, Note, small
-from cpest.ui.shell.page import Page, downloads
+from cpest.ui.shell.blocks import small
+from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
 
-VIEWS = {"rules": "Rules", "error": "Error", "significance": "Significance"}
+VIEWS = {"rules": "Rules", "estimates": "Estimates", "error": "Error", "significance": "Significance"}
 
 with Page("rules") as page:
     controls, main = page.columns()
@@ -19,38 +19,45 @@ with Page("rules") as page:
     with main:
         places = loading.Places.lay_out()
     loaded = loading.load(page, chosen, places)
+
     if loaded:
         with main:
             view, tab = page.tabs("view", VIEWS)
         with controls:
-            assumed = assumptions.controls(page, loaded, view == "error", st.container())
+            question = asking.sliders(page)
+            beside_noise = st.container()
+            assumed = assumptions.controls(page, loaded, view == "error", beside_noise)
         rules, method = assumed.rules, assumed.method
-        said: Blocks = [small(loaded.origin), *map(Note, [*assumed.overrides, *loaded.rules.notes, *rules.notes()])]
+
         with places.answer:
-            draw.blocks(said)
+            answer = asking.answer(page, loaded, assumed, question)
+            draw.blocks([shortlist.sentence(answer), *shortlist.basis(answer), small(loaded.origin)])
+        with places.remarks:
+            draw.blocks(shortlist.warnings(answer.assessed, assumed.overrides))
+            if remarks := shortlist.remarks(answer.assessed):
+                draw.blocks([Remarks(remarks)])
+        with beside_noise:
+            draw.blocks([shortlist.on_noise(answer)])
 
         with tab, st.spinner("Estimating…", show_time=True):
             if view == "rules":
-                draw.blocks(remember("overview", rules.estimate(method), lambda: content.overview(rules, method)))
-                listing.show(page, rules, method)
+                listing.interval_plot(page, answer)
+            elif view == "estimates":
+                draw.blocks(remember("overview", (rules, method), lambda: paper.overview(rules, method)))
+                listing.paper_table(page, answer)
             elif view == "error":
-                draw.blocks(remember("errors", rules, lambda: judging.error_report(rules, assumed.tuning)))
+                headline, *report = remember("errors", rules, lambda: judging.error_report(rules, assumed.tuning))
+                draw.blocks([headline])
                 assumptions.tuned_m_button(page, assumed)
+                draw.blocks(report)
             else:
                 draw.blocks(remember("significance", (rules, method), lambda: judging.significance(rules, method)))
-        rows = listing.filtered(page, rules, method)
 
-        def everything() -> Blocks:
-            return [
-                *said,
-                *content.overview(rules, method),
-                Heading("Error"),
-                *judging.error_report(rules, assumed.tuning),
-                Heading("Significance"),
-                *judging.significance(rules, method),
-                *content.printed(rules, method, rows),
-            ]
-
+        opened = listing.opened_rule(page, answer)
         with main:
-            downloads(lambda: content.export(rules, method), content.EXPORT, xlsx=len(rules) <= SHEET_ROWS)
-            page.handout_button(everything, content.code(rules, method))
+            listing.download_buttons(answer)
+            page.handout_button(
+                lambda: exports.handout(answer, assumed.tuning, assumed.overrides, opened), exports.code(answer)
+            )
+            if loaded.file.credit:
+                draw.blocks([small(loaded.file.credit)])

@@ -68,10 +68,7 @@ table_options = options(
     option(p.T),
     option(p.DOMAIN_SIZE, optional=True),
     naming_flags,
-    common.skip_option,
-    common.decimal_option,
-    common.sheet_option,
-    common.encoding_option,
+    common.data_options,
 )
 ASSUMPTIONS = ("noise", "noise_model", "m", "t", "domain_size", "noisy_test")
 
@@ -126,8 +123,7 @@ def evaluate(**flags: Any) -> None:
 @click.argument("data")
 @counting_flags
 @naming_flags
-@common.skip_option
-@common.decimal_option
+@common.data_options
 def count(rules: str, data: str, **flags: Any) -> None:
     """Count rules, such as 'age > 30 and sex = female => survived = yes', on data."""
     rule_set = count_on_data(source(rules), source(data), CountOptions.of(**flags)).rules

@@ -232,7 +232,3 @@ def labels() -> dict[str, str]:
 def bayesian() -> dict[str, str]:
     """The labels of the estimators that have a posterior, by name."""
     return {name: method.label for name, method in METHODS.items() if method.has_posterior}
-
-
-BAYESIAN = list(bayesian())
-LABELS = labels()

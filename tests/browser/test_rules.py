@@ -1,25 +1,78 @@
 import re
 
+import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
+from sklearn.tree import DecisionTreeClassifier, export_text
 
 import cpest
 from benchmarks.browser import settle
 from cpest.data import PROTEIN_RULES
-from tests.browser.conftest import chart, choose, download, press, shows, type_in, upload, visit
+from tests.browser.conftest import chart, download, press, shows, type_in, upload, visit
 from tests.conftest import SAMPLES
+
+DATA = "Upload the training data"
+
+
+def paste_box(page):
+    box = page.get_by_role("textbox", name="Rules, or a tool's output")
+    if not box.is_visible():
+        page.get_by_text("Paste rules").click()
+    return box
 
 
 def paste(page, text):
-    if not page.get_by_role("textbox", name="Rules, or a tool's output").is_visible():
-        page.get_by_text("Paste rules").click()
-    page.get_by_role("textbox", name="Rules, or a tool's output").fill(text)
-    press(page, "button", "Read")
+    paste_box(page).fill(text)
+    page.get_by_role("button", name="Read", exact=True).click()
+    settle(page)
+
+
+def test_a_pasted_tree_and_its_data_give_a_shortlist(page, tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"contract": rng.choice(["monthly", "yearly"], 400), "months": rng.integers(1, 60, 400)})
+    features = pd.get_dummies(data)
+    data["churn"] = np.where(rng.random(400) < np.where(data.contract == "monthly", 0.9, 0.2), "yes", "no")
+    data.to_csv(tmp_path / "churn.csv", index=False)
+    tree = DecisionTreeClassifier(max_depth=3, random_state=0).fit(features, data.churn)
+    text = export_text(tree, feature_names=list(features), show_weights=True)
+
+    visit(page, "/rules")
+    paste(page, text)
+    shows(page, "Assessed on the tree's own structure")
+    upload(page, DATA, tmp_path / "churn.csv")
+    shows(page, "Assessed on the training data")
+    expect(page.get_by_text("are very likely right more than 70%")).to_be_in_viewport()
+    expect(page.locator(".rt-chosen").first).to_be_in_viewport(ratio=1)
+    shortlist = pd.read_csv(download(page, "Download shortlist", tmp_path))
+    wanted = cpest.assess_rules(text, data, threshold=0.7).query("shortlist")
+    assert sorted(shortlist.number - 1) == wanted.index.tolist()
+    assert 0 < len(shortlist) < tree.get_n_leaves()
+    assert shortlist.rule.str.contains("contract = monthly").any()
+
+    press(page, "link", "ML gap")
+    press(page, "link", "Rule table")
+    shows(page, "In use: churn.csv")
+    expect(paste_box(page)).to_have_value(text)
+
+
+def test_rules_that_name_the_datas_values_are_counted_and_the_cross_removes_the_data(page):
+    visit(page, "/rules")
+    paste(page, "sex = female => survived = yes\nsex = male => survived = no")
+    upload(page, DATA, SAMPLES / "passengers.csv")
+    passengers = pd.read_csv(SAMPLES / "passengers.csv")
+    for sex, survived in (("female", "yes"), ("male", "no")):
+        covered = passengers.survived[passengers.sex == sex].dropna()
+        row = page.locator(".rt-rule", has_text=f"sex = {sex}")
+        expect(row).to_contain_text(f"training {(covered == survived).sum()} of {len(covered)}")
+    press(page, "button", "Remove passengers.csv")
+    shows(page, "holds no counts")
 
 
 def test_an_upload_gets_its_charts_and_outlives_a_page_switch(page, tmp_path):
-    visit(page, "/rules?example=template")
+    visit(page, "/rules?example=template&order=file")
     upload(page, "Upload rules", PROTEIN_RULES)
     shows(page, "90 rules from protein-rules.csv")
+    press(page, "tab", "Estimates")
     (table := page.get_by_test_id("stDataFrame")).scroll_into_view_if_needed()
     table.click(position={"x": 150, "y": 125})
     shows(page, "Rule 3: ")
@@ -28,41 +81,29 @@ def test_an_upload_gets_its_charts_and_outlives_a_page_switch(page, tmp_path):
     chart(page, "against m")
     press(page, "link", "Explorer")
     press(page, "link", "Rule table")
+    shows(page, "In use: protein-rules.csv")
     shows(page, "90 rules from protein-rules.csv")
     press(page, "tab", "Significance")
     chart(page, "Squared error against significance")
     chart(page, "Reliability diagram")
-    press(page, "tab", "Rules")
     page.get_by_text("P(C) and η by class").click()
     type_in(page, "P(C)", "0.55")
     assert cpest.read_rules(download(page, "Download xlsx", tmp_path)).prior[0] == 0.55
 
 
-def test_weka_output_is_pasted_and_an_unknown_table_is_mapped(page):
-    visit(page, "/rules")
-    paste(page, (SAMPLES / "rules/weka-jrip.txt").read_text())
-    shows(page, "3 rules from the pasted text, read as Weka JRip output")
-    paste(page, "name;hits;misses;base rate\nfirst;18;2;0,3\nsecond;3;0;0,3")
-    shows(page, "Found no counts")
-    choose(page, "The counts are given as", "Right and wrong")
-    for label, column in (("Right", "hits"), ("Wrong", "misses"), ("P(C)", "base rate")):
-        choose(page, label, column)
-    shows(page, "2 rules from the pasted text, read as a table with mapped columns")
-    shows(page, "right on 18 of 20")
-
-
 def test_a_users_text_stays_text_and_stays_theirs(page, chromium, server):
-    text = "<img src=/marked> ![x](/marked) **b** -> :red[c]"
+    text = "<img src=/marked> ![x](/marked) **b** :red[c]"
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     visit(page, "/rules")
     paste(page, f"rule,class,r,n,prior\n{text},{text},1,2,0.3")
+    press(page, "button", "#1")
     shows(page, f"Rule 1: {text}")
+    press(page, "tab", "Estimates")
     chart(page, "Estimate against significance").locator(".point").first.hover(force=True)
     expect(page.locator(".hovertext")).to_contain_text("<img src=/marked>")
     assert not [url for url in requests if re.search("/marked$", url)]
     other = chromium.new_page()
     other.goto(f"{server.url}/rules")
-    settle(other)
     shows(other, "90 rules")
     other.close()

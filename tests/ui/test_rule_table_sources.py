@@ -5,6 +5,8 @@ import io
 import pandas as pd
 import pytest
 
+from cpest.rules.readers.columns import WAYS
+from cpest.ui.rule_table.controls.reading import COUNT_ROLES
 from tests.conftest import SAMPLES
 from tests.pages import labelled, opened, page, ran, said, upload
 
@@ -29,6 +31,10 @@ def settings_in(downloads):
 def paste(app, text):
     app.text_area[0].set_value(text)
     return ran(labelled(app.button, "Read").click())
+
+
+def data_form(app):
+    return labelled(app.expander, "How to read the data")
 
 
 def change(widgets, label, value):
@@ -103,7 +109,6 @@ def test_one_mapped_column_is_used_beside_r_and_n(downloads):
     assert exported(downloads).prior.tolist() == [0.25]
 
 
-@pytest.mark.xfail(strict=False)
 def test_an_encoding_can_be_named(downloads):
     app = upload(page("rules"), RULES, "rule,r,n,prior\nвозраст > 30,1,2,0.3\n".encode("cp1251"))
     change(app.text_input, "Encoding", "cp1251")
@@ -113,9 +118,9 @@ def test_an_encoding_can_be_named(downloads):
 def test_data_without_a_header_gets_names_and_missing_marks(downloads):
     app = upload(page("rules"), RULES, b"age > 30 => sold = yes")
     app = upload(app, DATA, b"35,yes\n40,no\n999,yes\n20,no\n")
-    app = change(app.text_input, "Column names", "age, sold")
+    app = change(data_form(app).text_input, "Column names", "age, sold")
     assert counts(downloads) == [[2, 3]]
-    change(app.text_input, "Missing-value marks", "999")
+    change(data_form(app).text_input, "Missing-value marks", "999")
     assert counts(downloads) == [[1, 2]]
 
 
@@ -123,3 +128,20 @@ def test_data_without_a_header_gets_names_and_missing_marks(downloads):
 def test_the_smallest_and_largest_tables_get_every_section(row, downloads):
     upload(page("rules"), RULES, f"r,n,prior,total,test_r,test_n\n{row}".encode())
     assert "Choosing m" in downloads["cpest-rules.html"]().decode()
+
+
+def test_weka_output_is_pasted_and_an_unknown_table_is_mapped(downloads):
+    app = paste(page("rules"), (SAMPLES / "rules/weka-jrip.txt").read_text())
+    assert "3 rules from the pasted text, read as Weka JRip output" in said(app)
+    app = paste(app, "name;hits;misses;base rate\nfirst;18;2;0,3\nsecond;3;0;0,3")
+    assert "Found no counts" in said(app)
+    app = change(app.selectbox, "The counts are given as", "Right and wrong")
+    labelled(app.selectbox, "Right").set_value("hits")
+    labelled(app.selectbox, "Wrong").set_value("misses")
+    app = change(app.selectbox, "P(C)", "base rate")
+    assert "2 rules from the pasted text, read as a table with mapped columns" in said(app)
+    assert counts(downloads) == [[18, 20], [3, 3]]
+
+
+def test_every_way_of_giving_counts_has_its_labels():
+    assert {role for way in WAYS.values() for role in way} <= set(COUNT_ROLES)

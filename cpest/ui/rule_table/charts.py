@@ -113,18 +113,3 @@ def error_by_m(grid: Floats, curve: Floats, marks: Mapping[str, tuple[float, flo
     powers = 10.0 ** np.arange(-1, 5)
     x = axis("m", type="log", tickvals=[zero, *powers], ticktext=["0", *map(number, powers)])
     return figure(traces, x, axis("Mean squared error", rangemode="tozero"), 320)
-
-
-def error_by_noise(study: pd.DataFrame, title: str, actual: float | None = None) -> Figure:
-    mean, error = study.groupby("noise").mean().clip(lower=FLOOR), study.groupby("noise").sem()
-    traces = [theme.measured(key, mean.index, mean[key], error[key]) for key in ("frequency", "winkler", "exact")]
-    if actual is not None:
-        ends = mean.drop(columns="discarded").to_numpy()
-        traces.append(guide([actual] * 2, [ends.min() / 1.5, ends.max() * 1.5], "True η"))
-    return figure(traces, axis(title), axis("Mean squared error", type="log"), 340)
-
-
-def discarded(study: pd.DataFrame) -> Figure:
-    shares = study.groupby("noise")["discarded"]
-    trace = theme.measured("winkler", shares.mean().index, shares.mean(), shares.sem())
-    return figure([trace], axis("η"), axis("Rules discarded", -0.03, 1.03, tickformat=".0%"), 340, showlegend=True)

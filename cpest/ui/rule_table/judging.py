@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import limits
+from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent
 from cpest.rules import calibration, evaluation
@@ -82,7 +83,7 @@ def error_report(
 def _headline(rules: Analysis, table: pd.DataFrame, choices: list[Choice]) -> Text:
     """Name the least error of both tables; and if that was tuned in hindsight, also the least that was not."""
     fair = dict(zip(table["Estimator"], table[ERROR], strict=True))
-    flattered = {}
+    flattered: dict[str, float] = {}
     for choice in choices:
         group = flattered if choice.sees_test_counts == "Yes" else fair
         group[f"{choice.name} ({choice.value})"] = choice.error
@@ -138,7 +139,7 @@ def _choices(rules: Analysis, tuned: Tuning, validated: Validated) -> list[Choic
 
 def _table_4(rules: Analysis, tuned: Tuning, choices: list[Choice]) -> Blocks:
     marks = {
-        "Your m": (float(np.mean(rules.assumptions.m)), evaluation.error_of(rules, M_ESTIMATE)),
+        "Your m": (p.M.number(rules.assumptions.m), evaluation.error_of(rules, M_ESTIMATE)),
         "Best in hindsight": (tuned.hindsight_m, choices[0].error),
         "Marginal likelihood": (tuned.marginal_m, choices[-1].error),
     }
@@ -238,11 +239,3 @@ def _recalibration(rules: Analysis, method: str) -> tuple[pd.DataFrame | None, B
             "its place."
         ),
     ]
-
-
-# OLD NAMES, until the Lab calls error_report.
-def errors(rules: Analysis) -> Blocks:
-    return []
-
-
-tuning = error_report

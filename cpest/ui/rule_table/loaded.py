@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from cpest.common.arrays import Ints
 from cpest.common.errors import InputError, counted, listed
 from cpest.rules.counting.count import CountOptions, count_on_data
 from cpest.rules.counting.counted import Counted
+from cpest.rules.counting.readable import readable_rules
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.reading import ReadOptions
@@ -21,9 +24,10 @@ from cpest.ui.shell.files import File
 class Counting:
     """A data table to count the rules on. `options` are keywords of `count_rules`."""
 
-    name: str
+    file: File
     data: DataTable
     options: dict[str, Any]
+    test_file: File | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,18 @@ class Loaded:
     def classes_without_prior(self) -> list[str]:
         return list(classes_of(self.table[self.table["prior"].isna()]).unique())
 
+    @cached_property
+    def readable_texts(self) -> list[str]:
+        """All the rules reworded together, since one rule can show which of another's columns are one-hot."""
+        return self.reworded(np.arange(len(self.table)))
+
+    def reworded(self, rows: Ints) -> list[str]:
+        """Some rules' texts, with one-hot conditions turned back and bounds merged."""
+        if "rule" not in self.table:
+            return [""] * len(rows)
+        texts = self.table["rule"].iloc[rows].fillna("").astype(str).tolist()
+        return readable_rules(texts, self.counting.data if self.counting else None)
+
     def with_priors(self, given: dict[str, float | None]) -> "Loaded":
         """Fill in the P(C) that the file lacks, and refuse to go on while one is still missing."""
         if not given:
@@ -61,7 +77,7 @@ class Loaded:
         """A sentence on where the rules and their counts come from."""
         sentence = f"{counted(len(self.table), 'rule')} from {self.file.name}, read as {self.rules.format}"
         if self.counting:
-            sentence += f", and counted on {self.counting.name}"
+            sentence += f", and counted on {self.counting.file.name}"
         return f"{sentence}."
 
 

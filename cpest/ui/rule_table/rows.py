@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cpest.common.errors import counted
 from cpest.common.wording import number, percent
+from cpest.ui.shell import theme
 
 CSS = Path(__file__).with_name("rows.css").read_text("utf-8")
 MOST_CHARACTERS = 2_000
@@ -38,7 +39,20 @@ class Style:
     """The list's style sheet, as a block."""
 
     def html(self) -> str:
-        return f"<style>{CSS}</style>"
+        colours = f"--assessed: {theme.style('assessed').colour}; --prior: {theme.style('prior').colour}"
+        return f"<style>.rt-row {{ {colours} }}{CSS}</style>"
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """Notes on the files, in a box that scrolls rather than push the list off the screen."""
+
+    notes: list[str]
+
+    def html(self) -> str:
+        text = escape(" ".join(self.notes))
+        look = "max-height: 4.6rem; padding: 0.3rem 0.7rem; font-size: 0.82rem"
+        return f'<div class="cp-note cp-info" role="note" tabindex="0" style="{look}">{text}</div>'
 
 
 @dataclass(frozen=True)
@@ -59,7 +73,7 @@ class Header:
                 ticks += _at("tick", tick, number(tick))
         return (
             f'<div class="rt-row rt-header"><div class="rt-rule rt-key">{key}</div>'
-            f'<div class="rt-plot rt-axis">Chance of being right{ticks}</div>'
+            f'<div class="rt-plot rt-axis">Probability of being right{ticks}</div>'
             f"<div>Assessed</div><div>{escape(self.estimator)}</div>"
             f"<div>Chance above {number(self.threshold, 3)}</div></div>"
         )
@@ -81,6 +95,7 @@ class Row:
     threshold: float
     paper_estimate: float
     folded: list[str]
+    folded_count: int
 
     def html(self) -> str:
         kind = "rt-row rt-chosen" if self.badge else "rt-row"
@@ -97,11 +112,11 @@ class Row:
         words = f"<span>{escape(text)}</span><small>{badge}{escape(' · '.join(self.facts))}</small>"
         if not self.folded:
             return words
-        lines = self.folded[:MOST_FOLDED]
-        if len(self.folded) > MOST_FOLDED:
-            lines.append(f"and {len(self.folded) - MOST_FOLDED:,} more, which the downloads hold")
+        lines = list(self.folded)
+        if self.folded_count > len(lines):
+            lines.append(f"and {self.folded_count - len(lines):,} more, which the downloads hold")
         items = "".join(f"<li>{escape(line)}</li>" for line in lines)
-        summary = f"{counted(len(self.folded), 'more rule')} on nearly the same rows"
+        summary = f"{counted(self.folded_count, 'more rule')} on nearly the same rows"
         return f"{words}<details><summary>{summary}</summary><ul>{items}</ul></details>"
 
     def _plot(self) -> str:

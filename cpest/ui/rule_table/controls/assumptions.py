@@ -55,7 +55,8 @@ def controls(page: Controls, loaded: Loaded, compares_estimators: bool, beside_n
     noisy_test = False
     if noisy and "test_n" in table:
         with beside_noise:
-            noisy_test = page.toggle("noisy_test", "The test labels are noisy too")
+            from_split = loaded.counting is not None and "split" in loaded.counting.options
+            noisy_test = page.toggle("noisy_test", "The test labels are noisy too", from_split)
 
     def assume() -> Analysis:
         frame = table.assign(noise=noise) if noise or (noise == 0 and "noise" in table) else table

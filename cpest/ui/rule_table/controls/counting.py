@@ -14,7 +14,7 @@ from cpest.ui.shell.settings import named
 
 TEST = "test"  # The slot of the test table.
 TESTS = {"none": "None", "split": "From a split of the data", "file": "From a second table"}
-ORDERS = {"tool": "As the tool does", "own": "Each on its own", "list": "As an ordered list"}
+ORDERS = {"tool": "As the file suggests", "own": "Each on its own", "list": "As an ordered list"}
 ORDERED = {"tool": None, "own": False, "list": True}
 TARGET_LABEL, CLASS_LABEL, ORDER_LABEL, TESTS_LABEL = "Class column", "Class of the rules", "Count", "Test counts"
 WIDTH = 185
@@ -33,9 +33,10 @@ def read(source: Controls, file: File, usual_target: str) -> Counting:
     if tests == "split":
         options |= {"split": source.value(p.HELD_OUT), "seed": source.value(p.SEED)}
     elif tests == "file" and TEST in source.files:
-        source.used["Test table"] = source.files[TEST].name
-        options["test"] = data_table(source, source.files[TEST], TEST)
-    return Counting(file.name, data, options)
+        test_file = source.files[TEST]
+        source.used["Test table"] = test_file.name
+        return Counting(file, data, options | {"test": data_table(source, test_file, TEST)}, test_file)
+    return Counting(file, data, options)
 
 
 def widgets(source: Controls, data: DataTable | None, usual_target: str) -> None:

@@ -20,7 +20,7 @@ from cpest.ui.shell.sources import Source
 # The settings in the address that belong to a table, and not to the page.
 OWN_SETTINGS = (
     *("noise", "noise.", "prior.", "classes", "noisy_test", "m", "domain_size"),
-    *("class", "min_estimate", "min_significance", "rule", "start"),
+    *("class", "min_estimate", "min_significance", "rule"),
 )
 FORM = "How to read the rules"
 UPLOAD = "Upload the training data"
@@ -32,10 +32,9 @@ REMEDIES = {
     "decimal": "choose the decimal mark",
     "encoding": "name the encoding",
     "class_order": f"give the “{reading.LABELS['class_order']}”",
-    "classes": f"give the “{reading.LABELS['class_order']}”",
     "feature_names": f"give the “{reading.LABELS['feature_names']}”",
     "target": f"choose the “{counting.TARGET_LABEL}”",
-    "ordered": f"choose how to “{counting.ORDER_LABEL}”",
+    "header": "say what the first row is",
     "prior": "type it in",
 }
 
@@ -45,15 +44,15 @@ class Places(NamedTuple):
 
     problem: Any
     answer: Any
-    basis: Any
     upload: Any
+    remarks: Any
     forms: Any
 
     @classmethod
     def lay_out(cls) -> "Places":
-        problem, answer = st.container(), st.container()
-        basis, upload = st.columns([1.5, 1], gap="medium", vertical_alignment="center")
-        return cls(problem, answer, basis, upload, st.container())
+        problem = st.container()
+        answer, upload = st.columns([1.9, 1], gap="medium")
+        return cls(problem, answer, upload, st.container(), st.container())
 
 
 class _Kept(NamedTuple):
@@ -72,13 +71,15 @@ def load(page: Page, chosen: Chosen, places: Places) -> Loaded | None:
         kept = _Kept(chosen, _read(source, chosen, places), source.used)
     except InputError as error:
         earlier: _Kept | None = st.session_state.get("loaded rules")
-        with places.problem:
-            draw.blocks([_problem(chosen, error)])
         if earlier is None or earlier.chosen.example:
+            with places.answer:
+                draw.blocks([_problem(chosen, error)])
             page.source(chosen.key, OWN_SETTINGS)
             return None
         with places.problem:
-            draw.blocks([small(f"The rules that were loaded before stay: {earlier.loaded.origin}")])
+            draw.blocks(
+                [_problem(chosen, error), small(f"The rules that were loaded before stay: {earlier.loaded.origin}")]
+            )
         kept = earlier
     st.session_state["loaded rules"] = kept
     page.source(kept.chosen.key, OWN_SETTINGS)
@@ -129,7 +130,7 @@ def _ask_for(source: Source, error: InputError) -> None:
 
 def _problem(chosen: Chosen, error: InputError) -> Note:
     if error.remedy == "data":
-        return Note(f"{error} “{UPLOAD}” below counts the rules here.")
+        return Note(f"{error} Use “{UPLOAD}” to count them here.")
     message = f"Cannot use {chosen.file.name}. {error}"
     if error.remedy in REMEDIES:
         message += f" Under “{FORM}”, {REMEDIES[error.remedy]}."

@@ -8,14 +8,14 @@ import streamlit as st
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
 from cpest.rules.readers.columns import WAYS
-from cpest.rules.readers.files import read_cells
 from cpest.rules.readers.reading import ReadOptions
+from cpest.rules.readers.recognition import rule_cells
 from cpest.tables.source import load_source
 from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.controls import Controls
-from cpest.ui.shell.data_form import DECIMAL_MARKS
+from cpest.ui.shell.data_form import DECIMAL_MARKS, HEADERS
 from cpest.ui.shell.files import File
 from cpest.ui.shell.session import remember
 from cpest.ui.shell.settings import named
@@ -44,6 +44,9 @@ LABELS = {
     "map": "Map columns",
     "decimal": "Decimal mark",
     "encoding": "Encoding",
+    "header": "The first row",
+    "names": "Column names",
+    "missing": "Missing-value marks",
     "class_order": "Order of the classes",
     "feature_names": "Names of the features",
 }
@@ -69,6 +72,9 @@ def options(form: Controls) -> dict[str, Any]:
         "sheet": form.read("sheet", "Sheet", None),
         "decimal": text("decimal", LABELS["decimal"]),
         "encoding": text("encoding", LABELS["encoding"]),
+        "header": {"yes": True, "no": False}.get(text("header", LABELS["header"]) or ""),
+        "names": names("names"),
+        "missing": names("missing"),
         "class_order": names("class_order"),
         "feature_names": names("feature_names"),
         "columns": _mapping(form) or None,
@@ -103,6 +109,11 @@ def widgets(source: Controls, file: File, loaded: Loaded | None) -> None:
         form.choice("decimal", LABELS["decimal"], DECIMAL_MARKS, width=WIDTH)
         about = "Such as cp1251, gbk or shift_jis."
         form.text("encoding", LABELS["encoding"], placeholder="Unicode or Western", help=about, width=WIDTH)
+        form.choice("header", LABELS["header"], HEADERS, width=WIDTH)
+        about = "For a table of rules without a header."
+        form.text("names", LABELS["names"], placeholder="rule, r, n", help=about, width=WIDTH)
+        about = "Cells that mean that a figure is not given."
+        form.text("missing", LABELS["missing"], placeholder="NA, -99", help=about, width=WIDTH)
         about = "For a tool that prints a count for each class without naming them, as Orange does."
         form.text("class_order", LABELS["class_order"], placeholder="no, yes", help=about, width=WIDTH)
         about = "For a tree that says feature_0 or x[0]: the columns that it was fitted on, in order."
@@ -136,10 +147,11 @@ def _is_workbook(file: File) -> bool:
 
 def _cell_widgets(form: Controls, file: File, mapping: bool) -> None:
     """The choice of a sheet, and of the columns."""
-    keywords = {name: form.saved.get(name) for name in ("sheet", "encoding")}
+    given = options(form)
+    keywords = {name: given[name] for name in ("sheet", "encoding", "header", "names")}
 
     def peek() -> tuple[pd.DataFrame, list[str]]:
-        cells = read_cells(file.content, ReadOptions.of(**keywords))
+        cells = rule_cells(file.content, ReadOptions.of(**keywords))
         return cells.frame.head(PREVIEW_ROWS).copy(), cells.sheets
 
     try:

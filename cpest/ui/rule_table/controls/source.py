@@ -27,7 +27,8 @@ class Chosen(NamedTuple):
 def choose(page: Controls) -> Chosen:
     """Draw the example box, the uploader and the paste box."""
     example = _example(page)
-    file = page.upload(RULES, "Upload rules", "A table of rules, or what a rule learner printed.")
+    with st.container():  # The uploader may add a line, which must not move the paste box and so close it.
+        file = page.upload(RULES, "Upload rules", "A table of rules, or what a rule learner printed.")
     with st.expander("Paste rules"):
         _paste_box(page)
         st.download_button(
@@ -67,7 +68,3 @@ def _paste_box(page: Controls) -> None:
     with st.form("paste", border=False):
         st.text_area(PASTE_LABEL, box.saved.get("text", ""), key="pasted", height=160, placeholder=TEMPLATE.decode())
         st.form_submit_button("Read", on_click=read)
-
-
-def offer(file: File) -> None:  # OLD NAME, until the Lab calls send_rules.
-    Controls("rules").hold(RULES, file)

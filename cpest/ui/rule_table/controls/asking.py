@@ -1,0 +1,73 @@
+"""The question that is put to the rules: the threshold, the accepted share of false rules, and the filters."""
+
+from functools import partial
+
+import streamlit as st
+
+from cpest.common import parameters as p
+from cpest.rules.assess import gather
+from cpest.rules.assessment.evidence import Evidence
+from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
+from cpest.ui.rule_table.answer import ORDERS, Answer, Assessed, Question
+from cpest.ui.rule_table.controls.assumptions import Assumed
+from cpest.ui.rule_table.loaded import Loaded
+from cpest.ui.shell import jobs
+from cpest.ui.shell.controls import Controls
+from cpest.ui.shell.session import remember
+from cpest.ui.shell.settings import named
+
+LEAST_ESTIMATE = p.THRESHOLD.but(
+    name="min_estimate", label="The paper's estimate at least", default=0, help="Hides weaker rules."
+)
+LEAST_SIGNIFICANCE = LEAST_ESTIMATE.but(
+    name="min_significance", label="The paper's significance at least", help="Hides less reliable rules."
+)
+QUICK_CELLS = 30_000  # Data up to this size is assessed sooner than a worker could start.
+
+
+def sliders(page: Controls) -> Question:
+    """The two controls of the shortlist."""
+    return Question(page.slider(THRESHOLD), page.slider(FALSE_SHARE))
+
+
+def answer(page: Controls, loaded: Loaded, assumed: Assumed, question: Question) -> Answer:
+    """Assess the rules, with a progress bar if that takes long, and apply the filters."""
+    evidence = _evidence(loaded)
+    assessed = remember("assessed", (evidence, assumed.base), lambda: Assessed(loaded, evidence, assumed.base))
+
+    def least(parameter: p.Parameter) -> float:
+        return page.value(parameter) if parameter.name in page.saved else 0
+
+    question = question._replace(
+        only_class=page.chosen("class", "Class" if "class" in page.saved else "", _classes(assessed)),
+        least_estimate=least(LEAST_ESTIMATE),
+        least_significance=least(LEAST_SIGNIFICANCE),
+        order=page.chosen("order", "Order", ORDERS),
+    )
+    inputs = assessed, assumed.rules, assumed.method, question
+    return remember("answer", inputs, lambda: Answer(*inputs))
+
+
+def _evidence(loaded: Loaded) -> Evidence:
+    counted = loaded.counted
+    seed = loaded.counting.options.get("seed", 0) if loaded.counting else 0
+    job = partial(gather, loaded.rules, counted, seed=seed)
+    if counted and counted.data.size * len(counted.data.names) > QUICK_CELLS:
+        return jobs.study("evidence", loaded, job, label="Assessing the rules on the data…")
+    with st.spinner("Assessing the rules…", show_time=True):
+        return remember("evidence", loaded, job)
+
+
+def _classes(assessed: Assessed) -> dict[str, str]:
+    return {"": "All classes"} | named(assessed.class_names)
+
+
+def filters(page: Controls, answer: Answer) -> None:
+    """Draw the filters that `answer` has read, side by side in the current container."""
+    form = Controls(page.scope)  # Drawing a widget must not list a filter that is off in the handout.
+    if len(answer.assessed.class_names) > 1:
+        form.choice("class", "Class", _classes(answer.assessed), label_visibility="collapsed", width=170)
+    form.choice("order", "Order", ORDERS, label_visibility="collapsed", width=225)
+    with st.popover("More filters"):
+        form.slider(LEAST_ESTIMATE)
+        form.slider(LEAST_SIGNIFICANCE)
