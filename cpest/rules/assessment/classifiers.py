@@ -14,6 +14,7 @@ from cpest.rules.assessment.rates import belief
 LEAST_ROWS = 20
 FOLDS = 5
 RIDGES = (0.03, 0.2, 1.5)
+TREND_DOUBT = 8.0  # The χ² of scores against labels at which the scores are believed by half.
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ def _calibrate(scores: Floats, right: Bools) -> Floats:
     calibration = IsotonicRegression().fit(real, right)
     chances = calibration.predict(np.vstack([real, matched]).ravel()).reshape(scores.shape)
     correlation = np.maximum(np.corrcoef(real, right)[0, 1], 0)
-    return np.asarray(share + (chances - share) * belief(len(real) * correlation**2))
+    return np.asarray(share + (chances - share) * belief(len(real) * correlation**2, TREND_DOUBT))
 
 
 def kernel_ridge(versions: Floats, classes: Bools) -> Floats:

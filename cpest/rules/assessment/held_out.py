@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaln, softmax
 
-from cpest.common.arrays import Floats, ratio
-from cpest.rules.noise import denoise
+from cpest.common.arrays import Floats, Ints, ratio
+from cpest.rules.noise import corrected_frequency
 from cpest.rules.table import sample_rows
 
 MOST_RULES = 5_000  # In a larger table, a seeded sample of this size judges the candidates.
-M_VALUES = 2.0 ** np.arange(-1, 9)
-WEIGHTS = 2.0 ** np.arange(0, 9)
+M_VALUES = np.geomspace(1 / 16, 256, 10)
+WEIGHTS = np.geomspace(1 / 8, 256, 11)
+NEGLIGIBLE = 1e-12
 PULLS = (0.0, 0.1, 0.25, 0.5, 1.0)
 SCALES = 2.0 ** np.arange(-4, 3)
 
@@ -28,18 +29,19 @@ class HeldOut(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A way to give every rule a beta prior, as its mean and its weight a + b, and how credible it is beforehand."""
+    """A way to give rules a beta prior, as its mean and its weight a + b, and how credible it is beforehand."""
 
-    priors: Callable[[], tuple[Floats, Floats]]
+    priors: Callable[[Ints | slice], tuple[Floats, Floats]]
     log_credence: float
 
 
 def from_counts(r: Floats, n: Floats, prior: Floats, phi: Floats, psi: Floats) -> list[Candidate]:
     """Priors about the m-estimate (2), of weight w·√(n + 1)/4, for a range of m and w."""
 
-    def priors(m: float, weight: float) -> tuple[Floats, Floats]:
-        frequency = np.clip(denoise(ratio(r, n), phi, psi), 0, 1)
-        return (n * frequency + m * prior) / (n + m), weight * np.sqrt(n + 1) / 4
+    right, size = n * corrected_frequency(r, n, phi, psi), np.sqrt(n + 1) / 4
+
+    def priors(m: float, weight: float, rules: Ints | slice) -> tuple[Floats, Floats]:
+        return (right[rules] + m * prior[rules]) / (n[rules] + m), weight * size[rules]
 
     return [
         Candidate(partial(priors, m, weight), _log_normal(m, 4) + _log_normal(weight, 8))
@@ -51,8 +53,10 @@ def from_counts(r: Floats, n: Floats, prior: Floats, phi: Floats, psi: Floats) -
 def from_posterior(a: Floats, b: Floats, prior: Floats) -> list[Candidate]:
     """Priors like Beta(a, b), with its weight scaled and its mean pulled towards P(C)."""
 
-    def priors(pull: float, scale: float) -> tuple[Floats, Floats]:
-        return (1 - pull) * a / (a + b) + pull * prior, scale * (a + b)
+    mean, weight = a / (a + b), a + b
+
+    def priors(pull: float, scale: float, rules: Ints | slice) -> tuple[Floats, Floats]:
+        return (1 - pull) * mean[rules] + pull * prior[rules], scale * weight[rules]
 
     return [
         Candidate(partial(priors, pull, scale), -10 * pull + _log_normal(scale, 1, spread=0.7))
@@ -73,18 +77,17 @@ def cross_fitted_prior(candidates: Sequence[Candidate], test: HeldOut) -> tuple[
     tested = np.flatnonzero(test.n > 0)
     judges = tested[sample_rows(len(tested), MOST_RULES)]
     counts = HeldOut(*(column[judges] for column in test))
-    fits = []
-    for candidate in candidates:
-        mean, weight = candidate.priors()
-        fits.append(_log_likelihood(mean[judges], weight[judges], counts))
+    fits = np.array([_log_likelihood(*candidate.priors(judges), counts) for candidate in candidates])
     totals = np.sum(fits, axis=1) + [candidate.log_credence for candidate in candidates]
     shares, judges_shares = softmax(totals), softmax(totals[:, None] - fits, axis=0)
 
     mixed_mean, mixed_square, within = np.zeros((3, len(test.n)))
     for candidate, common_share, own_shares in zip(candidates, shares, judges_shares, strict=True):
+        if own_shares.max(initial=common_share) < NEGLIGIBLE:
+            continue
         share = np.full(len(test.n), common_share)
         share[judges] = own_shares
-        mean, weight = candidate.priors()
+        mean, weight = candidate.priors(slice(None))
         mixed_mean += share * mean
         mixed_square += share * mean**2
         within += share * mean * (1 - mean) / (weight + 1)

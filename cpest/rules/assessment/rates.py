@@ -7,12 +7,14 @@ from cpest.common.arrays import Floats, Ints, ratio
 CLASSIFIER_WEIGHT = 200  # The m of the m-estimate whose prior mean is the classifiers' chance.
 MOST_LUCK = 3.5  # The most standard errors by which selection is taken to have flattered r/n.
 RECOMBINED_WEIGHT = 15  # A rule of this cover listens as much to recombined rows as to its own.
-DOUBTFUL_CHI_SQUARED = 8.0  # An effect of this strength is believed by half.
+SPLIT_DOUBT = 12.0  # The χ² at which a large split of a tree that explains nothing is believed by half.
+SMALL_SIDE = 8.0  # A split with this few examples on one side needs twice the χ².
+FIRST_DOUBT = 15.0  # For all splits, in the first pass that finds how much the tree explains.
 
 
-def belief(chi_squared: Floats) -> Floats:
-    """How much of an effect to keep, given its χ² statistic: χ⁴/(χ⁴ + 8²)."""
-    return chi_squared**2 / (chi_squared**2 + DOUBTFUL_CHI_SQUARED**2)
+def belief(chi_squared: Floats, doubt: Floats | float) -> Floats:
+    """How much of an effect to keep, given its χ² statistic: χ⁴/(χ⁴ + doubt²)."""
+    return ratio(chi_squared**2, chi_squared**2 + doubt**2)
 
 
 def data_rate(r: float, chances: Floats, recombined_chances: Floats) -> float:
@@ -37,9 +39,11 @@ def data_rate(r: float, chances: Floats, recombined_chances: Floats) -> float:
 def tree_rates(parents: Ints, n: Floats, counts: Floats, leaves: Ints, classes: Ints) -> Floats:
     """The rate of each leaf: the root's frequency, plus as much of each step down as its split deserves.
 
-        rate = q_root + Σ (q_child − q_parent) · belief(χ²)
+        rate = q_root + Σ (q_child − q_parent) · belief(χ², doubt),   doubt = 12 · (1 + 8/k) · (1 − R²)
 
-    χ² is Pearson's statistic for the child against the rest of its parent, and the class against the others.
+    χ² is Pearson's statistic for the child against the rest of its parent, and the class against the others, and k
+    counts the smaller of the two sides. R² is the share of the labels' variance that the believable splits explain:
+    the less the outcome is left to chance, the fewer splits are luck.
 
     Parameters
     ----------
@@ -50,13 +54,20 @@ def tree_rates(parents: Ints, n: Floats, counts: Floats, leaves: Ints, classes: 
     leaves, classes
         For each rule, its node and its class.
     """
+    roots = parents < 0
+    above = np.where(roots, np.arange(len(parents)), parents)
     frequency = ratio(counts, n[:, None])
-    nodes, steps = leaves.copy(), np.zeros(len(leaves))
-    while (rules := np.flatnonzero(parents[nodes] >= 0)).size:
-        child, parent = nodes[rules], parents[nodes[rules]]
-        above = frequency[parent, classes[rules]]
-        step = frequency[child, classes[rules]] - above
-        chi_squared = ratio(step**2 * n[child] * n[parent], (n[parent] - n[child]) * above * (1 - above))
-        steps[rules] += step * belief(chi_squared)
-        nodes[rules] = parent
-    return frequency[nodes, classes] + steps
+    step, variance = frequency - frequency[above], frequency[above] * (1 - frequency[above])
+    others = n[above] - n
+    chi_squared = ratio(step**2 * (n * n[above])[:, None], others[:, None] * variance)
+
+    explained = (n[:, None] * step**2 * belief(chi_squared, FIRST_DOUBT)).sum()
+    unexplained = 1 - ratio(explained, (n[roots, None] * variance[roots]).sum())
+    doubt = SPLIT_DOUBT * (1 + ratio(SMALL_SIDE, np.minimum(n, others))) * unexplained
+    believed = step * belief(chi_squared, doubt[:, None])
+
+    nodes, rates = leaves, np.zeros(len(leaves))
+    while not roots[nodes].all():
+        rates += believed[nodes, classes]  # A root's step is 0.
+        nodes = above[nodes]
+    return rates + frequency[nodes, classes]

@@ -39,4 +39,4 @@ class Spread:
 
 
 DATA = Spread(worth=0.5, borrowed=15, margin=1.1)
-TREE = Spread(worth=0.33, borrowed=15, margin=1.1)
+TREE = Spread(worth=0.35, borrowed=12, margin=1.2)
