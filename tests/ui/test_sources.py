@@ -101,3 +101,11 @@ def test_the_oldest_source_is_dropped_with_its_files():
     app = choose(app, "a")
     assert values(app)[0] == 0
     assert "Data" not in app.session_state["used"]
+
+
+def test_only_a_sources_own_widgets_change_with_it():
+    app = start()
+    noise, t = (box.key for box in app.number_input)
+    app = choose(app, "b")
+    assert app.number_input[0].key != noise
+    assert app.number_input[1].key == t

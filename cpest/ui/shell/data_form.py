@@ -9,7 +9,7 @@ from cpest.common.errors import InputError, counted
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.options import TableOptions
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import small
+from cpest.ui.shell.blocks import Note, small
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
 from cpest.ui.shell.session import remember
@@ -88,4 +88,8 @@ def _widgets(form: Controls, table: DataTable | None) -> None:
 def _summary(table: DataTable, prefix: str) -> None:
     summary = remember(f"{prefix} summary", table, table.summary)
     draw.blocks([small(f"{counted(table.size, 'row')} and {counted(len(table.names), 'column')}:")])
-    st.dataframe(summary.rename(columns=str.capitalize), hide_index=True, alt="The columns, and their problems")
+    columns = summary.drop(columns="problems").rename(columns=str.capitalize)
+    st.dataframe(columns, hide_index=True, alt="The columns, with their kinds and missing values")
+    problems = [f"{row.column}: {row.problems}" for row in summary.itertuples() if row.problems]
+    if problems:
+        draw.blocks([Note("\n".join(problems), "warning")])

@@ -89,6 +89,12 @@ class Page(Controls):
         source.notes, source.used = self.notes, self.used
         return source
 
+    def bind(self, name: str, shape: object, value: Any, write: Callable[[Any], object]) -> dict[str, Any]:
+        """Each source has its own widgets, so a value that the browser still holds for one cannot reach the next."""
+        if self._history.owns(name):
+            shape = shape, self._history.current
+        return super().bind(name, shape, value, write)
+
     def columns(self, chart_first: bool = False) -> tuple[Any, Any]:
         """The controls and the main column. On a phone they stack, with the main one on top if `chart_first`."""
         with st.container(key="chart-first" if chart_first else "controls-first"):

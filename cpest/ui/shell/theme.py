@@ -15,7 +15,7 @@ Figure: TypeAlias = go.Figure
 
 # After Okabe and Ito, with a lighter blue so that it shows on a dark page too.
 BLUE, ORANGE, GREEN, RED, PINK, SKY = "#1682C8", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
-GREY, BROWN = "#8A8F98", "#A6803C"
+GREY, BROWN, VIOLET = "#8A8F98", "#A6803C", "#8E5FD6"
 WEBGL_FROM = 1_000
 MOST_POINTS = 5_000
 # Each toolbar button is a stop for the Tab key, so few are kept.
@@ -48,7 +48,7 @@ STYLES = {
     "winkler": Style(RED, "dashdot", "diamond"),
     "prior": Style(ORANGE, "dash", "diamond"),
     "likelihood": Style(GREEN, "dot", "triangle-up"),
-    "assessed": Style(RED, "solid", "star-diamond"),
+    "assessed": Style(VIOLET, "solid", "star-diamond"),
     "guide": Style(GREY, "dash"),
 }
 PATTERNS = {"wrong_ml": "x", "right_ml": "", "bayes": "/"}
