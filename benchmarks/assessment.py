@@ -15,15 +15,16 @@ from scipy.special import expit
 from scipy.stats import betabinom
 from sklearn.tree import DecisionTreeClassifier
 
+from cpest import noise_ceiling
 from cpest.common.arrays import Bools, Ints
 from cpest.lab import learner
 from cpest.lab.domain import Domain
 from cpest.lab.domains import DOMAINS
 from cpest.lab.features import domain_of
 from cpest.rules.analysis import analyse
-from cpest.rules.assess import gather, noise_ceiling
 from cpest.rules.assessment.combine import assess
 from cpest.rules.assessment.evidence import Evidence
+from cpest.rules.assessment.gathering import gather
 from cpest.rules.assessment.result import Assessment
 from cpest.rules.counting.count import count_on_data
 from cpest.tables.data import read_data_table
@@ -48,7 +49,9 @@ class Learnt:
 def churn() -> Domain:
     """Customers whose leaving is mostly chance, so many that a rule's accuracy on them is nearly its truth."""
     rng = np.random.default_rng(0)
-    columns = {name: rng.normal(size=CUSTOMERS).round(2) for name in ("tenure", "fee", "calls", "age", "usage", "debt")}
+    columns: dict[str, np.ndarray] = {
+        name: rng.normal(size=CUSTOMERS).round(2) for name in ("tenure", "fee", "calls", "age", "usage", "debt")
+    }
     columns |= {name: rng.integers(2, size=CUSTOMERS) for name in ("monthly", "paperless", "partner")}
     logit = -1.5 + 1.4 * columns["monthly"] - 0.8 * columns["tenure"] + 0.6 * columns["fee"] * columns["monthly"]
     leaves = rng.random(CUSTOMERS) < expit(logit + (columns["calls"] > 1))
@@ -76,7 +79,7 @@ def tree(domain: Domain, train: Ints, labels: Bools) -> Learnt:
 def judged(result: Assessment, r: Ints, n: Ints) -> dict[str, Any]:
     """An assessment beside the counts of the fresh rows."""
     lower, upper = result.interval()
-    columns = {"r": r, "n": n, "estimate": result.estimate, "lower": lower, "upper": upper}
+    columns: dict[str, Any] = {"r": r, "n": n, "estimate": result.estimate, "lower": lower, "upper": upper}
     posterior = result.posterior
     for threshold in THRESHOLDS:
         columns[f"listed {threshold}"] = result.shortlist(threshold)

@@ -13,7 +13,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.timing import report
-from cpest.rules.assess import assess_rules
+from cpest import assess_rules
 
 
 def customers(size: int, columns: int) -> tuple[pd.DataFrame, pd.Series]:

@@ -8,7 +8,6 @@ from cpest.rules.analysis import Analysis
 from cpest.rules.assessment import held_out, spread
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.result import Assessment
-from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 from cpest.rules.posterior import Posterior
 
 NOISE_STEPS = 5
@@ -103,17 +102,3 @@ def _notes(basis: np.ndarray, tested: Bools, evidence: Evidence, analysis: Analy
             state = "as noisy as the training labels" if analysis.assumptions.noisy_test else "free of noise"
             notes.append(f"The test labels are taken to be {state}.")
     return tuple(notes)
-
-
-def robust_shortlist(
-    evidence: Evidence,
-    analysis: Analysis,
-    most_noise: float,
-    threshold: float = THRESHOLD.default,
-    false_share: float = FALSE_SHARE.default,
-) -> Bools:
-    """Mark the rules that are on the shortlist at each of five values of η from 0 to `most_noise`."""
-    listed = np.ones(len(analysis), dtype=bool)
-    for noise in np.unique(np.linspace(0, min(most_noise, MOST_NOISE), NOISE_STEPS)):
-        listed &= assess(evidence, analysis.assuming(noise=float(noise))).shortlist(threshold, false_share)
-    return listed

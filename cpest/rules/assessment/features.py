@@ -27,12 +27,6 @@ class Features:
         return int(self.column.max(initial=-1)) + 1
 
 
-def from_matrix(matrix: Floats) -> Features:
-    """Take each column of a complete matrix of numbers, rows × columns, as one feature."""
-    values = np.column_stack([_standardise(rankdata(column)) for column in matrix.T])
-    return Features(values, np.arange(matrix.shape[1]))
-
-
 def from_attributes(attributes: Sequence[Attribute], rows: Ints) -> Features:
     """Encode some rows of a table. Numbers become ranks, and words and missing values become indicators."""
     features, columns = [], []

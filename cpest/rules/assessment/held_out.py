@@ -14,6 +14,7 @@ from cpest.rules.table import sample_rows
 MOST_RULES = 5_000  # In a larger table, a seeded sample of this size judges the candidates.
 M_VALUES = np.geomspace(1 / 16, 256, 10)
 WEIGHTS = np.geomspace(1 / 8, 256, 11)
+LEAST_WEIGHT = 0.01
 NEGLIGIBLE = 1e-12
 PULLS = (0.0, 0.1, 0.25, 0.5, 1.0)
 SCALES = 2.0 ** np.arange(-4, 3)
@@ -92,9 +93,9 @@ def cross_fitted_prior(candidates: Sequence[Candidate], test: HeldOut) -> tuple[
         mixed_square += share * mean**2
         within += share * mean * (1 - mean) / (weight + 1)
     variance = within + np.maximum(mixed_square - mixed_mean**2, 0)
-    mixed_mean = _inside(mixed_mean)
-    weight = np.maximum(ratio(mixed_mean * (1 - mixed_mean), variance) - 1, 0.01)
-    return weight * mixed_mean, weight * (1 - mixed_mean)
+    mean = _inside(mixed_mean)
+    weight = np.maximum(ratio(mean * (1 - mean), variance) - 1, LEAST_WEIGHT)
+    return weight * mean, weight * (1 - mean)
 
 
 def _log_likelihood(mean: Floats, weight: Floats, test: HeldOut) -> Floats:
