@@ -136,13 +136,15 @@ def main() -> None:
     with serve() as server, serve(ROOT / "benchmarks" / "bare_page.py") as bare_server, chromium() as browser:
         explorer = browser.new_page(viewport={"width": 1280, "height": 800})
         bare = browser.new_page(viewport={"width": 1280, "height": 800})
+        for page in (explorer, bare):
+            page.set_default_timeout(120_000)
         bare.goto(bare_server.url)
-        bare.wait_for_function("window.showFrames !== undefined", timeout=120_000)
+        bare.wait_for_function("window.showFrames !== undefined")
         sent = messages_of(explorer)
         results = {}
         for label in SLIDERS:
             explorer.goto(server.url + ADDRESS)
-            explorer.locator(".cp-plot .trace").first.wait_for(state="attached", timeout=120_000)
+            explorer.locator(".cp-plot .trace").first.wait_for(state="attached")
             results[label] = compare(explorer, bare, label, sent)
     print(pd.DataFrame.from_dict(results, orient="index").round(2).to_string())
 
