@@ -9,7 +9,9 @@ from cpest.ui.live.controls import live_component
 from cpest.ui.shell.page import Page
 
 with Page("lessons") as page:
-    address = page.chosen("lesson", "Lesson", {address: entry.title for address, entry in LESSONS.items()})
+    address = page.saved.get("lesson", "")
+    if address not in LESSONS:  # The player says so if the address names another.
+        address = next(iter(LESSONS))
     live_component(page, PLAYER, dashboard_spec(address))
 
     with st.expander("For teachers: a handout, and one file for the class"):

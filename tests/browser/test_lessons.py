@@ -99,15 +99,16 @@ def do_every_lesson(page):
 
 
 def test_every_lesson_on_the_page_and_back_at_the_first_press(page):
-    page.goto("/lessons")
+    page.goto("/lessons?lesson=three-of-three")
+    page.get_by_role("button", name="Next lesson").click()
+    expect(page).to_have_url(re.compile(r"\?lesson=draw$"))
+    page.go_back()
     do_every_lesson(page)
 
     page.get_by_role("button", name="What m does").click()
     expect(page).to_have_url(re.compile(r"\?lesson=m$"))
-    page.get_by_role("button", name="Next lesson").click()
-    expect(page).to_have_url(re.compile(r"\?lesson=noise$"))
     page.go_back()
-    expect(page.get_by_role("heading", level=2)).to_have_text("What m does")
+    expect(page.get_by_role("heading", level=2)).to_have_text(list(LESSONS.values())[-1].title)
 
 
 def test_a_released_link_and_its_live_handout(page, offline, tmp_path):
@@ -145,6 +146,8 @@ def test_the_explorer_and_a_students_answers_in_the_classroom_file(offline, clas
     shows(page, "2 of 11")
     expect(page.get_by_role("button", name="Unpin")).to_be_visible()
 
+    page.goto(f"{classroom}#lessons?lesson=nine")
+    shows(page, "There is no lesson 'nine'")
     page.goto(f"{classroom}#lessons?lesson=draw&noise=0.12")
     guess(page, "draw")
     shows(page, "η = 0.12 must be one of 0, 0.05, 0.1")

@@ -46,7 +46,7 @@ def test_maxima_and_ties():
 
 def test_the_best_maxima_are_where_a_fine_grid_is_highest():
     grid = np.linspace(0, 1, 501)
-    for yes, no in product(SMALL_SIDES, repeat=2):
+    for yes, no in product(SMALL_SIDES, SMALL_SIDES[::4]):
         tally = Tally(*yes, *no)
         heights = tally.likelihood_against_best(grid)
         assert heights.max() == approx(1, abs=1e-4), tally

@@ -61,13 +61,13 @@ def draw(n, noise, rule, truth):
     examples = {key: estimating.drawn_examples(*key)["examples"] for key in set(zip(rule, noise, strict=True))}
     drawn = pd.Series([examples[name, rate][: int(size)] for name, rate, size in zip(rule, noise, n, strict=True)])
     r, flips = drawn.str.count("[rR]").to_numpy(), drawn.str.count("[RW]").to_numpy()
-    fit = cpest.estimate(r, n, 0.5, noise=noise)
+    fit = cpest.estimate(r, n, 0.5, method="laplace", noise=noise)
     lower, upper = fit.interval()
     p = np.array([estimating.HIDDEN_RULES[name] for name in rule])
     inside = (lower < p) & (p < upper)
-    yield "Nothing has been drawn", n == 0, [0.5]
+    yield "Nothing has been drawn", n == 0, []
     yield "Recorded as right", n > 0, [r, n, fit.value, 0.95, lower, upper]
-    yield "Flipped", (n > 0) & (noise > 0), [flips, n, cpest.estimate(r, n, 0.5).value]
+    yield "Flipped", (n > 0) & (noise > 0), [flips, n, (r + 1) / (n + 2)]
     yield "inside the interval", (truth == "shown") & inside, [p]
     yield "outside the interval", (truth == "shown") & ~inside, [p, 0.95]
 

@@ -68,7 +68,7 @@ def test_the_noise_lesson_draws_the_noise_free_curve():
 def test_what_the_exercises_say_of_the_simulations_is_so():
     examples = estimating.drawn_examples("c", 0.3)["examples"]
     r = examples.lower().count("r")
-    ignoring, allowing = (cpest.estimate(r, 400, 0.5, noise=noise).interval() for noise in (0, 0.3))
+    ignoring, allowing = (cpest.estimate(r, 400, 0.5, method="laplace", noise=noise).interval() for noise in (0, 0.3))
     assert ignoring[1] < 0.88 < allowing[1]
     assert np.ptp(ignoring) < np.ptp(allowing)
     assert estimating.drawn_examples("d", 0)["examples"].count("r") / 400 == approx(0.55, abs=0.06)
@@ -117,10 +117,10 @@ def test_the_page_lists_every_lesson_and_builds_only_the_open_one():
     assert data["settings"] == {"lesson": "noise", "r": "90", "noise": "0.2"}
 
 
-def test_an_unknown_lesson_is_named_and_the_first_opens():
+def test_an_unknown_lesson_gets_the_first_and_the_address_is_left_alone():
     app = opened("/lessons?lesson=nine")
-    assert "lesson = 'nine' is not one of" in said(app)
     assert list(sent(app)["spec"]["lessons"]) == ["three-of-three"]
+    assert "".join(app.query_params["lesson"]) == "nine"
 
 
 def test_a_teachers_faulty_scenario_is_named_and_kept():

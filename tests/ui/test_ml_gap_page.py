@@ -19,10 +19,14 @@ def words(*counts):
     return " ".join([block.html() for block in blocks if not isinstance(block, Chart)] + legends)
 
 
+def headline(app):
+    return re.findall("<b>(.*?)</b>", "".join(block.proto.body for block in app.get("html")))
+
+
 def test_it_opens_on_a_story_with_its_network_drawn():
     app = opened("/ml-gap")
     assert "A new patient is positive on both" in said(app)
-    assert "0.9792" in said(app)
+    assert headline(app) == ["0", "0.9792", "0.9273"]
     drawing = app.get("plotly_chart")[0].proto.spec
     assert all(name in drawing for name in ("Disease", "Test 1", "Test 2"))
     assert drawing.count("arrowhead") == 2
@@ -36,6 +40,7 @@ def test_the_split_of_the_new_patient_is_told_in_plain_words():
 
 def test_wrong_ml_is_drawn_over_right_ml_with_marks_of_its_own():
     traces = {trace.name: trace for trace in many_data_sets.curves(EXPERIMENTS["Experiment 2"])[1].figure.data}
+    assert len(traces) == 6
     assert list(traces).index("Wrong ML, where defined") > list(traces).index("Right ML, where defined")
     assert traces["Wrong ML, where defined"].mode == "lines+markers"
     assert traces["Right ML, where defined"].mode == "lines"
@@ -74,7 +79,8 @@ def test_a_flat_likelihood_allows_any_value(counts):
 
 
 def test_two_equal_maxima_are_both_named():
-    assert "0 or 1" in words(50, 0, 0, 50, 0, 0)
+    app = ran(labelled(page("ml_gap").selectbox, "Worked example").select("Two equal maxima"))
+    assert headline(app) == ["undefined", "0 or 1", "0.5"]
 
 
 @pytest.mark.parametrize("counts", [(50, 50, 0, 50, 1, 0), (40, 2, 3, 60, 0, 1), (60, 0, 1, 40, 2, 3)])

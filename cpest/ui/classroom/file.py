@@ -42,7 +42,7 @@ def classroom_file(scenarios: Scenarios = ()) -> bytes:
         "explorer": checked_explorer(scenarios),
         "lessons": player_spec(LESSONS, LESSONS, {"explorer": "#explorer"}),
     }
-    return offline_file("How probable is C given A?", "classroom/classroom.js", spec, footer=FOOTER)
+    return offline_file("Classroom", "classroom/classroom.js", spec, footer=FOOTER)
 
 
 def scenarios_in(text: str) -> list[tuple[str, str]]:

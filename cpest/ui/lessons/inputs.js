@@ -9,6 +9,7 @@ import { Slider } from "../live/slider.js";
 /**
  * @typedef {object} Input
  * @property {HTMLElement} element
+ * @property {HTMLElement[]} buttons They move it by a fixed amount.
  * @property {(text: string) => string} fault Why a text from the address is no value for it; "" if it is one.
  * @property {(value: string | number) => string | number} set Shows a value, and returns it in the control's type.
  *
@@ -53,11 +54,9 @@ function sliderInput(control, steps, onChange) {
     };
     return element("button", { type: "button", class: "cp-button", onclick }, label);
   });
-  if (buttons.length > 0) {
-    slider.element.append(element("div", { class: "cp-row" }, ...buttons));
-  }
   return {
     element: slider.element,
+    buttons,
     fault: (text) => fault(control, text) || offStep(Number(text)),
     set: (value) => {
       accepted = Number(value);
@@ -81,6 +80,7 @@ function choiceInput({ name, label, options }, onChange) {
   const labels = options.map(([, text], place) => element("label", {}, radios[place], text));
   return {
     element: element("fieldset", { class: "cp-lesson-choice" }, element("legend", {}, label), ...labels),
+    buttons: [],
     fault: (text) => (names.includes(text) ? "" : `${name} = '${text}' must be one of ${names.join(", ")}.`),
     set: (value) => {
       radios[names.indexOf(String(value))].checked = true;

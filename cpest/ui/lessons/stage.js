@@ -11,7 +11,7 @@ import { inputFor } from "./inputs.js";
 /** @import { LessonChart } from "./charts.js" */
 /** @import { Course, Lesson, Values, View } from "./spec.js" */
 
-const EXAMPLES_SHOWN = 20;
+const EXAMPLES_SHOWN = 15;
 /** @type {Record<string, {sign: string, name: string, style: string}>} */
 const EXAMPLES = {
   r: { sign: "✓", name: "right", style: "cp-hit" },
@@ -78,17 +78,14 @@ export class Stage {
     this.table = element("div");
     this.link = element("div");
     const controls = element("div", { class: "cp-lesson-controls" }, ...this.inputs.map((input) => input.element));
-    this.element = element(
+    const actions = element(
       "div",
-      {},
-      this.notes,
-      controls,
+      { class: "cp-actions" },
+      ...this.inputs.flatMap((input) => input.buttons),
       this.examples,
-      this.picture,
-      this.sentences,
-      this.table,
-      this.link,
     );
+    const shown = [this.picture, this.sentences, this.table, this.link];
+    this.element = element("div", {}, this.notes, controls, actions, ...shown);
   }
 
   /**

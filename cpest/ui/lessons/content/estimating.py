@@ -30,7 +30,7 @@ def three_of_three() -> Lesson:
             answer,
             0.05,
             "Three examples are few: a middling rule could have been lucky. Counting the usual rate, P(C) = 0.3, as "
-            f"one more example gives (3 + 0.3)/(3 + 1) = {number(answer)}.",
+            f"one more example gives (3 + 0.3)/(3 + 1) = {number(answer)}. cpest calls this the Unit estimate.",
         ),
         task="The solid curve, the posterior, shows which true rates are plausible after the examples; the dashed one, "
         "the prior, shows it before them. Raise n. Then move P(C), at a small n and at a large one.",
@@ -92,10 +92,10 @@ def draw() -> Lesson:
     hidden = Ahead(drawn_examples, rule, noise)
     truth, examples = hidden["truth"], first(hidden["examples"], n)
     r, flips = count(examples, "rR"), count(examples, "RW")
-    fit, unaware = Fit(r, n, 0.5, noise=noise), Fit(r, n, 0.5)
+    fit, unaware = Fit(r, n, 0.5, method="laplace", noise=noise), Fit(r, n, 0.5, method="laplace")
 
     sizes = np.arange(1, 1000)
-    lower, upper = estimate(0.7 * sizes, sizes, 0.5).interval()
+    lower, upper = estimate(0.7 * sizes, sizes, 0.5, method="laplace").interval()
     needed = int(sizes[np.argmax(upper - lower <= 0.1)])
     return Lesson(
         guess=NumberQuestion(
@@ -118,7 +118,7 @@ def draw() -> Lesson:
             ),
             [
                 cases(
-                    (n.equals(0), "Nothing has been drawn, so the posterior is still the prior, with P(C) = 0.5."),
+                    (n.equals(0), "Nothing has been drawn, so the posterior is still the prior, which here is flat."),
                     otherwise=f"Recorded as right: {r} of {n}. The estimate is {fit.value}, and the 95% interval is "
                     f"{fit.interval}.",
                 ),
@@ -137,7 +137,7 @@ def draw() -> Lesson:
                 ),
             ],
             examples=examples,
-            link=Link("explorer", {"r": r, "n": n, "prior": 0.5, "noise": noise}),
+            link=Link("explorer", {"r": r, "n": n, "prior": 0.5, "noise": noise, "method": "laplace"}),
         ),
         exercises=[
             NumberQuestion(
