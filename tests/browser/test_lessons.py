@@ -118,7 +118,9 @@ def test_a_released_link_and_its_live_handout(page, offline, tmp_path):
     link = page.get_by_role("link", name="Open this in: Explorer")
     expect(link).to_have_attribute("href", "./?r=90&n=100&noise=0.2")
     page.get_by_text("For teachers").click()
-    assert download(page, "Download the classroom file", tmp_path).read_bytes() == classroom_file()
+    page.get_by_role("textbox", name="Your own scenarios").fill("Week 2: r=2&n=11")
+    file = download(page, "Download the classroom file", tmp_path)
+    assert file.read_bytes() == classroom_file([("Week 2", "r=2&n=11")])
 
     offline.goto(download(page, "Download handout", tmp_path).as_uri())
     guess(offline, "noise")

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from cpest.common.errors import InputError
+from cpest.common.errors import InputError, listed
 from cpest.ui.classroom.file import checked_explorer, classroom_file, scenarios_in
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Note, Text
+from cpest.ui.shell.blocks import Note, Text, small
 from cpest.ui.shell.controls import Controls
 
 INTRODUCTION = (
@@ -17,7 +17,8 @@ INTRODUCTION = (
 def classroom_form() -> None:
     """Ask for a teacher's own scenarios, and offer the file."""
     draw.blocks([Text(INTRODUCTION)])
-    text = Controls("classroom").text(
+    form = Controls("classroom")
+    text = form.text(
         "scenarios",
         "Your own scenarios, if any: on each line a title, and then the Explorer's address",
         st.text_area,
@@ -32,8 +33,11 @@ def classroom_form() -> None:
         return
     st.download_button(
         "Download the classroom file",
-        lambda: classroom_file(scenarios),
+        # The text is read again at the press, which may be what ends the typing.
+        lambda: classroom_file(scenarios_in(form.saved.get("scenarios", ""))),
         "cpest-classroom.html",
         "text/html",
         on_click="ignore",
     )
+    if scenarios:
+        draw.blocks([small(f"It has your scenarios {listed(title for title, _ in scenarios)}.")])
