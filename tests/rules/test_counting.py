@@ -157,6 +157,18 @@ def test_typed_rules_that_lost_their_line_break():
     assert "several rules" in refusal(counts, b"sex = female => survived = yes sex = male => survived = no")
 
 
+def test_one_rule_needs_no_list():
+    assert counts("sex = female => survived = yes") == [[2, 4]]
+
+
+def test_data_without_a_header_asks_for_names():
+    data, rule = DATA.read_bytes().partition(b"\n")[2], "age > 30 => survived = no"
+    with pytest.raises(cpest.InputError, match="name the columns") as caught:
+        counts([rule], data)
+    assert caught.value.remedy == "header"
+    assert counts([rule], data, names=["age", "sex", "deck", "fare", "survived"]) == [[3, 5]]
+
+
 def test_conditions_alone_are_rules_if_there_is_a_target():
     assert counts("age > 30\nsex = male\n", target="survived = yes") == [[2, 5], [1, 4]]
 

@@ -3,8 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.classes import Classes, Evidence
 from cpest.rules.counting.comparison import Guess
@@ -55,7 +53,7 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
         texts = reading.table["rule"]
         reading.table["rule"] = [UNNAMED_FEATURE.sub(lambda name: terms.aliases[name[0]], text) for text in texts]
     if structure.TAKES_MISSING in table:
-        rules = _route_missing(reading, rules, data)
+        rules = _route_missing(reading, rules, [data] if test is None else [data, test])
     return Matched(reading, rules, terms, [*classes.notes, *_absent_notes(terms, rules), *left_out])
 
 
@@ -78,6 +76,8 @@ def _features(reading: Reading, bodies: tuple[str, ...], parser: Parser) -> set[
             columns.add(column)
         elif one_hot := terms.one_hot(name):
             columns.add(one_hot.column)
+    if reading.features:
+        return columns
     for body in bodies:
         with suppress(InputError):  # It is reported when the rule is parsed in its turn.
             columns.update(condition.column for condition in parser.conjunction(body))
@@ -113,18 +113,19 @@ def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) 
     terms.guesses["features"] = Guess(note, refusal, is_plausible=len(reading.features) == len(columns))
 
 
-def _route_missing(reading: Reading, rules: list[Rule], data: DataTable) -> list[Rule]:
+def _route_missing(reading: Reading, rules: list[Rule], tables: list[DataTable]) -> list[Rule]:
     """Send missing values down the branches that a fitted tree chose, and write that into the rules' text."""
+    columns = {condition.column for rule in rules for condition in rule.conditions}
+    with_gaps = {name for name in columns for table in tables if table.find(name) and table[name].missing.any()}
     routed, texts = [], []
     for rule, text, flags in zip(rules, reading.table["rule"], reading.table[structure.TAKES_MISSING], strict=True):
         parts, conditions = text.split(" AND "), list(rule.conditions)
         if len(flags) == len(conditions) == len(parts):  # The user may have edited the text.
-            for place in np.flatnonzero([flag == "y" for flag in flags]):
-                condition = conditions[place]
-                if not condition.one_hot and not condition.missing:  # A one-hot column has 0 for a missing value.
+            for place, (flag, condition) in enumerate(zip(flags, rule.conditions, strict=True)):
+                # A one-hot column has 0 for a missing value, so the tree never saw it missing.
+                if flag == "y" and condition.column in with_gaps and not condition.one_hot and not condition.missing:
                     conditions[place] = replace(condition, missing=True)
-                    if data[condition.column].missing.any():
-                        parts[place] = f"({parts[place]} or missing)"
+                    parts[place] = f"({parts[place]} or missing)"
         routed.append(rule._replace(conditions=tuple(conditions)))
         texts.append(" AND ".join(parts))
     reading.table["rule"] = texts

@@ -96,7 +96,8 @@ class Terms:
                 return one_hot if holds_for_one else one_hot.negation()
         if errors:
             raise errors[0]
-        raise InputError(as_clause(self.data.no_such_columns([splits[0][0] if splits else text])))
+        unknown = self.data.no_such_columns([splits[0][0] if splits else text])
+        raise unknown if unknown.remedy else InputError(as_clause(unknown))
 
     def equal(self, column: str, words: Sequence[str], allow_absent: bool = False) -> Condition:
         """Make the condition that a column holds one of these values."""

@@ -11,7 +11,7 @@ from cpest.common.errors import InputError
 from cpest.rules import priors
 from cpest.rules.readers import checks
 from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.recognition import RuleSource, recognise, rule_cells
+from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.rules.readers.ruleset import RuleSet
 from cpest.tables.options import TableOptions
 
@@ -99,9 +99,6 @@ def check_table(table: pd.DataFrame, format: str, notes: Sequence[str] = ()) -> 
     """Check a numeric table in cpest's columns, and fill in its P(C)."""
     table = table.reset_index(drop=True).astype({name: float for name in checks.RANGES if name in table})
     return finish(Reading(table, np.arange(len(table)) + 1, list(notes), format=format), ReadOptions())
-
-
-read_cells = rule_cells
 
 
 def checked_options(options: ReadOptions) -> ReadOptions:

@@ -1,5 +1,6 @@
 """From any source to a reading: tell which format it is in, and hand it to that format's reader, once."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -22,6 +23,7 @@ from cpest.tables.source import LoadedSource, lines_of, load_source
 
 RuleSource: TypeAlias = TableSource | Sequence[str] | Model
 
+LINE_END = 400  # A sign is sought in so many characters at each end of a line, which bounds the time for a long one.
 # What knitr, reprex and people put before each line of a tool's output.
 PREFIXES = ("##", "#>", "#")
 PREFIXED = {prefix: re.compile(rf" *{prefix}(?:[ \t]|$)") for prefix in PREFIXES}
@@ -29,6 +31,8 @@ PREFIXED = {prefix: re.compile(rf" *{prefix}(?:[ \t]|$)") for prefix in PREFIXES
 
 def recognise(source: RuleSource, options: ReadOptions, for_counting: bool = False) -> Reading:
     """Read a source in whichever format it has. `for_counting` lets bare conditions pass as rules."""
+    if isinstance(source, str) and uncounted.ARROW.search(source) and not os.path.exists(source):  # noqa: PTH110
+        source += "\n"  # One rule, and no path.
     if isinstance(source, Model):
         reading = read_model(source, options)
     elif isinstance(source, list | tuple | pd.Series | np.ndarray):
@@ -94,6 +98,8 @@ def _start(text: str) -> str:
 
 
 def _printed_format(text: str) -> Printed | Unread | None:
+    lines = (line if len(line) <= 2 * LINE_END else line[:LINE_END] + line[-LINE_END:] for line in text.split("\n"))
+    text = "\n".join(lines)
     for entry in FORMATS:
         if not isinstance(entry, Tabular) and re.search(entry.sign, text, re.MULTILINE):
             return entry

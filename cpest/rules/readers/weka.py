@@ -24,6 +24,8 @@ NEWER_LEAF = r" : \S.*? \([\d.]+/[\d.]+\)"
 J48_TITLE = r"J48 (?:un)?pruned tree"
 PART_TITLE = "PART decision list"
 JRIP_TITLE = "JRIP rules"
+# Blank lines between leaves, in a text with no mark of a tree.
+SPACED_RULES = rf"\A(?![\s\S]*(?:\||:\.\.\.|[tT]ree))[\s\S]*?\.\d+\) *\n\n.*: .+{COUNTS} *$"
 
 
 def _model(lines: list[str], title: str) -> tuple[list[tuple[int, str]], list[str]]:
@@ -162,7 +164,7 @@ JRIP = Printed(
 PART = Printed(
     name="Weka PART output",
     tool="Weka",
-    sign=rf"^ *{PART_TITLE}|^Number of Rules  : | AND *\n.*: .+{COUNTS} *$|\) *\n\n *: .+{COUNTS} *$",
+    sign=rf"^ *{PART_TITLE}|^Number of Rules  : | AND *\n.*: .+{COUNTS} *$|{SPACED_RULES}",
     once=ONE_LEAF,
     read=_read_part,
 )

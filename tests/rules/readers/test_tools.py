@@ -184,6 +184,23 @@ def test_an_orange_order_that_cannot_be_told_is_asked_for():
     assert cpest.read_rules(text, class_order=["o", "p", "q"]).r.tolist() == [4, 3]
 
 
+@pytest.mark.parametrize(
+    ("text", "tool"),
+    [
+        ("a = x: yes (3.0)\na = y: no (4.0/1.0)", "J48"),
+        ("a = x: yes (3.0)\n\nb = y: no (4.0/1.0)", "PART"),
+        ("a = x : yes (3/0)\na = y : no (4/1)", "RandomTree"),
+        ("a = x : yes (2/0) [1/0]\na = y : no (3/0) [1/1]", "REPTree"),
+        ("a = x: yes (3)\na = y: no (4/1)", "C5.0"),
+        ("2) a=x 3 0 yes (0 1) *\n3) a=y 4 1 no (0.75 0.25) *", "rpart"),
+    ],
+)
+def test_an_excerpt_without_its_heading(text, tool):
+    table = cpest.read_rules(text)
+    assert tool in table.attrs["format"]
+    assert table[["r", "n"]].to_numpy().tolist() == [[3, 3], [3, 4]]
+
+
 def test_a_new_format_is_one_entry(monkeypatch):
     def read_hits(lines, options):
         r, n = map(float, lines[1].split("/"))
