@@ -151,7 +151,7 @@ def _spelling_problems(locator: _Locator, is_word: Bools) -> list[str]:
     if is_word.sum() > MOST_WORDS:
         return []
     spellings = defaultdict(list)
-    for code in np.flatnonzero(is_word):
+    for code in np.flatnonzero(is_word).tolist():
         spellings["".join(locator.values[code].casefold().split())].append(code)
     problems = []
     for codes in spellings.values():

@@ -157,6 +157,3 @@ def _score(layout: Layout, keys: Collection[str]) -> tuple[int, bool, float, boo
     several_columns = commonest([len(row) for row in rows]) > 1
     fallback = layout.delimiter == "," and not several_columns
     return hits if hits > 1 else 0, several_columns, _regularity(layout, rows), fallback
-
-
-QUICK_FROM = 0

@@ -11,10 +11,8 @@ from cpest.networks.model import Network
 from cpest.networks.readers.edges import parse_edges, resolve_parents
 from cpest.networks.readers.matching import columns_of, state_codes, usable_rows
 from cpest.tables.data import DataSource, DataTable, read_data_table
-from cpest.tables.discrete import BINS, Cuts, discretise
+from cpest.tables.discrete import Cuts, discretise
 from cpest.tables.options import TableOptions
-
-__all__ = ["BINS", "NetworkData", "build_network", "match_data", "network_from_edges", "read_data"]
 
 
 class NetworkData(NamedTuple):
