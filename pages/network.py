@@ -63,7 +63,7 @@ def show(page: Page) -> None:
     with tab:
         if view == "estimates":
             answer_tab = answer.AnswerTab(question)
-            result = answer.result_of(loaded, asked, options)
+            result = answer_tab.estimate(loaded, asked, options)
             report = answer_tab.show(result, page.value(p.T))
         elif view == "graph" and builder is not None:
             report = builder.tab()

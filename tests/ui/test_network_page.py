@@ -90,7 +90,7 @@ def test_the_first_screen_has_the_answer_its_interval_and_the_truth(files):
     app, net = page("network"), networks.asia()
     answer = networks.estimate(net, networks.sample(net, 100), *ASIA_QUESTION)
     lower, upper = answer.interval(0.95)
-    assert f"95% interval is {number(lower, 2)} to {number(upper, 2)}" in said(app)
+    assert f"95% interval is {lower:.2f} to {upper:.2f}" in said(app)
     assert f"Truth {number(networks.probability(net, *ASIA_QUESTION))}" in said(app)
     assert answer.gap_sentence(answer.posterior()) in said(app)
     assert snippet(app)[3:] == [(lower, upper), answer.significance]
@@ -117,7 +117,7 @@ def test_the_picture_marks_the_three_estimates_the_interval_and_the_band():
     assert by_name["95% interval"]["x"] == pytest.approx(answer.interval(0.95))
     assert by_name["Posterior"]["line"]["color"] == theme.style("exact").colour
     assert traces[0]["x"] == pytest.approx([answer.bayes - 0.05, answer.bayes + 0.05])
-    assert f"{(data['xray'] == 'yes').sum()} rows of 100 match the evidence" in said(app)
+    assert f"The evidence matches {(data['xray'] == 'yes').sum()} of 100 rows" in said(app)
 
 
 def test_each_network_keeps_its_own_question_and_data_file(files):
@@ -202,10 +202,10 @@ def test_from_a_table_with_gaps_to_an_interval(files):
     app = ran(choose(app, "Outcome", "ill").button("use-naive").click())
     app = ask(app, ["ill = yes"], ["fever = yes"])
     assert "missing at random: 10 in 'fever', 4 in 'ill'" in said(app)
-    assert "(10 with missing values might)" in said(app)
+    assert "it might match 10 with missing values" in said(app)
     assert "an arrow is not a cause" in said(app)
     *_, bayes, (lower, upper), _ = snippet(app, clinic=clinic(gaps=True))
-    assert f"about {number(bayes, 2)}; its 95% interval is {number(lower, 2)} to {number(upper, 2)}" in said(app)
+    assert f"about {bayes:.2f}; its 95% interval is {lower:.2f} to {upper:.2f}" in said(app)
 
     fitted = networks.read_network(files("cpest-network.bif").encode())
     assert set(fitted.states) == {"ill", "bili", "fever", "sex"}

@@ -1,10 +1,13 @@
 """An answer in words, numbers and a picture."""
 
+import math
+
 import numpy as np
 
 from cpest.common.errors import counted
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES, missing_notes
+from cpest.networks.posterior import Posterior
 from cpest.ui.network import charts
 from cpest.ui.network.result import Result
 from cpest.ui.shell import theme
@@ -18,12 +21,10 @@ GRAPH_AS_GIVEN = "The interval takes the graph as given, and an arrow is not a c
 
 def summary(result: Result) -> Blocks:
     """The answer in a sentence, and the three estimates."""
-    answer, posterior, bayes = result.answer, result.posterior, result.bayes
-    if posterior is None or bayes is None:
-        sentence = f"{result.asked}."
-    else:
-        lower, upper = (number(round(end, DECIMALS), 2) for end in posterior.interval(0.95))
-        sentence = f"{result.asked} is about {number(bayes, 2)}; its 95% interval is {lower} to {upper}."
+    answer, bayes = result.answer, result.bayes
+    sentence = (
+        f"{result.asked}." if result.posterior is None else f"{result.asked} is {_with_interval(result.posterior)}."
+    )
     values = {
         "wrong_ml": "undefined" if answer.wrong_ml is None else number(round(answer.wrong_ml, DECIMALS)),
         "right_ml": number(round(answer.right_ml, DECIMALS)),
@@ -37,20 +38,33 @@ def summary(result: Result) -> Blocks:
     return [Text(f"{sentence} {matching(result)}", "lead"), Headline(values)]
 
 
+def _with_interval(posterior: Posterior) -> str:
+    """The Bayes estimate and its interval, with enough decimals to tell the interval's ends apart."""
+    lower, upper = posterior.interval(0.95)
+    width = max(upper - lower, 10.0 ** (1 - DECIMALS))
+    decimals = max(2, 1 - math.floor(math.log10(width)))
+    return f"about {posterior.mean:.{decimals}f}; its 95% interval is {lower:.{decimals}f} to {upper:.{decimals}f}"
+
+
+def reminder(result: Result) -> Blocks:
+    """The answer in a line, for a graph so large that the summary is out of sight while it is clicked."""
+    if result.posterior is None:
+        return [small("The answer has no interval yet." if result.pending else "The answer has no interval.")]
+    return [small(f"The answer is {_with_interval(result.posterior)}.")]
+
+
 def matching(result: Result) -> str:
     """How many rows the answer rests on directly."""
-    size, matches = len(result.loaded.data), result.answer.matching_rows
+    rows = counted(len(result.loaded.data), "row")
+    matches, undecided = result.answer.matching_rows, result.answer.undecided_rows
     if not result.asked.evidence:
-        return f"It rests on {counted(size, 'row')}, and no evidence is given."
-    if matches == 0:
-        sentence = f"No row of {size:,} matches the evidence"
+        return f"With no evidence, it rests on {rows}. Click a variable in the graph to give some."
+    if matches:
+        sentence = f"The evidence matches {matches:,} of {rows}"
     else:
-        verb = "matches" if matches == 1 else "match"
-        sentence = f"{counted(matches, 'row')} of {size:,} {verb} the evidence"
-    if result.answer.undecided_rows:
-        sentence += f" ({result.answer.undecided_rows:,} with missing values might)"
-    if matches == 0:
-        sentence += ", so the answer leans on the graph and the prior"
+        sentence = f"The evidence matches none of {rows}, so the answer leans on the graph and the prior"
+    if undecided:
+        sentence += f"; it might match {undecided:,} with missing values"
     return f"{sentence}."
 
 
@@ -73,6 +87,8 @@ def remarks(result: Result) -> Blocks:
     blocks: Blocks = []
     if result.posterior is not None:
         blocks.append(Text(result.answer.gap_sentence(result.posterior)))
+    elif result.pending:
+        blocks.append(Text("Whether the gap between wrong and right ML matters depends on the interval."))
     assumptions = missing_notes(result.answer.missing)
     warnings = [note for note in result.all_notes() if note not in assumptions]
     if warnings:

@@ -20,7 +20,7 @@ BESIDE_UP_TO = 340  # A graph of this width or less stands beside the posterior,
 QUICK_CELLS = 2_000  # With complete data, tables of this size are drawn in a blink.
 
 
-def result_of(loaded: Loaded, asked: Asked, options: dict[str, Any]) -> Result:
+def _result(loaded: Loaded, asked: Asked, options: dict[str, Any]) -> Result:
     """The remembered answer, with its posterior if that is quick to draw."""
 
     def compute() -> Result:
@@ -40,13 +40,21 @@ class AnswerTab:
 
     def __init__(self, form: QuestionForm) -> None:
         self._summary = st.container()
+        self._reminder = None
         if form.drawing.layout.width <= BESIDE_UP_TO:
             self._picture, graph_place = st.columns([2.3, 1], gap="medium")
             self._remarks = st.container()
         else:
-            self._picture, self._remarks, graph_place = st.container(), st.container(), st.container()
+            self._picture, self._remarks = st.container(), st.container()
+            graph_place = st.container(border=True)
+            self._reminder = graph_place.container()
         with graph_place:
             form.graph()
+
+    def estimate(self, loaded: Loaded, asked: Asked, options: dict[str, Any]) -> Result:
+        """Answer the question, with a spinner where the answer will be."""
+        with self._summary:
+            return _result(loaded, asked, options)
 
     def show(self, result: Result, t: float) -> Report:
         """Draw what there is of the answer."""
@@ -58,6 +66,9 @@ class AnswerTab:
             draw.blocks(picture)
         with self._remarks:
             draw.blocks(remarks)
+        if self._reminder is not None:
+            with self._reminder:
+                draw.blocks(content.reminder(result))
         with st.expander("Every state of the query"):
             draw.blocks(states)
         code = result.code()
@@ -77,7 +88,7 @@ class AnswerTab:
 def after_recap(report: Report, title: str, loaded: Loaded, asked: Asked, options: dict[str, Any]) -> Report:
     """A study's report for the handout, after the answer in brief if that is complete."""
     try:
-        result = result_of(loaded, asked, options)
+        result = _result(loaded, asked, options)
     except InputError:
         return report
     if result.bayes is None:

@@ -99,7 +99,12 @@ class Builder:
 
     def tab(self) -> Report:
         """Draw the outcome, the suggested graphs, the edges and the columns."""
-        columns = remember("columns", (self.table, self.binning), lambda: discretise(self.table, **self.binning))
+        try:
+            columns = remember("columns", (self.table, self.binning), lambda: discretise(self.table, **self.binning))
+        except InputError as error:  # Typed edges can still do without the column that cannot be read.
+            draw.blocks([Note(f"No graph can be suggested. {error}", "warning")])
+            self._edges_box()
+            return Report([], self.table.summary(), [])
         states = {name: list(column.cat.categories) for name, column in columns.frame.items()}
         outcomes = {"": "Choose the column to predict…"} | named(states)
         outcome = self.page.choice("outcome", "Outcome", outcomes, width=320)

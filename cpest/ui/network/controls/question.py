@@ -79,11 +79,12 @@ class QuestionForm:
 
     def _box(self, role: str) -> None:
         net, label = self.net, ROLES[role]
-        chosen = list(by_variable(net, self.items[role]).values())
+        by_name = by_variable(net, self.items[role])
+        chosen = list(by_name.values())
         labels = {item_of(name, state): describe({name: state}) for name in net.states for state in net.states[name]}
-        for item in chosen:
-            if item not in labels:
-                labels[item] = f"{item} ({describe(assignment(net, [item]))})"
+        for name, item in by_name.items():
+            if item not in labels:  # A number, which is shown with its bin.
+                labels[item] = f"{item} ({assignment(net, [item])[name]})"
         st.multiselect(
             label,
             list(labels),
