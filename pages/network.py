@@ -1,12 +1,9 @@
 """Your network: three estimates of one probability in any Bayesian network, and how far to trust them."""
 
-from typing import Any
-
-import streamlit as st
-
 from cpest.common import parameters as p
 from cpest.ui.network.controls import answer, exports, loading, studies, tables
 from cpest.ui.network.controls.builder import Builder
+from cpest.ui.network.controls.options import more_options
 from cpest.ui.network.controls.question import QuestionForm
 from cpest.ui.shell.page import Page
 
@@ -24,7 +21,7 @@ def show(page: Page) -> None:
 
     # The network and its data. A table that has no graph yet gets the whole page for choosing one.
     with controls:
-        kind = page.choice("network", "Network", loading.KINDS)
+        kind = loading.choose_kind(page)
         if kind == "edges":
             builder = Builder(page, loading.own_table(page))
             loaded = builder.load()
@@ -46,14 +43,7 @@ def show(page: Page) -> None:
         loaded = loading.chosen_rows(page, loaded)
         question = QuestionForm(page, loaded, kind)
         asked = question.boxes()
-        with st.expander("More options"):
-            if page.chosen("view", "", views) == "estimates":
-                page.slider(p.T)
-            options: dict[str, Any] = {
-                "alpha": page.slider(p.ALPHA),
-                "bdeu": page.toggle("bdeu", "BDeu: spread d over each table"),
-                "seed": page.integer(p.SEED),
-            }
+        options = more_options(page, page.chosen("view", "", views))
 
     with main:
         loading.describe(loaded)

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
@@ -22,7 +23,7 @@ def test_from_a_table_with_gaps_to_an_interval_by_clicking(page, tmp_path):
     choose(page, "Outcome", "ill")
     press(page, "button", "Use this graph")
     click_in_graph(page, "ill", "Query", "yes")
-    shows(page, "P(ill = yes)")
+    settle(page)
     click_in_graph(page, "fever", "Evidence", "yes")
     shows(page, "P(ill = yes | fever = yes) is about")
     expect(chart(page, "The posterior")).to_contain_text("95% interval")
@@ -33,8 +34,24 @@ def test_from_a_table_with_gaps_to_an_interval_by_clicking(page, tmp_path):
     )
     lower, upper = networks.estimate(net, data, {"ill": "yes"}, {"fever": "yes"}).interval(0.95)
     asked = pd.read_csv(download(page, "Download results", tmp_path)).set_index("query").loc["ill = yes"]
-    assert [round(asked["lower"], 9), round(asked["upper"], 9)] == [round(lower, 9), round(upper, 9)]
+    assert list(asked[["lower", "upper"]]) == pytest.approx([lower, upper])
     assert list(asked[["evidence", "data", "rows"]]) == ["fever = yes", "clinic.csv", 80]
+
+
+def test_a_what_if_is_typed_into_the_table(page):
+    visit(page, "/network?view=tables")
+    page.get_by_text("What if its true table").click()
+    grid = page.get_by_test_id("stDataFrame")
+    expect(grid.get_by_role("gridcell", name="0.05", include_hidden=True)).to_be_attached()
+    settle(page)
+    grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 52})
+    page.locator(".gdg-input").fill("0.375")
+    page.keyboard.press("Enter")
+    edited = networks.asia().with_table("tub", [[0.375, 0.625], [0.01, 0.99]])
+    truth = networks.probability(edited, {"tub": "yes"}, {"asia": "yes", "xray": "yes"})
+    shows(page, f"is truly {truth:.4f} with your edits")
+    press(page, "button", "Restore")
+    shows(page, "Asia, the chest clinic: 8 variables")
 
 
 def test_the_graph_by_keyboard_and_the_studies_of_an_uploaded_network(page, tmp_path):

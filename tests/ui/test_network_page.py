@@ -200,6 +200,7 @@ def test_from_a_table_with_gaps_to_an_interval(files):
     app = on_clinic(gaps=True)
     assert re.search(r"id\s+left out: it looks like an ID", said(app))
     app = ran(choose(app, "Outcome", "ill").button("use-naive").click())
+    assert "P(ill = yes) is about" in said(app)
     app = ask(app, ["ill = yes"], ["fever = yes"])
     assert "missing at random: 10 in 'fever', 4 in 'ill'" in said(app)
     assert "it might match 10 with missing values" in said(app)
@@ -244,6 +245,7 @@ def test_a_table_shows_its_counts_the_three_fits_and_its_empty_rows():
     assert not (networks.sample(networks.asia(), 10)["asia"] == "yes").any()
     assert "No data falls into 1 of its 2 rows" in said(app)
     assert re.search(r"asia = yes \(no data\)\s+yes\s+0\s+0.5\s+1\s+0.5\s+0.05", said(app))
+    assert [table[0, 0] for table in snippet(app)] == pytest.approx([0.5, 1, 0.5])
 
 
 def test_an_edited_table_changes_the_truth_and_the_sample_and_is_named():

@@ -13,6 +13,7 @@ from cpest.ui.shell import theme
 from cpest.ui.shell.theme import Figure, Trace, axis, figure
 
 QUIET = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
+POSTERIOR_HEIGHT = 350
 ZOOM_BELOW = 0.25  # The axis is the whole of [0, 1] unless all that matters lies within this width.
 # Heights under the axis, as shares of the curve's. Each mark has its own, so that equal estimates do not hide another.
 MARK_HEIGHTS = {"interval": -0.05, "bayes": -0.13, "right_ml": -0.2, "wrong_ml": -0.27}
@@ -45,7 +46,9 @@ def posterior(
 
     margin = 0.012 * (ends[1] - ends[0])
     x_axis = axis(title, ends[0] - margin, ends[1] + margin)
-    return figure(traces, x_axis, axis("Density", -0.32 * top, 1.25 * top, tickvals=_ticks(top)), 350)
+    y_axis = axis("Density", -0.32 * top, 1.25 * top, tickvals=_ticks(top))
+    legend = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}  # Clear of the toolbar.
+    return figure(traces, x_axis, y_axis, POSTERIOR_HEIGHT, legend=legend, margin={"l": 8, "r": 8, "t": 12, "b": 8})
 
 
 def _ticks(top: float) -> Floats:

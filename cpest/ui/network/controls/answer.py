@@ -7,6 +7,7 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
+from cpest.ui.network.charts import POSTERIOR_HEIGHT
 from cpest.ui.network.content import answer as content
 from cpest.ui.network.controls.question import QuestionForm
 from cpest.ui.network.loaded import Loaded, Report
@@ -79,7 +80,7 @@ class AnswerTab:
 
     def wait_for_posterior(self, result: Result) -> None:
         """Show the sampler's progress where the picture will be, and then run the page again."""
-        with self._picture, st.container(height=350, border=False, vertical_alignment="center"):
+        with self._picture, st.container(height=POSTERIOR_HEIGHT, border=False, vertical_alignment="center"):
             label = "Drawing from the posterior…"
             result.take_posterior(lambda: jobs.study("posterior", result, result.answer.posterior, label=label))
         st.rerun()

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from functools import partial
+from textwrap import indent
 from typing import Any
 
 import pandas as pd
@@ -122,7 +123,11 @@ class Builder:
         rarest = counts[counts > 0].idxmin()  # Most often the event of interest.
         with suggestions:
             graphs = self._suggestions(outcome, rarest)
-        return Report([content.scores(graphs), *content.verdict(graphs, outcome), *listing], graphs, [])
+        blocks = [content.scores(graphs), *content.verdict(graphs, outcome), *listing]
+        options = self.binning | self.table.options.keywords()
+        suggesting = call("networks.suggest_edges", repr(self.name), repr(outcome), "kind=kind", **options)
+        code = [f"for kind in {list(graphs['kind'])}:", indent(f"print({suggesting})", "    ")]
+        return Report(blocks, graphs.assign(outcome=outcome), code)
 
     def _edges_box(self) -> None:
         self.page.text(

@@ -22,7 +22,7 @@ def download_buttons(loaded: Loaded, report: Report, view: str, options: dict[st
             lambda: bif_text(networks.fit(loaded.net, loaded.data, **options)),
             "cpest-network.bif",
             "text/plain",
-            help="The graph, with the tables that Bayes fits to the data.",
+            help="The graph, with the tables that Bayes fits to the data. With missing values, that takes a while.",
             on_click="ignore",
         )
 

@@ -18,7 +18,6 @@ from cpest.ui.network.loaded import Loaded
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import Note, call, small
 from cpest.ui.shell.data_form import data_table
-from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
 from cpest.ui.shell.sources import Source
@@ -41,6 +40,14 @@ DATA_ORIGINS = {"sample": "Sampled", "file": "My own"}
 SIZE = p.SIZE.but(slider=(10, 1000))
 NETWORK_FORMATS = "BIF, XMLBIF, Hugin .net, GeNIe .xdsl or Netica .dne"
 TABLE_FORMATS = "CSV, xlsx, ARFF or Parquet, with a column for each variable. Values may be missing."
+
+
+def choose_kind(page: Page) -> str:
+    """The box Network. For a visitor's own file, the handout names the file instead."""
+    kind = page.choice("network", "Network", KINDS)
+    if kind in ("edges", "file"):
+        del page.used["Network"]
+    return kind
 
 
 def own_table(page: Page) -> DataTable:
@@ -92,10 +99,9 @@ def _sampled(page: Page, original: Network, name: str, code: str, credit: str) -
 
 
 def _uploaded(source: Source, net: Network, name: str, code: str, credit: str) -> Loaded:
-    upload = source.upload("data", "Data table", TABLE_FORMATS)
-    if upload is None:
+    file = source.upload("data", "Data table", TABLE_FORMATS)
+    if file is None:
         raise InputError(f"Upload a data table for {name}, with a column for each variable.", "data")
-    file: File = upload
     table = data_table(source, file, expected=tuple(net.states))
 
     def match() -> Loaded:

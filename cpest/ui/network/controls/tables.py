@@ -1,10 +1,12 @@
 """The tab Tables: a variable's table under the three fits, and the what-if."""
 
 from functools import partial
+from textwrap import indent
 from typing import Any
 
 import streamlit as st
 
+from cpest.networks.answers import ESTIMATES
 from cpest.networks.fits import compare_tables
 from cpest.networks.model import describe
 from cpest.ui.network.content import tables as content
@@ -26,7 +28,7 @@ def tables_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, Any]
     name = choose_variable(page, "variable", "Variable", net, asked)
     if loaded.original is not None:
         with st.expander("What if its true table were different?"):
-            what_if.editor(page, net, name)
+            what_if.editor(page, net, loaded.original, name)
             draw.blocks(content.effect_of_edits(loaded, asked))
 
     job = partial(compare_tables, net, loaded.data, name, asked.evidence, **options)
@@ -46,6 +48,6 @@ def tables_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, Any]
     with st.container(height=460 if len(table) > SCROLL_FROM else "content", border=False):
         draw.blocks(lines)
 
-    fitting = call("networks.fit", "net", "data", method="right_ml", evidence=asked.evidence, **options)
-    export = table.assign(variable=name, evidence=describe(asked.evidence))
-    return Report([*introduction, *lines], export, [f"fitted = {fitting}", f"print(fitted.tables[{name!r}])"])
+    fitting = call("networks.fit", "net", "data", "method=method", evidence=asked.evidence, **options)
+    code = [f"for method in {list(ESTIMATES)}:", indent(f"fitted = {fitting}\nprint(fitted.tables[{name!r}])", "    ")]
+    return Report([*introduction, *lines], table.assign(variable=name, evidence=describe(asked.evidence)), code)

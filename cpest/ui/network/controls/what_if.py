@@ -65,7 +65,7 @@ def edited(net: Network, edits: Edits) -> Network:
     return net
 
 
-def editor(page: Page, net: Network, name: str) -> None:
+def editor(page: Page, net: Network, original: Network, name: str) -> None:
     """Draw a variable's true table, in which any probability can be typed over."""
     rows, states = rows_of(net, name), net.states[name]
     if len(states) == 1 or rows.size > MOST_CELLS:
@@ -85,7 +85,10 @@ def editor(page: Page, net: Network, name: str) -> None:
                     page.notes.append(f"A probability lies between 0 and 1, so {typed} was not taken.")
                     return
                 new_rows[int(row)] = with_cell(new_rows[int(row)], int(column), probability)
-        page.put(PREFIX + name, json.dumps(new_rows.tolist(), separators=(",", ":")))
+        if np.allclose(new_rows, rows_of(original, name), rtol=1e-9, atol=1e-12):
+            page.put(PREFIX + name, None)
+        else:
+            page.put(PREFIX + name, json.dumps(new_rows.tolist(), separators=(",", ":")))
 
     def restore() -> None:
         widget_changed()

@@ -99,6 +99,7 @@ class Picker {
     this.root = root;
     this.frame = part(".picker");
     this.key = part(".key");
+    this.more = part(".more");
     this.names = part("datalist");
     this.pane = part(".pane");
     this.menu = part(".menu");
@@ -153,6 +154,8 @@ class Picker {
       }
     }
     variables.forEach((variable) => this.listen(variable));
+    this.more.hidden =
+      this.pane.scrollWidth <= this.pane.clientWidth && this.pane.scrollHeight <= this.pane.clientHeight;
     this.find.hidden = variables.length < FIND_FROM;
     this.names.replaceChildren(...variables.map(({ name }) => new Option(name)));
   }
@@ -208,8 +211,11 @@ class Picker {
   /** Show the variable whose name best fits the search box, and return its node. */
   search() {
     const typed = this.find.value.trim().toLowerCase();
-    const fitting = [...this.nodes.keys()].filter((name) => name.toLowerCase().includes(typed));
-    const name = fitting.find((other) => other.toLowerCase() === typed) ?? fitting[0];
+    const names = [...this.nodes.keys()];
+    const name =
+      names.find((other) => other.toLowerCase() === typed) ??
+      names.find((other) => other.toLowerCase().startsWith(typed)) ??
+      names.find((other) => other.toLowerCase().includes(typed));
     this.find.setCustomValidity(name === undefined ? "No variable has this in its name." : "");
     if (name === undefined || !typed) {
       this.light(null);
