@@ -130,7 +130,8 @@ def _drugs(bins: int) -> Loaded:
     built = build_network(edges, table, bins=bins)
     building = call("networks.network_from_edges", repr(edges), "cpest.data.DRUGS", bins=bins)
     code = ["import cpest.data", f"net, data = {building}"]
-    return Loaded(KINDS["drugs"], built.net, built.frame, KINDS["drugs"], code, credit=cpest.data.DRUG_CREDIT)
+    name = KINDS["drugs"]
+    return Loaded(name, built.net, built.frame, name, code, built.notes, credit=cpest.data.DRUG_CREDIT)
 
 
 def chosen_rows(page: Page, loaded: Loaded) -> Loaded:
