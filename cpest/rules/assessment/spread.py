@@ -38,5 +38,5 @@ class Spread:
         return weight * mean, weight * (1 - mean)
 
 
-DATA = Spread(worth=0.5, borrowed=15, margin=1.1)
+DATA = Spread(worth=0.6, borrowed=12, margin=1.0)
 TREE = Spread(worth=0.35, borrowed=12, margin=1.2)

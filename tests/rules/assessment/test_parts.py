@@ -101,12 +101,12 @@ def test_a_clear_split_is_kept_and_a_weak_one_is_not():
 
 
 def test_noise_costs_winklers_share_of_the_weight():
-    n, prior, noise = np.array([35.0]), np.array([0.5]), np.array([0.1])
+    n, prior, noise = np.array([38.0]), np.array([0.5]), np.array([0.1])
     clean = spread.DATA.beta(np.array([0.75]), n, prior, 0 * noise, 0 * noise)
     a, b = spread.DATA.beta(np.array([0.7]), n, prior, noise, noise)
-    assert np.ravel(clean) == pytest.approx([18.75, 6.25])
+    assert np.ravel(clean) == pytest.approx([22.5, 7.5])
     assert a / (a + b) == pytest.approx(0.75)
-    assert (a + b) / 25 == pytest.approx(effective_counts(0.7 * n, n, noise, noise)[1] / n)
+    assert (a + b) / 30 == pytest.approx(effective_counts(0.7 * n, n, noise, noise)[1] / n)
 
 
 def prior_for_test_counts(test_r):
