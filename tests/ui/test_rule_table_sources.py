@@ -145,3 +145,13 @@ def test_weka_output_is_pasted_and_an_unknown_table_is_mapped(downloads):
 
 def test_every_way_of_giving_counts_has_its_labels():
     assert {role for way in WAYS.values() for role in way} <= set(COUNT_ROLES)
+
+
+def test_a_tree_without_names_is_given_them(downloads):
+    tree = "|--- feature_0 <= 5.00\n|   |--- weights: [3.00, 0.00] class: no\n"
+    tree += "|--- feature_0 >  5.00\n|   |--- weights: [1.00, 2.00] class: yes\n"
+    app = upload(page("rules"), RULES, tree.encode())
+    app = upload(app, DATA, b"id,age,size,sold\na,1,9,no\nb,2,8,no\nc,3,7,no\nd,7,1,no\ne,8,2,yes\nf,9,3,yes\n")
+    app = change(app.text_input, "Names of the features", "age")
+    assert counts(downloads) == [[3, 3], [2, 3]]
+    assert "age ≤ 5" in said(app)

@@ -47,6 +47,14 @@ class Loaded:
     def classes_without_prior(self) -> list[str]:
         return list(classes_of(self.table[self.table["prior"].isna()]).unique())
 
+    def prediction(self, rule: int) -> str:
+        """A rule's class. The data adds its column, as in "churn = yes"."""
+        name = classes_of(self.table.iloc[[rule]]).iloc[0]
+        outcome = self.counted.parsed[rule].outcome if self.counted else ()
+        if len(outcome) == 1 and outcome[0].column not in name:
+            return f"{outcome[0].column} = {name}"
+        return str(name)
+
     @cached_property
     def readable_texts(self) -> list[str]:
         """All the rules reworded together, since one rule can show which of another's columns are one-hot."""

@@ -53,9 +53,9 @@ def edge_cases(rules: Analysis, method: str) -> Blocks:
     return [Note("\n".join(lines), "warning")] if lines else []
 
 
-def listing(rules: Analysis, method: str, rows: Ints) -> pd.DataFrame:
-    """Some rules' results, under headings for the screen."""
-    results = rules.take(rows).results(method)
+def listing(rules: Analysis, method: str, rows: Ints, texts: list[str]) -> pd.DataFrame:
+    """Some rules' results with these texts, under headings for the screen."""
+    results = rules.take(rows).results(method).assign(rule=texts)
     table = results[[name for name in COLUMNS if name in results]].rename(columns=COLUMNS).reset_index(drop=True)
     table.insert(0, "No.", rows + 1)
     return table

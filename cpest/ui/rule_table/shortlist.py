@@ -6,13 +6,13 @@ import pandas as pd
 from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted, quoted
 from cpest.common.wording import number, percent
+from cpest.rules.assessment.combine import TRUE_LABELS
 from cpest.rules.methods import METHODS
 from cpest.ui.rule_table.answer import Answer, Assessed
 from cpest.ui.rule_table.rows import MOST_FOLDED, Header, Row, probability
 from cpest.ui.shell.blocks import Blocks, Heading, Note, Table, Text, small
 
 VERY_LIKELY_UP_TO = 0.1  # With a larger accepted share of false rules, the shortlist is only "likely" right.
-TRUE_LABELS = "A correction aims at the true labels, not at the recorded ones."
 RECOUNT_DIFFERS = "The recount differs"
 HANDOUT_ROWS = 200
 
@@ -45,7 +45,7 @@ def basis(answer: Answer) -> Blocks:
 
 def remarks(assessed: Assessed) -> list[str]:
     """Everything else that was done to the files and their figures."""
-    _, *on_assessment = assessed.assessment.notes
+    on_assessment = [note for note in assessed.assessment.notes[1:] if note != TRUE_LABELS]  # That stands beside η.
     on_reading = [note for note in assessed.loaded.rules.notes if not note.startswith(RECOUNT_DIFFERS)]
     return [*on_assessment, *assessed.evidence.notes, *assessed.base.notes(), *on_reading]
 
@@ -66,6 +66,8 @@ def on_noise(answer: Answer) -> Text:
             return small(f"This data gives no ceiling on η. {TRUE_LABELS}")
         return small(f"The training data would show how large η can be. {TRUE_LABELS}")
     sentences = [f"The data allows η up to about {ceiling.estimate:.2f}, and at most {most:.2f}."]
+    if answer.rules.rates[0].max() > most:
+        sentences.append("The η in use is above that, so the estimates are overcorrected.")
     if answer.shortlisted.any():
         staying = f"{answer.stays.sum():,} of {answer.shortlisted.sum():,}"
         sentences.append(f"On the shortlist all the way from η = 0 to {most:.2f}: {staying}.")
@@ -110,7 +112,7 @@ def _titles(assessed: Assessed, rules: Ints, numbered: bool) -> list[str]:
         if not text:
             titles.append(f"Rule {rule + 1}")
         else:
-            titles.append(f"{rule + 1}. {text}" if numbered else text)
+            titles.append(f"#{rule + 1}: {text}" if numbered else text)
     return titles
 
 
@@ -123,7 +125,7 @@ def _counts(answer: Answer, rule: int, right: str, covered: str) -> str:
 
 def _facts(answer: Answer, rule: int) -> list[str]:
     assessed, facts = answer.assessed, []
-    if name := assessed.classes.iloc[rule]:
+    if name := assessed.loaded.prediction(rule):
         facts.append(f"→ {name}")
     facts.append(f"training {_counts(answer, rule, 'r', 'n')}")
     if tested := _counts(answer, rule, "test_r", "test_n"):
@@ -182,6 +184,9 @@ def for_a_manager(answer: Answer) -> Blocks:
         *basis(answer),
         Table(_manager_table(answer, rules[:HANDOUT_ROWS]), wordy=["Predicts"]),
     ]
+    if noise := answer.rules.rates[0][rules].max():
+        assumption = f"up to {percent(noise)} of the recorded outcomes are taken to be mistakes"
+        blocks.append(Text(f"These figures are for the true outcome: {assumption}. The records will look worse."))
     if len(rules) > HANDOUT_ROWS:
         blocks.append(small(f"These are the first {HANDOUT_ROWS} of {len(rules):,}."))
     if repeats := int(answer.shortlisted.sum()) - len(rules):
@@ -198,7 +203,7 @@ def _manager_table(answer: Answer, rules: Ints) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Rule": _titles(answer.assessed, rules, numbered=True),
-            "Predicts": answer.assessed.classes.iloc[rules].tolist(),
+            "Predicts": [answer.assessed.loaded.prediction(rule) for rule in rules],
             "Expected to be right": [whole_percent(share) for share in assessment.estimate],
             "Range": [f"{whole_percent(low)} to {whole_percent(high)}" for low, high in ranges],
             "Right in training": [_counts(answer, rule, "r", "n") for rule in rules],

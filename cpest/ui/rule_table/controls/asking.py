@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from cpest.common import parameters as p
+from cpest.common.errors import quoted
 from cpest.rules.assess import gather
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
@@ -14,7 +15,6 @@ from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell import jobs
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.session import remember
-from cpest.ui.shell.settings import named
 
 LEAST_ESTIMATE = p.THRESHOLD.but(
     name="min_estimate", label="The paper's estimate at least", default=0, help="Hides weaker rules."
@@ -59,7 +59,7 @@ def _evidence(loaded: Loaded) -> Evidence:
 
 
 def _classes(assessed: Assessed) -> dict[str, str]:
-    return {"": "All classes"} | named(assessed.class_names)
+    return {"": "All classes"} | {name: f"Class {quoted(name)}" for name in assessed.class_names}
 
 
 def filters(page: Controls, answer: Answer) -> None:

@@ -87,7 +87,9 @@ def paper_table(page: Controls, answer: Answer) -> None:
 
     formats = {name: st.column_config.NumberColumn(format=f"%.{places}f") for name, places in DECIMALS.items()}
     st.dataframe(
-        remember("listing", answer, lambda: paper.listing(answer.rules, answer.method, shown)),
+        remember(
+            "listing", answer, lambda: paper.listing(answer.rules, answer.method, shown, answer.assessed.texts(shown))
+        ),
         hide_index=True,
         column_config=formats,
         column_order=["No.", *list(paper.COLUMNS.values())[1:-1], "Rule", "Note"],

@@ -33,7 +33,7 @@ REMEDIES = {
     "encoding": "name the encoding",
     "class_order": f"give the “{reading.LABELS['class_order']}”",
     "feature_names": f"give the “{reading.LABELS['feature_names']}”",
-    "target": f"choose the “{counting.TARGET_LABEL}”",
+    "target": f"choose the “{counting.TARGET_LABEL}” and, if the rules name no class, type theirs",
     "header": "say what the first row is",
     "prior": "type it in",
 }
@@ -71,7 +71,8 @@ def load(page: Page, chosen: Chosen, places: Places) -> Loaded | None:
         kept = _Kept(chosen, _read(source, chosen, places), source.used)
     except InputError as error:
         earlier: _Kept | None = st.session_state.get("loaded rules")
-        if earlier is None or earlier.chosen.example:
+        if earlier is None or earlier.chosen.example or error.remedy == "data":  # Waiting for data is no fault.
+            st.session_state.pop("loaded rules", None)
             with places.answer:
                 draw.blocks([_problem(chosen, error)])
             page.source(chosen.key, OWN_SETTINGS)
@@ -116,7 +117,7 @@ def _read(source: Source, chosen: Chosen, places: Places) -> Loaded:
                 if data_file:
                     counting.widgets(source, on_data.data if on_data else None, target)
                 if not chosen.example:
-                    reading.widgets(source, file, raw)
+                    reading.widgets(source, file, raw, counted=data_file is not None)
 
 
 def _ask_for(source: Source, error: InputError) -> None:

@@ -50,10 +50,19 @@ LABELS = {
     "class_order": "Order of the classes",
     "feature_names": "Names of the features",
 }
+# Each box's placeholder and help.
+TEXT_BOXES = {
+    "encoding": ("Unicode or Western", "Such as cp1251, gbk or shift_jis."),
+    "names": ("rule, r, n", "For a table of rules without a header."),
+    "missing": ("NA, -99", "Cells that mean that a figure is not given."),
+    "class_order": ("no, yes", "For a tool that prints a count for each class without naming them, as Orange does."),
+    "feature_names": ("age, income", "For a tree that says feature_0 or x[0]: the columns it was fitted on, in order."),
+}
+RARE = {"decimal", "header", *TEXT_BOXES}
 REST = p.PRIOR.but(name="rest", label="P(C) of every class left empty")
 MOST_ASKED = 24
 PREVIEW_ROWS = 5
-WIDTH = 185
+WIDTH, NARROW = 185, 168
 
 
 def options(form: Controls) -> dict[str, Any]:
@@ -99,32 +108,30 @@ def priors(form: Controls, classes: list[str]) -> dict[str, float | None]:
     return {name: form.optional(prior_of(name)) or form.optional(REST) for name in classes}
 
 
-def widgets(source: Controls, file: File, loaded: Loaded | None) -> None:
-    """Draw the form. `loaded` is what the file gave, if it could be read."""
+def widgets(source: Controls, file: File, loaded: Loaded | None, counted: bool) -> None:
+    """Draw the form. `loaded` is what the file gave, if it could be read, and `counted` says that there is data."""
     form = Controls(source.scope)  # Drawing a widget must not list an option that has no effect in the handout.
     if loaded:
         _prior_boxes(form, loaded.classes_without_prior)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        form.maybe(p.TOTAL, "From the file", width=WIDTH)
-        form.choice("decimal", LABELS["decimal"], DECIMAL_MARKS, width=WIDTH)
-        about = "Such as cp1251, gbk or shift_jis."
-        form.text("encoding", LABELS["encoding"], placeholder="Unicode or Western", help=about, width=WIDTH)
-        form.choice("header", LABELS["header"], HEADERS, width=WIDTH)
-        about = "For a table of rules without a header."
-        form.text("names", LABELS["names"], placeholder="rule, r, n", help=about, width=WIDTH)
-        about = "Cells that mean that a figure is not given."
-        form.text("missing", LABELS["missing"], placeholder="NA, -99", help=about, width=WIDTH)
-        about = "For a tool that prints a count for each class without naming them, as Orange does."
-        form.text("class_order", LABELS["class_order"], placeholder="no, yes", help=about, width=WIDTH)
-        about = "For a tree that says feature_0 or x[0]: the columns that it was fitted on, in order."
-        form.text("feature_names", LABELS["feature_names"], placeholder="age, income", help=about, width=WIDTH)
-    with st.container(horizontal=True):
+        if not counted or p.TOTAL.name in form.saved:
+            form.maybe(p.TOTAL, "From the file", width=WIDTH)
         form.toggle("skip", LABELS["skip"])
         mapping = form.toggle("map", LABELS["map"])
     if mapping or remember("is workbook", file, lambda: _is_workbook(file)):
         _cell_widgets(form, file, mapping)
     if mapping and loaded:
         _preview(loaded.table)
+    with st.expander("Encoding, header and names", expanded=form.saved.get("asked") in RARE):
+        _rare_widgets(form)
+
+
+def _rare_widgets(form: Controls) -> None:
+    with st.container(horizontal=True):
+        form.choice("decimal", LABELS["decimal"], DECIMAL_MARKS, width=NARROW)
+        form.choice("header", LABELS["header"], HEADERS, width=NARROW)
+        for name, (placeholder, about) in TEXT_BOXES.items():
+            form.text(name, LABELS[name], placeholder=placeholder, help=about, width=NARROW)
 
 
 def _prior_boxes(form: Controls, classes: list[str]) -> None:
