@@ -157,6 +157,14 @@ def test_typed_rules_that_lost_their_line_break():
     assert "several rules" in refusal(counts, b"sex = female => survived = yes sex = male => survived = no")
 
 
+def test_a_class_that_no_row_has_is_mentioned():
+    assert "No row is of the class 'age = 99'." in cpest.count_rules(["sex = male => age = 99"], DATA).attrs["notes"]
+
+
+def test_accents_match_however_they_are_composed():
+    assert counts(["town = Jose\u0301 => y = p"], pd.DataFrame({"town": ["Jos\u00e9"], "y": ["p"]})) == [[1, 1]]
+
+
 def test_one_rule_needs_no_list():
     assert counts("sex = female => survived = yes") == [[2, 4]]
 

@@ -47,7 +47,9 @@ class Classes:
 
     def outcome(self, head: str, label: str) -> Outcome:
         if (head, label) not in self._outcomes:
-            self._outcomes[head, label] = self._find_outcome(head, label)
+            outcome = self._outcomes[head, label] = self._find_outcome(head, label)
+            if not all(part.accepts(self.terms.data[part.column]).any() for part in outcome.conditions):
+                self.notes[f"No row is of the class {quoted(outcome.label)}."] = None
         return self._outcomes[head, label]
 
     def _parse_target(self, target: str) -> tuple[Condition, ...]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Ints
-from cpest.common.errors import InputError, counted, listed
+from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.rules.counting.comparison import Comparison, confirm, rounding_matters
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.counting.matching import Matched, match_rules
@@ -125,6 +125,8 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
     options = options or CountOptions()
     if options.test is not None and options.split is not None:
         raise InputError("Give a test table or a split, not both.")
+    if options.ordered not in (None, True, False):
+        raise InputError(f"ordered = {quoted(options.ordered)} must be True, False or None.")
     reading = recognise(rules, checked_options(options.reading), for_counting=True)
     if "rule" not in reading.table:
         raise InputError(

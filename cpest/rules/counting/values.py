@@ -1,6 +1,7 @@
 """Matching the values that a rule names to those that a column holds."""
 
 import re
+import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -26,7 +27,7 @@ def is_number(text: str) -> bool:
 
 def _key(value: str) -> str:
     """Drop what tools change in a value: quotes, Python's b'…', letter case, spaces, and a full stop at the end."""
-    value = re.sub(r"^b'(.*)'$", r"\1", bare(value))
+    value = re.sub(r"^b'(.*)'$", r"\1", bare(unicodedata.normalize("NFC", value)))
     return "".join(value.strip("'\"`\\ ").casefold().split()).removesuffix(".")
 
 

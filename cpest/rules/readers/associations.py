@@ -35,7 +35,7 @@ EFFICIENT_RULE = re.compile(r"(\{.*\}) -> (\{.*\}) \(conf: ([\d.]+), supp: ([\d.
 
 def read_associations(cells: Cells, options: ReadOptions, meanings: tuple[str, ...] = (supports.RIGHT,)) -> Reading:
     """Read the rules, and their counts if the measures give them. `meanings` are as in `supports.to_counts`."""
-    reading = Reading(_texts(cells), cells.rows, faults=cells.faults)
+    reading = Reading(rule_texts(cells), cells.rows, faults=cells.faults)
     is_cut = reading.table["rule"].str.contains(r"\.\.\.(?:\}| =>|$)")
     if is_cut.any():
         reading.source_notes.append(f"Some rules were printed cut short, the first in row {cells.rows[is_cut][0]}.")
@@ -48,7 +48,8 @@ def read_associations(cells: Cells, options: ReadOptions, meanings: tuple[str, .
     return reading
 
 
-def _texts(cells: Cells) -> pd.DataFrame:
+def rule_texts(cells: Cells) -> pd.DataFrame:
+    """Give the columns `rule` and `class`, from a rule's two sides or from its whole text."""
     left, right = cells.find(*LEFT), cells.find(*RIGHT)
     if not left or not right:
         text = cells[str(cells.find(*WHOLE))]
@@ -116,13 +117,13 @@ def _add_counts(reading: Reading, measures: dict[str, Floats], total: float | No
     reading.table = table
 
 
-def _has_sides(cells: Cells) -> bool:
+def has_sides(cells: Cells) -> bool:
     return bool(cells.find(*LEFT) and cells.find(*RIGHT))
 
 
 def _is_association_table(cells: Cells) -> bool:
     has_measures = cells.find(*MEASURES["confidence"]) and cells.find(*MEASURES["support"], *MEASURES["count"])
-    return _has_sides(cells) or bool(cells.find(*WHOLE) and has_measures)
+    return bool(has_measures and (has_sides(cells) or cells.find(*WHOLE)))
 
 
 def _is_arules(cells: Cells) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cpest.common.arrays import Floats, ratio
 from cpest.common.errors import InputError, listed, plain, quoted
-from cpest.rules.readers import structure
+from cpest.rules.readers import associations, structure
 from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.table import RESULTS
 from cpest.tables.cells import Cells
@@ -42,7 +42,7 @@ SYNONYMS = {"confidence": "accuracy", "coverage": "cover"}
 def read_columns(cells: Cells, options: ReadOptions) -> Reading:
     """Read a table by cpest's names for its columns, and by the user's mapping where there is one."""
     asked = mapped_columns(cells, options.columns or {})
-    mapping = _with_own_columns(cells, asked)
+    mapping = with_own_columns(cells, asked)
     way = _choose_way(cells, asked, mapping)
     mapping = {role: name for role, name in mapping.items() if role not in COUNT_ROLES or role in way}
     values = read_roles(cells, mapping, options)
@@ -56,6 +56,9 @@ def read_columns(cells: Cells, options: ReadOptions) -> Reading:
             "columns",
         )
     table = pd.DataFrame({role: column for role, column in values.items() if role in OWN}, cells.frame.index)
+    if "rule" not in table and associations.has_sides(cells):
+        texts = associations.rule_texts(cells)
+        table = table.assign(**{name: texts[name] for name in texts if name not in table})
     others = _other_columns(cells, [name for role, name in mapping.items() if role in OWN])
     taken = {key(role) for role in [*table, "r", "n"]}
     others = others.rename(columns={name: f"{name}_input" for name in others if key(name) in taken})
@@ -89,7 +92,7 @@ def read_roles(cells: Cells, mapping: Mapping[str, str], options: ReadOptions) -
     return {role: numbers.get(name, cells.frame[name]) for role, name in mapping.items()}
 
 
-def _with_own_columns(cells: Cells, asked: dict[str, str]) -> dict[str, str]:
+def with_own_columns(cells: Cells, asked: dict[str, str]) -> dict[str, str]:
     """Add to the user's mapping the other columns that bear cpest's names."""
     mapping = dict(asked)
     free = [name for name in cells.frame.columns if name not in asked.values()]

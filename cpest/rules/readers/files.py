@@ -110,7 +110,9 @@ def checked_options(options: ReadOptions) -> ReadOptions:
 def finish(reading: Reading, options: ReadOptions) -> RuleSet:
     """Put the user's N and P(C) into a reading, check it, and refuse or leave out its bad rows."""
     if not reading.has_counts:
-        raise reading.why_no_counts or InputError(f"This is {reading.format}, and it holds no counts.", "data")
+        raise reading.why_no_counts or InputError(
+            f"This is {reading.format}, and it holds no counts. Count it on data.", "data"
+        )
     table = reading.table
     if options.total is not None:
         table = table.assign(total=options.total)

@@ -143,6 +143,8 @@ def _holds_numbers(layout: Layout) -> bool:
     body = [row for row in layout.body if len(row) > 1]
     if not body or 2 * len(body) < len(layout.body) or uncounted.ARROW.search(" ".join(layout.header)):
         return False
+    if layout.delimiter == " " and any(header.NUMBER.fullmatch(name) for name in layout.header):
+        return False  # Any text has words and numbers between spaces.
     width = header.commonest([len(row) for row in body])
     rows = [row for row in body if len(row) == width]
     numbers = [sum(bool(header.NUMBER.fullmatch(row[place].strip())) for row in rows) for place in range(width)]
@@ -195,7 +197,9 @@ def _read_table(cells: Cells, options: ReadOptions) -> Reading:
 
 
 def _overlay(reading: Reading, cells: Cells, mapping: dict[str, str], options: ReadOptions) -> None:
-    """Put the columns that the user mapped in place of those that a tool's reader chose."""
+    """Put the columns that the user mapped, or that bear cpest's names, in place of what a tool's reader gave."""
+    named = columns.with_own_columns(cells, mapping)
+    mapping = {role: name for role, name in named.items() if role in mapping or role not in ("rule", "r", "n")}
     kept = np.isin(cells.rows, reading.rows)
     for role, values in columns.read_roles(cells, mapping, options).items():
         reading.table[role] = np.asarray(values)[kept]

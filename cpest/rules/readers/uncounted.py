@@ -24,6 +24,8 @@ def typed_rules(lines: list[str]) -> dict[int, str]:
 def looks_typed(lines: list[str], needs_arrow: bool) -> bool:
     """Say whether at least half of the lines are rules. Rules without an arrow name no class."""
     rules = list(typed_rules(lines).values())
+    if rules and re.match(r"(?:strict )?(?:di)?graph\b.*\{", rules[0]):  # Its arrows are edges.
+        return False
     if any(ARROW.search(rule) for rule in rules):
         return 2 * sum(bool(ARROW.search(rule) or COMPARISON.search(rule)) for rule in rules) >= len(rules)
     return not needs_arrow and bool(rules) and all(COMPARISON.search(rule) for rule in rules)

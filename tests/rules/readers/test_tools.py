@@ -119,7 +119,14 @@ def test_rules_that_lost_their_line_breaks_are_refused(name):
 
 
 @pytest.mark.parametrize(
-    "text", ["Dear Ann,\nhere are the rules, as promised.\nBye, Bob", '{"model": "tree",\n "depth": 3}', "one word\n"]
+    "text",
+    [
+        "Dear Ann,\nhere are the rules, as promised.\nBye, Bob",
+        '{"model": "tree",\n "depth": 3}',
+        "one word\n",
+        "digraph {\na -> b\n}",
+        "INFO 12 start\nINFO 13 done\nWARN 14 late",
+    ],
 )
 def test_text_that_is_not_recognised_says_so_and_lists_what_is(text):
     with pytest.raises(cpest.InputError, match=r"not recognised.*scikit-learn, rpart, Weka") as caught:
@@ -171,6 +178,17 @@ def test_n_is_inferred_from_support_and_confidence_alone():
 def test_early_mlxtend_meant_the_antecedents_support():
     early = MINED.drop(columns="support").set_axis(["antecedants", "consequents", "support", "confidence"], axis=1)
     assert cpest.read_rules(early, total=97)[["r", "n"]].to_numpy().tolist() == [[36, 39], [32, 40]]
+
+
+def test_cpests_own_columns_keep_their_meaning_beside_support_and_confidence():
+    table = cpest.read_rules(b"rule,class,support,confidence,prior\nage > 3,yes,0.4,0.8,0.3", total=60)
+    assert table[["class", "r", "n", "prior"]].iloc[0].tolist() == ["yes", 24, 30, 0.3]
+
+
+def test_a_rules_two_sides_give_its_text_whichever_columns_hold_the_counts():
+    content = b"antecedent,consequent,hits,misses\nsand,fails,3,1"
+    assert "Say which columns" in refusal(cpest.read_rules, content)
+    assert cpest.read_rules(content, columns={"r": "hits", "wrong": "misses"}).rule[0] == "{sand} => {fails}"
 
 
 def test_percentages_need_their_sign():
