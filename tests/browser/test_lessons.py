@@ -118,7 +118,10 @@ def test_a_released_link_and_its_live_handout(page, offline, tmp_path):
     link = page.get_by_role("link", name="Open this in: Explorer")
     expect(link).to_have_attribute("href", "./?r=90&n=100&noise=0.2")
     page.get_by_text("For teachers").click()
-    page.get_by_role("textbox", name="Your own scenarios").fill("Week 2: r=2&n=11")
+    page.get_by_role("textbox", name="Scenario's title").fill("Week 2")
+    page.get_by_role("textbox", name="Its address").fill("r=2&n=11")
+    page.get_by_role("button", name="Add scenario").click()
+    shows(page, "Week 2: r=2&n=11")
     file = download(page, "Download the classroom file", tmp_path)
     assert file.read_bytes() == classroom_file([("Week 2", "r=2&n=11")])
 

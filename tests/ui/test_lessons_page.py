@@ -123,9 +123,18 @@ def test_an_unknown_lesson_gets_the_first_and_the_address_is_left_alone():
     assert "".join(app.query_params["lesson"]) == "nine"
 
 
-def test_a_teachers_faulty_scenario_is_named_and_kept():
-    app = ran(page("lessons").text_area[0].set_value("Week 2: r=10&n=9"))
+def test_a_teacher_adds_and_removes_scenarios():
+    def add(title, address):
+        labelled(app.text_input, "Scenario's title").set_value(title)
+        labelled(app.text_input, "Its address").set_value(address)
+        ran(labelled(app.button, "Add scenario").click())
+        return [line.value for line in app.text]
+
+    app = page("lessons")
+    app.session_state["saved:explorer"] = {"r": "7", "n": "9"}
+    assert add("Week 1", "") == ["Week 1: r=7&n=9"]
+    assert add("Week 2", "r=10&n=9") == ["Week 1: r=7&n=9"]
     assert "The scenario 'Week 2': r = 10 is greater than n = 9." in said(app)
-    assert app.text_area[0].value == "Week 2: r=10&n=9"
-    assert labelled(app.get("download_button"), "Download handout")
-    assert len(app.get("download_button")) == 1
+    assert add("Week 2", "r=1&n=9") == ["Week 1: r=7&n=9", "Week 2: r=1&n=9"]
+    ran(labelled(app.button, "Remove").click())
+    assert [line.value for line in app.text] == ["Week 2: r=1&n=9"]

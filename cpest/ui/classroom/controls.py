@@ -1,43 +1,52 @@
 """The form with which a teacher makes the classroom file."""
 
+from urllib.parse import urlencode
+
 import streamlit as st
 
-from cpest.common.errors import InputError, listed
-from cpest.ui.classroom.file import checked_explorer, classroom_file, scenarios_in
+from cpest.common.errors import InputError
+from cpest.ui.classroom.file import checked_explorer, classroom_file
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Note, Text, small
+from cpest.ui.shell.blocks import Note, Text
 from cpest.ui.shell.controls import Controls
 
 INTRODUCTION = (
-    "One HTML file with the live Explorer and all the lessons. Students open it from disk or from any web host, "
-    "with no Python and no network."
+    "The classroom file has the live Explorer and all the lessons. Students open it from disk or from any web host, "
+    "with no Python and no network. To add a scenario of your own, set the Explorer up, pin a rule to compare with if "
+    "you like, and come back to give it a title."
 )
 
 
 def classroom_form() -> None:
-    """Ask for a teacher's own scenarios, and offer the file."""
+    """Collect a teacher's own scenarios, and offer the file with those that are listed."""
+    scenarios: list[tuple[str, str]] = st.session_state.setdefault("classroom scenarios", [])
     draw.blocks([Text(INTRODUCTION)])
-    form = Controls("classroom")
-    text = form.text(
-        "scenarios",
-        "Your own scenarios, if any: on each line a title, and then the Explorer's address",
-        st.text_area,
-        placeholder="Week 2: http://localhost:8501/?r=7&n=9",
-        help="Set the Explorer up, pin a rule to compare with if you like, and copy its address.",
-    )
-    scenarios = scenarios_in(text)
-    try:
-        checked_explorer(scenarios)
-    except InputError as error:
-        draw.blocks([Note(str(error), "error")])
-        return
+    _add_scenario(scenarios)
+    for place, (title, link) in enumerate(scenarios):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Remove", key=f"remove scenario {place}", on_click=scenarios.pop, args=(place,))
+            st.text(f"{title}: {link}")
     st.download_button(
         "Download the classroom file",
-        # The text is read again at the press, which may be what ends the typing.
-        lambda: classroom_file(scenarios_in(form.saved.get("scenarios", ""))),
+        lambda: classroom_file(scenarios),
         "cpest-classroom.html",
         "text/html",
         on_click="ignore",
     )
-    if scenarios:
-        draw.blocks([small(f"It has your scenarios {listed(title for title, _ in scenarios)}.")])
+
+
+def _add_scenario(scenarios: list[tuple[str, str]]) -> None:
+    """Ask for one more scenario, and append it if it is sound."""
+    in_explorer = urlencode(Controls("explorer").saved)
+    with st.form("scenario", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        title = st.text_input("Scenario's title", placeholder="Week 2")
+        link = st.text_input("Its address", placeholder="Leave empty for the Explorer as you left it")
+        submitted = st.form_submit_button("Add scenario")
+    if submitted:
+        scenario = title.strip(), link.strip() or in_explorer
+        try:
+            checked_explorer([*scenarios, scenario])
+        except InputError as error:
+            draw.blocks([Note(str(error), "error")])
+        else:
+            scenarios.append(scenario)

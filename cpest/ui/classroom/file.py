@@ -18,7 +18,7 @@ def checked_explorer(scenarios: Scenarios) -> dict[str, Any]:
     links: dict[str, str] = {}
     for title, link in scenarios:
         if not title.strip():
-            raise InputError(f"The scenario {quoted(link)} needs a title before it, as in: Week 2 r=7&n=9")
+            raise InputError("A scenario needs a title.")
         if title in links:
             raise InputError(f"Two scenarios have the title {quoted(title)}.")
         links[title] = link
@@ -43,17 +43,3 @@ def classroom_file(scenarios: Scenarios = ()) -> bytes:
         "lessons": player_spec(LESSONS, LESSONS, {"explorer": "#explorer"}),
     }
     return offline_file("Classroom", "classroom/classroom.js", spec, footer=FOOTER)
-
-
-def scenarios_in(text: str) -> list[tuple[str, str]]:
-    """Read a scenario from each line: its last word is the link, and the rest is the title.
-
-    >>> scenarios_in("Week 2: r=7&n=9")
-    [('Week 2', 'r=7&n=9')]
-    """
-    scenarios = []
-    for line in text.splitlines():
-        if line.strip():
-            *title, link = line.split()
-            scenarios.append((" ".join(title).removesuffix(":"), link))
-    return scenarios
