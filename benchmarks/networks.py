@@ -1,4 +1,4 @@
-"""The speed of network answers. The files are those of the bnlearn repository; reading them is not timed.
+"""The speed of network answers. Times are CPU seconds on one thread, without reading the files.
 
 python -m benchmarks.networks complete FILE.bif ...   all three estimates, against one EM run of pyAgrum
 python -m benchmarks.networks missing FILE.bif ...    both ML estimates with 10% missing, against the same
@@ -6,10 +6,13 @@ python -m benchmarks.networks leaves FILE.bif ...     every leaf as evidence, ag
 python -m benchmarks.networks parents 20 23           time and memory for a variable with so many parents
 """
 
+import statistics
 import sys
 import tempfile
 import time
+import timeit
 import tracemalloc
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -17,11 +20,16 @@ import numpy as np
 import pandas as pd
 import pyagrum
 
-from benchmarks.timing import report, seconds
+from benchmarks.timing import report
 from cpest import InputError, networks
 
 QUESTIONS = 5
 PYAGRUM_TOLERANCE = 1e-4  # On the log-likelihood's relative change, which is far looser than cpest's tolerance.
+
+
+def cpu_seconds(job: Callable[[], object], repeats: int = 1) -> float:
+    """Return a job's median CPU time."""
+    return statistics.median(timeit.repeat(job, timer=time.process_time, number=1, repeat=repeats))
 
 
 def random_question(net: networks.Network, seed: int) -> tuple[dict[str, str], dict[str, str]]:
@@ -49,11 +57,12 @@ def against_pyagrum(path: str, size: int, share_missing: float, seed: int) -> li
 
     def em() -> None:
         learner = learners.pop()
+        learner.setNumberOfThreads(1)
         learner.useEM(PYAGRUM_TOLERANCE)
         learner.useSmoothingPrior(1e-6)
         learner.learnParameters(theirs.dag())
 
-    return seconds(partial(networks.estimate, net, data, query, evidence), em, repeats=repeats)
+    return [cpu_seconds(partial(networks.estimate, net, data, query, evidence), repeats), cpu_seconds(em, repeats)]
 
 
 def compare(path: str, size: int, share_missing: float) -> None:
@@ -77,7 +86,7 @@ def missing(path: str) -> None:
         fitted = time.process_time()
         answer.interval()
         sampling = time.process_time() - fitted
-        print(f"  the first query, {share:.0%} missing: ML {fitted - start:.2f} s of CPU, interval {sampling:.2f} s")
+        print(f"  the first query, {share:.0%} missing: ML {fitted - start:.2f} s, interval {sampling:.2f} s")
 
 
 def leaves(path: str) -> None:
@@ -86,14 +95,9 @@ def leaves(path: str) -> None:
     evidence = {name: instance[name] for name in net.states if not net.children[name]}
     query = {net.order[0]: instance[net.order[0]]}
     for size in (100, 1_000):
-        start = time.process_time()
-        ours, baseline = seconds(
-            partial(networks.estimate, net, networks.sample(net, size), query, evidence),
-            partial(networks.probability, net, query, evidence),
-            repeats=1,
-        )
+        ours = cpu_seconds(partial(networks.estimate, net, networks.sample(net, size), query, evidence))
+        baseline = cpu_seconds(partial(networks.probability, net, query, evidence))
         report(f"{Path(path).stem}, {len(evidence)} evidence variables, {size:,} rows", ours, baseline)
-        print(f"  CPU time of both: {time.process_time() - start:.2f} s")
 
 
 def parents(count: str) -> None:
@@ -109,7 +113,7 @@ def parents(count: str) -> None:
             outcome = "refused"
         spent, megabytes = time.process_time() - start, tracemalloc.get_traced_memory()[1] / 2**20
         tracemalloc.stop()
-        print(f"{count} parents, {asked} given {observed}: {outcome} in {spent:.1f} s of CPU, with {megabytes:.0f} MB")
+        print(f"{count} parents, {asked} given {observed}: {outcome} in {spent:.1f} s, with {megabytes:.0f} MB")
 
 
 def main() -> None:
