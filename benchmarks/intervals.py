@@ -1,9 +1,8 @@
-"""How often a network answer's interval holds the truth: python -m benchmarks.intervals [TRIALS]
+"""How often a network answer's interval holds the truth: python -m benchmarks.intervals
 
 Each trial draws a graph, its tables from the prior (d = 1), a training set, and a new instance that gives the evidence.
 """
 
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,7 @@ from cpest import networks
 from cpest.common.statistics import mean_and_error
 from cpest.common.wording import with_error
 
-SETTINGS = [(20, 0.0), (200, 0.0), (50, 0.2)]  # Training rows, and the share of values that is missing.
+SETTINGS = [(20, 0.0, 2000), (200, 0.0, 2000), (50, 0.2, 600)]  # Training rows, the share of values missing, trials.
 
 
 def network_from_the_prior(rng: np.random.Generator) -> networks.Network:
@@ -49,8 +48,8 @@ def trial(size: int, share_missing: float, seed: int) -> dict[str, float]:
     return figures
 
 
-def main(trials: int = 1000) -> None:
-    for size, share_missing in SETTINGS:
+def main() -> None:
+    for size, share_missing, trials in SETTINGS:
         results = [trial(size, share_missing, seed) for seed in range(trials)]
         print(f"{trials:,} trials, {size} rows, {share_missing:.0%} missing")
         for name in results[0]:
@@ -58,4 +57,4 @@ def main(trials: int = 1000) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()
