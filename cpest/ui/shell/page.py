@@ -91,9 +91,16 @@ class Page(Controls):
 
     def bind(self, name: str, shape: object, value: Any, write: Callable[[Any], object]) -> dict[str, Any]:
         """Each source has its own widgets, so a value that the browser still holds for one cannot reach the next."""
-        if self._history.owns(name):
-            shape = shape, self._history.current
-        return super().bind(name, shape, value, write)
+        if not self._history.owns(name):
+            return super().bind(name, shape, value, write)
+        drawn_for = self._history.current
+
+        def write_if_current(changed: Any) -> None:
+            # Replacing a file takes two runs, and the second may report the old source's widgets as changed.
+            if self._history.current == drawn_for:
+                write(changed)
+
+        return super().bind(name, (shape, drawn_for), value, write_if_current)
 
     def columns(self, chart_first: bool = False) -> tuple[Any, Any]:
         """The controls and the main column. On a phone they stack, with the main one on top if `chart_first`."""
