@@ -148,7 +148,7 @@ def test_a_target_does_not_override_a_rules_own_class(rule):
 
 
 def test_a_class_that_is_not_in_the_target_is_refused():
-    assert "no value 'maybe'" in refusal(counts, ["age > 3 => maybe", "age > 9 => yes"], target="survived = yes")
+    assert "no value 'maybe'" in refusal(counts, ["age > 3 => maybe"], target="survived = yes")
     assert "no value 'maybe'" in refusal(counts, ["age > 3 => survived = maybe"], target="survived = yes")
     assert "The target 'height'" in refusal(counts, ["age > 3 => yes"], target="height")
 

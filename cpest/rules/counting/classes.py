@@ -9,6 +9,7 @@ from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.parser import Parser
 from cpest.rules.counting.values import FALSE, TRUE, bare
+from cpest.tables.attribute import FEW_VALUES
 from cpest.tables.header import key
 
 CODE = re.compile(r"\d{1,4}(?:\.0)?")  # A class's number, as a learner prints it when it is not told the names.
@@ -34,7 +35,7 @@ class Classes:
 
     def __init__(self, parser: Parser, written: Collection[tuple[str, str]], target: str | None, evidence: Evidence):
         self.parser, self.terms, self.evidence = parser, parser.terms, evidence
-        self.notes: dict[str, None] = {}
+        self.notes: list[str] = []
         self.target = target or ""
         self.target_column = self.terms.find(target) if target else None
         self.target_conditions: tuple[Condition, ...] = ()
@@ -49,7 +50,7 @@ class Classes:
         if (head, label) not in self._outcomes:
             outcome = self._outcomes[head, label] = self._find_outcome(head, label)
             if not all(part.accepts(self.terms.data[part.column]).any() for part in outcome.conditions):
-                self.notes[f"No row is of the class {quoted(outcome.label)}."] = None
+                self.notes.append(f"No row is of the class {quoted(outcome.label)}.")
         return self._outcomes[head, label]
 
     def _parse_target(self, target: str) -> tuple[Condition, ...]:
@@ -80,10 +81,9 @@ class Classes:
         word = _bare_label(head, label)
         if word:
             outcome = self._named_class(word)
-            is_renamed = outcome.label != word and CODE.fullmatch(word)
-            return (
-                outcome if is_renamed else Outcome(outcome.conditions, label or self._label(outcome.conditions, head))
-            )
+            if outcome.label != word:  # A number was turned back into the class's name.
+                return outcome
+            return outcome._replace(label=label or self._label(outcome.conditions, head))
         if not self.target_conditions:
             message = "A rule names no class. End it with '=> column = value', or give that as the target."
             raise InputError(message, "target")
@@ -98,9 +98,9 @@ class Classes:
 
     def _note_own_class(self, conditions: tuple[Condition, ...]) -> None:
         if self.target_conditions and conditions != self.target_conditions:
-            self.notes[
+            self.notes.append(
                 f"A rule that names its own class keeps it; the target {quoted(self.target)} does not apply."
-            ] = None
+            )
 
     def _named_class(self, word: str) -> Outcome:
         """Find the class that a bare word such as "yes" or "1" stands for."""
@@ -113,11 +113,8 @@ class Classes:
             return Outcome((self._target_or_not(word),), word)
         if decoded := self._decode(column):
             meanings = ", ".join(f"{code} = {quoted(value)}" for code, value in list(decoded.items())[:12])
-            self.notes[f"The rules number their classes, which are taken to be {meanings}."] = None
+            self.notes.append(f"The rules number their classes, which are taken to be {meanings}.")
             return Outcome((self.terms.equal(column, [decoded[word]]),), decoded[word])
-        if self.target_conditions and len(self.labels) == 1:
-            self.notes[f"The rules' class {quoted(word)} is taken to mean {quoted(self.target)}."] = None
-            return Outcome(self.target_conditions, word)
         values = self.terms.values[column]
         if not values.find(word):
             raise InputError(
@@ -137,7 +134,7 @@ class Classes:
                 f"those in the data. Give {quoted(target.column)} alone as the target, or export the class names.",
                 "target",
             )
-        self.notes[f"The rules' classes {listed(self.labels)} are taken {meaning}."] = None
+        self.notes.append(f"The rules' classes {listed(self.labels)} are taken {meaning}.")
         return condition
 
     def _holds_labels(self, column: str) -> bool:
@@ -156,7 +153,7 @@ class Classes:
             return decoded
         counts = [values.count(value) for value in in_order]
         if any(counts.count(int(sizes.get(label, -1))) != 1 for label in self.labels):
-            return {}
+            return decoded  # The sizes may be those of a bootstrap sample.
         return {label: in_order[counts.index(int(sizes[label]))] for label in self.labels}
 
     @cached_property
@@ -173,23 +170,31 @@ class Classes:
         if len(confirmed) == 1:
             return self._guessed(confirmed[0], "only its classes have the sizes that the file gives")
 
-        classes = listed(self.labels)
-        if all(CODE.fullmatch(label) for label in self.labels):  # Nearly any column of numbers holds 0 and 1.
-            fewest = min((self.terms.data[name].value_count for name in holding), default=0)
-            holding = [name for name in holding if self.terms.data[name].value_count == fewest]
-            named_so = [name for name in holding if key(name) in CLASS_NAMES]
-            if len(named_so) == 1:
-                return self._guessed(named_so[0], "it is named so, and holds the rules' classes")
-            rivals = [name for name in encoded if self.terms.data[name].value_count <= max(fewest, 2)]
-            if rivals or (holding and (self.evidence.sizes or fewest > len(self.labels) + 2)):
-                message = (
-                    f"The rules' classes {classes} may be numbers for the values of {listed([*rivals, *holding])}."
-                )
-                raise InputError(f"{message} Name the class column as the target.", "target")
+        if holding and all(CODE.fullmatch(label) or label in ("True", "False") for label in self.labels):
+            return self._coded_column(holding, encoded)
         if len(holding) != 1:
             which = f"each of {listed(holding)} does" if holding else "none does"
-            raise InputError(f"Which column holds the classes {classes}? Name the target: {which}.", "target")
+            raise InputError(
+                f"Which column holds the classes {listed(self.labels)}? Name the target: {which}.", "target"
+            )
         return self._guessed(holding[0], "no other holds the rules' classes")
+
+    def _coded_column(self, holding: list[str], encoded: list[str]) -> str:
+        """Choose a column for classes such as 0 and 1, which many columns hold and any few values may stand behind."""
+        data = self.terms.data
+        named_so = [name for name in holding if key(name) in CLASS_NAMES]
+        if len(named_so) == 1:
+            return self._guessed(named_so[0], "it is named so, and holds the rules' classes")
+        possible = [
+            name for name in [*holding, *encoded] if data[name].value_count <= max(FEW_VALUES, len(self.labels))
+        ]
+        if len(possible) == 1 and possible[0] in holding and not self.evidence.sizes:
+            return self._guessed(possible[0], "no other could hold the rules' classes")
+        raise InputError(
+            f"The rules' classes {listed(self.labels)} may stand for the values of {listed(possible or holding)}, "
+            "or of a column that the data lacks. Name the class column as the target.",
+            "target",
+        )
 
     def _has_sizes(self, column: str) -> bool:
         values, sizes = self.terms.values[column], self.evidence.sizes
@@ -198,7 +203,7 @@ class Classes:
         return counts == [sizes.get(label) for label in self.labels]
 
     def _guessed(self, column: str, reason: str) -> str:
-        self.notes[f"The class column is taken to be {quoted(column)}: {reason}."] = None
+        self.notes.append(f"The class column is taken to be {quoted(column)}: {reason}.")
         return column
 
 

@@ -54,7 +54,7 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
         reading.table["rule"] = [UNNAMED_FEATURE.sub(lambda name: terms.aliases[name[0]], text) for text in texts]
     if structure.TAKES_MISSING in table:
         rules = _route_missing(reading, rules, [data] if test is None else [data, test])
-    return Matched(reading, rules, terms, [*classes.notes, *_absent_notes(terms, rules), *left_out])
+    return Matched(reading, rules, terms, [*dict.fromkeys(classes.notes), *_absent_notes(terms, rules), *left_out])
 
 
 def _class_sizes(reading: Reading, data: DataTable) -> dict[str, float]:

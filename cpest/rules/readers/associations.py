@@ -39,8 +39,11 @@ def read_associations(cells: Cells, options: ReadOptions, meanings: tuple[str, .
     is_cut = reading.table["rule"].str.contains(r"\.\.\.(?:\}| =>|$)")
     if is_cut.any():
         reading.source_notes.append(f"Some rules were printed cut short, the first in row {cells.rows[is_cut][0]}.")
+    headers = _measure_headers(cells)
+    reading.headers["r"] = headers.get("count") or headers.get("support", "r")
+    reading.headers["n"] = headers.get("coverage") or headers.get("confidence", "n")
     try:
-        measures = _measures(cells, options)
+        measures = _measures(cells, headers, options)
         if any(pair <= set(measures) for pair in supports.ENOUGH):
             _add_counts(reading, measures, options.total, meanings)
     except InputError as error:
@@ -78,22 +81,29 @@ def _items(cell: str) -> str:
     return items[1].rstrip(",")
 
 
-def _measures(cells: Cells, options: ReadOptions) -> dict[str, Floats]:
-    """Read the measures that the table has and that are not left empty."""
+def _measure_headers(cells: Cells) -> dict[str, str]:
     headers = {measure: header for measure, names in MEASURES.items() if (header := cells.find(*names))}
     if cells.has("rule support", "support"):  # As in SPSS Modeler, where the plain support is that of the conditions.
         headers["coverage"] = str(cells.find("support"))
+    return headers
+
+
+def _measures(cells: Cells, headers: dict[str, str], options: ReadOptions) -> dict[str, Floats]:
+    """Read the measures that are not left empty. A row whose confidence is past 1 is a fault, and gives none."""
     counts = [header for measure, header in headers.items() if measure == "count"]
     shares = [header for measure, header in headers.items() if measure != "count"]
     numbers = read_numbers(cells, counts, shares, options.table.decimal)
     measures = {measure: numbers[header] for measure, header in headers.items()}
-    if (measures.get("confidence", np.zeros(1)) > 1).any():
-        place = int(np.nanargmax(measures["confidence"]))
+    confidence = measures.get("confidence", np.zeros(len(cells.rows)))
+    is_bad = confidence > 1
+    if is_bad.mean() > 0.5:
         raise InputError(
-            f"Row {cells.rows[place]}, column {headers['confidence']}: {plain(measures['confidence'][place])} is "
-            "outside [0, 1]. Write percentages with a % sign, in the cells or in the header."
+            f"Column {headers['confidence']}: {plain(confidence[is_bad][0])} and most others are outside [0, 1]. "
+            "Write percentages with a % sign, in the cells or in the header."
         )
-    return {measure: values for measure, values in measures.items() if not np.isnan(values).all()}
+    header = headers.get("confidence", "")
+    cells.faults.flag(cells.rows, is_bad, header, lambda place: f"{plain(confidence[place])} is outside [0, 1]")
+    return {name: np.where(is_bad, np.nan, values) for name, values in measures.items() if not np.isnan(values).all()}
 
 
 def _add_counts(reading: Reading, measures: dict[str, Floats], total: float | None, meanings: tuple[str, ...]) -> None:

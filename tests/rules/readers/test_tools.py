@@ -191,6 +191,14 @@ def test_a_rules_two_sides_give_its_text_whichever_columns_hold_the_counts():
     assert cpest.read_rules(content, columns={"r": "hits", "wrong": "misses"}).rule[0] == "{sand} => {fails}"
 
 
+def test_a_bad_row_of_measures_is_named_by_the_files_columns_and_can_be_left_out():
+    content = b"lhs,rhs,support,confidence\na,b,0.4,0.8\nc,d,0.3,0.6\ne,f,,0.5\nTotal,,1.7,1.9"
+    message = refusal(cpest.read_rules, content, total=60)
+    assert "Row 4, column support: the value is missing" in message
+    assert "Row 5, column confidence: 1.9 is outside [0, 1]" in message
+    assert cpest.read_rules(content, total=60, skip_bad_rows=True).r.tolist() == [24, 18]
+
+
 def test_percentages_need_their_sign():
     assert "% sign" in refusal(cpest.read_rules, b"rule,support,confidence\na => b,12.5,80", total=200)
     assert cpest.read_rules(b"rule,support %,confidence %\na => b,12,80", total=200).n.tolist() == [30]

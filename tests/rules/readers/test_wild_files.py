@@ -199,6 +199,19 @@ def test_numbered_classes_are_not_matched_to_an_unrelated_column():
     assert "0 = 'fails', 1 = 'grows'" in notes(table)
 
 
+def test_a_column_with_more_values_than_the_rules_have_classes_may_be_the_class():
+    data = pd.DataFrame({"depth": [10, 40, 50], "crop": ["fails", "grows", "thrives"], "fenced": [1, 0, 1]})
+    source = WILD / "sklearn_encoded_classes.txt"
+    assert "Name the class column" in refusal(cpest.count_rules, source, data)
+    assert cpest.count_rules(source, data.drop(columns="crop")).r.tolist() == [0, 1]
+
+
+def test_a_forests_numbered_classes_are_decoded_though_their_sizes_are_a_bootstraps():
+    first_tree = text_of("sklearn-two-trees.txt").partition("\n\n")[0]
+    table = cpest.count_rules(first_tree, WILD / "patients.csv", target="risk")
+    assert table["class"].tolist() == ["low", "mid", "high", "high"]
+
+
 def test_numbered_features_need_their_names():
     assert "feature_names" in refusal(count, "sklearn_feature_n.txt", "numeric.csv")
     assert rules(count("sklearn_feature_n.txt", "numeric.csv", feature_names=["age", "depth"])) == TREES["tree.pmml"]
