@@ -51,7 +51,7 @@ def test_the_sentence_the_list_and_the_download_are_the_librarys_shortlist(prote
 
 
 def test_counts_alone_come_with_a_warning(downloads):
-    app = upload(page("rules"), "Upload rules", b"r,n,prior\n3,3,0.3\n")
+    app = upload(page("rules", "example=template"), "Upload rules", b"r,n,prior\n3,3,0.3\n")
     assert "None of 1 rule is very likely" in said(app)
     assert "will do worse than shown" in said(app)
 
@@ -88,7 +88,7 @@ def test_with_data_rules_are_folded_the_noise_is_bounded_and_the_snippet_agrees(
         "age > 50 => churn = yes",
     ]
     data = customers().to_csv(index=False).encode()
-    app = upload(page("rules"), "Upload rules", "\n".join(rules).encode())
+    app = upload(page("rules", "example=template"), "Upload rules", "\n".join(rules).encode())
     app = upload(app, "Upload the training data", data, "customers.csv")
     assert "2 of 3 rules are very likely" in said(app)
     assert len(listed(app)) == 2
@@ -120,10 +120,19 @@ def test_the_error_headline_names_the_least_error_of_every_row(proteins):
 
 
 def test_a_tuned_m_is_applied_with_one_click(proteins):
-    app = page("rules")
-    app.query_params["view"] = "error"
-    button = next(button for button in ran(app).button if button.label.startswith("Use the m-estimate"))
+    app = page("rules", "view=error")
+    button = next(button for button in app.button if button.label.startswith("Use the m-estimate"))
     app = ran(button.click())
     assert labelled(app.selectbox, "Estimator").value == "m"
     m = labelled(app.number_input, "Type m: weight of the prior").value
     assert m == approx(cpest.choose_m(proteins, by="hindsight"), rel=0.01)
+
+
+def test_a_tree_of_weights_gets_no_interval_and_no_nan():
+    tree = "|--- age <= 5.00\n|   |--- weights: [3.25, 0.50] class: no\n"
+    tree += "|--- age >  5.00\n|   |--- weights: [1.75, 7.50] class: yes\n"
+    app = upload(page("rules", "example=template"), "Upload rules", tree.encode())
+    app = ran(labelled(app.button, "#1").click())
+    assert "Nothing says how far to trust the 2 rules" in said(app)
+    assert "no interval" in said(app)
+    assert not re.search(r"\bnan\b", said(app), re.IGNORECASE)

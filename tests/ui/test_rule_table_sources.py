@@ -16,6 +16,10 @@ NOISY = b"r,n,prior,noise\n8,10,0.3,0.05\n"
 ETA = "Type η: label noise"
 
 
+def fresh():
+    return page("rules", "example=template")
+
+
 def exported(downloads):
     return pd.read_csv(io.BytesIO(downloads["cpest-rules.csv"]()))
 
@@ -42,7 +46,7 @@ def change(widgets, label, value):
 
 
 def test_a_bad_upload_leaves_the_table_that_was_loaded_with_its_settings(downloads):
-    app = upload(page("rules"), RULES, b"r,n,prior\n1,2,0.3\n3,4,0.3")
+    app = upload(fresh(), RULES, b"r,n,prior\n1,2,0.3\n3,4,0.3")
     assert "2 rules from file.csv" in said(app)
     change(app.number_input, ETA, 0.2)
     app = upload(app, RULES, b"r,n,prior\n5,2,0.3\n1,2,0.3", "bad.csv")
@@ -54,7 +58,7 @@ def test_a_bad_upload_leaves_the_table_that_was_loaded_with_its_settings(downloa
 
 
 def test_a_new_file_starts_from_its_own_noise_and_an_override_is_visible(downloads):
-    app = change(page("rules").number_input, ETA, 0.2)
+    app = change(fresh().number_input, ETA, 0.2)
     app = upload(app, RULES, NOISY)
     assert exported(downloads).noise.tolist() == [0.05]
     assert "replaces" not in said(app)
@@ -72,7 +76,7 @@ def test_a_links_settings_wait_for_its_file(downloads):
 
 
 def test_a_typed_prior_outlives_a_new_seed_and_counting_outlives_an_edit(downloads):
-    app = paste(page("rules"), "sex = female => survived = yes")
+    app = paste(fresh(), "sex = female => survived = yes")
     assert "holds no counts" in said(app)
     app = upload(app, DATA, PASSENGERS)
     assert counts(downloads) == [[2, 4]]
@@ -86,14 +90,14 @@ def test_a_typed_prior_outlives_a_new_seed_and_counting_outlives_an_edit(downloa
 
 
 def test_a_missing_prior_is_asked_for(downloads):
-    app = upload(page("rules"), RULES, (SAMPLES / "rules/anyburl.txt").read_bytes())
+    app = upload(fresh(), RULES, (SAMPLES / "rules/anyburl.txt").read_bytes())
     assert "There is no prior of the class 'spouse', 'lives_in'" in said(app)
     change(app.number_input, "P(C) of every class left empty", 0.01)
     assert exported(downloads).prior.tolist() == [0.01, 0.01]
 
 
 def test_a_handout_lists_only_the_settings_that_had_an_effect(downloads):
-    app = upload(page("rules"), RULES, NOISY, "mine.csv")
+    app = upload(fresh(), RULES, NOISY, "mine.csv")
     assert "mine.csv" in settings_in(downloads)
     for idle in ("Example", "weight of the prior", "Map columns", "Decimal mark", "Seed", "test labels"):
         assert idle not in settings_in(downloads)
@@ -103,20 +107,20 @@ def test_a_handout_lists_only_the_settings_that_had_an_effect(downloads):
 
 
 def test_one_mapped_column_is_used_beside_r_and_n(downloads):
-    app = upload(page("rules"), RULES, b"r,n,base\n1,2,0.25\n")
+    app = upload(fresh(), RULES, b"r,n,base\n1,2,0.25\n")
     app = change(app.toggle, "Map columns", True)
     change(app.selectbox, "P(C)", "base")
     assert exported(downloads).prior.tolist() == [0.25]
 
 
 def test_an_encoding_can_be_named(downloads):
-    app = upload(page("rules"), RULES, "rule,r,n,prior\nвозраст > 30,1,2,0.3\n".encode("cp1251"))
+    app = upload(fresh(), RULES, "rule,r,n,prior\nвозраст > 30,1,2,0.3\n".encode("cp1251"))
     change(app.text_input, "Encoding", "cp1251")
     assert exported(downloads).rule.tolist() == ["возраст > 30"]
 
 
 def test_data_without_a_header_gets_names_and_missing_marks(downloads):
-    app = upload(page("rules"), RULES, b"age > 30 => sold = yes")
+    app = upload(fresh(), RULES, b"age > 30 => sold = yes")
     app = upload(app, DATA, b"35,yes\n40,no\n999,yes\n20,no\n")
     app = change(data_form(app).text_input, "Column names", "age, sold")
     assert counts(downloads) == [[2, 3]]
@@ -126,12 +130,12 @@ def test_data_without_a_header_gets_names_and_missing_marks(downloads):
 
 @pytest.mark.parametrize("row", ["0,0,0.3,9,0,0", "1,1,0.3,9,1,1", "1e12,1e12,0.3,1e12,1,2"])
 def test_the_smallest_and_largest_tables_get_every_section(row, downloads):
-    upload(page("rules"), RULES, f"r,n,prior,total,test_r,test_n\n{row}".encode())
+    upload(fresh(), RULES, f"r,n,prior,total,test_r,test_n\n{row}".encode())
     assert "Choosing m" in downloads["cpest-rules.html"]().decode()
 
 
 def test_weka_output_is_pasted_and_an_unknown_table_is_mapped(downloads):
-    app = paste(page("rules"), (SAMPLES / "rules/weka-jrip.txt").read_text())
+    app = paste(fresh(), (SAMPLES / "rules/weka-jrip.txt").read_text())
     assert "3 rules from the pasted text, read as Weka JRip output" in said(app)
     app = paste(app, "name;hits;misses;base rate\nfirst;18;2;0,3\nsecond;3;0;0,3")
     assert "Found no counts" in said(app)
@@ -150,7 +154,7 @@ def test_every_way_of_giving_counts_has_its_labels():
 def test_a_tree_without_names_is_given_them(downloads):
     tree = "|--- feature_0 <= 5.00\n|   |--- weights: [3.00, 0.00] class: no\n"
     tree += "|--- feature_0 >  5.00\n|   |--- weights: [1.00, 2.00] class: yes\n"
-    app = upload(page("rules"), RULES, tree.encode())
+    app = upload(fresh(), RULES, tree.encode())
     app = upload(app, DATA, b"id,age,size,sold\na,1,9,no\nb,2,8,no\nc,3,7,no\nd,7,1,no\ne,8,2,yes\nf,9,3,yes\n")
     app = change(app.text_input, "Names of the features", "age")
     assert counts(downloads) == [[3, 3], [2, 3]]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.rules.analysis import Analysis
-from cpest.rules.assessment.combine import MOST_NOISE, NOISE_STEPS, assess
+from cpest.rules.assessment.combine import assess
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.result import Assessment
 from cpest.rules.assessment.shortlist import fold, shortlist
@@ -25,6 +25,8 @@ ORDERS = {
     "significance": "By the paper's significance",
     "file": "In file order",
 }
+NOISE_STEPS = 5
+MOST_NOISE = 0.49  # At η = ½ the labels say nothing.
 MOST_REWORDED = 5_000  # Of a larger table, only the rules that are shown are made readable.
 MOST_COVERED = 50_000_000  # Past this many pairs of a rule and a row, no rules are folded.
 MOST_OVERLAPS = 500_000_000  # Folding compares the best rules until it has about this many shared rows to count.

@@ -6,8 +6,8 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import quoted
-from cpest.rules.assess import gather
 from cpest.rules.assessment.evidence import Evidence
+from cpest.rules.assessment.gathering import gather
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 from cpest.ui.rule_table.answer import ORDERS, Answer, Assessed, Question
 from cpest.ui.rule_table.controls.assumptions import Assumed

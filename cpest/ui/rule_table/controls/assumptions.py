@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from cpest.common import parameters as p
+from cpest.common.errors import InputError
 from cpest.common.wording import number
 from cpest.rules import priors
 from cpest.rules.analysis import Analysis, analyse
@@ -122,8 +123,12 @@ def _estimator(page: Controls, table: RuleTable, compares_estimators: bool) -> t
     if METHODS[method].uses(p.M) or (compares_estimators and {"test_n", "truth"} & set(table.frame)):
         parameters[p.M.name] = page.slider(p.M)
     if METHODS[method].uses(p.DOMAIN_SIZE):
-        usual = min(4 * table.column("total").max(), p.MOST)
-        parameters[p.DOMAIN_SIZE.name] = page.number(p.DOMAIN_SIZE.but(default=usual))
+        total = table.column("total").max()
+        size = page.number(p.DOMAIN_SIZE.but(default=min(4 * total, p.MOST)))
+        if size <= total:
+            label = p.DOMAIN_SIZE.label
+            raise InputError(f"“{label}” is {number(size)}, but it must be above the table's N = {number(total)}.")
+        parameters[p.DOMAIN_SIZE.name] = size
     return method, parameters
 
 
