@@ -70,6 +70,7 @@ def test_rules_that_name_the_datas_values_are_counted_and_the_cross_removes_the_
 
 def test_an_upload_gets_its_charts_and_outlives_a_page_switch(page, tmp_path):
     visit(page, "/rules?example=template&order=file")
+    type_in(page, "Type η: label noise", "0.2")
     upload(page, "Upload rules", PROTEIN_RULES)
     shows(page, "90 rules from protein-rules.csv")
     press(page, "tab", "Estimates")
@@ -88,7 +89,9 @@ def test_an_upload_gets_its_charts_and_outlives_a_page_switch(page, tmp_path):
     chart(page, "Reliability diagram")
     page.get_by_text("P(C) and η by class").click()
     type_in(page, "P(C)", "0.55")
-    assert cpest.read_rules(download(page, "Download xlsx", tmp_path)).prior[0] == 0.55
+    exported = cpest.read_rules(download(page, "Download xlsx", tmp_path))
+    assert exported.prior[0] == 0.55
+    assert "noise" not in exported
 
 
 def test_a_users_text_stays_text_and_stays_theirs(page, chromium, server):

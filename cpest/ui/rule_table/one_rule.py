@@ -3,13 +3,14 @@
 import numpy as np
 
 from cpest.common import parameters as p
-from cpest.common.wording import number, percent
+from cpest.common.wording import number
 from cpest.rules.assessment.result import Assessment
 from cpest.rules.formula import worked_formula
 from cpest.rules.methods import DEFAULT_METHOD, METHODS
 from cpest.rules.scenario import Scenario
 from cpest.ui.explorer import content as explorer
 from cpest.ui.rule_table.answer import Answer
+from cpest.ui.rule_table.rows import chance_text
 from cpest.ui.shell import theme
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, Text, small
 
@@ -59,7 +60,7 @@ def _assessed(assessment: Assessment, threshold: float, chance: float) -> str:
         return f"{estimate}. Its counts are weights, so there is no interval."
     return (
         f"{estimate}, and the 95% interval is {explorer.interval_text(lower, upper)}. The chance that it is above "
-        f"{number(threshold, 3)} is {percent(chance)}."
+        f"{number(threshold, 3)} is {chance_text(chance)}."
     )
 
 

@@ -23,6 +23,11 @@ def probability(value: float) -> str:
     return f"{value:.2f}"
 
 
+def chance_text(chance: float) -> str:
+    """A posterior chance as a percentage. One that rounds to 1 is still no certainty."""
+    return percent(0.9999 if chance == 1 else chance)
+
+
 def _at(kind: str, position: float, symbol: str = "") -> str:
     if math.isnan(position):
         return ""
@@ -103,7 +108,7 @@ class Row:
         return (
             f'<div class="{kind}"><div class="rt-rule">{self._words()}</div>{self._plot()}'
             f"<div><b>{probability(self.estimate)}</b><small>{escape(interval)}</small></div>"
-            f"<div>{escape(probability(self.paper_estimate))}</div><div>{percent(self.chance)}</div></div>"
+            f"<div>{escape(probability(self.paper_estimate))}</div><div>{chance_text(self.chance)}</div></div>"
         )
 
     def _words(self) -> str:

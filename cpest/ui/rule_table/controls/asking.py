@@ -1,5 +1,6 @@
 """The question that is put to the rules: the threshold, the accepted share of false rules, and the filters."""
 
+from copy import copy
 from functools import partial
 
 import streamlit as st
@@ -64,7 +65,8 @@ def _classes(assessed: Assessed) -> dict[str, str]:
 
 def filters(page: Controls, answer: Answer) -> None:
     """Draw the filters that `answer` has read, side by side in the current container."""
-    form = Controls(page.scope)  # Drawing a widget must not list a filter that is off in the handout.
+    form = copy(page)
+    form.used = {}  # Drawing a widget must not list a filter that is off in the handout.
     if len(answer.assessed.class_names) > 1:
         form.choice("class", "Class", _classes(answer.assessed), label_visibility="collapsed", width=170)
     form.choice("order", "Order", ORDERS, label_visibility="collapsed", width=225)

@@ -96,7 +96,8 @@ def _class_boxes(page: Controls, own: pd.DataFrame, noise: float | None) -> None
     """An empty box shows the value that holds meanwhile."""
     names = list(own.index)
     if len(names) > MOST_LISTED:
-        names = Controls(page.scope).several("classes", "Classes", names, names[:1])
+        names = page.several("classes", "Classes", names, names[:1])
+        page.used.pop("Classes", None)  # It only chooses which boxes are shown.
     for name in names:
         rate = _span(own.loc[name, "noise"]) if noise is None else number(noise)
         page.per_class(name, {prior_of(name): _span(own.loc[name, "prior"]), _noise_of(name): rate})
