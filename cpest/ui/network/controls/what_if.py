@@ -77,8 +77,11 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
 
     def changed() -> None:
         widget_changed()
+        edited_rows = st.session_state[key]["edited_rows"]
+        if not edited_rows:
+            return
         new_rows = rows.copy()
-        for row, cells in st.session_state[key]["edited_rows"].items():
+        for row, cells in edited_rows.items():
             for column, probability in cells.items():
                 if probability is None or not 0 <= probability <= 1:
                     typed = "an empty cell" if probability is None else plain(probability)
