@@ -22,9 +22,9 @@ def classroom_form() -> None:
     scenarios: list[tuple[str, str]] = st.session_state.setdefault("classroom scenarios", [])
     draw.blocks([Text(INTRODUCTION)])
     _add_scenario(scenarios)
-    for place, (title, link) in enumerate(scenarios):
+    for title, link in scenarios:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Remove", key=f"remove scenario {place}", on_click=scenarios.pop, args=(place,))
+            st.button("Remove", key=f"remove scenario {title}", on_click=scenarios.remove, args=((title, link),))
             st.text(f"{title}: {link}")
     st.download_button(
         "Download the classroom file",
