@@ -25,8 +25,8 @@ def fair_rules(size, m, noise=0.0):
 
 
 def test_table_3(proteins):
-    found, wanted = cpest.evaluate_rules(proteins).set_index("method"), reference("mse").set_index("method")
-    assert found.loc[wanted.index].to_numpy() == approx(wanted.to_numpy(), abs=1e-7)
+    errors, wanted = cpest.evaluate_rules(proteins).set_index("method"), reference("mse").set_index("method")
+    assert errors.loc[wanted.index].to_numpy() == approx(wanted.to_numpy(), abs=1e-7)
 
 
 @pytest.mark.parametrize("method", [*bayesian()])
@@ -95,14 +95,14 @@ def test_for_fair_rules_the_prediction_holds_where_the_papers_expectation_fails(
 
 def test_recalibration_keeps_its_promise_and_ignores_a_rules_own_hit():
     table = fair_rules(2000, 50)
-    found, hit = cpest.calibrate_rules(table), evaluation.hits(analyse(table), "unit")
+    chances, hit = cpest.calibrate_rules(table), evaluation.hits(analyse(table), "unit")
     assert (
-        calibration.scores(found.recalibrated.to_numpy(), hit)[0]
+        calibration.scores(chances.recalibrated.to_numpy(), hit)[0]
         < 0.03
-        < calibration.scores(found.significance.to_numpy(), hit)[0]
+        < calibration.scores(chances.significance.to_numpy(), hit)[0]
     )
     table.loc[(row := hit.argmax()), "test_r"] = 30
-    assert cpest.calibrate_rules(table).recalibrated[row] == found.recalibrated[row]
+    assert cpest.calibrate_rules(table).recalibrated[row] == chances.recalibrated[row]
 
 
 def test_a_cross_fitted_m_serves_all_three_functions(proteins):

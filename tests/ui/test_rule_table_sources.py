@@ -98,9 +98,10 @@ def test_a_missing_prior_is_asked_for(downloads):
 
 def test_a_handout_lists_only_the_settings_that_had_an_effect(downloads):
     app = upload(fresh(), RULES, NOISY, "mine.csv")
-    assert "mine.csv" in settings_in(downloads)
+    settings = settings_in(downloads)
+    assert "mine.csv" in settings
     for idle in ("Example", "weight of the prior", "Map columns", "Decimal mark", "Seed", "test labels"):
-        assert idle not in settings_in(downloads)
+        assert idle not in settings
     assert "m: weight of the prior" not in [slider.label for slider in app.slider]
     change(app.selectbox, "Estimator", "m")
     assert "weight of the prior" in settings_in(downloads)
