@@ -38,7 +38,7 @@ def ceiling(scores: Floats, classes: Bools) -> NoiseCeiling:
     Both arguments are classes × rows, and a row is of one class at most. Rows of none form a further class.
     """
     rest = ~classes.any(axis=0)
-    if rest.any():
+    if rest.any() or len(classes) == 1:
         scores, classes = np.vstack([scores, 1 - scores.sum(axis=0)]), np.vstack([classes, rest])
     second, best = np.sort(scores, axis=0)[-2:]
     confident = np.argsort(second - best, kind="stable")[: round(CONFIDENT_SHARE * len(best))]

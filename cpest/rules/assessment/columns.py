@@ -14,10 +14,10 @@ from cpest.tables.data import DataTable
 LEAST_PER_VALUE = 10  # With fewer rows on a side or to a word, a column can part the classes by chance.
 
 REASONS = {
-    "unreadable": "they cannot be read",
-    "identifier": "they only tell rows apart",
-    "giveaway": "each gives the class away, and no rule uses it",
-    "size": f"the table would pass the limit of {limits.CELLS:,} cells",
+    "unreadable": "for being unreadable",
+    "identifier": "for only telling rows apart",
+    "giveaway": "for giving the class away while in no rule",
+    "size": f"to stay within the limit of {limits.CELLS:,} cells",
 }
 
 
@@ -53,9 +53,7 @@ def usable_columns(
             room -= feature_count(attribute)
     attributes.sort(key=lambda attribute: data.names.index(attribute.name))
     notes = [
-        f"The assessment leaves out the columns {listed(names)}: {REASONS[reason]}."
-        for reason, names in left_out.items()
-        if names
+        f"Left out of the assessment {REASONS[reason]}: {listed(names)}." for reason, names in left_out.items() if names
     ]
     return attributes, notes
 

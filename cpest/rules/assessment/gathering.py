@@ -16,7 +16,7 @@ from cpest.rules.assessment.columns import usable_columns
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.features import from_attributes
 from cpest.rules.assessment.neighbours import Recombination
-from cpest.rules.assessment.rates import data_rate, tree_rates
+from cpest.rules.assessment.rates import classifier_weight, data_rate, tree_rates
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.ruleset import RuleSet
@@ -98,6 +98,7 @@ def _rate(
     fit_progress = partial(_report, progress, 0, CLASSIFIERS_SHARE)
     predictions = classifiers.predict(from_attributes(attributes, rows), classes, seed, fit_progress)
 
+    weights = [classifier_weight(chances) for chances in predictions.chances]
     recombined = _RecombinedTable(coverage.data, rows, attributes, predictions.recombination)
     own_covers = _covers(coverage, rules, coverage.data, coverage.rows)
     recombined_covers = _covers(coverage, rules, recombined, np.ones(recombined.size, dtype=bool))
@@ -105,7 +106,7 @@ def _rate(
         label, covered = class_of[parsed[rule].outcome], np.searchsorted(rows, own)
         if len(covered):
             chances = predictions.chances[label, covered], predictions.recombined_chances[label, copies]
-            rates[place] = data_rate(classes[label, covered].sum(), *chances)
+            rates[place] = data_rate(classes[label, covered].sum(), *chances, weights[label])
         else:
             rates[place] = classes[label].mean()
         if place % 1000 == 0:

@@ -37,9 +37,14 @@ class Candidate(NamedTuple):
 
 
 def from_counts(r: Floats, n: Floats, prior: Floats, phi: Floats, psi: Floats) -> list[Candidate]:
-    """Priors about the m-estimate (2), of weight w·√(n + 1)/4, for a range of m and w."""
+    """Priors about the m-estimate (2), of weight w·√(n + 1)/4, for a range of m and w.
 
-    right, size = n * corrected_frequency(r, n, phi, psi), np.sqrt(n + 1) / 4
+    Under noise, r/n is corrected by (7), and each example counts for (1 − φ − ψ)².
+    """
+    frequency = corrected_frequency(r, n, phi, psi)
+    n = n * (1 - phi - psi) ** 2
+
+    right, size = n * frequency, np.sqrt(n + 1) / 4
 
     def priors(m: float, weight: float, rules: Ints | slice) -> tuple[Floats, Floats]:
         return (right[rules] + m * prior[rules]) / (n[rules] + m), weight * size[rules]

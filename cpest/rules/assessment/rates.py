@@ -4,9 +4,8 @@ import numpy as np
 
 from cpest.common.arrays import Floats, Ints, ratio
 
-CLASSIFIER_WEIGHT = 200  # The m of the m-estimate whose prior mean is the classifiers' chance.
 MOST_LUCK = 3.5  # The most standard errors by which selection is taken to have flattered r/n.
-RECOMBINED_WEIGHT = 15  # A rule of this cover listens as much to recombined rows as to its own.
+RECOMBINED_WEIGHT = 10  # A rule of this cover listens as much to recombined rows as to its own.
 SPLIT_DOUBT = 12.0  # The χ² at which a large split of a tree that explains nothing is believed by half.
 SMALL_SIDE = 8.0  # A split with this few examples on one side needs twice the χ².
 FIRST_DOUBT = 15.0  # For all splits, in the first pass that finds how much the tree explains.
@@ -17,12 +16,24 @@ def belief(chi_squared: Floats, doubt: Floats | float) -> Floats:
     return ratio(chi_squared**2, chi_squared**2 + doubt**2)
 
 
-def data_rate(r: float, chances: Floats, recombined_chances: Floats) -> float:
+def classifier_weight(chances: Floats) -> float:
+    """The m of the m-estimate whose prior mean is the classifiers' chance, given the chances of all rows.
+
+        m = 3000 · (1 − R²)², kept within [10, 300]
+
+    R² is the share of the labels' variance that the chances explain. The less the outcome is left to chance, the less
+    of a rule's count can be luck.
+    """
+    unexplained = ratio(np.mean(chances * (1 - chances)), chances.mean() * (1 - chances.mean()))
+    return float(np.clip(3000 * unexplained**2, 10, 300))
+
+
+def data_rate(r: float, chances: Floats, recombined_chances: Floats, m: float) -> float:
     """The rate of one rule, from the out-of-fold chances of the rows and the recombined rows that it covers.
 
     With μ and μ′ the means of the two, and n the number of rows:
 
-        rate = (r + 200 μ)/(n + 200) + (μ′ − μ) · 15/(n + 15)
+        rate = (r + m μ)/(n + m) + (μ′ − μ) · 10/(n + 10)
 
     The first term stays within 3.5 standard errors of r/n, so that a rule which the classifiers missed keeps what
     luck cannot explain. μ′ counts μ as one more row.
@@ -31,7 +42,7 @@ def data_rate(r: float, chances: Floats, recombined_chances: Floats) -> float:
     mean = chances.mean()
     pooled = (r + n * mean + 1) / (2 * n + 2)
     luck = MOST_LUCK * np.sqrt(pooled * (1 - pooled) / n)
-    shrunk = np.clip((r + CLASSIFIER_WEIGHT * mean) / (n + CLASSIFIER_WEIGHT), r / n - luck, r / n + luck)
+    shrunk = np.clip((r + m * mean) / (n + m), r / n - luck, r / n + luck)
     recombined_mean = (recombined_chances.sum() + mean) / (len(recombined_chances) + 1)
     return float(shrunk + (recombined_mean - mean) * RECOMBINED_WEIGHT / (n + RECOMBINED_WEIGHT))
 

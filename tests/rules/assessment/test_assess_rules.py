@@ -208,8 +208,8 @@ def test_columns_that_give_the_class_away_or_name_rows_are_left_out():
     )
     result = cpest.assess_rules(RULES, leaky)
     assert result["estimate"].tolist() == cpest.assess_rules(RULES, table)["estimate"].tolist()
-    assert "'refund', 'status': each gives the class away" in notes(result)
-    assert "'name': they only tell rows apart" in notes(result)
+    assert "giving the class away while in no rule: 'refund', 'status'" in notes(result)
+    assert "only telling rows apart: 'name'" in notes(result)
 
 
 def test_odd_tables_and_rules_still_get_a_proper_answer():
@@ -219,6 +219,7 @@ def test_odd_tables_and_rules_still_get_a_proper_answer():
     assert "With 12 rows, the data is too small" in notes(tiny)
     constant = cpest.assess_rules(["fee = 1 => churn = yes"], table[["churn"]].assign(fee=1))
     assert "no column from which to predict 'churn'" in notes(constant)
+    assert cpest.assess_rules(RULES[:1], table.assign(churn="yes"))["estimate"][0] > 0.95
     rare = table.assign(churn=["yes"] + ["no"] * 39)
     result = cpest.assess_rules([*RULES, "age > 99 => churn = yes"], rare)
     assert result[RESULTS].apply(lambda column: column.between(0, 1)).all(axis=None)

@@ -7,7 +7,7 @@ from scipy import sparse, stats
 from cpest.rules.assessment import classifiers, held_out, neighbours, spread
 from cpest.rules.assessment.ceiling import ceiling
 from cpest.rules.assessment.features import Features, from_attributes
-from cpest.rules.assessment.rates import data_rate, tree_rates
+from cpest.rules.assessment.rates import classifier_weight, data_rate, tree_rates
 from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.rules.noise import effective_counts
 from cpest.tables.data import read_data_table
@@ -74,11 +74,13 @@ def test_a_recombined_row_takes_whole_columns_from_another_row():
 
 
 def test_the_rate_from_data_follows_its_formula():
-    assert data_rate(9, np.full(10, 0.6), np.full(19, 0.4)) == pytest.approx(129 / 210 + (0.41 - 0.6) * 15 / 25)
+    assert data_rate(9, np.full(10, 0.6), np.full(19, 0.4), 200) == pytest.approx(129 / 210 + (0.41 - 0.6) * 10 / 20)
+    assert classifier_weight(np.array([0.05, 0.95])) == pytest.approx(3000 * 0.19**2)
+    assert (classifier_weight(np.array([0.0, 1.0])), classifier_weight(np.array([0.4, 0.6]))) == (10, 300)
 
 
 def test_a_large_rule_keeps_what_luck_cannot_explain():
-    assert data_rate(360, np.full(400, 0.3), np.full(400, 0.3)) == pytest.approx(0.9 - 3.5 * 0.0245, abs=1e-3)
+    assert data_rate(360, np.full(400, 0.3), np.full(400, 0.3), 200) == pytest.approx(0.9 - 3.5 * 0.0245, abs=1e-3)
 
 
 def stump(left, right):
