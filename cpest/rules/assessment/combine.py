@@ -10,8 +10,6 @@ from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.result import Assessment
 from cpest.rules.posterior import Posterior
 
-NOISE_STEPS = 5
-MOST_NOISE = 0.49
 
 ADVICE = {
     "data": "Assessed on the training data. Test counts would narrow the intervals.",
