@@ -83,7 +83,7 @@ export class Chart {
   #points = [];
   #structure = "";
   #legendText = "";
-  #width = 0;
+  #size = { width: 0, height: 0 }; // Measuring it in each frame would force a layout.
   #drawing = false;
   #outdated = false;
 
@@ -95,9 +95,8 @@ export class Chart {
     const downloads = element("div", { class: "cp-downloads" }, this.#button("svg"), this.#button("png"));
     this.element = element("figure", { class: "cp-chart", "aria-label": name }, this.legend, this.plot, downloads);
     this.observer = new ResizeObserver(() => {
-      if (this.plot.clientWidth !== this.#width) {
-        this.#render();
-      }
+      this.#size = { width: this.plot.clientWidth, height: this.plot.clientHeight };
+      this.#render();
     });
     this.observer.observe(this.plot);
   }
@@ -146,7 +145,7 @@ export class Chart {
     this.#drawing = true;
     try {
       await Promise.resolve(); // The caller may be about to attach the chart, or to draw again.
-      while (this.#outdated && this.#figure.traces.length > 0 && this.plot.clientWidth > 0) {
+      while (this.#outdated && this.#figure.traces.length > 0 && this.#size.width > 0) {
         this.#outdated = false;
         await this.#paint();
       }
@@ -157,12 +156,11 @@ export class Chart {
 
   #paint() {
     const { traces } = this.#figure;
-    this.#width = this.plot.clientWidth;
-    const layout = { ...this.#layout(), width: this.#width, height: this.plot.clientHeight };
+    const layout = { ...this.#layout(), ...this.#size };
     const structure = structureOf(traces, layout);
-    const points = traces.map(({ x, y, text, textposition }) => ({ x, y, text, textposition }));
+    const points = traces.map(({ x, y, text, textposition }) => ({ x: x?.slice(), y: y?.slice(), text, textposition }));
     const before = this.#points;
-    this.#points = structuredClone(points);
+    this.#points = points;
     if (structure === this.#structure) {
       const changed = [...points.keys()].filter((index) => !isSame(points[index], before[index]));
       const frame = { data: changed.map((index) => points[index]), traces: changed };

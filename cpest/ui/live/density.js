@@ -327,7 +327,9 @@ export class DensityChart {
       scaleTrace(fit, frame),
     ];
     this.chart.draw(traces, layoutOf(frame));
-    this.chart.describe(`Densities. Estimate ${probability(value)}; 95% interval ${interval(...fit.interval())}.`);
+    if (!dragging) {
+      this.chart.describe(`Densities. Estimate ${probability(value)}; 95% interval ${interval(...fit.interval())}.`);
+    }
   }
 
   destroy() {

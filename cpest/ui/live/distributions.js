@@ -82,6 +82,9 @@ export class PointMass {
  * rounding error.
  */
 export class Density {
+  /** @type {Map<number, number>} The chart, the sentence and the notes all ask for the same few. */
+  #quantiles = new Map();
+
   /**
    * @param {number} a
    * @param {number} b
@@ -157,6 +160,13 @@ export class Density {
 
   /** @param {number} level */
   quantile(level) {
+    const known = this.#quantiles.get(level) ?? this.#findQuantile(level);
+    this.#quantiles.set(level, known);
+    return known;
+  }
+
+  /** @param {number} level */
+  #findQuantile(level) {
     const massBelow = level * this.total;
     const massAbove = (1 - level) * this.total;
     if (massBelow <= this.tailAtZero) {
