@@ -56,7 +56,7 @@ def show(page: Page) -> None:
             result = answer_tab.estimate(loaded, asked, options)
             report = answer_tab.show(result, page.value(p.T))
         elif view == "graph" and builder is not None:
-            report = builder.tab()
+            report = builder.tab(question)
         elif view == "tables":
             report = tables.tables_tab(page, loaded, asked, options)
         elif view == "study":

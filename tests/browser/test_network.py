@@ -37,6 +37,10 @@ def test_from_a_table_with_gaps_to_an_interval_by_clicking(page, tmp_path):
     assert list(asked[["lower", "upper"]]) == pytest.approx([lower, upper])
     assert list(asked[["evidence", "data", "rows"]]) == ["fever = yes", "clinic.csv", 80]
 
+    upload(page, "Data table", SAMPLES / "lawn.csv")  # The next file takes none of this one's settings.
+    expect(page.get_by_role("cell", name="sprinkler", exact=True)).to_be_visible()
+    expect(page).to_have_url("/network?network=edges&file=lawn.csv")
+
 
 def test_a_what_if_is_typed_into_the_table(page):
     visit(page, "/network?view=tables")

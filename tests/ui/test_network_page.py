@@ -203,7 +203,7 @@ def test_from_a_table_with_gaps_to_an_interval(files):
     assert "P(ill = yes) is about" in said(app)
     app = ask(app, ["ill = yes"], ["fever = yes"])
     assert "missing at random: 10 in 'fever', 4 in 'ill'" in said(app)
-    assert "it might match 10 with missing values" in said(app)
+    assert "may match 10 incomplete rows besides" in said(app)
     assert "an arrow is not a cause" in said(app)
     *_, bayes, (lower, upper), _ = snippet(app, clinic=clinic(gaps=True))
     assert f"about {bayes:.2f}; its 95% interval is {lower:.2f} to {upper:.2f}" in said(app)

@@ -59,12 +59,12 @@ def matching(result: Result) -> str:
     matches, undecided = result.answer.matching_rows, result.answer.undecided_rows
     if not result.asked.evidence:
         return f"With no evidence, it rests on {rows}. Click a variable in the graph to give some."
-    if matches:
-        sentence = f"The evidence matches {matches:,} of {rows}"
-    else:
-        sentence = f"The evidence matches none of {rows}, so the answer leans on the graph and the prior"
+    how_many = f"{matches:,}" if matches else "none"
+    sentence = f"The evidence matches {how_many} of {rows}"
     if undecided:
-        sentence += f"; it might match {undecided:,} with missing values"
+        sentence += f", and may match {counted(undecided, 'incomplete row')} besides"
+    if not matches:
+        sentence += ", so the answer leans on the graph and the prior"
     return f"{sentence}."
 
 

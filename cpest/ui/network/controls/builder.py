@@ -17,7 +17,7 @@ from cpest.networks.suggest import compare_graphs
 from cpest.tables.data import DataTable
 from cpest.tables.discrete import BINS, Discretised, discretise
 from cpest.ui.network.content import graphs as content
-from cpest.ui.network.controls.question import read_items
+from cpest.ui.network.controls.question import QuestionForm, read_items
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.network.question import is_binned, item_of
 from cpest.ui.shell import draw, jobs
@@ -98,8 +98,8 @@ class Builder:
 
         return remember("loaded", (self.table, self.edges, self.binning), build)
 
-    def tab(self) -> Report:
-        """Draw the outcome, the suggested graphs, the edges and the columns."""
+    def tab(self, question: QuestionForm | None = None) -> Report:
+        """Draw the outcome, the suggested graphs, the edges with their picture once they have one, and the columns."""
         try:
             columns = remember("columns", (self.table, self.binning), lambda: discretise(self.table, **self.binning))
         except InputError as error:  # Typed edges can still do without the column that cannot be read.
@@ -111,6 +111,9 @@ class Builder:
         outcome = self.page.choice("outcome", "Outcome", outcomes, width=320)
         suggestions = st.container()
         self._edges_box()
+        with st.container():
+            if question is not None:
+                question.graph()
         draw.blocks([Heading("Columns")])
         self._cut_controls(columns)
         listing = content.columns(self.table, states)
