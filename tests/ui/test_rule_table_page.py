@@ -126,6 +126,7 @@ def test_a_tuned_m_is_applied_with_one_click(proteins):
     assert labelled(app.selectbox, "Estimator").value == "m"
     m = labelled(app.number_input, "Type m: weight of the prior").value
     assert m == approx(cpest.choose_m(proteins, by="hindsight"), rel=0.01)
+    assert re.search(r"Without hindsight it is [\d.]+, for m cross-fitted", said(app))
 
 
 def test_a_tree_of_weights_gets_no_interval_and_no_nan():

@@ -72,7 +72,7 @@ def error_report(
     table = _table_3(rules, others or {})
     choices = _choices(rules, tuned, validated or {})
     return [
-        _headline(rules, table, choices),
+        _headline(rules, tuned, table, choices),
         *_figure_1(rules, table[ERROR][BASELINE]),
         Heading("Mean squared error of every estimator (Table 3)"),
         Table(table),
@@ -80,10 +80,13 @@ def error_report(
     ]
 
 
-def _headline(rules: Analysis, table: pd.DataFrame, choices: list[Choice]) -> Text:
+def _headline(rules: Analysis, tuned: Tuning, table: pd.DataFrame, choices: list[Choice]) -> Text:
     """Name the least error of both tables; and if that was tuned in hindsight, also the least that was not."""
     fair = dict(zip(table["Estimator"], table[ERROR], strict=True))
     flattered: dict[str, float] = {}
+    if np.isclose(p.M.number(rules.assumptions.m), tuned.hindsight_m, rtol=0.01):  # The tuned m has been applied.
+        name = table["Estimator"][M_ESTIMATE]
+        flattered[name] = fair.pop(name)
     for choice in choices:
         group = flattered if choice.sees_test_counts == "Yes" else fair
         group[f"{choice.name} ({choice.value})"] = choice.error

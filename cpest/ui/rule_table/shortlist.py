@@ -89,7 +89,7 @@ def rows(answer: Answer, rules: Ints, numbered: bool = False) -> list[Row]:
     return [
         Row(
             text=texts[place],
-            facts=_facts(answer, rule),
+            facts=_facts(answer, rule, texts[place]),
             badge=_badge(answer, rule),
             estimate=assessment.estimate[place],
             lower=lower[place],
@@ -123,9 +123,10 @@ def _counts(answer: Answer, rule: int, right: str, covered: str) -> str:
     return "" if np.isnan(r + n) else f"{number(r)} of {number(n)}"
 
 
-def _facts(answer: Answer, rule: int) -> list[str]:
+def _facts(answer: Answer, rule: int, text: str) -> list[str]:
     assessed, facts = answer.assessed, []
-    if name := assessed.loaded.prediction(rule):
+    name = assessed.loaded.prediction(rule)
+    if name and not text.endswith(f"=> {name}"):
         facts.append(f"→ {name}")
     facts.append(f"training {_counts(answer, rule, 'r', 'n')}")
     if tested := _counts(answer, rule, "test_r", "test_n"):
