@@ -42,8 +42,8 @@ def test_from_a_table_with_gaps_to_an_interval_by_clicking(page, tmp_path):
     expect(page).to_have_url("/network?network=edges&file=lawn.csv")
 
 
-def test_a_what_if_is_typed_into_the_table(page):
-    visit(page, "/network?view=tables")
+def test_a_what_if_the_graph_by_keyboard_and_an_uploaded_network(page, tmp_path):
+    visit(page, "/network?view=tables&repeats=5&splits=2")
     page.get_by_text("What if its true table").click()
     grid = page.get_by_test_id("stDataFrame")
     expect(grid.get_by_role("gridcell", name="0.05", include_hidden=True)).to_be_attached()
@@ -57,9 +57,7 @@ def test_a_what_if_is_typed_into_the_table(page):
     press(page, "button", "Restore")
     shows(page, "Asia, the chest clinic: 8 variables")
 
-
-def test_the_graph_by_keyboard_and_the_studies_of_an_uploaded_network(page, tmp_path):
-    visit(page, "/network?network=drugs&repeats=5&splits=2")
+    choose(page, "Network", "Naive Bayes, on the drug data")
     page.get_by_label("Find a variable").fill("LOGP")
     page.keyboard.press("Enter")
     page.get_by_label("A number").fill("9.5")
