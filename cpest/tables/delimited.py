@@ -38,7 +38,7 @@ class Layout:
 
     @property
     def has_row_names(self) -> bool:
-        """Whether each row starts with a name that has no header above it, as R writes them."""
+        """Whether each row starts with a name that has no header above it, as R writes and Jupyter shows them."""
         body = self.body
         if not body or not any(row[-1] for row in body):
             return False
@@ -51,7 +51,8 @@ class Layout:
             return True
         if self.header[0] == "rules":
             return all(name.isdecimal() for name in names)
-        return names == [str(number) for number in range(1, len(names) + 1)]
+        first = 0 if names[0] == "0" else 1
+        return names == [str(number) for number in range(first, first + len(names))]
 
 
 def sniff(text: str, expected: Collection[str] = ()) -> Layout:

@@ -11,7 +11,7 @@ from cpest.common import limits
 from cpest.common.arrays import Ints
 from cpest.common.errors import InputError, counted, quoted
 from cpest.tables.faults import Faults
-from cpest.tables.header import HEAD, Row, filled, looks_like_data, matches
+from cpest.tables.header import HEAD, Row, filled, matches, share_like_data
 from cpest.tables.options import TableOptions
 
 Record = tuple[int, Row]
@@ -19,6 +19,8 @@ Record = tuple[int, Row]
 
 CHUNK_CELLS = 20_000  # Rows are packed into columns this many cells at a time, which keeps memory low.
 MOST_COMMENTS = 5
+COULD_BE_DATA, IS_DATA = 1 / 2, 2 / 3  # Shares of a first row's cells that fit the columns below.
+LEAST_ROWS_BELOW = 3  # Fewer cannot show that the first row is data.
 COMMENT_STARTS = ("#", "only showing top ")  # The second is Spark's last line.
 
 
@@ -113,8 +115,14 @@ def pack_rows(header: Row, records: Iterable[Record]) -> Grid:
 
 def _judge_first_row(first: Row, below: Sequence[Row], keys: Collection[str]) -> tuple[bool, list[str]]:
     """Whether the first row is a header, and a note if there is any doubt."""
-    if not looks_like_data(first, below):
+    share = share_like_data(first, below)
+    if share < COULD_BE_DATA:
         return True, []
+    if share <= IS_DATA or len(below) < LEAST_ROWS_BELOW:
+        return True, [
+            f"The first row, {quoted(', '.join(first))}, was taken as the header. "
+            "If it is data, say so, or name the columns."
+        ]
     values = {cell.strip() for row in below for cell in row}
     new_words = [cell for cell in first if cell.strip() not in values and any(map(str.isalpha, cell))]
     doubt = f"The first row, {quoted(', '.join(first))}, looks like data"

@@ -56,18 +56,21 @@ def find_header(rows: Sequence[Row], keys: Collection[str] = ()) -> int:
     return start
 
 
-def looks_like_data(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a table's first row is data and not a header: no word stands over numbers, and most cells fit in."""
-    if len(below) < 3 or _counts_upward(row):
-        return False
+def share_like_data(row: Row, below: Sequence[Row]) -> float:
+    """The share of a first row's cells that fit the columns below: numbers over numbers, and words that recur.
+
+    It is 0 for a row that is plainly a header, because it has a word over numbers or numbers its columns.
+    """
+    if not filled(row) or _counts_upward(row):
+        return 0.0
     fitting = 0
     for place, cell in enumerate(row):
         column = _column(below, place)
         if cell.strip() in column or (_is_number(cell) and _all_numbers(column)):
             fitting += 1
         elif cell.strip().lower() not in MISSING_NUMBER_MARKS and _all_numbers(column):
-            return False
-    return fitting > 2 / 3 * filled(row) > 0
+            return 0.0
+    return fitting / filled(row)
 
 
 def _first_full_row(rows: Sequence[Row]) -> int:
