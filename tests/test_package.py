@@ -1,13 +1,11 @@
 import importlib
 import inspect
-import re
 import subprocess
 import sys
 import zipfile
 
 import pytest
 
-import cpest
 from tests.conftest import HERE
 
 ROOT = HERE.parent
@@ -31,13 +29,6 @@ def test_the_wheel_holds_the_dashboard_and_the_data(tmp_path):
         "ui/explorer/explorer.js",
     ]
     assert {f"cpest/{name}" for name in wanted} <= names
-
-
-@pytest.mark.parametrize("name", ["README.md", "docs/library.md"])
-def test_the_docs_examples_run(name):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
-    exec("\n".join(examples), found := {})
-    assert isinstance(found["e"], cpest.Estimate)
 
 
 def test_a_foreign_origin_is_refused_without_asking_for_the_public_address(monkeypatch):

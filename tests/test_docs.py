@@ -1,0 +1,53 @@
+"""The manual's examples run, its figures are the ones that they give, and its links lead somewhere."""
+
+import re
+
+import pytest
+
+import cpest
+from cpest import networks
+from tests.conftest import HERE
+
+ROOT = HERE.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(name):
+        text, variables = (ROOT / name).read_text("utf-8"), {}
+        exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), variables)
+        return " ".join(text.split()), variables
+
+    return run
+
+
+def test_the_readme(run_examples):
+    text, variables = run_examples("README.md")
+    assert f"{variables['e'].value:.3f}, with a {variables['e'].significance:.0%} chance" in text
+    assert 0 < variables["rules"]["shortlist"].sum() < len(variables["rules"])
+
+
+def test_the_library_page(run_examples):
+    _, variables = run_examples("docs/library.md")
+    assert isinstance(variables["e"], cpest.Estimate)
+    assert networks.read_network("fitted.bif").states == variables["net"].states
+
+
+def test_the_tutorial(run_examples):
+    text, variables = run_examples("docs/tutorial.md")
+    stated = re.search(r"\| (\d+)% \| (\d+)% \| (\d+)% \|", text).groups()
+    computed = [100 * variables[name] for name in ("in_training", "promised", "delivered")]
+    assert computed == pytest.approx(list(map(int, stated)), abs=3)  # Versions of scikit-learn differ a little.
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
