@@ -16,10 +16,6 @@ def seconds(*jobs: Callable[[], object], repeats: int = 5) -> list[float]:
     return [statistics.median(own) for own in times]
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
-def report(work: str, ours: float, baseline: float, most: float | None = None) -> None:
-    target = "" if most is None else f" (target {most:g}: {verdict(ours <= most * baseline)})"
-    print(f"{work}: {ours:.3f} s against {baseline:.3f} s, ratio {ours / baseline:.3g}{target}", flush=True)
+def report(work: str, ours: float, baseline: float) -> None:
+    """Print a time, its baseline's and their ratio."""
+    print(f"{work}: {ours:.3f} s against {baseline:.3f} s, ratio {ours / baseline:.3g}", flush=True)

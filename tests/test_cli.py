@@ -80,3 +80,15 @@ def test_bad_input_exits_with_2_and_no_partial_result(arguments, message):
     result = run(*arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_the_order_of_unnamed_classes_can_be_given():
+    rules = table("estimate", SAMPLES / "rules/wild/orange-order.txt", "--class-order", "small,medium,large")
+    assert rules[["r", "n"]].to_numpy().tolist()[:3] == [[18, 18], [28, 28], [2, 2]]
+
+
+def test_data_is_read_with_the_given_names_marks_and_encoding(tmp_path):
+    (tmp_path / "data").write_bytes("ж,да\nж,нет\nж,NA\nм,нет\n".encode("cp1251"))
+    flags = "--names", "sex,saved", "--missing", "NA", "--encoding", "cp1251"
+    rules = table("count", "-", tmp_path / "data", *flags, given="sex = ж => saved = да".encode("cp1251"))
+    assert rules[["r", "n"]].to_numpy().tolist() == [[1, 2]]

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.browser.conftest import chart, choose, press, shows, visit
 
 
-def test_a_run_goes_to_the_rule_table(page):
+def test_a_run_goes_to_the_rule_table_with_its_data(page):
     visit(page, "/lab")
     chart(page, "against rules retained")
     shows(page, "m by cross-validation")
@@ -11,6 +11,8 @@ def test_a_run_goes_to_the_rule_table(page):
     choose(page, "Domain", "Potent drugs")
     press(page, "button", "Open in Rule table")
     shows(page, "rules from a Lab run on Potent drugs")
+    shows(page, "In use: its training data")
+    shows(page, "Shortlist for η")
 
 
 def test_the_paper_and_the_cost_of_noise(page):

@@ -62,3 +62,19 @@ def test_a_cold_server_opens_a_deep_link_stops_a_study_that_is_left_and_ends_qui
         until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
         assert "Traceback" not in server.log.read_text()
         assert "leaked" not in server.log.read_text()
+
+
+def test_on_a_phone_a_swipe_over_a_chart_scrolls_the_page(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    device = page.context.new_cdp_session(page)
+    device.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    visit(page, "/ml-gap")
+    plot = chart(page, "").locator(".nsewdrag").first
+    plot.scroll_into_view_if_needed()
+    box = plot.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    for step in range(10):
+        kind = "touchMove" if step else "touchStart"
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - 15 * step}]})
+    device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert plot.bounding_box()["y"] < box["y"] - 50

@@ -160,3 +160,12 @@ def test_a_tree_without_names_is_given_them(downloads):
     app = change(app.text_input, "Names of the features", "age")
     assert counts(downloads) == [[3, 3], [2, 3]]
     assert "age ≤ 5" in said(app)
+
+
+def test_the_order_of_unnamed_classes_can_be_typed(downloads):
+    app = upload(fresh(), RULES, (SAMPLES / "rules/wild/orange-order.txt").read_bytes())
+    order = labelled(app.text_input, "Order of the classes")
+    app = ran(order.set_value("large, medium, small"))
+    assert counts(downloads)[0] == [0, 18]
+    ran(labelled(app.text_input, "Order of the classes").set_value("small, medium, large"))
+    assert counts(downloads)[0] == [18, 18]
