@@ -150,7 +150,7 @@ def compare_tables(
     bdeu: bool = False,
     seed: int = 0,
     progress: Progress = no_progress,
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, list[str]]:
     """List one variable's table under the three fits, with the counts behind it.
 
     Parameters
@@ -161,15 +161,18 @@ def compare_tables(
 
     Returns
     -------
-    DataFrame
+    table : DataFrame
         A row for each cell: the parents' states (`given`), the `state`, its `count`, the `row_count`, `wrong_ml`,
         `right_ml`, `bayes`, and whether the data leaves the table's row `empty`. Where values are hidden, the counts
-        are those expected under wrong ML. `attrs["notes"]` reports a fit that did not converge.
+        are those expected under wrong ML.
+    notes : list of str
+        On missing values, and on a fit that did not converge.
 
     Examples
     --------
     >>> net = Network({"a": ["0", "1"], "b": ["0", "1"]}, {"b": ["a"]})
-    >>> compare_tables(net, pd.DataFrame({"a": [0, 0], "b": [0, 0]}), "b", {"a": 1, "b": 1})
+    >>> table, notes = compare_tables(net, pd.DataFrame({"a": [0, 0], "b": [0, 0]}), "b", {"a": 1, "b": 1})
+    >>> table
        given state  count  row_count  wrong_ml  right_ml  bayes  empty
     0  a = 0     0    2.0        2.0       1.0       1.0   0.75  False
     1  a = 0     1    0.0        2.0       0.0       0.0   0.25  False
@@ -196,5 +199,4 @@ def compare_tables(
         }
     )
     progress(1.0)
-    table.attrs["notes"] = list(dict.fromkeys(fitter.notes))
-    return table
+    return table, list(dict.fromkeys(fitter.notes))

@@ -162,7 +162,6 @@ LEARNERS = {
     "tree": Kind("Tree-augmented", tree_augmented),
     "bic": Kind("Hill-climbed by BIC", hill_climbed),
 }
-KINDS = {name: kind.label for name, kind in LEARNERS.items()}
 
 
 def cross_validate(

@@ -152,7 +152,8 @@ def test_bayes_tables_with_missing_values_are_the_posterior_mean():
 
 
 def test_one_table_lists_expected_counts_and_empty_rows():
-    table = compare_tables(CHAIN, rows("000", "011", "0?1"), "b", {"a": 1, "b": 0})
+    table, notes = compare_tables(CHAIN, rows("000", "011", "0?1"), "b", {"a": 1, "b": 0})
+    assert "missing at random: 1 in 'b'" in notes[0]
     assert list(table["count"]) == approx([1, 2, 0, 0], abs=1e-4)
     assert list(table["empty"]) == [False, False, True, True]
     assert list(table.wrong_ml) == approx([1 / 3, 2 / 3, 0.5, 0.5], abs=1e-4)

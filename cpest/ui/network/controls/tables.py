@@ -34,10 +34,9 @@ def tables_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, Any]
     job = partial(compare_tables, net, loaded.data, name, asked.evidence, **options)
     key = (loaded, name, asked.evidence, options)
     if loaded.data.isna().any(axis=None):
-        table = jobs.study("tables", key, job, label="Fitting the tables…")
+        table, notes = jobs.study("tables", key, job, label="Fitting the tables…")
     else:
-        table = remember("tables", key, job)
-    notes = table.attrs["notes"]
+        table, notes = remember("tables", key, job)
     if loaded.sampled:
         table = table.assign(truth=net.tables[name].ravel())
 
