@@ -167,7 +167,7 @@ def noise_ceiling(
     Returns
     -------
     NoiseCeiling
-        A named pair of the `estimate` and its one-sided 95% `upper` limit. Neither is above ½.
+        A named pair of the `estimate` and the `upper` end of its 95% interval. Neither is above ½.
 
     Examples
     --------

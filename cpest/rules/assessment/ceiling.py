@@ -8,7 +8,7 @@ from scipy.special import betaincinv
 from cpest.common.arrays import Bools, Floats
 
 CONFIDENT_SHARE = 1 / 3
-LEVEL = 0.95
+LEVEL = 0.975  # Of the upper end of a 95% interval.
 
 
 class NoiseCeiling(NamedTuple):
@@ -19,7 +19,7 @@ class NoiseCeiling(NamedTuple):
     estimate : float
         The share of wrong predictions among the most confident third of the rows.
     upper : float
-        Its one-sided 95% confidence limit.
+        The upper end of its 95% confidence interval.
 
     Examples
     --------

@@ -136,7 +136,7 @@ def test_the_ceiling_is_the_error_rate_of_the_most_confident_third():
     right = scores > 0.5
     right[[0, 1, 2, 50, 51]] ^= True
     right[100::2] = False
-    limit = stats.binomtest(5, 100, alternative="less").proportion_ci(0.95).high
+    limit = stats.binomtest(5, 100).proportion_ci(0.95).high
     assert ceiling(scores[None], right[None]) == pytest.approx((0.05, limit))
     assert ceiling(np.array([scores, 1 - scores]), np.array([right, ~right])) == pytest.approx((0.05, limit))
 
