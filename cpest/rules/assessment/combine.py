@@ -10,7 +10,6 @@ from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.result import Assessment
 from cpest.rules.posterior import Posterior
 
-
 ADVICE = {
     "data": "Assessed on the training data. Test counts would narrow the intervals.",
     "data and test": "Assessed on the training data and the test counts, the best evidence there is.",
