@@ -9,7 +9,7 @@ from cpest.ui.shell.site import PAGES
 
 # Streamlit asks a web service for this machine's public address, when a page of another origin connects or when it
 # listens on every interface. It has no option against that, and cpest contacts no other host.
-net_util.get_external_ip = lambda: None
+net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 def main() -> None:

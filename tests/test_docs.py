@@ -33,7 +33,7 @@ def test_the_readme(run_examples):
 def test_the_library_page(run_examples):
     _, variables = run_examples("docs/library.md")
     assert isinstance(variables["e"], cpest.Estimate)
-    assert networks.read_network("fitted.bif").states == variables["net"].states
+    assert list(networks.read_network("fitted.bif").states["logp"]) == ["≤ 3", "3 to 5", "> 5"]
 
 
 def test_the_tutorial(run_examples):

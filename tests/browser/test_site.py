@@ -12,14 +12,16 @@ from benchmarks.browser import serve, settle
 from cpest.ui.shell.site import PAGES
 from tests.browser.conftest import chart, download, shows, visit
 
-# A lesson shows its chart only after a guess, and has tests of its own.
-OPEN_ON_A_CHART = [name for name in PAGES if name != "lessons"]
+# The picture that each page opens on. A lesson shows its own only after a guess, and has tests of its own.
+PLOT = ".js-plotly-plot:has(.trace)"
+PICTURES = {"explorer": PLOT, "rules": "[role=img][aria-label*=assessed]", "lab": PLOT, "ml_gap": PLOT, "network": PLOT}
 
 
-@pytest.mark.parametrize("name", OPEN_ON_A_CHART)
-def test_a_page_opens_on_a_chart_fits_a_phone_and_has_an_offline_handout(page, name, tmp_path):
+@pytest.mark.parametrize("name", PICTURES)
+def test_a_page_opens_on_a_picture_fits_a_phone_and_has_an_offline_handout(page, name, tmp_path):
     visit(page, f"/{PAGES[name].path}")
-    box = chart(page, "").bounding_box()
+    picture = page.locator(PICTURES[name]).first
+    box = picture.bounding_box()
     assert box["y"] + box["height"] <= 800
     handout = download(page, "Download handout", tmp_path)
     page.set_viewport_size({"width": 390, "height": 800})
@@ -28,7 +30,7 @@ def test_a_page_opens_on_a_chart_fits_a_phone_and_has_an_offline_handout(page, n
     page.goto("about:blank")
     page.context.set_offline(True)
     page.goto(handout.as_uri())
-    chart(page, "")
+    expect(picture).to_be_visible()
     shows(page, "Made by cpest")
 
 
@@ -69,7 +71,7 @@ def test_on_a_phone_a_swipe_over_a_chart_scrolls_the_page(page):
     device = page.context.new_cdp_session(page)
     device.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
     visit(page, "/ml-gap")
-    plot = chart(page, "").locator(".nsewdrag").first
+    plot = chart(page, "likelihood").locator(".nsewdrag").first
     plot.scroll_into_view_if_needed()
     box = plot.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
