@@ -6,15 +6,21 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import streamlit as st
+from streamlit.runtime.caching import clear_session_resource_cache
 from streamlit.testing.v1 import AppTest
 
 from cpest.ui.shell.site import PAGES
 from tests.conftest import HERE
 
 
+def _new_visitor(script):
+    clear_session_resource_cache("test session id")  # AppTest gives every visitor this id.
+    return AppTest.from_file(script, default_timeout=120)
+
+
 def opened(link):
     address, navigation = urlsplit(link), st.navigation
-    app = AppTest.from_file(HERE / "entry.py", default_timeout=120)
+    app = _new_visitor(HERE / "entry.py")
     app.query_params.update(parse_qsl(address.query))
     with pytest.MonkeyPatch.context() as patch:  # AppTest cannot open a page by its address.
         patch.setattr(st, "navigation", lambda pages, **more: navigation(_first(pages, address.path), **more))
@@ -31,7 +37,7 @@ def _first(pages, path):
 
 def page(name, query=""):
     """A page that can be run again, unlike one that is `opened` through the navigation."""
-    app = AppTest.from_file(PAGES[name].script, default_timeout=120)
+    app = _new_visitor(PAGES[name].script)
     app.query_params.update(parse_qsl(query))
     return ran(app)
 

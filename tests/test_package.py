@@ -12,8 +12,8 @@ ROOT = HERE.parent
 MODULES = ["cpest", "cpest.networks", "cpest.lab"]
 
 
-def test_the_library_loads_neither_streamlit_nor_plotly():
-    code = "import sys, cpest.networks, cpest.lab; print({'streamlit', 'plotly'} & set(sys.modules))"
+def test_the_library_loads_no_dashboard_and_no_slow_module():
+    code = "import sys, cpest.networks, cpest.lab; print({'streamlit', 'plotly', 'sklearn', 'scipy.stats'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

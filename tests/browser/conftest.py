@@ -57,8 +57,10 @@ def chart(page, name):
 
 
 def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label, exact=True).first
+    box.scroll_into_view_if_needed()  # A list that opens while the page scrolls closes again.
     driver.settle(page)
-    page.get_by_role("combobox", name=label, exact=True).first.click()
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     driver.settle(page)
 

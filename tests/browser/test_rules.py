@@ -31,7 +31,7 @@ def test_a_pasted_tree_and_its_data_give_a_shortlist(page, tmp_path):
     rng = np.random.default_rng(0)
     data = pd.DataFrame({"contract": rng.choice(["monthly", "yearly"], 400), "months": rng.integers(1, 60, 400)})
     features = pd.get_dummies(data)
-    data["churn"] = np.where(rng.random(400) < np.where(data.contract == "monthly", 0.9, 0.2), "yes", "no")
+    data["churn"] = np.where(rng.random(400) < np.where(data.contract == "monthly", 0.9, 0.45), "yes", "no")
     data.to_csv(tmp_path / "churn.csv", index=False)
     tree = DecisionTreeClassifier(max_depth=3, random_state=0).fit(features, data.churn)
     text = export_text(tree, feature_names=list(features), show_weights=True)

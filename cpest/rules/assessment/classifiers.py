@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
 from scipy.linalg import lapack
-from scipy.stats import rankdata
 
 from cpest.common.arrays import Bools, Floats, Progress, no_progress
 from cpest.rules.assessment.features import Features
@@ -82,7 +82,7 @@ def _calibrate(scores: Floats, right: Bools) -> Floats:
     share = right.mean()
     if real.std() == 0 or right.std() == 0:
         return np.full(scores.shape, share)
-    ranks = rankdata(recombined).reshape(recombined.shape)
+    ranks = scipy.stats.rankdata(recombined).reshape(recombined.shape)
     matched = np.sort(real)[((ranks - 1) / len(recombined)).astype(int)]
     calibration = IsotonicRegression().fit(real, right)
     chances = calibration.predict(np.vstack([real, matched]).ravel()).reshape(scores.shape)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
 
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.tables.attribute import Attribute
@@ -49,7 +49,7 @@ def _encode(attribute: Attribute, rows: Ints) -> Iterator[Floats | Bools]:
     if attribute.numeric:
         missing = attribute.missing[codes]
         ranks = np.full(len(rows), (np.count_nonzero(~missing) + 1) / 2)
-        ranks[~missing] = rankdata(attribute.numbers[codes[~missing]])
+        ranks[~missing] = scipy.stats.rankdata(attribute.numbers[codes[~missing]])
         yield ranks
         if missing.any():
             yield missing
