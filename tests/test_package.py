@@ -13,7 +13,8 @@ MODULES = ["cpest", "cpest.networks", "cpest.lab"]
 
 
 def test_the_library_loads_no_dashboard_and_no_slow_module():
-    code = "import sys, cpest.networks, cpest.lab; print({'streamlit', 'plotly', 'sklearn', 'scipy.stats'} & set(sys.modules))"
+    slow = {"streamlit", "plotly", "sklearn", "scipy.stats"}
+    code = f"import sys, cpest.networks, cpest.lab; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
