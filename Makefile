@@ -16,8 +16,8 @@ test: lint
 	$(BIN)/python -m benchmarks.browser
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-node_modules/.stamp: package.json
-	npm install --silent --no-audit --no-fund
+node_modules/.stamp: package-lock.json
+	npm ci --silent --no-audit --no-fund
 	touch $@
 
 $(BIN)/python:
