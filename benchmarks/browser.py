@@ -27,8 +27,8 @@ class Server(NamedTuple):
 
 
 def chromium_path() -> str | None:
-    """The Chromium on PATH, or else Playwright's own, if there is one."""
-    for name in ("chromium", "chromium-browser", "google-chrome"):
+    """The Chromium on PATH, or else Playwright's own, if there is one. The headless shell is the lightest."""
+    for name in ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"):
         if path := shutil.which(name):
             return path
     with sync_playwright() as playwright:

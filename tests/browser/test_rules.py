@@ -41,6 +41,7 @@ def test_a_pasted_tree_and_its_data_give_a_shortlist(page, tmp_path):
     shows(page, "Assessed on the tree's own structure")
     upload(page, DATA, tmp_path / "churn.csv")
     shows(page, "Assessed on the training data")
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")  # Reaching the paste box may have scrolled.
     expect(page.get_by_text("are very likely right more than 70%")).to_be_in_viewport()
     expect(page.locator(".rt-chosen").first).to_be_in_viewport(ratio=1)
     shortlist = pd.read_csv(download(page, "Download shortlist", tmp_path))
