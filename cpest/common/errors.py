@@ -52,8 +52,14 @@ def quoted(value: object, most: int = 60) -> str:
 
 
 def listed(values: Iterable[object], most: int = 12) -> str:
-    """The first `most` values in quotes, and how many more there are."""
+    """The first `most` values in quotes, and how many more there are.
+
+    >>> listed("abc", most=2), listed([])
+    ("'a', 'b' and 1 more", 'none')
+    """
     items = list(values)
+    if not items:
+        return "none"
     text = ", ".join(quoted(item) for item in items[:most])
     if len(items) > most:
         text += f" and {len(items) - most:,} more"
