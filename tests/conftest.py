@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,13 @@ settings.load_profile("seeded")
 @pytest.fixture
 def proteins():
     return cpest.read_rules(PROTEIN_RULES)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def refusal(function, *arguments, **options):

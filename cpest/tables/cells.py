@@ -1,7 +1,7 @@
 """The one table reader: any table, tidy or not, becomes named columns of text."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
@@ -19,8 +19,8 @@ from cpest.tables.delimited import Layout, read_delimited, sniff
 from cpest.tables.export import unguard
 from cpest.tables.faults import Faults
 from cpest.tables.frames import read_frame, read_parquet
-from cpest.tables.grid import Grid, pack_rows
-from cpest.tables.header import Row, key
+from cpest.tables.grid import Grid
+from cpest.tables.header import key
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 from cpest.tables.source import Source, load_source
 from cpest.tables.workbook import read_workbook
@@ -113,11 +113,6 @@ def read_cells(
         grid = read_delimited(loaded.text, layout or sniff(loaded.text, expected), options, keys)
     grid.notes = [*loaded.notes, *grid.notes]
     return _tidy(grid, options.missing)
-
-
-def cells_from_rows(header: Row, rows: Iterable[Row], row_numbers: Iterable[int]) -> Cells:
-    """Make a table of rows that the caller has split into cells."""
-    return _tidy(pack_rows(header, zip(row_numbers, rows, strict=True)), missing=())
 
 
 def _tidy(grid: Grid, missing: Sequence[str]) -> Cells:

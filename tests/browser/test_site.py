@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 
 import psutil
 import pytest
@@ -11,6 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import serve, settle
 from cpest.ui.shell.site import PAGES
 from tests.browser.conftest import chart, download, shows, visit
+from tests.conftest import until
 
 # The picture that each page opens on. A lesson shows its own only after a guess, and has tests of its own.
 PLOT = ".js-plotly-plot:has(.trace)"
@@ -32,13 +32,6 @@ def test_a_page_opens_on_a_picture_fits_a_phone_and_has_an_offline_handout(page,
     page.goto(handout.as_uri())
     expect(picture).to_be_visible()
     shows(page, "Made by cpest")
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def start_a_long_study(page, server):

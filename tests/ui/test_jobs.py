@@ -9,6 +9,7 @@ import pytest
 
 from cpest import InputError
 from cpest.ui.shell.worker import Job, JobError, new_pool
+from tests.conftest import until
 
 
 def endless(path, progress):
@@ -27,13 +28,6 @@ def fail(error, progress):
 
 def crash(progress):
     os._exit(7)
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture(scope="module")

@@ -20,6 +20,17 @@ def named(names: Iterable[str]) -> dict[str, str]:
     return {name: name for name in names}
 
 
+def parse_items(text: str) -> list[str] | None:
+    """The items of a setting that is kept as a JSON list of texts, or None if it is no such list."""
+    try:
+        items = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(items, list) and all(isinstance(item, str) for item in items):
+        return items
+    return None
+
+
 class Settings:
     """The settings of one scope, which is a page, a form or a source.
 
@@ -100,11 +111,8 @@ class Settings:
         """Several of the options, kept as a JSON list. Those that no longer exist are dropped, with a note."""
 
         def check(text: str) -> str:
-            try:
-                items = json.loads(text)
-            except (ValueError, RecursionError):
-                items = None
-            if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            items = parse_items(text)
+            if items is None:
                 raise InputError(f"{name} = {quoted(text)} is not a list of the options here.")
             dropped = [item for item in items if item not in options]
             if dropped:

@@ -17,7 +17,7 @@ from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import Note
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember, widget_changed
-from cpest.ui.shell.settings import named
+from cpest.ui.shell.settings import named, parse_items
 from cpest.ui.shell.sources import FILE
 
 ROLES = {"query": "Query", "evidence": "Evidence"}
@@ -134,11 +134,7 @@ def read_items(page: Page, role: str) -> list[str] | None:
     """The items of the query or the evidence, as they are kept; None if they have not been set."""
 
     def check(text: str) -> str:
-        try:
-            items = json.loads(text)
-        except (ValueError, RecursionError):
-            items = None
-        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        if parse_items(text) is None:
             raise InputError(f'{ROLES[role]} = {quoted(text)} is not a list such as ["xray = yes"].')
         return text
 
