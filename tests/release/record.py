@@ -40,7 +40,11 @@ COMMANDS = [
     "lab krk --noise 0.1 --seed 3",
     "lab proteins --size 400",
     "lab DATA/drugs.csv --target potent=yes --ignore compound --ignore activity --min-cover 5",
+    "estimate STORED/assessed-v2.csv",
+    "estimate STORED/command-assessed-v2.csv --method laplace",
 ]
+# Assessed estimates may get better, so neither their columns nor these files, which depend on them, are recorded.
+ASSESSED = {"cpest-shortlist.csv", "cpest-filtered-rules.csv"}
 
 
 def default_of(parameter):
@@ -86,6 +90,7 @@ def flags():
 def digest(table):
     """Two sums for each numeric column. The second depends on the order of the rows."""
     numbers = table.select_dtypes("number").astype(float).fillna(0)
+    numbers = numbers[[name for name in numbers if not str(name).startswith("assessed_")]]
     weights = np.arange(1, len(table) + 1)
     return {str(name): [float(column.sum()), float(column @ weights)] for name, column in numbers.items()}
 
@@ -122,6 +127,8 @@ def run_snippet(app, files):
 
 
 def numbers_in(value):
+    if isinstance(value, pd.DataFrame) and "basis" in value:  # An assessed table.
+        return []
     if isinstance(value, pd.DataFrame | pd.Series):
         return [total for total, _ in digest(pd.DataFrame(value)).values()]
     if isinstance(value, list | tuple):
@@ -133,7 +140,9 @@ def link_numbers(link):
     app, downloads = visit(link)
     files = exported(downloads)
     return {
-        "exports": {name: digest(pd.read_csv(io.BytesIO(content))) for name, content in files.items()},
+        "exports": {
+            name: digest(pd.read_csv(io.BytesIO(content))) for name, content in files.items() if name not in ASSESSED
+        },
         "printed": numbers_in(run_snippet(app, files)["printed"]),
     }
 

@@ -9,6 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
+import cpest
+from cpest import networks
 from cpest.common.wording import number, with_error
 from cpest.ui.explorer.handout import explorer_handout
 from tests.conftest import STORED
@@ -16,8 +18,10 @@ from tests.javascript import explorer_text
 from tests.pages import said
 from tests.release import record
 
-RELEASE = json.loads((STORED / "release-v1.json").read_text())
-LINKS = list(RELEASE["links"])
+RELEASES = {version: json.loads((STORED / f"release-{version}.json").read_text()) for version in ("v1", "v2")}
+COMMANDS = RELEASES["v1"]["commands"] | RELEASES["v2"]["commands"]
+RECORDED = RELEASES["v1"]["links"] | RELEASES["v2"]["links"]
+LINKS = list(RECORDED)
 # One figure that both a link's page and its Python must give.
 FIGURES = {
     LINKS[0]: lambda ran: number(ran["e"].significance),
@@ -38,32 +42,39 @@ def close(value):
     return pytest.approx(value, rel=1e-6, abs=1e-9)
 
 
+def named(parameters):
+    """The parameters without `**options`, which a later release may spell out."""
+    return [parameter for parameter in parameters if parameter[1] != "VAR_KEYWORD"]
+
+
 def holds(now, then):
     """Whether a table still has each released column, with its numbers."""
     return all(name in now and now[name] == close(sums) for name, sums in then.items())
 
 
-def test_released_names_keep_their_parameters_and_gain_only_optional_ones():
+@pytest.mark.parametrize("version", RELEASES)
+def test_released_names_keep_their_parameters_and_gain_only_optional_ones(version):
     surface = record.signatures()
-    assert set(RELEASE["signatures"]) <= set(surface)
-    for name, then in RELEASE["signatures"].items():
-        if then is not None:
-            now = surface[name]
+    assert set(RELEASES[version]["signatures"]) <= set(surface)
+    for name, released in RELEASES[version]["signatures"].items():
+        if released is not None:
+            now, then = named(surface[name]), named(released)
             positional = [each for each in then if each[1] != "KEYWORD_ONLY"]
             assert now[: len(positional)] == positional, name
             assert [each for each in then if each not in now] == [], name
             assert [each for each in now if each not in then and each[2] == "required"] == [], name
 
 
-def test_released_commands_keep_their_flags():
+@pytest.mark.parametrize("version", RELEASES)
+def test_released_commands_keep_their_flags(version):
     flags = record.flags()
-    for name, then in RELEASE["flags"].items():
+    for name, then in RELEASES[version]["flags"].items():
         assert set(then) <= set(flags[name]), name
 
 
-@pytest.mark.parametrize("command", RELEASE["commands"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_a_released_command_gives_the_same_numbers(command):
-    now, then = record.command_numbers(command), RELEASE["commands"][command]
+    now, then = record.command_numbers(command), COMMANDS[command]
     assert holds(now, then), (now, then)
 
 
@@ -75,6 +86,8 @@ def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
     assert not re.search(r"\bnan\b", said(app), re.IGNORECASE)
     for chart in app.get("plotly_chart"):
         go.Figure(json.loads(chart.proto.spec))
+    if urlsplit(link).path == "/lessons":  # JavaScript draws a lesson, and it has no handout.
+        return
     if urlsplit(link).path == "/":  # The Explorer is drawn by JavaScript, which also asks for its handout.
         shown, handout = explorer_text(app), explorer_handout(dict(parse_qsl(urlsplit(link).query))).decode()
     else:
@@ -83,10 +96,31 @@ def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
 
     files = record.exported(downloads)
     tables = [record.digest(pd.read_csv(io.BytesIO(content))) for content in files.values()]
-    for name, then in RELEASE["links"][link]["exports"].items():
+    for name, then in RECORDED[link]["exports"].items():
         assert any(holds(now, then) for now in tables), name
     ran = record.run_snippet(app, files)
     printed = record.numbers_in(ran["printed"])
-    assert [then for then in RELEASE["links"][link]["printed"] if close(then) not in printed] == []
+    assert [then for then in RECORDED[link]["printed"] if close(then) not in printed] == []
     if link in FIGURES:
         assert f" {FIGURES[link](ran)}" in shown
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["assessed-v2.csv", "assessed-v2.xlsx", "shortlist-v2.csv", "filtered-tree-v2.csv", "command-assessed-v2.csv"],
+)
+def test_a_stored_assessed_table_opens_whole(name):
+    stored = pd.read_csv(STORED / name.replace(".xlsx", ".csv"))
+    table = cpest.read_rules(STORED / name)
+    assert set(stored) <= set(table)
+    for column in stored.select_dtypes("number").dropna(axis=1):
+        assert table[column].astype(float).tolist() == close(stored[column].tolist()), column
+
+
+@pytest.mark.parametrize("name", ["awkward-v2.bif", "fitted-v2.bif"])
+def test_a_stored_network_survives_being_written_again(name, tmp_path):
+    network = networks.read_network(STORED / name)
+    networks.write_network(network, tmp_path / name)
+    again = networks.read_network(tmp_path / name)
+    assert len(network.states) == (STORED / name).read_text("utf-8").count("\nvariable ")
+    assert (again.states, again.parents) == (network.states, network.parents)
