@@ -6,9 +6,9 @@ import pandas as pd
 from cpest import data, networks
 from cpest.common.wording import with_error
 from cpest.networks import samples
-from cpest.networks.classification import HeldOutRows, train
-from cpest.networks.classifiers import FIGURES
-from cpest.networks.fitting import Prior
+from cpest.networks.learning.classification import HeldOutRows, train
+from cpest.networks.learning.fitting import Prior
+from cpest.networks.studies.classifiers import FIGURES
 
 SIZES, REPEATS = (10, 50, 500), 50
 

@@ -11,8 +11,9 @@ from cpest.common.arrays import Floats
 from cpest.common.statistics import mean_and_error
 from cpest.common.wording import with_error
 from cpest.lab import paper, verdicts
-from cpest.rules import calibration, evaluation
 from cpest.rules.analysis import analyse
+from cpest.rules.evaluation import calibration
+from cpest.rules.evaluation import errors as evaluation
 
 
 def shown(values: pd.Series) -> str:

@@ -7,13 +7,13 @@ The names that these four modules list in `__all__` are the public interface.
 
 from cpest.common.errors import InputError
 from cpest.rules.analysis import estimate_rules
-from cpest.rules.assess import assess_rules, noise_ceiling
-from cpest.rules.calibration import calibrate_rules
+from cpest.rules.assessment.assess import assess_rules, noise_ceiling
 from cpest.rules.counting.count import count_rules
-from cpest.rules.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
-from cpest.rules.evaluation import evaluate_rules
+from cpest.rules.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
+from cpest.rules.evaluation.calibration import calibrate_rules
+from cpest.rules.evaluation.errors import evaluate_rules
+from cpest.rules.evaluation.tuning import choose_m
 from cpest.rules.readers.files import read_rules
-from cpest.rules.tuning import choose_m
 from cpest.version import __version__
 
 __all__ = [

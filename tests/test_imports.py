@@ -18,9 +18,11 @@ TIERS = {
     "cpest.rules.counting": 4,
     "cpest.networks.suggest": 4,
     "cpest.rules.assessment.gathering": 5,
-    "cpest.rules.assess": 5,
+    "cpest.rules.assessment.assess": 5,
+    "cpest.rules.discovery": 5,
     "cpest.networks.__init__": 5,
     "cpest.lab": 6,
+    "cpest.plot": 6,
     "cpest.__init__": 7,
     "cpest.ui.shell": 8,
     "cpest.ui": 9,
@@ -78,5 +80,5 @@ def test_only_controls_and_the_shell_import_streamlit():
     assert others == {"cpest.cli.__init__"}  # It starts the server.
 
 
-def test_only_the_dashboard_imports_plotly():
-    assert {module.split(".")[1] for module in importers("plotly")} == {"ui"}
+def test_only_figures_and_the_dashboard_import_plotly():
+    assert {module.split(".")[1] for module in importers("plotly")} - {"plot"} == {"ui"}

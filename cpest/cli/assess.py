@@ -13,7 +13,7 @@ from cpest.cli.rules import counting_flags, naming_flags, prior_flags
 from cpest.common import parameters as p
 from cpest.common.arrays import Progress
 from cpest.common.errors import counted
-from cpest.rules.assess import assess_rules
+from cpest.rules.assessment.assess import assess_rules
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 
 STEPS = 100

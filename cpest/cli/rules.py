@@ -8,11 +8,11 @@ from cpest.cli import common
 from cpest.cli.common import emit, option, options, pairs, source
 from cpest.common import parameters as p
 from cpest.common.errors import counted
-from cpest.rules import evaluation
 from cpest.rules.analysis import Analysis, analyse
 from cpest.rules.counting.count import CountOptions, count_on_data
-from cpest.rules.methods import DEFAULT_METHOD, METHODS
-from cpest.rules.noise import MODELS
+from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
+from cpest.rules.estimation.noise import MODELS
+from cpest.rules.evaluation import errors as evaluation
 from cpest.rules.readers.columns import ROLES
 from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.reading import ReadOptions

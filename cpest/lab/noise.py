@@ -7,7 +7,7 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress
 from cpest.lab.runs import run
 from cpest.rules.analysis import analyse
-from cpest.rules.evaluation import error_of
+from cpest.rules.evaluation.errors import error_of
 
 RATES = [0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3]
 

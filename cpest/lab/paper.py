@@ -10,10 +10,10 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress
 from cpest.lab import published
 from cpest.lab.runs import Run, run
-from cpest.rules import evaluation
 from cpest.rules.analysis import Analysis, analyse
-from cpest.rules.evaluation import error_of
-from cpest.rules.tuning import Tuning
+from cpest.rules.evaluation import errors as evaluation
+from cpest.rules.evaluation.errors import error_of
+from cpest.rules.evaluation.tuning import Tuning
 
 EXPERIMENTS = {  # Each one's domain and η.
     "Proteins": ("proteins", 0.0),

@@ -14,9 +14,10 @@ from cpest.lab import learner
 from cpest.lab.domain import Domain
 from cpest.lab.domains import DOMAINS
 from cpest.lab.features import domain_of
-from cpest.rules import evaluation, priors
+from cpest.rules import priors
 from cpest.rules.analysis import analyse
-from cpest.rules.tuning import Tuning
+from cpest.rules.evaluation import errors as evaluation
+from cpest.rules.evaluation.tuning import Tuning
 from cpest.tables.data import DataSource, read_data_table
 from cpest.tables.options import TableOptions
 

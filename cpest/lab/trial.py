@@ -8,7 +8,7 @@ import pandas as pd
 from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import InputError
 from cpest.lab.runs import run
-from cpest.rules.assess import assess_rules
+from cpest.rules.assessment.assess import assess_rules
 from cpest.tables.data import DataSource
 
 LEARNT, VALIDATED = 0.1, 0.3  # About how much of the work is done after these steps.

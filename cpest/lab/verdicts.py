@@ -8,8 +8,8 @@ from scipy import stats
 
 from cpest.common.statistics import mean_and_error
 from cpest.lab.paper import KRK, UNTUNED, Paper
-from cpest.rules import evaluation
-from cpest.rules.methods import METHODS
+from cpest.rules.estimation.methods import METHODS
+from cpest.rules.evaluation import errors as evaluation
 
 NOT_DRUGS = ["Proteins", *KRK]
 OUTCOMES = {1: "Holds", -1: "Fails", 0: "Unclear"}

@@ -2,23 +2,25 @@
 
 from cpest.networks.answers import Answer, estimate
 from cpest.networks.builtin import asia, naive_bayes
-from cpest.networks.classifiers import classifier_study
-from cpest.networks.fits import fit
-from cpest.networks.inference import probability
+from cpest.networks.fits import compare_tables, fit
+from cpest.networks.inference.question import probability
 from cpest.networks.model import Network
 from cpest.networks.readers.data import network_from_edges, read_data
 from cpest.networks.readers.files import read_network
 from cpest.networks.readers.writer import write_network
 from cpest.networks.samples import sample
-from cpest.networks.study import sampling_study
-from cpest.networks.suggest import suggest_edges
-from cpest.networks.three_variable_studies import three_variable_study
+from cpest.networks.studies.classifiers import classifier_study
+from cpest.networks.studies.sampling import sampling_study
+from cpest.networks.studies.three_variable_studies import three_variable_study
+from cpest.networks.suggest import compare_graphs, suggest_edges
 
 __all__ = [
     "Answer",
     "Network",
     "asia",
     "classifier_study",
+    "compare_graphs",
+    "compare_tables",
     "estimate",
     "fit",
     "naive_bayes",

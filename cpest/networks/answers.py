@@ -12,12 +12,13 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import InputError, counted, quoted
 from cpest.common.wording import number, percent
-from cpest.networks import fitting, likelihood, samples
-from cpest.networks.inference import Question
+from cpest.networks import samples
+from cpest.networks.inference.question import Question
+from cpest.networks.learning import fitting, likelihood
+from cpest.networks.learning.posterior import PosteriorDraws
+from cpest.networks.learning.sampler import Sampler
+from cpest.networks.learning.training import Training, encode_for
 from cpest.networks.model import Network
-from cpest.networks.posterior import Posterior
-from cpest.networks.sampler import Sampler
-from cpest.networks.training import Training, encode_for
 
 ESTIMATES = {"wrong_ml": "Wrong ML", "right_ml": "Right ML", "bayes": "Bayes"}
 # Gaps between the ML estimates, as shares of the 95% interval's width. A quarter is about one standard deviation.
@@ -83,11 +84,11 @@ class Answer:
         """`table` without its Bayes column, which never needs sampling."""
         return self.table.drop(columns="bayes")
 
-    def table_with(self, posterior: Posterior) -> pd.DataFrame:
+    def table_with(self, posterior: PosteriorDraws) -> pd.DataFrame:
         """Return `table`, from a posterior that was drawn elsewhere, such as in another process."""
         return _with_bayes(self.ml_table, posterior.means)
 
-    def posterior(self, progress: Progress = no_progress) -> Posterior:
+    def posterior(self, progress: Progress = no_progress) -> PosteriorDraws:
         """Draw the posterior of P(query | evidence), given the data and the evidence. It is drawn only once.
 
         Parameters
@@ -97,7 +98,7 @@ class Answer:
 
         Returns
         -------
-        Posterior
+        PosteriorDraws
             It takes the graph as given.
         """
         if self.sampler is None:
@@ -127,7 +128,7 @@ class Answer:
         """The posterior mass within 0.025 of the Bayes estimate. `posterior().significance(t)` takes another t."""
         return self.posterior().significance()
 
-    def gap_sentence(self, posterior: Posterior) -> str:
+    def gap_sentence(self, posterior: PosteriorDraws) -> str:
         """Say whether the gap between wrong and right ML matters beside the 95% interval."""
         lower, upper = posterior.interval()
         width = upper - lower

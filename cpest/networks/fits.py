@@ -12,12 +12,12 @@ from cpest.common import limits
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import listed
-from cpest.networks import fitting, missing, sampler
-from cpest.networks.acceleration import Runs
 from cpest.networks.answers import ESTIMATES, missing_counts, missing_notes
-from cpest.networks.layout import Layout, Tables
+from cpest.networks.inference.layout import Layout, Tables
+from cpest.networks.learning import fitting, missing, sampler
+from cpest.networks.learning.acceleration import Runs
+from cpest.networks.learning.training import Training, encode_for
 from cpest.networks.model import Network, describe_row
-from cpest.networks.training import Training, encode_for
 
 MOST_CELLS_LISTED = 100_000
 DUST = 1e-9  # What EM leaves of an expected count whose limit is 0.

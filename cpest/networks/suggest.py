@@ -7,7 +7,8 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress
 from cpest.common.errors import InputError, quoted
-from cpest.networks import samples, structure
+from cpest.networks import samples
+from cpest.networks.graphs import structure
 from cpest.networks.readers.edges import format_edges
 from cpest.tables.data import DataSource, read_data_table
 from cpest.tables.discrete import Cuts, discretise, usable_columns

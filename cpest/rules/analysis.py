@@ -14,9 +14,9 @@ from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, counted
 from cpest.rules import priors
 from cpest.rules.assumptions import Assumptions, TableNoise
-from cpest.rules.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
-from cpest.rules.methods import DEFAULT_METHOD, METHODS, Method, method_named
-from cpest.rules.noise import denoise, rates
+from cpest.rules.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
+from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, Method, method_named
+from cpest.rules.estimation.noise import denoise, rates
 from cpest.rules.table import RuleTable
 
 # The assumptions on which every estimator depends. Each names the others that it needs.

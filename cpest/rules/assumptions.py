@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from cpest.common import parameters as p
-from cpest.rules.estimators import Noise
-from cpest.rules.noise import MODELS
+from cpest.rules.estimation.estimators import Noise
+from cpest.rules.estimation.noise import MODELS
 
 TableNoise = Noise | Mapping[str, float] | None
 

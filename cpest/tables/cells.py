@@ -15,7 +15,7 @@ from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, quoted
 from cpest.tables import arff
-from cpest.tables.delimited import Layout, read_delimited, sniff
+from cpest.tables.delimited import Dialect, read_delimited, sniff
 from cpest.tables.export import unguard
 from cpest.tables.faults import Faults
 from cpest.tables.frames import read_frame, read_parquet
@@ -74,7 +74,7 @@ def read_cells(
     source: TableSource,
     options: TableOptions = DEFAULT_OPTIONS,
     expected: Collection[str] = (),
-    layout: Layout | None = None,
+    layout: Dialect | None = None,
 ) -> Cells:
     r"""Read any table as text cells.
 

@@ -21,7 +21,7 @@ END_MARK = "\x01"
 
 
 @dataclass(frozen=True)
-class Layout:
+class Dialect:
     """How a text divides into cells."""
 
     delimiter: str
@@ -55,7 +55,7 @@ class Layout:
         return names == [str(number) for number in range(first, first + len(names))]
 
 
-def sniff(text: str, expected: Collection[str] = ()) -> Layout:
+def sniff(text: str, expected: Collection[str] = ()) -> Dialect:
     r"""Find the delimiter that makes the most regular table of the first rows.
 
     `expected` are column names that the caller hopes for; a delimiter that yields them wins.
@@ -75,13 +75,13 @@ def sniff(text: str, expected: Collection[str] = ()) -> Layout:
             continue
         if len(text) > SNIFFED and 1 < len(rows) < HEAD:
             rows.pop()  # The sample ends within it.
-        layout = Layout(delimiter, rows, find_header(rows, keys))
+        layout = Dialect(delimiter, rows, find_header(rows, keys))
         if delimiter != " " or declared or _is_space_separated(layout, keys):
             layouts.append(layout)
-    return max(layouts, key=lambda layout: _score(layout, keys), default=Layout(",", [], 0))
+    return max(layouts, key=lambda layout: _score(layout, keys), default=Dialect(",", [], 0))
 
 
-def read_delimited(text: str, layout: Layout, options: TableOptions, keys: Collection[str]) -> Grid:
+def read_delimited(text: str, layout: Dialect, options: TableOptions, keys: Collection[str]) -> Grid:
     """Read all of a text whose layout is known."""
     rows = records(_lines(text, layout.delimiter), **_dialect(layout.delimiter))
     grid = read_grid(rows, layout.start, options, keys, layout.has_row_names)
@@ -122,7 +122,7 @@ def _lines(text: str, delimiter: str) -> Iterator[str]:
     return lines
 
 
-def _regularity(layout: Layout, rows: list[list[str]]) -> float:
+def _regularity(layout: Dialect, rows: list[list[str]]) -> float:
     """The share of these rows that are as wide as the header."""
     widths = [len(layout.header)]
     if layout.has_row_names:
@@ -130,7 +130,7 @@ def _regularity(layout: Layout, rows: list[list[str]]) -> float:
     return sum(len(row) in widths for row in rows) / max(len(rows), 1)
 
 
-def _is_space_separated(layout: Layout, keys: Collection[str]) -> bool:
+def _is_space_separated(layout: Dialect, keys: Collection[str]) -> bool:
     """Any prose has spaces, so they separate cells only under expected names, or in a very regular table."""
     header = layout.header
     if len(header) < 2:
@@ -151,7 +151,7 @@ def _holds_delimiter(cell: str) -> bool:
     return re.search(r"[\t;,|]", cell) is not None and not re.fullmatch(r"[+-]?[\d.]+,\d+", cell)
 
 
-def _score(layout: Layout, keys: Collection[str]) -> tuple[int, bool, float, bool]:
+def _score(layout: Dialect, keys: Collection[str]) -> tuple[int, bool, float, bool]:
     """Rank a layout: by expected names, by having several columns, and by regularity. One column means commas."""
     hits = matches(layout.header, keys)
     rows = [row for row in layout.rows if filled(row)]

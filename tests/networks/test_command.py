@@ -8,7 +8,7 @@ from scipy import stats
 
 from cpest import networks
 from cpest.cli import commands
-from cpest.networks import sampler
+from cpest.networks.learning import sampler
 
 ROWS = "bili;ill\n0,5;no\n7;yes\n9;yes\n3;no\n4;-\n"
 

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from cpest import networks
-from cpest.networks import acceleration, completion, missing, samples
+from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.fits import compare_tables
-from cpest.networks.missing import IncompleteData
+from cpest.networks.learning import acceleration, completion, missing
+from cpest.networks.learning.missing import IncompleteData
 from tests.conftest import refusal
 from tests.networks.oracles import (
     conditional,

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from cpest import networks
-from cpest.networks import acceleration, elimination, ordering
-from cpest.networks.elimination import Plan
-from cpest.networks.layout import Layout
+from cpest.networks.inference import elimination, ordering
+from cpest.networks.inference.elimination import Plan
+from cpest.networks.inference.layout import Layout
+from cpest.networks.learning import acceleration
 from tests.conftest import refusal
 from tests.networks.oracles import (
     chance,

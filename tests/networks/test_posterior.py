@@ -9,8 +9,8 @@ from pytest import approx
 from scipy import stats
 
 from cpest import networks
-from cpest.networks import sampler
-from cpest.networks.posterior import Posterior
+from cpest.networks.learning import sampler
+from cpest.networks.learning.posterior import PosteriorDraws
 from tests.conftest import refusal
 from tests.networks.oracles import known_values, marginal_likelihood, random_network, random_question, seeds
 
@@ -82,7 +82,7 @@ def test_chains_that_disagree_are_reported(monkeypatch):
 
 @pytest.mark.parametrize("draws", [np.ones(100), np.zeros(100), np.full(100, 0.3), np.repeat([0.0, 1.0], [99, 1])])
 def test_a_posterior_without_spread_has_a_density(draws):
-    x, y = Posterior(draws, draws.mean(), draws[:1]).density()
+    x, y = PosteriorDraws(draws, draws.mean(), draws[:1]).density()
     assert 0 <= x.min() < x.max() <= 1
     assert y.sum() * (x.max() - x.min()) / len(x) == approx(1, rel=1e-3)
 
@@ -99,4 +99,4 @@ def test_a_posterior_without_spread_has_a_density(draws):
 )
 def test_the_gap_is_judged_beside_the_interval(wrong_ml, words):
     answer = networks.Answer(wrong_ml, 0.5, 0.5, True, True, [], pd.DataFrame())
-    assert words in answer.gap_sentence(Posterior(np.linspace(0.4, 0.6, 1001), 0.5, np.array([0.5])))
+    assert words in answer.gap_sentence(PosteriorDraws(np.linspace(0.4, 0.6, 1001), 0.5, np.array([0.5])))

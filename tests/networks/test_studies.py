@@ -5,8 +5,8 @@ from pytest import approx
 
 from cpest import networks
 from cpest.networks import samples
-from cpest.networks.classification import HeldOutRows, train
-from cpest.networks.fitting import Prior
+from cpest.networks.learning.classification import HeldOutRows, train
+from cpest.networks.learning.fitting import Prior
 from tests.conftest import refusal
 from tests.networks.oracles import known_values, random_network, seeds, with_gaps
 

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from scipy.special import xlogy
 
 from cpest import InputError, networks
-from cpest.networks import samples, structure
+from cpest.networks import samples
+from cpest.networks.graphs import structure
 from cpest.networks.suggest import compare_graphs
 from tests.conftest import refusal
 from tests.networks.oracles import random_network, seeds, with_gaps

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from cpest import networks
-from cpest.networks.three_variables import Tally
+from cpest.networks.studies.three_variables import Tally
 from tests.conftest import REFERENCE
 
 side = st.integers(1, 12).flatmap(lambda n: st.tuples(st.just(n), st.integers(0, n), st.integers(0, n)))

@@ -5,10 +5,11 @@ from pytest import approx
 from scipy import stats
 
 import cpest
-from cpest.rules import calibration, evaluation
 from cpest.rules.analysis import analyse
-from cpest.rules.methods import bayesian
-from cpest.rules.predictive import predictive
+from cpest.rules.estimation.methods import bayesian
+from cpest.rules.evaluation import calibration
+from cpest.rules.evaluation import errors as evaluation
+from cpest.rules.evaluation.predictive import predictive
 from tests.conftest import REFERENCE, refusal
 
 

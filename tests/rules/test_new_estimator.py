@@ -13,8 +13,8 @@ from cpest.cli import commands
 from cpest.common import parameters as p
 from cpest.data import PROTEIN_RULES
 from cpest.rules.analysis import analyse
-from cpest.rules.formula import worked_formula
-from cpest.rules.methods import METHODS, Method
+from cpest.rules.estimation.formula import worked_formula
+from cpest.rules.estimation.methods import METHODS, Method
 from tests.pages import said
 from tests.release import record
 

@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import norm
 
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.scenario import Scenario
 
 
 @pytest.mark.parametrize("noise", [0, 0.1])

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer import content
 from cpest.ui.explorer.charts import densities
 from cpest.ui.shell import theme
-from cpest.ui.shell.blocks import Note
+from cpest.ui.shell.blocks import Notice
 
 
 def trace_named(figure, name):
@@ -56,4 +56,4 @@ def test_the_sentence_fits_the_rule(scenario, words):
 
 
 def test_a_users_text_is_escaped():
-    assert "<b>" not in theme.text("<b>x</b>") + Note("<b>x</b>").html()
+    assert "<b>" not in theme.text("<b>x</b>") + Notice("<b>x</b>").html()

@@ -9,8 +9,8 @@ import pytest
 
 from cpest.common.errors import InputError
 from cpest.common.wording import number
-from cpest.rules.methods import METHODS, Method
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.methods import METHODS, Method
+from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer.handout import explorer_handout, settings_with_effect
 from cpest.ui.explorer.settings import Address
 from cpest.ui.explorer.spec import explorer_spec, scenario_spec

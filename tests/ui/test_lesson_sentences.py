@@ -15,7 +15,7 @@ from scipy import stats
 
 import cpest
 from cpest import lab
-from cpest.networks.three_variables import Tally
+from cpest.networks.studies.three_variables import Tally
 from cpest.ui.lessons.content import LESSONS, estimating, selecting, trusting
 from cpest.ui.lessons.spec import lesson_spec
 from cpest.ui.lessons.stage import Slider

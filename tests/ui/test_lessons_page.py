@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import cpest
-from cpest.networks.three_variables import Tally
+from cpest.networks.studies.three_variables import Tally
 from cpest.ui.lessons.content import LESSONS, estimating, selecting
 from cpest.ui.lessons.formula import Formula
 from cpest.ui.lessons.spec import lesson_spec

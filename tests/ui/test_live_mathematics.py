@@ -7,11 +7,11 @@ from pytest import approx
 from scipy.stats import chi2
 
 from cpest.common import wording
-from cpest.rules.cases import NOTES
-from cpest.rules.estimators import likelihood_ratio
-from cpest.rules.formula import worked_formula
-from cpest.rules.methods import METHODS
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.cases import NOTES
+from cpest.rules.estimation.estimators import likelihood_ratio
+from cpest.rules.estimation.formula import worked_formula
+from cpest.rules.estimation.methods import METHODS
+from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer.spec import LIVE_METHODS, explorer_spec, scenario_spec
 from tests.conftest import HERE
 from tests.javascript import run

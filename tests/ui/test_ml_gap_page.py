@@ -5,8 +5,8 @@ import re
 import pandas as pd
 import pytest
 
-from cpest.networks.three_variable_studies import EXPERIMENTS
-from cpest.networks.three_variables import Tally
+from cpest.networks.studies.three_variable_studies import EXPERIMENTS
+from cpest.networks.studies.three_variables import Tally
 from cpest.ui.ml_gap import many_data_sets, one_data_set
 from cpest.ui.shell.blocks import Chart
 from tests.pages import labelled, opened, page, ran, said

@@ -11,7 +11,7 @@ from pytest import approx
 import cpest
 from cpest.common.wording import number
 from cpest.rules.analysis import analyse
-from cpest.rules.tuning import Tuning
+from cpest.rules.evaluation.tuning import Tuning
 from cpest.ui.rule_table import judging
 from cpest.ui.shell.blocks import Table
 from tests.pages import labelled, opened, page, ran, said, upload

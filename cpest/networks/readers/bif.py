@@ -14,7 +14,7 @@ from cpest.networks.readers.blocks import (
     without_comments,
     words,
 )
-from cpest.networks.readers.draft import Draft, LabelledRow, Table, unsupported
+from cpest.networks.readers.draft import Draft, DraftTable, LabelledRow, unsupported
 from cpest.networks.readers.spellings import restore_names
 
 NAME = "BIF"
@@ -72,8 +72,8 @@ def _states(place: str, name: str, content: list[Piece]) -> list[str]:
     raise InputError(f"{place}: the variable {quoted(name)} has no 'type discrete [k] {{ states }};'.")
 
 
-def _table(place: str, parents: list[str], content: list[Piece]) -> Table:
-    table = Table(place, parents, order="child slowest")
+def _table(place: str, parents: list[str], content: list[Piece]) -> DraftTable:
+    table = DraftTable(place, parents, order="child slowest")
     for statement in content:
         if row := re.fullmatch(r"\((.*)\)(.*)", statement.text, re.DOTALL):
             table.rows.append(LabelledRow(statement.place, readings(row[1]), row[2]))

@@ -11,7 +11,7 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, counted, listed, plain, quoted
-from cpest.networks.inference import probability
+from cpest.networks.inference.question import probability
 from cpest.networks.model import Network, describe_row
 
 NEARLY = 0.02  # A row whose sum is this close to 1 was rounded; any further, and it is a mistake.
@@ -30,7 +30,7 @@ class LabelledRow(NamedTuple):
 
 
 @dataclass
-class Table:
+class DraftTable:
     """A variable's numbers: all in a row, or in labelled rows with a default for the others, or both."""
 
     place: str
@@ -47,7 +47,7 @@ class Draft:
 
     weights: bool = False  # Whether the format allows rows of any sum.
     states: dict[str, list[str]] = field(default_factory=dict)
-    tables: dict[str, Table] = field(default_factory=dict)
+    tables: dict[str, DraftTable] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def declare(self, place: str, name: str, states: list[str]) -> None:
@@ -58,7 +58,7 @@ class Draft:
             raise InputError(f"{place}: the variable {quoted(name)} is declared twice.")
         self.states[name] = states
 
-    def define(self, name: str, table: Table) -> None:
+    def define(self, name: str, table: DraftTable) -> None:
         """Add a variable's table."""
         if name in self.tables:
             raise InputError(f"{table.place}: the variable {quoted(name)} has a second table.")
@@ -125,7 +125,7 @@ class Draft:
         return InputError(f"{self.tables[name].place}: in the table of {quoted(name)}, {which} {complaint}.")
 
 
-def _filled(graph: Network, name: str, table: Table) -> Floats:
+def _filled(graph: Network, name: str, table: DraftTable) -> Floats:
     """A variable's table, with NaN in the rows that the file does not give."""
     shape = graph.shape(name)
     values = np.full(shape, np.nan)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.model import Network
 from cpest.networks.readers.blocks import Block, blocks, fields, listed_words, unquoted, without_comments, words
-from cpest.networks.readers.draft import Draft, Table, unsupported
+from cpest.networks.readers.draft import Draft, DraftTable, unsupported
 
 NAME = "Hugin .net"
 SIGN = re.compile(r"^[ \t]*(net\s*\{|potential\s*\(|(\w+ )?node\s+\S+\s*\{|class\s+\w+\s*\{)", re.MULTILINE)
@@ -34,7 +34,7 @@ def read(text: str) -> Network:
             draft.declare(header.place, unquoted(name), _states(header.place, name, fields(body)))
         elif potential := POTENTIAL.fullmatch(header.text):
             name = unquoted(potential[1])
-            draft.define(name, Table(header.place, words(potential[2]), _data(header.place, name, fields(body))))
+            draft.define(name, DraftTable(header.place, words(potential[2]), _data(header.place, name, fields(body))))
         elif header.text != "net":
             raise InputError(f"{header.place}: {quoted(header.text)} is no net, node or potential block.")
     return draft.network()

@@ -8,7 +8,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from cpest.common.errors import InputError, quoted
 from cpest.networks.model import Network
-from cpest.networks.readers.draft import Draft, Order, Table, deterministic_numbers, unsupported
+from cpest.networks.readers.draft import Draft, DraftTable, Order, deterministic_numbers, unsupported
 
 NAME = "XMLBIF, GeNIe .xdsl"
 SIGN = re.compile(r"\A\s*<")
@@ -66,7 +66,7 @@ def _read_xmlbif(root: Element) -> Draft:
         draft.notes.append("Read as XMLBIF 0.2, in whose tables the variable's own state varies slowest.")
     for table in (*root.iter("definition"), *root.iter("probability")):
         place = f"<{table.tag.upper()}>" if order == "child fastest" else "<PROBABILITY> of XMLBIF 0.2"
-        draft.define(_text(table, "for"), Table(place, _texts(table, "given"), _text(table, "table"), order))
+        draft.define(_text(table, "for"), DraftTable(place, _texts(table, "given"), _text(table, "table"), order))
     return draft
 
 
@@ -95,7 +95,7 @@ def _read_xdsl(root: Element, by_pyagrum: bool) -> Draft:
             outcomes = _split_names(_text(node, "resultingstates"), states)
             numbers = deterministic_numbers(place, name, states, outcomes)
         draft.declare(place, name, states)
-        draft.define(name, Table(place, _split_names(_text(node, "parents"), names), numbers, order))
+        draft.define(name, DraftTable(place, _split_names(_text(node, "parents"), names), numbers, order))
     return draft
 
 

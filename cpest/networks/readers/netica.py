@@ -7,7 +7,7 @@ from cpest.common import limits
 from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.model import Network
 from cpest.networks.readers.blocks import C_COMMENT, blocks, fields, listed_words, without_comments
-from cpest.networks.readers.draft import Draft, Table, deterministic_numbers, unsupported
+from cpest.networks.readers.draft import Draft, DraftTable, deterministic_numbers, unsupported
 from cpest.tables.bins import bin_of
 
 NAME = "Netica .dne"
@@ -35,7 +35,7 @@ def read(text: str) -> Network:
         states = _states(header.place, name, attributes)
         numbers = _numbers(header.place, name, states, attributes)
         draft.declare(header.place, name, states)
-        draft.define(name, Table(header.place, listed_words(attributes.get("parents", "")), numbers))
+        draft.define(name, DraftTable(header.place, listed_words(attributes.get("parents", "")), numbers))
     if constants:
         draft.notes.append(f"Left out the constant nodes {listed(constants)}.")
     return draft.network()

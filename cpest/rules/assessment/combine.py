@@ -8,7 +8,7 @@ from cpest.rules.analysis import Analysis
 from cpest.rules.assessment import held_out, spread
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.result import Assessment
-from cpest.rules.posterior import Posterior
+from cpest.rules.estimation.posterior import Posterior
 
 ADVICE = {
     "data": "Assessed on the training data. Test counts would narrow the intervals.",

@@ -8,7 +8,7 @@ import numpy as np
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD, shortlist
-from cpest.rules.posterior import Posterior
+from cpest.rules.estimation.posterior import Posterior
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cpest.common.arrays import Floats
-from cpest.rules.noise import denoise
+from cpest.rules.estimation.noise import denoise
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
     label: str
 
 
-class Evidence(NamedTuple):
+class ClassHints(NamedTuple):
     """What the rules' file says about the class column."""
 
     column: str | None  # Its name.
@@ -33,7 +33,7 @@ class Evidence(NamedTuple):
 class Classes:
     """Finds the outcome of each rule, given as the text after its arrow and its entry in the column `class`."""
 
-    def __init__(self, parser: Parser, written: Collection[tuple[str, str]], target: str | None, evidence: Evidence):
+    def __init__(self, parser: Parser, written: Collection[tuple[str, str]], target: str | None, evidence: ClassHints):
         self.parser, self.terms, self.evidence = parser, parser.terms, evidence
         self.notes: list[str] = []
         self.target = target or ""

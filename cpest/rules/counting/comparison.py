@@ -9,6 +9,7 @@ import pandas as pd
 
 from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, counted, plain
+from cpest.common.notes import Note
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.counted import Coverage
 from cpest.rules.readers import structure
@@ -72,11 +73,11 @@ class Comparison:
             return ["The recount gives the file's own counts."]
         table, first = self.reading.table, int(differs.argmax())
         before, after = _r_of_n(table, first), _r_of_n(self.recount, first)
-        return [
+        difference = (
             f"The recount differs from the file's own counts for {differs.sum():,} of {counted(len(table), 'rule')}, "
-            f"first in row {self.reading.rows[first]}: {after}, where the file has {before}.",
-            *self._reasons(differs),
-        ]
+            f"first in row {self.reading.rows[first]}: {after}, where the file has {before}."
+        )
+        return [Note(difference, "recount"), *self._reasons(differs)]
 
     def _reasons(self, differs: Bools) -> list[str]:
         reading, data = self.reading, self.coverage.data

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.rules.counting.classes import Classes, Evidence
+from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.comparison import Guess
 from cpest.rules.counting.conditions import Condition, Rule
 from cpest.rules.counting.parser import Parser
@@ -31,7 +31,7 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
     parser = Parser(terms, allow_absent=not reading.typed)
     bodies, heads = zip(*map(parser.split, table["rule"]), strict=True)
     written = list(zip(heads, classes_of(table), strict=True))
-    evidence = Evidence(reading.target, _class_sizes(reading, data), lambda: _features(reading, bodies, parser))
+    evidence = ClassHints(reading.target, _class_sizes(reading, data), lambda: _features(reading, bodies, parser))
     classes = Classes(parser, set(written), target, evidence)
     _name_features(reading, bodies, classes)
 

@@ -18,7 +18,7 @@ from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.tool import Format, Printed, Tabular, Unread
 from cpest.tables import header
 from cpest.tables.cells import Cells, TableSource, read_cells
-from cpest.tables.delimited import SNIFFED, Layout, sniff
+from cpest.tables.delimited import SNIFFED, Dialect, sniff
 from cpest.tables.source import LoadedSource, lines_of, load_source
 
 RuleSource: TypeAlias = TableSource | Sequence[str] | Model
@@ -124,13 +124,13 @@ def _without_prefix(loaded: LoadedSource, options: ReadOptions) -> LoadedSource:
     return load_source("\n".join(output(loaded.lines)) + "\n", name=loaded.name)
 
 
-def _has_own_columns(layout: Layout) -> bool:
+def _has_own_columns(layout: Dialect) -> bool:
     return any(
         header.matches(row, ("r", "n")) == 2 and (layout.delimiter != " " or len(row) < 12) for row in layout.rows
     )
 
 
-def _has_known_header(start: str, layout: Layout, options: ReadOptions) -> bool:
+def _has_known_header(start: str, layout: Dialect, options: ReadOptions) -> bool:
     expected = _expected(options)
     keys = {header.key(name) for name in expected}
     if header.matches(layout.header, keys) >= 2 or header.matches(layout.header, {"rule", "rules"}):
@@ -138,7 +138,7 @@ def _has_known_header(start: str, layout: Layout, options: ReadOptions) -> bool:
     return read_aligned(lines_of(start)[: 2 * header.HEAD], expected) is not None
 
 
-def _holds_numbers(layout: Layout) -> bool:
+def _holds_numbers(layout: Dialect) -> bool:
     """Say whether the text is a table with a column of numbers, which could be counts."""
     body = [row for row in layout.body if len(row) > 1]
     if not body or 2 * len(body) < len(layout.body) or uncounted.ARROW.search(" ".join(layout.header)):
@@ -151,7 +151,7 @@ def _holds_numbers(layout: Layout) -> bool:
     return 2 * max(numbers) > len(body)
 
 
-def _text_cells(loaded: LoadedSource, layout: Layout, options: ReadOptions) -> Cells:
+def _text_cells(loaded: LoadedSource, layout: Dialect, options: ReadOptions) -> Cells:
     expected = _expected(options)
     keys = {header.key(name) for name in expected}
     is_delimited = layout.delimiter != " " and header.matches(layout.header, keys) >= 2

@@ -7,7 +7,7 @@ import streamlit as st
 from cpest.common.errors import InputError
 from cpest.ui.classroom.file import checked_explorer, classroom_file
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Note, Text
+from cpest.ui.shell.blocks import Notice, Text
 from cpest.ui.shell.controls import Controls
 
 INTRODUCTION = (
@@ -47,6 +47,6 @@ def _add_scenario(scenarios: list[tuple[str, str]]) -> None:
         try:
             checked_explorer([*scenarios, scenario])
         except InputError as error:
-            draw.blocks([Note(str(error), "error")])
+            draw.blocks([Notice(str(error), "error")])
         else:
             scenarios.append(scenario)

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from cpest.common.wording import number, percent
-from cpest.rules.curves import Curve, Picture, picture
-from cpest.rules.estimators import Estimate
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.curves import Curve, Picture, picture
+from cpest.rules.estimation.estimators import Estimate
+from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.shell import theme
 from cpest.ui.shell.theme import Figure, Trace
 

@@ -3,9 +3,9 @@
 import math
 
 from cpest.common.wording import number, percent
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer.charts import densities
-from cpest.ui.shell.blocks import Blocks, Chart, Note, Text
+from cpest.ui.shell.blocks import Blocks, Chart, Notice, Text
 
 NEEDLE = 0.01  # A 95% interval narrower than this is hard to see without zooming.
 MOST_PLACES = 6
@@ -64,7 +64,7 @@ def notes(scenario: Scenario) -> Blocks:
     result = scenario.estimate()
     blocks: Blocks = []
     if result.note:
-        blocks.append(Note(result.note, "warning"))
+        blocks.append(Notice(result.note, "warning"))
     if scenario.noisy and scenario.n > 0:
         other = scenario.estimate(noise_model=scenario.other_model)
         whose = "his model" if scenario.noise_model == "exact" else "the exact model"
@@ -75,5 +75,5 @@ def notes(scenario: Scenario) -> Blocks:
         )
         if other.note not in ("", result.note):
             text += f" {other.note}"
-        blocks.append(Note(text))
+        blocks.append(Notice(text))
     return blocks

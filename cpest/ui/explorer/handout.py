@@ -10,8 +10,8 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from cpest.common.errors import InputError, plain
-from cpest.rules.methods import METHODS
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.methods import METHODS
+from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer.settings import Address, options
 from cpest.ui.explorer.spec import ENTRY, explorer_spec
 from cpest.ui.live.offline import offline_file

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, listed, plain, quoted
-from cpest.rules.methods import DEFAULT_METHOD, METHODS, labels
-from cpest.rules.noise import MODELS
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, labels
+from cpest.rules.estimation.noise import MODELS
+from cpest.rules.estimation.scenario import Scenario
 
 REDRAWN = p.NOISE.but(
     label="η: labels redrawn",

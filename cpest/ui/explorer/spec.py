@@ -7,9 +7,9 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.rules import formula
-from cpest.rules.methods import METHODS
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation import formula
+from cpest.rules.estimation.methods import METHODS
+from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer.settings import PARAMETERS, REDRAWN, Address, options
 from cpest.ui.explorer.stories import STORIES, Story
 from cpest.ui.live.spec import parameter_spec, rule_spec

@@ -78,7 +78,7 @@ class Formula:
 Value = Formula | float
 
 
-class Fit(Formula):
+class RuleEstimate(Formula):
     """One rule's estimate, with the arguments of `cpest.estimate`."""
 
     def __init__(

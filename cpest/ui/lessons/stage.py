@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from cpest.common.parameters import Parameter
-from cpest.ui.lessons.formula import Fit, Formula, ThreeVariables, Value, as_json
+from cpest.ui.lessons.formula import Formula, RuleEstimate, ThreeVariables, Value, as_json
 from cpest.ui.live.spec import parameter_spec
 from cpest.ui.shell.theme import Trace
 
@@ -82,14 +82,14 @@ class Ghost:
     """A further posterior in a `Density`, to compare with."""
 
     name: str
-    fit: Fit
+    fit: RuleEstimate
 
 
 @dataclass(frozen=True)
 class Density:
     """The Explorer's chart of one rule."""
 
-    fit: Fit
+    fit: RuleEstimate
     ghosts: Sequence[Ghost] | Formula = ()
     truth: Value | None = None
 
@@ -112,7 +112,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Table:
+class StageTable:
     """A small table of texts."""
 
     columns: Sequence[str]
@@ -136,6 +136,6 @@ class View:
 
     chart: Density | Likelihood | Figure
     sentences: Sequence[str | Formula]
-    table: Table | None = None
+    table: StageTable | None = None
     examples: Formula | None = None
     link: Link | None = None

@@ -1,4 +1,4 @@
-/** P(y | x1, x2) in the network Y → X1, Y → X2, as cpest/networks/three_variables.py computes it. */
+/** P(y | x1, x2) in the network Y → X1, Y → X2, as cpest/networks/studies/three_variables.py computes it. */
 
 /**
  * @typedef {number[]} Counts n(y), n(x1, y), n(x2, y), n(¬y), n(x1, ¬y) and n(x2, ¬y).

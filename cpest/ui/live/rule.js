@@ -128,7 +128,7 @@ export class Fit {
     this.priorMean = scenario.prior;
     this.value = scenario.prior;
     this.significance = NaN;
-    /** The name of the edge case, as in rules/cases.py. */
+    /** The name of the edge case, as in rules/estimation/cases.py. */
     this.case = "NO_POSTERIOR";
     /** @type {Distribution} */
     this.posterior = null;

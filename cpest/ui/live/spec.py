@@ -3,8 +3,8 @@
 from typing import Any
 
 from cpest.common.parameters import Parameter
-from cpest.rules.cases import NOTES
-from cpest.rules.methods import METHODS, Method
+from cpest.rules.estimation.cases import NOTES
+from cpest.rules.estimation.methods import METHODS, Method
 from cpest.ui.shell import theme
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from cpest.common.arrays import Floats
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.three_variables import Tally
+from cpest.networks.studies.three_variables import Tally
 from cpest.ui.shell import theme
 from cpest.ui.shell.theme import Figure, axis, dots, figure, guide, line
 

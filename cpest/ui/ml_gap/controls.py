@@ -6,8 +6,8 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, plain
-from cpest.networks.three_variable_studies import EXPERIMENTS, STUDY_SIZE, Experiment
-from cpest.networks.three_variables import WORKED_EXAMPLES, Tally
+from cpest.networks.studies.three_variable_studies import EXPERIMENTS, STUDY_SIZE, Experiment
+from cpest.networks.studies.three_variables import WORKED_EXAMPLES, Tally
 from cpest.ui.shell.page import Page
 
 

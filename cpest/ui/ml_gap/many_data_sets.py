@@ -5,7 +5,7 @@ import pandas as pd
 
 from cpest.common.errors import counted
 from cpest.common.wording import number, percent
-from cpest.networks.three_variable_studies import Experiment, three_variable_study
+from cpest.networks.studies.three_variable_studies import Experiment, three_variable_study
 from cpest.ui.ml_gap import charts
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Text, call, small
 

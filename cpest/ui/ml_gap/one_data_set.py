@@ -6,9 +6,9 @@ import pandas as pd
 from cpest.common.errors import counted
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.three_variables import Tally
+from cpest.networks.studies.three_variables import Tally
 from cpest.ui.ml_gap import charts
-from cpest.ui.shell.blocks import Blocks, Chart, Heading, Headline, Note, Table, Text, small
+from cpest.ui.shell.blocks import Blocks, Chart, Heading, Headline, Notice, Table, Text, small
 
 CELLS = ["P(y)", "P(x1 | y)", "P(x2 | y)", "P(x1 | ¬y)", "P(x2 | ¬y)"]
 VISIBLE = 5e-5  # Estimates that are closer than this look the same on the page.
@@ -53,12 +53,14 @@ def likelihood(tally: Tally) -> Blocks:
     best = tally.best_maxima()
     if tally.is_flat():
         flat = "Right ML is not unique: the likelihood is flat, so every value from 0 to 1 is equally likely."
-        blocks.append(Note(flat, "warning"))
+        blocks.append(Notice(flat, "warning"))
     elif len(best) > 1:
         tied = " and ".join(number(w) for w in best)
-        blocks.append(Note(f"Right ML is not unique: {tied} are equally likely.", "warning"))
+        blocks.append(Notice(f"Right ML is not unique: {tied} are equally likely.", "warning"))
     elif len(tally.maxima()) > 1:
-        blocks.append(Note("The likelihood has a second, lower maximum. EM can end there, so it needs several starts."))
+        blocks.append(
+            Notice("The likelihood has a second, lower maximum. EM can end there, so it needs several starts.")
+        )
     return blocks
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from cpest.common.arrays import Floats
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.posterior import Posterior
+from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.ui.shell import theme
 from cpest.ui.shell.theme import Figure, Trace, axis, figure
 
@@ -20,7 +20,7 @@ MARK_HEIGHTS = {"interval": -0.05, "bayes": -0.13, "right_ml": -0.2, "wrong_ml":
 
 
 def posterior(
-    distribution: Posterior, estimates: Mapping[str, float | None], truth: float | None, t: float, title: str
+    distribution: PosteriorDraws, estimates: Mapping[str, float | None], truth: float | None, t: float, title: str
 ) -> Figure:
     """The density, the band of ±t around Bayes, the 95% interval, and a mark for each estimate that is defined."""
     x, density = distribution.density()
@@ -65,7 +65,7 @@ def _ends(least: float, greatest: float, t: float) -> tuple[float, float]:
     return max(least - room, 0.0), min(greatest + room, 1.0)
 
 
-def _band(distribution: Posterior, x: Floats, density: Floats, t: float, ends: tuple[float, float]) -> list[Trace]:
+def _band(distribution: PosteriorDraws, x: Floats, density: Floats, t: float, ends: tuple[float, float]) -> list[Trace]:
     """The band of ±t, the posterior mass inside it, and the estimate with its significance."""
     colour, top, mean = theme.style("exact").colour, float(density.max()), distribution.mean
     band = [max(mean - t, 0), min(mean + t, 1)]

@@ -9,9 +9,9 @@ import pandas as pd
 from cpest import networks
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError
-from cpest.networks.inference import Question
+from cpest.networks.inference.question import Question
+from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.networks.model import describe
-from cpest.networks.posterior import Posterior
 from cpest.ui.network.loaded import Loaded
 from cpest.ui.network.question import Asked
 from cpest.ui.shell.blocks import call
@@ -27,7 +27,7 @@ class Result:
     answer: networks.Answer
     truths: Floats | None = None  # For each state of the query, where the data is sampled.
     notes: list[str] = field(default_factory=list)
-    posterior: Posterior | None = None
+    posterior: PosteriorDraws | None = None
     refusal: str = ""
 
     @property
@@ -54,7 +54,7 @@ class Result:
             notes += self.posterior.notes
         return list(dict.fromkeys(notes))
 
-    def take_posterior(self, draw: Callable[[], Posterior]) -> None:
+    def take_posterior(self, draw: Callable[[], PosteriorDraws]) -> None:
         """Keep the posterior that `draw` gives, or its reason for giving none."""
         try:
             self.posterior = draw()

@@ -5,8 +5,8 @@ import pandas as pd
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Ints
-from cpest.rules.methods import METHODS
-from cpest.rules.tuning import Tuning
+from cpest.rules.estimation.methods import METHODS
+from cpest.rules.evaluation.tuning import Tuning
 from cpest.ui.rule_table import judging, one_rule, paper, rows, shortlist
 from cpest.ui.rule_table.answer import Answer
 from cpest.ui.shell.blocks import Blocks, Heading, call, small

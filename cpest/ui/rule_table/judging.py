@@ -10,12 +10,13 @@ from cpest.common import limits
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent
-from cpest.rules import calibration, evaluation
 from cpest.rules.analysis import Analysis
-from cpest.rules.methods import METHODS, bayesian
-from cpest.rules.tuning import FINITE_DOMAIN, M_ESTIMATE, M_GRID, MOST_RULES, OVERCONFIDENT, Tuning
+from cpest.rules.estimation.methods import METHODS, bayesian
+from cpest.rules.evaluation import calibration
+from cpest.rules.evaluation import errors as evaluation
+from cpest.rules.evaluation.tuning import FINITE_DOMAIN, M_ESTIMATE, M_GRID, MOST_RULES, OVERCONFIDENT, Tuning
 from cpest.ui.rule_table import charts
-from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Note, Table, Text, small
+from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Notice, Table, Text, small
 from cpest.ui.shell.theme import MOST_POINTS
 
 BASELINE = "frequency"
@@ -68,7 +69,13 @@ def error_report(
     """Figure 1 and Tables 3 and 4, under one headline. `others` are the errors of further estimates, by name."""
     if not len(rules.judged):
         advice = f"From the training counts alone, marginal likelihood chooses m = {number(tuned.marginal_m, 3)}."
-        return [Note(UNTESTED), Heading("Choosing m"), Text(advice), Note(OVERCONFIDENT, "warning"), *_sampled(rules)]
+        return [
+            Notice(UNTESTED),
+            Heading("Choosing m"),
+            Text(advice),
+            Notice(OVERCONFIDENT, "warning"),
+            *_sampled(rules),
+        ]
     table = _table_3(rules, others or {})
     choices = _choices(rules, tuned, validated or {})
     return [
@@ -194,10 +201,10 @@ def promise(table: pd.DataFrame, t: float, sampled: bool) -> Text:
 def significance(rules: Analysis, method: str) -> Blocks:
     """Figures 2 and 3, Table 5, and recalibration."""
     if not len(rules.judged):
-        return [Note(UNTESTED)]
+        return [Notice(UNTESTED)]
     judged = evaluation.judged_rules(rules, method)
     if judged.empty:
-        return [Note(f"{METHODS[method].label} has no posterior here, so no significance. Choose another estimator.")]
+        return [Notice(f"{METHODS[method].label} has no posterior here, so no significance. Choose another estimator.")]
 
     t, table = rules.assumptions.t, evaluation.reliability(rules, method)
     shown = judged.sample(min(len(judged), MOST_POINTS), random_state=0)
@@ -224,7 +231,7 @@ def _recalibration(rules: Analysis, method: str) -> tuple[pd.DataFrame | None, B
     try:
         chance, constant = calibration.recalibrated(rules, method)
     except InputError as error:
-        return None, [Note(str(error))]
+        return None, [Notice(str(error))]
     hit = evaluation.hits(rules, method)
     promises = {
         "Significance (the paper's)": rules.estimate(method).significance,

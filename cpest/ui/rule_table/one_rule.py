@@ -5,9 +5,9 @@ import numpy as np
 from cpest.common import parameters as p
 from cpest.common.wording import number
 from cpest.rules.assessment.result import Assessment
-from cpest.rules.formula import worked_formula
-from cpest.rules.methods import DEFAULT_METHOD, METHODS
-from cpest.rules.scenario import Scenario
+from cpest.rules.estimation.formula import worked_formula
+from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
+from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer import content as explorer
 from cpest.ui.rule_table.answer import Answer
 from cpest.ui.rule_table.rows import chance_text

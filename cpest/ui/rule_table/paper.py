@@ -6,13 +6,13 @@ import pandas as pd
 from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted
 from cpest.rules.analysis import Analysis
-from cpest.rules.cases import NOTES, Case
-from cpest.rules.estimators import fit_of
-from cpest.rules.methods import METHODS
+from cpest.rules.estimation.cases import NOTES, Case
+from cpest.rules.estimation.estimators import fit_of
+from cpest.rules.estimation.methods import METHODS
 from cpest.rules.table import sample_rows
 from cpest.ui.rule_table import charts
 from cpest.ui.rule_table.judging import sampling_note
-from cpest.ui.shell.blocks import Beside, Blocks, Chart, Note, small
+from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, small
 from cpest.ui.shell.theme import MOST_POINTS
 
 COLUMNS = {
@@ -50,7 +50,7 @@ def edge_cases(rules: Analysis, method: str) -> Blocks:
     fit, place = fit_of(rules.estimate(method))
     sizes = np.bincount(fit.case[place], minlength=len(Case))
     lines = [f"{counted(int(sizes[case]), 'rule')}: {NOTES[case]}" for case in Case if sizes[case] and NOTES[case]]
-    return [Note("\n".join(lines), "warning")] if lines else []
+    return [Notice("\n".join(lines), "warning")] if lines else []
 
 
 def listing(rules: Analysis, method: str, rows: Ints, texts: list[str]) -> pd.DataFrame:

@@ -5,15 +5,15 @@ import pandas as pd
 
 from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted, quoted
+from cpest.common.notes import of_kind
 from cpest.common.wording import number, percent
 from cpest.rules.assessment.combine import TRUE_LABELS
-from cpest.rules.methods import METHODS
+from cpest.rules.estimation.methods import METHODS
 from cpest.ui.rule_table.answer import Answer, Assessed
 from cpest.ui.rule_table.rows import MOST_FOLDED, Header, Row, probability
-from cpest.ui.shell.blocks import Blocks, Heading, Note, Table, Text, small
+from cpest.ui.shell.blocks import Blocks, Heading, Notice, Table, Text, small
 
 VERY_LIKELY_UP_TO = 0.1  # With a larger accepted share of false rules, the shortlist is only "likely" right.
-RECOUNT_DIFFERS = "The recount differs"
 HANDOUT_ROWS = 200
 
 
@@ -46,16 +46,16 @@ def basis(answer: Answer) -> Blocks:
 def remarks(assessed: Assessed) -> list[str]:
     """Everything else that was done to the files and their figures."""
     on_assessment = [note for note in assessed.assessment.notes[1:] if note != TRUE_LABELS]  # That stands beside η.
-    on_reading = [note for note in assessed.loaded.rules.notes if not note.startswith(RECOUNT_DIFFERS)]
+    on_reading = [note for note in assessed.loaded.rules.notes if not of_kind([note], "recount")]
     return [*on_assessment, *assessed.evidence.notes, *assessed.base.notes(), *on_reading]
 
 
 def warnings(assessed: Assessed, overrides: list[str]) -> Blocks:
     """Where the figures in use are not the file's own."""
-    differences = [note for note in assessed.loaded.rules.notes if note.startswith(RECOUNT_DIFFERS)]
+    differences = of_kind(assessed.loaded.rules.notes, "recount")
     if not overrides and not differences:
         return []
-    return [Note(" ".join([*overrides, *differences]), "warning")]
+    return [Notice(" ".join([*overrides, *differences]), "warning")]
 
 
 def on_noise(answer: Answer) -> Text:

@@ -39,7 +39,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Note:
+class Notice:
     """A message in a coloured box."""
 
     text: str

@@ -9,7 +9,7 @@ from cpest.common.errors import InputError, counted
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.options import TableOptions
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Note, small
+from cpest.ui.shell.blocks import Notice, small
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
 from cpest.ui.shell.session import remember
@@ -92,4 +92,4 @@ def _summary(table: DataTable, prefix: str) -> None:
     st.dataframe(columns, hide_index=True, alt="The columns, with their kinds and missing values")
     problems = [f"{row.column}: {row.problems}" for row in summary.itertuples() if row.problems]
     if problems:
-        draw.blocks([Note("\n".join(problems), "warning")])
+        draw.blocks([Notice("\n".join(problems), "warning")])

@@ -12,7 +12,7 @@ import streamlit as st
 from cpest.common.errors import InputError, quoted
 from cpest.tables.export import to_csv, to_xlsx
 from cpest.ui.shell import blocks
-from cpest.ui.shell.blocks import Blocks, Note
+from cpest.ui.shell.blocks import Blocks, Notice
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
 from cpest.ui.shell.handout import handout
@@ -125,16 +125,16 @@ class Page(Controls):
             st.query_params.from_dict(self.address)
         return True
 
-    def _notices(self, error: BaseException | None) -> list[Note]:
-        notices = [Note(note, "warning") for note in dict.fromkeys(self.notes)]
+    def _notices(self, error: BaseException | None) -> list[Notice]:
+        notices = [Notice(note, "warning") for note in dict.fromkeys(self.notes)]
         waiting = self._history.waiting
         if waiting:
             name = quoted(waiting[FILE]) if FILE in waiting else "a file of your own"
-            notices.append(Note(f"This link was made for {name}. Load it, and the link's settings will apply."))
+            notices.append(Notice(f"This link was made for {name}. Load it, and the link's settings will apply."))
         if isinstance(error, InputError) and error.remedy == "data":  # Waiting for a file is no fault.
-            notices.append(Note(str(error)))
+            notices.append(Notice(str(error)))
         elif error is not None:
-            notices.append(Note(str(error), "error"))
+            notices.append(Notice(str(error), "error"))
         return notices
 
     def handout_button(self, content: Callable[[], Blocks], code: str = "", title: str = "") -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cpest.networks.answers import ESTIMATES
-from cpest.rules.methods import METHODS
+from cpest.rules.estimation.methods import METHODS
 
 Trace = dict[str, Any]
 Figure: TypeAlias = go.Figure

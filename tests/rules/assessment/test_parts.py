@@ -9,7 +9,7 @@ from cpest.rules.assessment.ceiling import ceiling
 from cpest.rules.assessment.features import Features, from_attributes
 from cpest.rules.assessment.rates import classifier_weight, data_rate, tree_rates
 from cpest.rules.assessment.shortlist import fold, shortlist
-from cpest.rules.noise import effective_counts
+from cpest.rules.estimation.noise import effective_counts
 from cpest.tables.data import read_data_table
 
 

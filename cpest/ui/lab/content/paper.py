@@ -11,7 +11,7 @@ from cpest.common.wording import number, percent, with_error
 from cpest.lab import published, verdicts
 from cpest.lab.paper import KRK, RANKED, UNTUNED, Paper, retained
 from cpest.ui.rule_table import charts, judging
-from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Note, Table, Text, call, small
+from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Notice, Table, Text, call, small
 from cpest.ui.shell.theme import MOST_POINTS, name_of
 
 DIFFERENT = (
@@ -40,7 +40,7 @@ def claims(paper: Paper) -> Blocks:
         basis = "One seed gives no standard errors, so these verdicts rest on signs alone."
     table = verdicts.verdicts(paper).rename(columns=str.capitalize)
     return [
-        Note(DIFFERENT),
+        Notice(DIFFERENT),
         Heading(f"The paper's claims, on {counted(seeds, 'seed')}"),
         Table(table, [(row, "Verdict") for row in table.index], ["Verdict", "Evidence"]),
         small(f"{basis}\nProteins. {data.PROTEIN_CREDIT}\nDrugs. {data.DRUG_CREDIT}"),
@@ -57,7 +57,7 @@ def errors(paper: Paper) -> Blocks:
     if paper.noise_model == "winkler":
         share = percent(paper.errors["discarded"][paper.errors["data"].isin(KRK)].mean())
         blocks.append(
-            Note(
+            Notice(
                 f"In KRK, Winkler's model discards the evidence of {share} of these rules, and falls back on the prior."
             )
         )

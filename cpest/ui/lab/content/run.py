@@ -6,8 +6,8 @@ from typing import Any
 from cpest.common.errors import counted
 from cpest.lab.trial import Trial
 from cpest.rules.analysis import Analysis
-from cpest.rules.evaluation import mean_error
-from cpest.rules.tuning import Tuning
+from cpest.rules.evaluation.errors import mean_error
+from cpest.rules.evaluation.tuning import Tuning
 from cpest.tables.data import DataTable
 from cpest.ui.rule_table import charts, judging
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, call, small

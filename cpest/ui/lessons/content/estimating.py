@@ -4,8 +4,8 @@ import numpy as np
 
 from cpest.common import parameters as p
 from cpest.common.wording import number, percent
-from cpest.rules.estimators import estimate
-from cpest.ui.lessons.formula import Fit, cases, count, first
+from cpest.rules.estimation.estimators import estimate
+from cpest.ui.lessons.formula import RuleEstimate, cases, count, first
 from cpest.ui.lessons.lesson import Chapter, Lesson
 from cpest.ui.lessons.questions import RIGHT, ChoiceQuestion, NumberQuestion, percent_question
 from cpest.ui.lessons.stage import Ahead, Choice, Density, Ghost, Link, Slider, View, whole_slider
@@ -18,7 +18,7 @@ PRIOR = 0.3
 def three_of_three() -> Lesson:
     n = whole_slider("n", "n: examples, all right", 3, 1, 50)
     prior = Slider(p.PRIOR)
-    fit = Fit(n, n, prior)
+    fit = RuleEstimate(n, n, prior)
     by_luck = 0.7**n
     rival = f"A rule that is right only 70% of the time would score {n} out of {n} in {by_luck:%} of such samples"
     answer = estimate(3, 3, PRIOR).value
@@ -92,7 +92,7 @@ def draw() -> Lesson:
     hidden = Ahead(drawn_examples, rule, noise)
     truth, examples = hidden["truth"], first(hidden["examples"], n)
     r, flips = count(examples, "rR"), count(examples, "RW")
-    fit, unaware = Fit(r, n, 0.5, method="laplace", noise=noise), Fit(r, n, 0.5, method="laplace")
+    fit, unaware = RuleEstimate(r, n, 0.5, method="laplace", noise=noise), RuleEstimate(r, n, 0.5, method="laplace")
 
     sizes = np.arange(1, 1000)
     lower, upper = estimate(0.7 * sizes, sizes, 0.5, method="laplace").interval()
@@ -165,7 +165,7 @@ def draw() -> Lesson:
 def what_m_does() -> Lesson:
     m = Slider(p.M.but(default=5))
     n = whole_slider("n", "n: covered, 90% of them right", 20, 1, 200)
-    fit = Fit(0.9 * n, n, PRIOR, method="m", m=m)
+    fit = RuleEstimate(0.9 * n, n, PRIOR, method="m", m=m)
     return Lesson(
         guess=NumberQuestion(
             "A rule is right on 18 of 20, so r/n = 0.9. The m-estimate adds m imaginary examples at the usual rate, "
@@ -215,8 +215,8 @@ def what_m_does() -> Lesson:
 def noise_costs() -> Lesson:
     noise = Slider(p.NOISE.but(default=0.1))
     r = whole_slider("r", "r: right, of 100", 85, 0, 100)
-    exact, clean = Fit(r, 100, PRIOR, noise=noise), Fit(r, 100, PRIOR)
-    winkler = Fit(r, 100, PRIOR, noise=noise, noise_model="winkler")
+    exact, clean = RuleEstimate(r, 100, PRIOR, noise=noise), RuleEstimate(r, 100, PRIOR)
+    winkler = RuleEstimate(r, 100, PRIOR, noise=noise, noise_model="winkler")
     worked = estimate(85, 100, PRIOR, noise=0.1)
     n_star = estimate(70, 100, PRIOR, noise=0.2).n_star
     return Lesson(

@@ -1,7 +1,7 @@
 """The lesson on maximum likelihood in a Bayesian network."""
 
 from cpest.common.wording import percent
-from cpest.networks.three_variables import Tally
+from cpest.networks.studies.three_variables import Tally
 from cpest.ui.lessons.formula import ThreeVariables, cases
 from cpest.ui.lessons.lesson import Chapter, Lesson
 from cpest.ui.lessons.questions import RIGHT, ChoiceQuestion, NumberQuestion, percent_question

@@ -7,11 +7,11 @@ import numpy as np
 
 from cpest.common.arrays import Bools, Floats
 from cpest.common.wording import percent
-from cpest.rules.estimators import estimate
-from cpest.ui.lessons.formula import Fit, cases, likelihood_ratio, p_value
+from cpest.rules.estimation.estimators import estimate
+from cpest.ui.lessons.formula import RuleEstimate, cases, likelihood_ratio, p_value
 from cpest.ui.lessons.lesson import Chapter, Lesson
 from cpest.ui.lessons.questions import RIGHT, ChoiceQuestion, percent_question
-from cpest.ui.lessons.stage import Ahead, Choice, Density, Figure, Ghost, Link, Table, View, whole_slider
+from cpest.ui.lessons.stage import Ahead, Choice, Density, Figure, Ghost, Link, StageTable, View, whole_slider
 from cpest.ui.shell import theme
 
 CHAPTER = Chapter("Trusting")
@@ -131,7 +131,7 @@ def interval() -> Lesson:
 @CHAPTER.lesson("pseudo-bayes", "The pseudo-Bayes anomaly")
 def pseudo_bayes() -> Lesson:
     r = whole_slider("r", "r: right, of 10", 10, 0, 10)
-    fit, unit = Fit(r, 10, 0.3, method="pseudo-bayes"), Fit(r, 10, 0.3)
+    fit, unit = RuleEstimate(r, 10, 0.3, method="pseudo-bayes"), RuleEstimate(r, 10, 0.3)
     claim = f"Pseudo-Bayes estimates {fit.value} with a significance of {fit.significance:%}"
     return Lesson(
         guess=percent_question(
@@ -195,7 +195,7 @@ CONFERENCE = {
 @CHAPTER.lesson("significance", "Two meanings of significance")
 def significance() -> Lesson:
     n = whole_slider("n", "n: people that each rule covers", 200, 10, 2000, step=10)
-    brown_eyes = Fit(0.9 * n, n, 0.9)
+    brown_eyes = RuleEstimate(0.9 * n, n, 0.9)
     chance = f"With {n} people, the brown-eyes estimate is within 0.025 of the truth with a chance of "
     chance += f"{brown_eyes.significance:%}"
     rows = []
@@ -203,7 +203,7 @@ def significance() -> Lesson:
         counts = (accuracy * n, n, prior)
         tail = p_value(*counts)
         shown_p_value = cases((tail < 0.0001, "under 0.0001"), otherwise=f"{tail:2}")
-        figures = [f"{Fit(*counts).significance:%}", f"{likelihood_ratio(*counts)}"]
+        figures = [f"{RuleEstimate(*counts).significance:%}", f"{likelihood_ratio(*counts)}"]
         rows.append([name, str(accuracy), str(prior), *figures, shown_p_value])
     return Lesson(
         guess=ChoiceQuestion(
@@ -231,7 +231,7 @@ def significance() -> Lesson:
                 "Its likelihood ratio is 0, however many people are asked. The rules and accuracies below are from "
                 "Cussens' paper; the counts and P(C) are made up to fit.",
             ],
-            table=Table(["Rule", "r/n", "P(C)", "Significance", "Likelihood ratio", "p-value"], rows),
+            table=StageTable(["Rule", "r/n", "P(C)", "Significance", "Likelihood ratio", "p-value"], rows),
             link=Link("explorer", {"r": 0.9 * n, "n": n, "prior": 0.9}),
         ),
         exercises=[

@@ -7,11 +7,11 @@ import numpy as np
 from cpest.common.errors import counted
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES, missing_notes
-from cpest.networks.posterior import Posterior
+from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.ui.network import charts
 from cpest.ui.network.result import Result
 from cpest.ui.shell import theme
-from cpest.ui.shell.blocks import Blocks, Chart, Headline, Note, Table, Text, small
+from cpest.ui.shell.blocks import Blocks, Chart, Headline, Notice, Table, Text, small
 
 MOST_STATES = 16
 DECIMALS = 8  # EM stops a hair short of 0 and 1.
@@ -38,7 +38,7 @@ def summary(result: Result) -> Blocks:
     return [Text(f"{sentence} {matching(result)}", "lead"), Headline(values)]
 
 
-def _with_interval(posterior: Posterior) -> str:
+def _with_interval(posterior: PosteriorDraws) -> str:
     """The Bayes estimate and its interval, with enough decimals to tell the interval's ends apart."""
     lower, upper = posterior.interval(0.95)
     width = max(upper - lower, 10.0 ** (1 - DECIMALS))
@@ -71,7 +71,7 @@ def matching(result: Result) -> str:
 def picture(result: Result, t: float) -> Blocks:
     """The posterior, or why there is none."""
     if result.refusal:
-        return [Note(f"There is no interval. {result.refusal}", "warning")]
+        return [Notice(f"There is no interval. {result.refusal}", "warning")]
     if result.posterior is None:
         return []
     answer = result.answer
@@ -92,7 +92,7 @@ def remarks(result: Result) -> Blocks:
     assumptions = missing_notes(result.answer.missing)
     warnings = [note for note in result.all_notes() if note not in assumptions]
     if warnings:
-        blocks.append(Note("\n".join(warnings), "warning"))
+        blocks.append(Notice("\n".join(warnings), "warning"))
     if not result.loaded.sampled:
         blocks.append(small(" ".join([*assumptions, GRAPH_AS_GIVEN])))
     return blocks

@@ -7,7 +7,7 @@ from cpest.common.wording import number, percent, with_error
 from cpest.networks.answers import ESTIMATES
 from cpest.ui.network import charts
 from cpest.ui.network.question import Asked
-from cpest.ui.shell.blocks import Beside, Blocks, Chart, Note, Table, Text, small
+from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Table, Text, small
 
 ERRORS = {
     "rmse_where_defined": "√MSE where wrong ML is defined",
@@ -53,7 +53,7 @@ def sampling(table: pd.DataFrame, asked: Asked, size: int, repeats: int) -> Bloc
     ]
     not_converged = int(table["not_converged"].sum())
     if not_converged:
-        blocks.append(Note(f"EM had not converged on {counted(not_converged, 'training set')}.", "warning"))
+        blocks.append(Notice(f"EM had not converged on {counted(not_converged, 'training set')}.", "warning"))
     return blocks
 
 

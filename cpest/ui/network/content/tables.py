@@ -6,7 +6,7 @@ import pandas as pd
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.inference import probability
+from cpest.networks.inference.question import probability
 from cpest.networks.model import Network, describe
 from cpest.ui.network.loaded import Loaded
 from cpest.ui.network.question import Asked, Assignment

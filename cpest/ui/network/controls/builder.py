@@ -21,7 +21,7 @@ from cpest.ui.network.controls.question import QuestionForm, read_items
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.network.question import is_binned, item_of
 from cpest.ui.shell import draw, jobs
-from cpest.ui.shell.blocks import Heading, Note, call, small
+from cpest.ui.shell.blocks import Heading, Notice, call, small
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember, widget_changed
 from cpest.ui.shell.settings import named
@@ -103,7 +103,7 @@ class Builder:
         try:
             columns = remember("columns", (self.table, self.binning), lambda: discretise(self.table, **self.binning))
         except InputError as error:  # Typed edges can still do without the column that cannot be read.
-            draw.blocks([Note(f"No graph can be suggested. {error}", "warning")])
+            draw.blocks([Notice(f"No graph can be suggested. {error}", "warning")])
             self._edges_box()
             return Report([], self.table.summary(), [])
         states = {name: list(column.cat.categories) for name, column in columns.frame.items()}
@@ -145,7 +145,7 @@ class Builder:
             try:
                 self._built()
             except InputError as error:
-                draw.blocks([Note(str(error), "error")])
+                draw.blocks([Notice(str(error), "error")])
 
     def _cut_controls(self, columns: Discretised) -> None:
         numeric = [name for name in columns.frame if self.table[name].numeric]

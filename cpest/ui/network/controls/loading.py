@@ -16,7 +16,7 @@ from cpest.tables.discrete import BINS
 from cpest.ui.network.controls import what_if
 from cpest.ui.network.loaded import Loaded
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Note, call, small
+from cpest.ui.shell.blocks import Notice, call, small
 from cpest.ui.shell.data_form import data_table
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
@@ -158,7 +158,7 @@ def describe(loaded: Loaded) -> None:
     with st.container():
         draw.blocks([small(loaded.describe())])
         if loaded.problems:
-            draw.blocks([Note("\n".join(loaded.problems))])
+            draw.blocks([Notice("\n".join(loaded.problems))])
         if routine:
             with st.expander(f"{counted(len(routine), 'note')} on the data", type="compact"):
                 draw.blocks([small(note) for note in routine])

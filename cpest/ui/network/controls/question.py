@@ -14,7 +14,7 @@ from cpest.ui.network.graph.layout import lay_out
 from cpest.ui.network.loaded import Loaded
 from cpest.ui.network.question import Asked, assignment, by_variable, is_binned, item_of, resolve
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Note
+from cpest.ui.shell.blocks import Notice
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember, widget_changed
 from cpest.ui.shell.settings import named, parse_items
@@ -100,7 +100,7 @@ class QuestionForm:
         dropped = [_readable(item) for item in self.items[role] if resolve(net, item) is None]
         if dropped:
             reason = "the network has no such variable or state now"
-            draw.blocks([Note(f"Dropped from the {role}, since {reason}: {listed(dropped)}.", "warning")])
+            draw.blocks([Notice(f"Dropped from the {role}, since {reason}: {listed(dropped)}.", "warning")])
 
     def graph(self) -> None:
         """Draw the graph, in which a click puts a variable into the question."""

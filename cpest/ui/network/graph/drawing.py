@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 
 from cpest.networks.model import describe
-from cpest.ui.network.graph.layout import LINE_HEIGHT, Box, Edge, Layout, Point
+from cpest.ui.network.graph.layout import LINE_HEIGHT, Box, Edge, Geometry, Point
 from cpest.ui.shell import theme
 
 STYLE = Path(__file__).with_name("drawing.css").read_text("utf-8")
@@ -19,7 +19,7 @@ LEAST_SCALE = 0.85  # A drawing shrinks this far to fit, and then scrolls.
 class Drawing:
     """A graph with its query and evidence marked, by shape as well as by colour."""
 
-    layout: Layout
+    layout: Geometry
     query: Mapping[str, str]
     evidence: Mapping[str, str]
 

@@ -42,7 +42,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Geometry:
     """A drawing's geometry. A route's points pair up: it bends between layers, and runs straight through one."""
 
     boxes: dict[str, Box]
@@ -62,7 +62,7 @@ class _Slot:
     below: list["_Slot"] = field(default_factory=list)
 
 
-def lay_out(net: Network) -> Layout:
+def lay_out(net: Network) -> Geometry:
     """Lay the graph out from the top down, or sideways if it is too wide for the page and that is narrower."""
     layers, paths = _layers(net)
     _reduce_crossings(layers)
@@ -186,7 +186,7 @@ def _along(
     return bands
 
 
-def _place(layers: list[list[_Slot]], paths: dict[Edge, list[_Slot]], sideways: bool) -> Layout:
+def _place(layers: list[list[_Slot]], paths: dict[Edge, list[_Slot]], sideways: bool) -> Geometry:
     def turned(first: float, second: float) -> Point:
         """From (across, along) to (x, y), or back."""
         return (second, first) if sideways else (first, second)
@@ -213,7 +213,7 @@ def _place(layers: list[list[_Slot]], paths: dict[Edge, list[_Slot]], sideways: 
         routes[edge] = points
 
     extent = max(across[slot] + breadth[slot] / 2 for slot in sizes) + MARGIN
-    return Layout(boxes, routes, *turned(extent, bands[-1][1] + MARGIN), sideways)
+    return Geometry(boxes, routes, *turned(extent, bands[-1][1] + MARGIN), sideways)
 
 
 def _port(upper: _Slot, lower: _Slot, breadth: float) -> float:

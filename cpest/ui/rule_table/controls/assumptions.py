@@ -12,10 +12,10 @@ from cpest.common.errors import InputError
 from cpest.common.wording import number
 from cpest.rules import priors
 from cpest.rules.analysis import Analysis, analyse
-from cpest.rules.methods import DEFAULT_METHOD, METHODS
-from cpest.rules.noise import MODELS
+from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
+from cpest.rules.estimation.noise import MODELS
+from cpest.rules.evaluation.tuning import M_ESTIMATE, Tuning
 from cpest.rules.table import RuleTable
-from cpest.rules.tuning import M_ESTIMATE, Tuning
 from cpest.ui.rule_table.controls.reading import prior_of
 from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell.controls import Controls

@@ -12,7 +12,7 @@ from cpest.ui.rule_table.controls.source import DATA, Chosen
 from cpest.ui.rule_table.examples import EXAMPLES, example_files
 from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Note, small
+from cpest.ui.shell.blocks import Notice, small
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
 from cpest.ui.shell.sources import Source
@@ -129,10 +129,10 @@ def _ask_for(source: Source, error: InputError) -> None:
     source.put("asked", error.remedy)
 
 
-def _problem(chosen: Chosen, error: InputError) -> Note:
+def _problem(chosen: Chosen, error: InputError) -> Notice:
     if error.remedy == "data":
-        return Note(f"{error} Use “{UPLOAD}” to count them here.")
+        return Notice(f"{error} Use “{UPLOAD}” to count them here.")
     message = f"Cannot use {chosen.file.name}. {error}"
     if error.remedy in REMEDIES:
         message += f" Under “{FORM}”, {REMEDIES[error.remedy]}."
-    return Note(message, "error")
+    return Notice(message, "error")

@@ -1,0 +1,1 @@
+"""Graphs learnt from rows."""

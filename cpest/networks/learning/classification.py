@@ -1,0 +1,181 @@
+"""Class probabilities for many test rows at once: the query is one variable, and the evidence is all else known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from cpest.common import limits
+from cpest.common.arrays import Bools, Floats, Ints, ratio
+from cpest.networks import samples
+from cpest.networks.inference.layout import Layout, Tables
+from cpest.networks.learning import fitting, missing, sampler
+from cpest.networks.learning.acceleration import run_em
+from cpest.networks.learning.completion import Case, CaseGroup, group_cases
+from cpest.networks.learning.patterns import find_components
+from cpest.networks.learning.training import Training
+from cpest.networks.model import Network
+
+SWEEPS = 40  # Of data augmentation. Studies fit many times, and average their errors out.
+
+
+class Fitted(NamedTuple):
+    """What classifying needs of a training set."""
+
+    counts: Tables  # Where values are hidden, the expected counts at wrong ML.
+    bayes: Tables  # The tables' posterior mean.
+
+
+def bayes_tables(net: Network, training: Training, prior: fitting.Prior, rng: np.random.Generator) -> Tables:
+    """Return the posterior mean of all tables; where values are hidden, from a short run of data augmentation."""
+    if training.incomplete:
+        return training.incomplete.layout.tables(sampler.mean_tables(training.incomplete, prior, rng, SWEEPS)[0])
+    layout = Layout(net, net.order, {})
+    return layout.unbatched(fitting.bayes(layout, training.counts, prior))
+
+
+def train(net: Network, codes: samples.Codes, prior: fitting.Prior, rng: np.random.Generator) -> Fitted:
+    """Fit all tables to training rows."""
+    training = Training.of(net, net.order, codes)
+    counts = training.counts
+    if training.incomplete:
+        counts = training.incomplete.layout.tables(missing.wrong_ml(training.incomplete, rng, starts=1).counts)
+    return Fitted(counts, bayes_tables(net, training, prior, rng))
+
+
+class HeldOutRows:
+    """Test rows, prepared for classifying by any number of fits. Results have a row for each class."""
+
+    def __init__(self, net: Network, codes: samples.Codes, target: str) -> None:
+        self._net = net
+        self._target = target
+        self._classes = len(net.states[target])
+        self._size = len(codes[target])
+        self._layout = Layout(net, net.order, {})
+        self._touched = [target, *(name for name in net.states if name in net.children[target])]
+        cells = len(self._touched) * self._classes * (self._classes + 1) * self._size
+        limits.check(cells, limits.CELLS, "Classifying would need", "cells")
+        self._codes = {**codes, target: np.full(self._size, samples.MISSING)}
+
+        # In a simple row the class is the only unknown of its own table and its children's.
+        self._simple = np.ones(self._size, bool)
+        for member in {member for name in self._touched for member in net.family(name)} - {target}:
+            self._simple &= codes[member] != samples.MISSING
+        self._simple_codes = samples.select(self._codes, self._simple) | {target: np.arange(self._classes)[:, None]}
+        class_cases: list[Case] = []
+        other_cases: list[Case] = []
+        if len(samples.incomplete_columns(self._codes)) > 1:
+            for component, rows in find_components(net, net.order, self._codes, [target]).items():
+                if target in component.hidden:
+                    class_cases += [(component, int(row)) for row in rows[~self._simple[rows]]]
+                else:
+                    other_cases += [(component, int(row)) for row in rows]
+        self._class_groups = group_cases(self._layout, self._codes, class_cases)
+        self._other_groups = group_cases(self._layout, self._codes, other_cases)
+
+    def classify(self, fitted: Fitted) -> dict[str, Floats]:
+        """Return P(class | the rest) by each estimate. Wrong ML is NaN where it makes the rest impossible."""
+        plain = self._layout.unbatched(fitting.wrong_ml(self._layout, fitted.counts))
+        wrong = self.condition(plain)
+        wrong[:, self._impossible(plain)] = np.nan
+        return {"wrong_ml": wrong, "right_ml": self._right_ml(fitted.counts), "bayes": self.condition(fitted.bayes)}
+
+    def condition(self, tables: Tables) -> Floats:
+        """Return P(class | the rest) under one set of tables."""
+        chances = np.empty((self._classes, self._size))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            chances[:, self._simple] = softmax(np.log(self._look_up(tables)).sum(axis=0), axis=0)
+        for group in self._class_groups:
+            expected, log_evidence = self._infer(group, tables)
+            chances[:, group.rows] = np.where(np.isfinite(log_evidence), self._class_shares(group, expected), np.nan)
+        return chances
+
+    def _look_up(self, tables: Tables) -> Floats:
+        """Return the simple rows' cells of the tables that mention the class, with the axes (table, class, row)."""
+        cells = np.empty((len(self._touched), self._classes, int(self._simple.sum())))
+        for place, name in enumerate(self._touched):
+            index = samples.cell_of(self._net, self._net.family(name), self._simple_codes)
+            cells[place] = tables[name].flat[index]
+        return cells
+
+    def _infer(self, group: CaseGroup, tables: Tables) -> tuple[Sequence[Floats], Floats]:
+        return group.plan.expected_counts(group.local.split(group.gather(self._layout.cells(tables))))
+
+    def _class_shares(self, group: CaseGroup, expected: Sequence[Floats]) -> Floats:
+        counts = expected[group.local.variables.index(self._target)]
+        totals = counts.reshape(-1, self._classes, counts.shape[-1]).sum(axis=0)
+        return ratio(totals, totals.sum(axis=0))
+
+    def _impossible(self, tables: Tables) -> Bools:
+        """Find the rows to which the tables that do not involve the class give probability 0."""
+        impossible = np.zeros(self._size, bool)
+        for name in set(self._net.states) - set(self._touched):
+            family = self._net.family(name)
+            known = np.all([self._codes[member] != samples.MISSING for member in family], axis=0)
+            index = samples.cell_of(self._net, family, self._codes)
+            impossible[known] |= tables[name].flat[index[known]] == 0
+        for group in self._other_groups:
+            impossible[group.rows[np.isinf(self._infer(group, tables)[1])]] = True
+        return impossible
+
+    def _right_ml(self, counts: Tables) -> Floats:
+        """Run EM for each test row as the new instance, from an even start and from one for each class."""
+        starts = np.hstack([np.full((self._classes, 1), 1), 0.999 * self._classes * np.eye(self._classes) + 0.001])
+        starts /= self._classes
+        totals = {name: np.broadcast_to(n.sum(axis=-1, keepdims=True), n.shape) for name, n in counts.items()}
+        chances = np.empty((self._classes, self._size))
+        if self._simple.any():
+            chances[:, self._simple] = _class_em(self._look_up(counts), self._look_up(totals), starts)
+        for group in self._class_groups:
+            chances[:, group.rows] = self._group_em(group, counts, totals, starts)
+        return chances
+
+    def _group_em(self, group: CaseGroup, counts: Tables, totals: Tables, starts: Floats) -> Floats:
+        local, size = group.local, len(group.rows)
+
+        def for_each_start(cells: Floats, unused: float = 0) -> Floats:
+            return np.tile(group.gather(cells, unused), starts.shape[1])
+
+        cell, row = for_each_start(self._layout.cells(counts)), for_each_start(self._layout.cells(totals))
+        row = np.maximum.reduceat(row, local.row_starts, axis=0)  # An excluded cell does not know its row's total.
+        fixed = for_each_start(np.full((self._layout.size, 1), np.nan), unused=1)
+        weights = (cell + 1) / (row[local.row] + local.width)
+        local.split(weights)[local.variables.index(self._target)] *= np.repeat(starts, size, axis=1)
+        runs = fitting.InstanceEM(local, group.plan, cell, row, fixed).run(weights)
+        return self._class_shares(group, local.split(runs.counts[:, _best_start(runs.likelihood, size)]))
+
+
+def _class_em(cell: Floats, row: Floats, starts: Floats) -> Floats:
+    """Find right ML where only the class is hidden, so that every expected count is one of the class's weights w.
+
+    w(c) ∝ (n(c, pa) + w(c)) · Π (n(x, pa(c)) + w(c))/(n(pa(c)) + w(c)), over the class's children x. `cell` and `row`
+    have the axes (table, class, test row), with the class's own table first.
+    """
+    size = cell.shape[-1]
+
+    def step(weights: Floats, runs: Ints) -> tuple[Floats, Floats]:
+        n, n_row = cell[:, :, runs % size], row[:, :, runs % size]
+        own_row, child_rows = n_row[0, 0], n_row[1:]
+        weights = np.maximum(weights, 1e-200)
+        added = weights.sum(axis=0)
+        log_joint = np.log(n + weights).sum(axis=0) - np.log(child_rows + weights).sum(axis=0)
+        log_total = logsumexp(log_joint, axis=0)
+        log_data = fitting.gain(n, weights).sum(axis=(0, 1)) - fitting.gain(child_rows, weights).sum(axis=(0, 1))
+        log_data -= fitting.gain(own_row, added)
+        return np.exp(log_joint - log_total), log_data + log_total - np.log(own_row + added)
+
+    runs = run_em(step, np.repeat(starts, size, axis=1))
+    weights = runs.counts[:, _best_start(runs.likelihood, size)]
+    return weights / weights.sum(axis=0)
+
+
+def _best_start(likelihood: Floats, size: int) -> Ints:
+    """For each of `size` test rows, return its most likely run, where the runs come start by start."""
+    return likelihood.reshape(-1, size).round(9).argmax(axis=0) * size + np.arange(size)
+
+
+def accuracy(chances: Floats, actual: Ints) -> Floats:
+    """Score each row 1 if its class is the likeliest. Tied classes share the point."""
+    likeliest = chances >= chances.max(axis=0) - 1e-7
+    return likeliest[actual, np.arange(len(actual))] / likeliest.sum(axis=0)

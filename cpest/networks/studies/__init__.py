@@ -1,0 +1,1 @@
+"""Repeated experiments that compare the estimates with the truth."""

@@ -1,0 +1,1 @@
+"""One rule's probability: label noise, posteriors and the estimators."""

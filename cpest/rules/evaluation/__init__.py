@@ -1,0 +1,1 @@
+"""Estimators judged on test counts: errors, tuning and calibration."""
