@@ -12,15 +12,7 @@ from cpest.version import __version__
 
 @click.group(
     cls=Commands,
-    commands=[
-        rules.estimate,
-        rules.evaluate,
-        rules.count,
-        assess.assess,
-        network.network,
-        lab.lab,
-        classroom.classroom,
-    ],
+    commands=[*rules.COMMANDS, assess.assess, *network.COMMANDS, lab.lab, *classroom.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="cpest")

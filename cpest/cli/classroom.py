@@ -30,3 +30,6 @@ def classroom(file: Path, scenarios: tuple[tuple[str, str], ...]) -> None:
     except OSError as error:
         raise InputError(f"Cannot write {quoted(file)}: {error.strerror}.") from None
     tell([f"Wrote {file} ({len(content) / 1e6:.1f} MB). Open it in a browser; it needs no Python and no network."])
+
+
+COMMANDS = [classroom]

@@ -87,3 +87,6 @@ def network(
 def _described(net: networks.Network, assignment: dict[str, str]) -> str:
     """Write an assignment with the states that it was taken to mean."""
     return describe({name: net.states[name][place] for name, place in net.places(assignment).items()})
+
+
+COMMANDS = [network]

@@ -128,3 +128,6 @@ def count(rules: str, data: str, **flags: Any) -> None:
     """Count rules, such as 'age > 30 and sex = female => survived = yes', on data."""
     rule_set = count_on_data(source(rules), source(data), CountOptions.of(**flags)).rules
     emit(rule_set.table, _notes(rule_set))
+
+
+COMMANDS = [estimate, evaluate, count]
