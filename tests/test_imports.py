@@ -81,4 +81,4 @@ def test_only_controls_and_the_shell_import_streamlit():
 
 
 def test_only_figures_and_the_dashboard_import_plotly():
-    assert {module.split(".")[1] for module in importers("plotly")} - {"plot"} == {"ui"}
+    assert {module.split(".")[1] for module in importers("plotly")} - {"ui"} == {"plot"}

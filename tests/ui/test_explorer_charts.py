@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from cpest.plot import theme
 from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer import content
 from cpest.ui.explorer.charts import densities
-from cpest.ui.shell import theme
 from cpest.ui.shell.blocks import Notice
 
 

@@ -14,7 +14,8 @@ import streamlit as st
 from cpest import networks
 from cpest.common.arrays import no_progress
 from cpest.common.wording import number
-from cpest.ui.shell import jobs, theme
+from cpest.plot import theme
+from cpest.ui.shell import jobs
 from cpest.ui.shell.session import remember
 from tests.conftest import SAMPLES
 from tests.pages import labelled, opened, page, ran, said, upload

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from cpest.common.wording import number, percent
+from cpest.plot import theme
+from cpest.plot.theme import Figure, Trace
 from cpest.rules.estimation.curves import Curve, Picture, picture
 from cpest.rules.estimation.estimators import Estimate
 from cpest.rules.estimation.scenario import Scenario
-from cpest.ui.shell import theme
-from cpest.ui.shell.theme import Figure, Trace
 
 POLE_CUT = 3  # A pole is cut off at this many times the height of the chart.
 POSTERIOR_NAMES = {"exact": "Exact posterior", "winkler": "Winkler's posterior"}

@@ -6,9 +6,9 @@ from itertools import product
 from typing import Any
 
 from cpest.common.parameters import Parameter
+from cpest.plot.theme import Trace
 from cpest.ui.lessons.formula import Formula, RuleEstimate, ThreeVariables, Value, as_json
 from cpest.ui.live.spec import parameter_spec
-from cpest.ui.shell.theme import Trace
 
 
 class Slider(Formula):

@@ -3,9 +3,9 @@
 from typing import Any
 
 from cpest.common.parameters import Parameter
+from cpest.plot import theme
 from cpest.rules.estimation.cases import NOTES
 from cpest.rules.estimation.methods import METHODS, Method
-from cpest.ui.shell import theme
 
 
 def parameter_spec(parameter: Parameter) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from cpest.common.arrays import Floats
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.studies.three_variables import Tally
-from cpest.ui.shell import theme
-from cpest.ui.shell.theme import Figure, axis, dots, figure, guide, line
+from cpest.plot import theme
+from cpest.plot.theme import Figure, axis, dots, figure, guide, line
 
 W = "Chance w that the new patient is ill"
 MOST_EM_STEPS = 300

@@ -9,8 +9,8 @@ from cpest.common.arrays import Floats
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.learning.posterior import PosteriorDraws
-from cpest.ui.shell import theme
-from cpest.ui.shell.theme import Figure, Trace, axis, figure
+from cpest.plot import theme
+from cpest.plot.theme import Figure, Trace, axis, figure
 
 QUIET = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
 POSTERIOR_HEIGHT = 350

@@ -8,8 +8,8 @@ import pandas as pd
 
 from cpest.common.arrays import Floats, Ints
 from cpest.common.wording import number
-from cpest.ui.shell import theme
-from cpest.ui.shell.theme import Figure, axis, dots, figure, guide, line
+from cpest.plot import theme
+from cpest.plot.theme import Figure, axis, dots, figure, guide, line
 
 FLOOR = 1e-8  # Where an error of 0 is drawn on a logarithmic axis.
 M_MARKERS = [

@@ -10,6 +10,7 @@ from cpest.common import limits
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent
+from cpest.plot.theme import MOST_POINTS
 from cpest.rules.analysis import Analysis
 from cpest.rules.estimation.methods import METHODS, bayesian
 from cpest.rules.evaluation import calibration
@@ -17,7 +18,6 @@ from cpest.rules.evaluation import errors as evaluation
 from cpest.rules.evaluation.tuning import FINITE_DOMAIN, M_ESTIMATE, M_GRID, MOST_RULES, OVERCONFIDENT, Tuning
 from cpest.ui.rule_table import charts
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Notice, Table, Text, small
-from cpest.ui.shell.theme import MOST_POINTS
 
 BASELINE = "frequency"
 ERROR = "Mean squared error"

@@ -4,6 +4,7 @@ import numpy as np
 
 from cpest.common import parameters as p
 from cpest.common.wording import number
+from cpest.plot import theme
 from cpest.rules.assessment.result import Assessment
 from cpest.rules.estimation.formula import worked_formula
 from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
@@ -11,7 +12,6 @@ from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.explorer import content as explorer
 from cpest.ui.rule_table.answer import Answer
 from cpest.ui.rule_table.rows import chance_text
-from cpest.ui.shell import theme
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, Text, small
 
 HEIGHT = 320

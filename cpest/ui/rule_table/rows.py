@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cpest.common.errors import counted
 from cpest.common.wording import number, percent
-from cpest.ui.shell import theme
+from cpest.plot import theme
 
 CSS = Path(__file__).with_name("rows.css").read_text("utf-8")
 MOST_CHARACTERS = 2_000

@@ -12,7 +12,7 @@ from typing import Literal, Protocol
 import pandas as pd
 
 from cpest.common.wording import number
-from cpest.ui.shell import theme
+from cpest.plot import theme
 
 STYLE = Path(__file__).with_name("blocks.css").read_text("utf-8")
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from cpest.plot.theme import CONFIG
 from cpest.ui.shell.blocks import Beside, Blocks, Chart
-from cpest.ui.shell.theme import CONFIG
 
 
 def blocks(items: Blocks) -> None:

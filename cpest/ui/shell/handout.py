@@ -6,8 +6,8 @@ from html import escape
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
+from cpest.plot.theme import CONFIG, Figure
 from cpest.ui.shell.blocks import STYLE, Beside, Block, Blocks, Chart, Heading, Table, small
-from cpest.ui.shell.theme import CONFIG, Figure
 from cpest.version import __version__
 
 POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:"

@@ -8,9 +8,9 @@ from cpest.common.errors import counted
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES, missing_notes
 from cpest.networks.learning.posterior import PosteriorDraws
+from cpest.plot import theme
 from cpest.ui.network import charts
 from cpest.ui.network.result import Result
-from cpest.ui.shell import theme
 from cpest.ui.shell.blocks import Blocks, Chart, Headline, Notice, Table, Text, small
 
 MOST_STATES = 16

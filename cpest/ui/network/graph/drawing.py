@@ -6,8 +6,8 @@ from html import escape
 from pathlib import Path
 
 from cpest.networks.model import describe
+from cpest.plot import theme
 from cpest.ui.network.graph.layout import LINE_HEIGHT, Box, Edge, Geometry, Point
-from cpest.ui.shell import theme
 
 STYLE = Path(__file__).with_name("drawing.css").read_text("utf-8")
 HEAD_LENGTH = 7

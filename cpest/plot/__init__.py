@@ -1,0 +1,1 @@
+"""Plotly figures of results. The dashboard draws the same ones."""
