@@ -1,5 +1,6 @@
 import importlib
 import inspect
+import re
 import subprocess
 import sys
 import zipfile
@@ -44,6 +45,31 @@ def test_a_foreign_origin_is_refused_without_asking_for_the_public_address(monke
     assert asked == []
 
 
+def undocumented(function):
+    """The parameters that head no entry under Parameters, and the sections that the docstring lacks."""
+    _, *parts = re.split(r"^(\w[\w ]*)\n-+\n", inspect.getdoc(function), flags=re.MULTILINE)
+    sections = dict(zip(parts[::2], parts[1::2], strict=True))
+    heads = re.findall(r"^([*\w][*\w, ]*?)(?: :.*)?$", sections.get("Parameters", ""), re.MULTILINE)
+    described = {name.strip(" *") for head in heads for name in head.split(",")}
+    signature = inspect.signature(function)
+    needed = ["Examples"] if signature.return_annotation is None else ["Returns", "Examples"]
+    return [name for name in signature.parameters if name not in described] + [s for s in needed if s not in sections]
+
+
+def test_a_parameter_that_is_only_mentioned_counts_as_undocumented():
+    def function(r, n, t) -> None:
+        """Estimate from r and n.
+
+        Parameters
+        ----------
+        r, t : float
+            Out of
+            n
+        """
+
+    assert undocumented(function) == ["n", "Examples"]
+
+
 @pytest.mark.parametrize("module", MODULES)
 def test_public_functions_and_classes_have_parameters_and_examples(module):
     package = importlib.import_module(module)
@@ -51,12 +77,7 @@ def test_public_functions_and_classes_have_parameters_and_examples(module):
     for name in package.__all__:
         value = getattr(package, name)
         if inspect.isfunction(value):
-            sections = (
-                ["Returns", "Examples"] if inspect.signature(value).return_annotation is not None else ["Examples"]
-            )
-            lacking += [
-                (name, word) for word in [*sections, *inspect.signature(value).parameters] if word not in value.__doc__
-            ]
+            lacking += [(name, word) for word in undocumented(value)]
         elif inspect.isclass(value) and ">>>" not in value.__doc__:
             lacking.append((name, "Examples"))
     assert lacking == []
