@@ -6,6 +6,7 @@ import numpy as np
 
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError
+from cpest.tables.folds import shuffled_places
 
 GENERATED_TEST = 10_000
 MOST_GENERATED = 100_000
@@ -40,10 +41,10 @@ class Domain:
             raise InputError(f"size = {size:,} leaves too little to test on; this domain allows {self.largest_size:,}.")
         if self.complete:
             return rng.integers(total, size=size), rng.integers(total, size=GENERATED_TEST)
-        groups = np.arange(total) if self.groups is None else self.groups
-        order = np.argsort(rng.permutation(groups.max() + 1)[groups], kind="stable")
+        places = shuffled_places(total, rng, groups=self.groups)
+        order = np.argsort(places, kind="stable")
         train, rest = order[:size], order[size:]
-        return train, rest[groups[rest] != groups[train[-1]]]
+        return train, rest[places[rest] != places[train[-1]]]
 
 
 def with_negations(features: dict[str, Bools]) -> tuple[list[str], Bools]:

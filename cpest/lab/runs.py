@@ -19,6 +19,7 @@ from cpest.rules.analysis import analyse
 from cpest.rules.evaluation import errors as evaluation
 from cpest.rules.evaluation.tuning import Tuning
 from cpest.tables.data import DataSource, read_data_table
+from cpest.tables.folds import assign_folds
 from cpest.tables.options import TableOptions
 
 FOLDS = 5
@@ -124,7 +125,7 @@ class Run:
                 group = codes
         tables = []
         for _ in range(ROUNDS):
-            fold_of = rng.permutation(group.max() + 1)[group] % FOLDS
+            fold_of = assign_folds(len(group), FOLDS, rng, groups=group)
             for fold in range(FOLDS):
                 held = fold_of == fold
                 _, table = self._learn(~held, self._train[held], self._labels[held])

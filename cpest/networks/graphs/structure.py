@@ -20,6 +20,7 @@ from cpest.networks.learning.classification import HeldOutRows, accuracy, bayes_
 from cpest.networks.learning.fitting import Prior
 from cpest.networks.learning.training import Training
 from cpest.networks.model import Network
+from cpest.tables.folds import assign_folds
 
 MOST_COLUMNS = 200  # Both searches score every pair of columns.
 MOST_PARENTS = 4
@@ -174,11 +175,11 @@ def cross_validate(
     """
     rng = np.random.default_rng(seed)
     classes = codes[outcome]
-    labelled = rng.permutation(np.flatnonzero(classes != samples.MISSING))
+    labelled = np.flatnonzero(classes != samples.MISSING)
     if len(labelled) < folds:
         raise InputError(f"{folds} folds need at least {folds} rows with a {quoted(outcome)}, not {len(labelled)}.")
     fold_of = np.full(len(classes), -1)
-    fold_of[labelled[np.argsort(classes[labelled], kind="stable")]] = np.arange(len(labelled)) % folds
+    fold_of[labelled] = assign_folds(len(labelled), folds, rng, strata=classes[labelled])
 
     lines = []
     for place, (name, kind) in enumerate(LEARNERS.items()):

@@ -10,6 +10,7 @@ from cpest.common.arrays import Bools, Floats, Progress, no_progress
 from cpest.rules.assessment.features import Features
 from cpest.rules.assessment.neighbours import Recombination, recombine, similar_blocks, squared_distances
 from cpest.rules.assessment.rates import belief
+from cpest.tables.folds import assign_folds
 
 LEAST_ROWS = 20
 FOLDS = 5
@@ -47,7 +48,7 @@ def predict(features: Features, classes: Bools, seed: int = 0, progress: Progres
     rng = np.random.default_rng(seed)
     blocks = similar_blocks(features.values)
     recombination = recombine(features, blocks, rng)
-    folds = rng.permutation(len(features)) % FOLDS
+    folds = assign_folds(len(features), FOLDS, rng)
     is_pair = len(classes) == 2 and bool((classes[0] != classes[1]).all())
     fitted = classes[:1] if is_pair else classes
     scores = np.zeros((len(fitted), 1 + recombination.copies, len(features)))

@@ -15,7 +15,7 @@ from cpest.rules.counting.comparison import Comparison, confirm, rounding_matter
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.counting.matching import Matched, match_rules
 from cpest.rules.counting.second_table import on_test_table
-from cpest.rules.counting.tally import data_notes, held_out, tally, tally_by_class
+from cpest.rules.counting.tally import data_notes, tally, tally_by_class
 from cpest.rules.readers import structure
 from cpest.rules.readers.columns import OWN
 from cpest.rules.readers.files import checked_options, finish
@@ -23,6 +23,7 @@ from cpest.rules.readers.reading import TABLE_KEYWORDS, Reading, ReadOptions
 from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.rules.table import RESULTS
 from cpest.tables.data import DataSource, DataTable, read_data_table
+from cpest.tables.folds import held_out
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 
 # The columns of a rule table that a recount does not outdate.

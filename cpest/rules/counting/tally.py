@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Bools
-from cpest.common.errors import InputError, counted, listed
+from cpest.common.errors import listed
 from cpest.rules.counting.conditions import Rule
 from cpest.rules.counting.counted import Coverage
 from cpest.rules.readers.structure import class_column
@@ -31,14 +30,6 @@ def tally_by_class(coverage: Coverage) -> pd.DataFrame:
     classes = np.column_stack([coverage.class_rows(place)[1] for place in examples.values()])
     counts = [classes[rows].sum(axis=0) for rows in coverage.covered_rows()]
     return pd.DataFrame(counts, columns=[class_column(label) for label in examples], dtype=float)
-
-
-def held_out(size: int, share: float, seed: int) -> Bools:
-    """Choose the rows of a seeded split."""
-    count = round(size * share)
-    if not 0 < count < size:
-        raise InputError(f"split = {share} leaves no rows on one side: the data has {counted(size, 'row')}.")
-    return np.random.default_rng(seed).permutation(size) < count
 
 
 def data_notes(rules: Sequence[Rule], data: DataTable) -> list[str]:

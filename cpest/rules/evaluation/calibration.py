@@ -17,6 +17,7 @@ from cpest.rules.assumptions import TableNoise
 from cpest.rules.estimation.methods import DEFAULT_METHOD, bayesian
 from cpest.rules.evaluation.errors import BINS, bin_of, hits
 from cpest.rules.evaluation.predictive import predictive
+from cpest.tables.folds import assign_folds
 
 FOLDS = 10
 LEAST_RULES = 10
@@ -64,7 +65,7 @@ def recalibrated(rules: Analysis, method: str) -> tuple[Floats, Floats]:
 
     chance = expit(x @ regression(x[known], hit[known]))
     constant = np.full(len(rules), hit[known].mean())
-    folds = np.random.default_rng(0).permutation(len(known)) % FOLDS
+    folds = assign_folds(len(known), FOLDS, seed=0)
     for fold in range(FOLDS):
         held_out, rest = known[folds == fold], known[folds != fold]
         chance[held_out] = expit(x[held_out] @ regression(x[rest], hit[rest]))
