@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from cpest.ui.rule_table import exports, judging, paper, shortlist
+from cpest.ui.common import judging
+from cpest.ui.rule_table import exports, paper, shortlist
 from cpest.ui.rule_table.controls import asking, assumptions, listing, loading, source
 from cpest.ui.rule_table.rows import Remarks
 from cpest.ui.shell import draw

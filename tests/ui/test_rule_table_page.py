@@ -12,7 +12,7 @@ import cpest
 from cpest.common.wording import number
 from cpest.rules.analysis import analyse
 from cpest.rules.evaluation.tuning import Tuning
-from cpest.ui.rule_table import judging
+from cpest.ui.common import judging
 from cpest.ui.shell.blocks import Table
 from tests.pages import labelled, opened, page, ran, said, upload
 from tests.release import record

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from cpest.plot.evaluation import FLOOR
 from cpest.plot.theme import Figure, axis, figure, guide, measured
-from cpest.ui.rule_table.charts import FLOOR
 
 HEIGHT = 340
 

@@ -7,7 +7,8 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Ints
 from cpest.rules.estimation.methods import METHODS
 from cpest.rules.evaluation.tuning import Tuning
-from cpest.ui.rule_table import judging, one_rule, paper, rows, shortlist
+from cpest.ui.common import judging
+from cpest.ui.rule_table import one_rule, paper, rows, shortlist
 from cpest.ui.rule_table.answer import Answer
 from cpest.ui.shell.blocks import Blocks, Heading, call, small
 

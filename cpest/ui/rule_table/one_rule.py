@@ -9,7 +9,7 @@ from cpest.rules.assessment.result import Assessment
 from cpest.rules.estimation.formula import worked_formula
 from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
 from cpest.rules.estimation.scenario import Scenario
-from cpest.ui.explorer import content as explorer
+from cpest.ui.common import rule_words
 from cpest.ui.rule_table.answer import Answer
 from cpest.ui.rule_table.rows import chance_text
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, Text, small
@@ -24,7 +24,7 @@ def details(answer: Answer, rule: int) -> Blocks:
     scenario, assessment = _scenario(answer, rule), answer.assessed.assessment.take(np.array([rule]))
     (text,) = answer.assessed.texts(np.array([rule]))
     entry = METHODS[scenario.method]
-    paper = f"The paper's estimator, {entry.title(scenario)}: {explorer.sentence(scenario).text}"
+    paper = f"The paper's estimator, {entry.title(scenario)}: {rule_words.sentence(scenario).text}"
     if scenario.method != answer.method:
         paper = f"{METHODS[answer.method].label} has no posterior, so another stands in. {paper}"
     return [
@@ -32,7 +32,7 @@ def details(answer: Answer, rule: int) -> Blocks:
         Text(_assessed(assessment, answer.question.threshold, answer.chance[rule])),
         _densities(scenario, assessment),
         small(paper),
-        *explorer.notes(scenario),
+        *rule_words.notes(scenario),
         Text("\n".join(worked_formula(scenario.estimate())), "formula"),
     ]
 
@@ -59,15 +59,15 @@ def _assessed(assessment: Assessment, threshold: float, chance: float) -> str:
     if np.isnan(chance):
         return f"{estimate}. Its counts are weights, so there is no interval."
     return (
-        f"{estimate}, and the 95% interval is {explorer.interval_text(lower, upper)}. The chance that it is above "
+        f"{estimate}, and the 95% interval is {rule_words.interval_text(lower, upper)}. The chance that it is above "
         f"{number(threshold, 3)} is {chance_text(chance)}."
     )
 
 
 def _densities(scenario: Scenario, assessment: Assessment) -> Chart:
     """The Explorer's chart, with the assessed posterior added and its axes widened to hold it."""
-    zoom = explorer.is_needle(scenario)
-    chart = explorer.chart(scenario, zoom=zoom, height=HEIGHT)
+    zoom = rule_words.is_needle(scenario)
+    chart = rule_words.chart(scenario, zoom=zoom, height=HEIGHT)
     chart.figure.update_traces(name="The paper's posterior", selector={"name": "Posterior"})
     chart.figure.update_traces(name="The paper's 95% interval", selector={"name": "95% interval"})
     (low,), (high,) = assessment.posterior.quantiles(1e-4, 1 - 1e-4)

@@ -5,14 +5,14 @@ import pandas as pd
 
 from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted
+from cpest.plot import evaluation as charts
 from cpest.plot.theme import MOST_POINTS
 from cpest.rules.analysis import Analysis
 from cpest.rules.estimation.cases import NOTES, Case
 from cpest.rules.estimation.estimators import fit_of
 from cpest.rules.estimation.methods import METHODS
 from cpest.rules.table import sample_rows
-from cpest.ui.rule_table import charts
-from cpest.ui.rule_table.judging import sampling_note
+from cpest.ui.common.judging import sampling_note
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, small
 
 COLUMNS = {

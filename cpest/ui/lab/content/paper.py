@@ -10,8 +10,9 @@ from cpest.common.statistics import mean_and_error
 from cpest.common.wording import number, percent, with_error
 from cpest.lab import published, verdicts
 from cpest.lab.paper import KRK, RANKED, UNTUNED, Paper, retained
+from cpest.plot import evaluation as charts
 from cpest.plot.theme import MOST_POINTS, name_of
-from cpest.ui.rule_table import charts, judging
+from cpest.ui.common import judging
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Notice, Table, Text, call, small
 
 DIFFERENT = (

@@ -5,11 +5,12 @@ from typing import Any
 
 from cpest.common.errors import counted
 from cpest.lab.trial import Trial
+from cpest.plot import evaluation as charts
 from cpest.rules.analysis import Analysis
 from cpest.rules.evaluation.errors import mean_error
 from cpest.rules.evaluation.tuning import Tuning
 from cpest.tables.data import DataTable
-from cpest.ui.rule_table import charts, judging
+from cpest.ui.common import judging
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, call, small
 
 

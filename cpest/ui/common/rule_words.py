@@ -3,8 +3,8 @@
 import math
 
 from cpest.common.wording import number, percent
+from cpest.plot.densities import densities
 from cpest.rules.estimation.scenario import Scenario
-from cpest.ui.explorer.charts import densities
 from cpest.ui.shell.blocks import Blocks, Chart, Notice, Text
 
 NEEDLE = 0.01  # A 95% interval narrower than this is hard to see without zooming.

@@ -1,0 +1,1 @@
+"""Content that several pages show."""
