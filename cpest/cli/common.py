@@ -23,6 +23,9 @@ REMEDIES = {
     "feature_names": "Name the features with --feature-names A,B,C.",
     "header": "Say so with --header, or name the columns with --names A,B,C.",
     "encoding": "Name the encoding with --encoding, as in --encoding cp1251.",
+    "day_first": "Say which with --day-first or --month-first.",
+    "counts": "Name the column of frequencies with --counts COLUMN.",
+    "groups": "Name the column that says whose row it is with --groups COLUMN.",
 }
 
 skip_option = click.option("--skip-bad-rows", is_flag=True, help="Leave out rows that cannot be used, and list them.")
@@ -101,7 +104,7 @@ def _comma_separated(_: click.Context, __: click.Parameter, text: str | None) ->
 
 
 encoding_option = click.option("--encoding", help="The text's encoding, if it is not Unicode or Windows-1252.")
-data_options = options(
+file_options = options(
     skip_option,
     sheet_option,
     decimal_option,
@@ -109,5 +112,13 @@ data_options = options(
     click.option("--header/--no-header", default=None, help="Whether the data's first row names its columns."),
     click.option("--names", metavar="A,B,C", callback=_comma_separated, help="Column names, for data without them."),
     click.option("--missing", multiple=True, metavar="MARK", help="A further mark of a missing value in the data."),
+)
+"""How to read any table, be it of rules or of examples."""
+
+data_options = options(
+    file_options,
+    click.option("--day-first/--month-first", default=None, help="How to read 03/04/2024, if it is in doubt."),
+    click.option("--counts", metavar="COLUMN", help="The column that says how many examples a row stands for."),
+    click.option("--groups", metavar="COLUMN", help="The column that says whose row it is, such as a patient's ID."),
 )
 """How to read a data table. The flags have the names of the fields of `TableOptions`."""

@@ -68,7 +68,7 @@ table_options = options(
     option(p.T),
     option(p.DOMAIN_SIZE, optional=True),
     naming_flags,
-    common.data_options,
+    common.file_options,
 )
 ASSUMPTIONS = ("noise", "noise_model", "m", "t", "domain_size", "noisy_test")
 

@@ -13,6 +13,9 @@ Remedy = Literal[
     "prior",
     "header",
     "encoding",
+    "day_first",
+    "counts",
+    "groups",
     "class_order",
     "feature_names",
 ]

@@ -170,6 +170,9 @@ def run(
     names: Sequence[str] = (),
     missing: Sequence[str] = (),
     skip_bad_rows: bool = False,
+    counts: str | None = None,
+    groups: str | None = None,
+    day_first: bool | None = None,
 ) -> Run:
     """Learn rules from raw data, and count them on a training set and a test set.
 
@@ -191,7 +194,7 @@ def run(
         The most conditions in one rule.
     seed : int
         For the split and the noise.
-    sheet, decimal, encoding, header, names, missing, skip_bad_rows : optional
+    sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first : optional
         How to read the table, as for every data table.
 
     Returns
@@ -208,8 +211,10 @@ def run(
         p.one_of("domain", domain, DOMAINS)
         examples = DOMAINS[str(domain)]()
     else:
-        options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
-        examples = domain_of(read_data_table(domain, options, target[:1]), *target, ignore)
+        options = TableOptions(
+            sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first
+        )
+        examples = domain_of(read_data_table(domain, options, target[:1]).expanded(), *target, ignore)
     limits = p.MIN_COVER.integer(min_cover), p.MAX_LENGTH.integer(max_length)
     return run_on(examples, noise, size, limits, seed)
 

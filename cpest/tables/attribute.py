@@ -8,10 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from cpest.common.arrays import Bools, Floats, Ints
-from cpest.common.errors import counted, listed, quoted
+from cpest.common.errors import InputError, counted, listed, plain, quoted
 from cpest.tables.cells import Cells
+from cpest.tables.dates import Scale, parse_date, show_date
 from cpest.tables.header import MISSING_MARKS, key
-from cpest.tables.numbers import NumberColumn, decimal_mark
+from cpest.tables.numbers import NumberColumn, decimal_mark, parse_number
 
 FEW_VALUES = 10  # A column with at most this many different numbers is a set of categories.
 MOSTLY = 0.8  # The share of numbers from which the other cells of a column are stray words.
@@ -40,6 +41,10 @@ class Attribute:
         Whether they stand for a missing value.
     problems : tuple of str
         What the user should know about this column, naming the cells.
+    scale : {"", "date", "time"}
+        Dates are numbers of days since 1970, and times of day are fractions of a day.
+    doubt : InputError or None
+        The question to raise if the column's order is needed: its dates could have the day or the month first.
     """
 
     name: str
@@ -48,6 +53,27 @@ class Attribute:
     numbers: Floats
     missing: Bools
     problems: tuple[str, ...] = ()
+    scale: Scale = ""
+    doubt: InputError | None = None
+
+    @property
+    def is_date(self) -> bool:
+        """Whether the numbers stand for dates or times."""
+        return bool(self.scale)
+
+    def show(self, number: float) -> str:
+        """Write a value or a threshold as the user would, so that `parse` reads it back: a date as a date."""
+        return show_date(number, self.scale) if self.scale else plain(number)
+
+    def parse(self, text: str) -> float:
+        """Read a value or a threshold of this column, and refuse a text that is none."""
+        if self.doubt:
+            raise self.doubt
+        number = parse_date(text) if self.scale else parse_number(text)
+        if np.isnan(number):
+            wanted = f"a {self.scale}, such as {self.show(np.nanmax(self.numbers))}" if self.scale else "a number"
+            raise InputError(f"{quoted(text)} cannot be compared with the column {quoted(self.name)}: give {wanted}.")
+        return number
 
     @cached_property
     def numeric(self) -> bool:

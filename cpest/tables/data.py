@@ -6,8 +6,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
+from cpest.common import limits
+from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
 from cpest.tables.attribute import Attribute, read_attribute
 from cpest.tables.cells import Cells, TableSource, read_cells
@@ -24,7 +27,13 @@ class DataTable:
     name : str
         The file's name, or "".
     names : list of str
-        The columns' names.
+        The columns that describe the examples: all but those that `counts` and `groups` name.
+    all_names : list of str
+        Every column.
+    weights : array of float, or None
+        How many examples each row stands for, if `counts` names a column. They are whole numbers, and may be 0.
+    groups : array of int, or None
+        Whose row each is, numbered from 0, if `groups` names a column. A row that does not say is a group of its own.
     size : int
         The number of rows.
     rows : array of int
@@ -44,7 +53,8 @@ class DataTable:
         self.cells = cells
         self.options = options
         self.name = name
-        self.names: list[str] = list(cells.frame.columns)
+        self.all_names: list[str] = list(cells.frame.columns)
+        self.names = self.all_names
         self.size = len(cells.frame)
         self.rows = cells.rows
         self.sheets = cells.sheets
@@ -54,6 +64,44 @@ class DataTable:
         self._names_by_key: dict[str, list[str]] = defaultdict(list)
         for column in self.names:
             self._names_by_key[_key(column)].append(column)
+
+        counts, groups = (None if role is None else self.column(role) for role in (options.counts, options.groups))
+        self.names = [column for column in self.all_names if column not in (counts, groups)]
+        self.weights: Floats | None = None if counts is None else self._weights(self[counts])
+        self.groups: Ints | None = None if groups is None else _group_codes(self[groups])
+
+    def _weights(self, column: Attribute) -> Floats:
+        weights = column.numbers[column.codes]
+        bad = ~((weights >= 0) & (weights <= limits.COUNT) & (weights == np.round(weights)))
+        if bad.any():
+            place = int(bad.argmax())
+            raise InputError(
+                f"Row {self.rows[place]}, column {column.name}: {quoted(column.values[column.codes[place]])} is not a "
+                "count. The column of counts needs a whole number from 0 to 10¹² in every row."
+            )
+        if not weights.any():
+            raise InputError(f"Every count in the column {quoted(column.name)} is 0, so there are no examples.")
+        return weights
+
+    def expanded(self) -> "DataTable":
+        """The table with a row for each example: each row as often as its count says, and so without `weights`."""
+        if self.weights is None:
+            return self
+        examples = int(self.weights.sum())
+        limits.check(examples, limits.ROWS, "The counts add up to", "rows")
+        limits.check(examples * len(self.all_names), limits.CELLS, "The counts add up to", "cells")
+        places = np.repeat(np.arange(self.size), self.weights.astype(int))
+        frame = self.cells.frame.drop(columns=self.column(str(self.options.counts))).take(places)
+        cells = replace(self.cells, frame=frame.reset_index(drop=True), rows=self.rows[places])
+        return DataTable(cells, replace(self.options, counts=None), self.name)
+
+    def text(self, name: str) -> pd.Series:
+        """A column's cells as text, with "" for an empty one."""
+        return self.cells.frame[self.column(name)]
+
+    def to_frame(self) -> pd.DataFrame:
+        """The rows, to hand back to the user: every column, with its cells as they came."""
+        return self.cells.frame.copy(deep=False)
 
     def find(self, name: str) -> str | None:
         """The column of this name: as written, or in another letter case or spacing if only one fits."""
@@ -71,7 +119,7 @@ class DataTable:
 
     def no_such_columns(self, names: Iterable[str]) -> InputError:
         """The refusal for columns that the table lacks."""
-        message = f"The data has no column {listed(names)}; it has {listed(self.names)}."
+        message = f"The data has no column {listed(names)}; it has {listed(self.all_names)}."
         if self.has_header:
             return InputError(message)
         return InputError(f"{message} Its first row was read as data, not as a header: name the columns.", "header")
@@ -121,7 +169,7 @@ def read_data_table(
     Parameters
     ----------
     source : path, open file, bytes, text, LoadedSource, DataFrame or DataTable
-        A DataTable is returned as it is.
+        A DataTable is not read again, and takes only `counts`, `groups` and `day_first` from the options.
     options : TableOptions, optional
     expected : collection of str, optional
         Column names that the caller hopes for. They tell a header from a title, and choose a sheet.
@@ -139,7 +187,9 @@ def read_data_table(
     ("'Yes' in row 4 differs from 'yes' only in letter case or spacing, and is counted as another value.",)
     """
     if isinstance(source, DataTable):
-        return source
+        asked = {name: value for name, value in options.keywords().items() if name in ("counts", "groups", "day_first")}
+        merged = replace(source.options, **asked)
+        return source if merged == source.options else DataTable(source.cells, merged, source.name)
     name = ""
     if not isinstance(source, pd.DataFrame):
         source = load_source(source, options.encoding)
@@ -147,6 +197,11 @@ def read_data_table(
     cells = read_cells(source, options, expected)
     _, left_out = cells.faults.raise_or_drop(cells.rows, options.skip_bad_rows)
     return DataTable(replace(cells, notes=cells.notes + left_out, faults=Faults()), options, name)
+
+
+def _group_codes(column: Attribute) -> Ints:
+    alone = len(column.missing) + np.arange(len(column.codes))
+    return np.asarray(pd.factorize(np.where(column.missing[column.codes], alone, column.codes))[0])
 
 
 def _key(name: str) -> str:

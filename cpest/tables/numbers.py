@@ -92,6 +92,14 @@ class NumberColumn:
         return self.distinct_values(mark)[self.place]
 
 
+def parse_number(text: str) -> float:
+    """One number as a person typed it, or NaN."""
+    try:
+        return float(text)
+    except ValueError:
+        return float(NumberColumn(pd.Series([text.strip()], dtype=str)).values(".")[0])
+
+
 def _mask(flags: pa.Array) -> Bools:
     return np.asarray(flags, bool)
 

@@ -1,10 +1,24 @@
 """The options for reading a table, which every reader shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from difflib import get_close_matches
+from typing import Any, Self
 
-from cpest.common.errors import InputError, quoted
+from cpest.common.errors import InputError, listed, quoted
+
+
+class UnknownKeywordError(InputError, TypeError):
+    """A keyword argument that the function does not take."""
+
+
+def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a keyword that is not known, and name the one that was probably meant."""
+    for keyword in given:
+        if keyword not in known:
+            alike = get_close_matches(keyword, known, n=1)
+            advice = f"Did you mean {quoted(alike[0])}?" if alike else f"The options are {listed(sorted(known), 40)}."
+            raise UnknownKeywordError(f"There is no option {quoted(keyword)}. {advice}")
 
 
 @dataclass(frozen=True)
@@ -27,6 +41,12 @@ class TableOptions:
         Cells that mean "missing" in every column, besides an empty cell and "?".
     skip_bad_rows : bool
         Leave out the rows that cannot be used, with a note, instead of refusing the table.
+    counts : str, optional
+        The column that says how many examples each row stands for.
+    groups : str, optional
+        The column that says whose row it is, where one person, say, has several rows.
+    day_first : bool, optional
+        Whether 03/04/2024 is in April, for a table whose dates leave it in doubt.
 
     Examples
     --------
@@ -41,12 +61,25 @@ class TableOptions:
     names: Sequence[str] = ()
     missing: Sequence[str] = ()
     skip_bad_rows: bool = False
+    counts: str | None = None
+    groups: str | None = None
+    day_first: bool | None = None
+
+    @classmethod
+    def of(cls, **keywords: Any) -> Self:
+        """The options from a public function's keyword arguments, of which a mistyped one is refused by name."""
+        check_keywords(keywords, [option.name for option in fields(cls)])
+        return cls(**keywords)
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal = {quoted(self.decimal)} must be '.' or ','.")
-        if self.header is not None and not isinstance(self.header, bool):
-            raise InputError(f"header = {quoted(self.header)} must be True, False or None.")
+        for name, answer in (("header", self.header), ("day_first", self.day_first)):
+            if answer is not None and not isinstance(answer, bool):
+                raise InputError(f"{name} = {quoted(answer)} must be True, False or None.")
+        for name, column in (("counts", self.counts), ("groups", self.groups)):
+            if not isinstance(column, str | int | None):
+                raise InputError(f"{name} must be the name of one column, not a {type(column).__name__}.")
         object.__setattr__(self, "names", _as_texts(self.names))
         object.__setattr__(self, "missing", _as_texts(self.missing))
 

@@ -129,7 +129,7 @@ class _RecombinedTable(DataTable):
     """The recombined copies of some rows, as a table on which rules can be counted."""
 
     def __init__(self, data: DataTable, rows: Ints, attributes: list[Attribute], recombination: Recombination) -> None:
-        super().__init__(data.cells, data.options, data.name)
+        super().__init__(data.cells, replace(data.options, counts=None, groups=None), data.name)
         self.size = recombination.copies * len(rows)
         self._data, self._rows, self._recombination = data, rows, recombination
         self._places = {attribute.name: place for place, attribute in enumerate(attributes)}
