@@ -93,7 +93,7 @@ def test_missing_values_satisfy_nothing_and_are_mentioned():
         ("sex > 2 => survived = yes", "compared with a number"),
         ("age > 3 => survived = maybe", "no value 'maybe'"),
         ("age > 3 or age < 1 => survived = yes", "conjunction"),
-        ("age > 1 + 1 => survived = yes", "'1 + 1' is not a number"),
+        ("age > 1 + 1 => survived = yes", "'1 + 1' cannot be compared"),
         ("__import__('os').getcwd() => survived = yes", "no column"),
     ],
 )
@@ -209,6 +209,37 @@ def test_a_recount_keeps_what_it_does_not_outdate():
     assert (row.n, row.test_n, row.prior) == (4, 4, 0.4)
     row = count_on_data(rules, DATA, CountOptions(keep_given=True)).rules.table.iloc[0]
     assert (row.n, row.prior, row.prior_source, row.owner) == (4, 0.25, "given", "Ann")
+
+
+CELLS = pd.DataFrame({"dose": ["low", "low", "high", "high"], "cured": ["yes", "no"] * 2, "Freq": [67, 27, 42, 0]})
+CURES = ["dose = low => cured = yes", "dose = high => cured = no"]
+
+
+def test_a_table_of_counts_is_counted_like_its_examples():
+    examples = CELLS.loc[CELLS.index.repeat(CELLS.Freq), ["dose", "cured"]]
+    for options in ({}, {"ordered": True}, {"split": 0.25}, {"test": examples}):
+        table = cpest.count_rules(CURES, CELLS, counts="Freq", **options)
+        assert table.equals(cpest.count_rules(CURES, examples, **options))
+    table = cpest.count_rules(CURES, CELLS, counts="Freq", test=CELLS)
+    assert table.test_n.tolist() == table.n.tolist() == [94, 42]
+    assert table.attrs["notes"][0].startswith("Counted on 136 examples in 4 rows")
+
+
+def test_a_split_keeps_a_groups_rows_on_one_side():
+    visits = pd.DataFrame({"patient": [*"abcdefgh"] * 5, "ill": ["yes", "no"] * 20})
+    counted = count_on_data(["=> ill = yes"], visits, CountOptions.of(groups="patient", split=0.25))
+    assert visits.patient[~counted.coverage.rows].value_counts().tolist() == [5, 5]
+
+
+def test_the_note_leaves_out_the_rows_without_a_class():
+    data = pd.DataFrame({"x": [1, 2, 3], "y": ["a", None, "b"]})
+    assert cpest.count_rules(["x > 1 => y = b"], data).attrs["notes"][0].startswith("Counted on 2 of 3 rows")
+
+
+@pytest.mark.parametrize("data", [None, DATA])
+def test_a_mistyped_keyword_is_named_with_the_one_that_was_meant(data):
+    message = refusal(cpest.assess_rules, SAMPLES / "rules/weka-j48.txt", data, encodng="utf-8")
+    assert message == "There is no option 'encodng'. Did you mean 'encoding'?"
 
 
 def test_a_test_table_that_lacks_a_column_is_named():

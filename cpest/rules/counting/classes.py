@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.parser import Parser
-from cpest.rules.counting.values import FALSE, TRUE, bare
+from cpest.rules.counting.values import FALSE, TRUE, bare, count_examples
 from cpest.tables.attribute import FEW_VALUES
 from cpest.tables.header import key
 
@@ -126,9 +126,9 @@ class Classes:
         """Take a class such as True or 0 to say whether the target holds, unless the file's class sizes refute it."""
         target = self.target_conditions[0]
         condition = target if word.lower() in TRUE else target.negation()
-        column, size = self.terms.data[target.column], self.evidence.sizes.get(word)
+        data, size = self.terms.data, self.evidence.sizes.get(word)
         meaning = f"to say whether {quoted(self.target)} holds"
-        if size is not None and size != condition.accepts(column)[column.codes].sum():
+        if size is not None and size != count_examples(data, condition.holds(data[target.column])):
             raise InputError(
                 f"The rules' classes {listed(self.labels)} cannot be taken {meaning}: their sizes in the file are not "
                 f"those in the data. Give {quoted(target.column)} alone as the target, or export the class names.",

@@ -12,6 +12,7 @@ from cpest.common.errors import InputError, counted, plain
 from cpest.common.notes import Note
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.counted import Coverage
+from cpest.rules.counting.values import count_examples
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading
 from cpest.tables.data import DataTable
@@ -45,9 +46,13 @@ class Comparison:
         return float(table["n"].sum().round()) if is_partition else np.nan
 
     @property
+    def data_total(self) -> float:
+        return count_examples(self.coverage.data, self.coverage.rows)
+
+    @property
     def is_same_size(self) -> bool:
         """Whether the file was counted on as many rows as the data has, with or without those that lack a class."""
-        return self.file_total in (self.coverage.data.size, self.recount["total"].max())
+        return self.file_total in (self.data_total, self.recount["total"].max())
 
     @property
     def is_weighted(self) -> bool:
@@ -90,8 +95,8 @@ class Comparison:
             reasons.append("The file's counts are weights, and the recount is of rows.")
         elif not self.is_same_size and not np.isnan(self.file_total):
             reasons.append(
-                f"The file's counts are from {plain(self.file_total)} examples, and the data has {data.size:,} rows: "
-                "either this is other data, or the examples had weights."
+                f"The file's counts are from {plain(self.file_total)} examples, and the data has "
+                f"{plain(self.data_total)}: either this is other data, or the examples had weights."
             )
         if any(rounding_matters(condition, data) for condition in conditions):
             reasons.append(f"A rounded threshold moves the rows that lie close to it. {reading.rounding}".strip())

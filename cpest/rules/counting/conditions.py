@@ -39,15 +39,21 @@ class Condition:
         if self.is_range:
             inside = self._within(column.numbers[values])
         else:
-            inside = np.isin(column.numbers[values], self.numbers) | np.isin(column.values[values], self.words)
+            inside = np.isin(column.numbers[values], self.numbers)
+            if self.words:
+                inside |= np.isin(column.values[values], self.words)
         if self.negated:
             inside = ~inside
         return np.where(column.missing[values], self.missing, inside)
 
+    def holds(self, column: Attribute) -> Bools:
+        """Test every row of a column."""
+        return self.accepts(column)[column.codes]
+
     def select(self, column: Attribute, rows: Ints) -> Ints:
         """Keep the rows that satisfy the condition."""
         codes = column.codes[rows]
-        if len(codes) < len(column.values):
+        if len(codes) < len(column.missing):
             return rows[self.accepts(column, codes)]
         return rows[self.accepts(column)[codes]]
 

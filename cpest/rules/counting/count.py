@@ -12,22 +12,23 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Ints
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.rules.counting.comparison import Comparison, confirm, rounding_matters
+from cpest.rules.counting.conditions import Rule
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.counting.matching import Matched, match_rules
 from cpest.rules.counting.second_table import on_test_table
-from cpest.rules.counting.tally import data_notes, tally, tally_by_class
 from cpest.rules.readers import structure
 from cpest.rules.readers.columns import OWN
 from cpest.rules.readers.files import checked_options, finish
-from cpest.rules.readers.reading import TABLE_KEYWORDS, Reading, ReadOptions
+from cpest.rules.readers.reading import READ_KEYWORDS, TABLE_KEYWORDS, Reading, ReadOptions
 from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.rules.table import RESULTS
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.folds import held_out
-from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
+from cpest.tables.options import DEFAULT_OPTIONS, TableOptions, check_keywords
 
 # The columns of a rule table that a recount does not outdate.
 KEPT = ["truth", "noise", structure.LEAF, structure.FLOAT32, structure.TAKES_MISSING, structure.ITEMSET]
+COUNT_KEYWORDS = ["target", "test", "split", "seed", "ordered"]
 SAMPLED_RULES = 200  # From how many rules' words the data's header is recognised.
 
 
@@ -45,13 +46,13 @@ class CountOptions:
     keep_given: bool = False  # Whether a given P(C), and columns that cpest does not know, outlast the recount.
 
     @classmethod
-    def of(cls, **keywords: Any) -> "CountOptions":
+    def of(cls, *, keep_given: bool = False, **keywords: Any) -> "CountOptions":
         """Sort the keyword arguments of `count_rules` and `read_rules` into options."""
-        own_names = ("target", "test", "split", "seed", "ordered", "keep_given")
-        own = {name: keywords.pop(name) for name in own_names if name in keywords}
+        check_keywords(keywords, [*COUNT_KEYWORDS, *READ_KEYWORDS])
+        own = {name: keywords.pop(name) for name in COUNT_KEYWORDS if name in keywords}
         data = TableOptions(**{name: keywords.pop(name) for name in TABLE_KEYWORDS if name in keywords})
         shared = TableOptions(decimal=data.decimal, encoding=data.encoding, skip_bad_rows=data.skip_bad_rows)
-        return cls(**own, reading=ReadOptions(**keywords, table=shared), data=data)
+        return cls(**own, reading=ReadOptions(**keywords, table=shared), data=data, keep_given=keep_given)
 
 
 def count_rules(
@@ -63,6 +64,9 @@ def count_rules(
     seed: int = 0,
     ordered: bool | None = None,
     target: str | None = None,
+    counts: str | None = None,
+    groups: str | None = None,
+    day_first: bool | None = None,
     skip_bad_rows: bool = False,
     decimal: str | None = None,
     sheet: str | None = None,
@@ -93,6 +97,12 @@ def count_rules(
         own counts do.
     target : str, optional
         The class column; or ``"column = value"``, for rules that name no class.
+    counts : str, optional
+        The column that says how many examples each row stands for.
+    groups : str, optional
+        The column that says whose row it is. A split keeps a group's rows on one side.
+    day_first : bool, optional
+        Whether 03/04/2024 is in April, where the data leaves it in doubt.
     skip_bad_rows : bool
         Leave out the rules and the rows that cannot be used, with a note, instead of refusing them.
     decimal, encoding : str, optional
@@ -115,7 +125,7 @@ def count_rules(
           class    r    n  prior
     0  fit = no  2.0  3.0    0.5
     """
-    table = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
+    table = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
     options = CountOptions.of(columns=columns, class_order=class_order, feature_names=feature_names, **table.keywords())
     options = replace(options, target=target, test=test, split=split, seed=seed, ordered=ordered)
     return count_on_data(rules, data, options).rules.to_frame()
@@ -137,21 +147,24 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
         )
     words = set(re.findall(r"[\w.\-]+", " ".join(reading.table["rule"].head(SAMPLED_RULES))))
     examples = read_data_table(data, options.data, words)
-    test = None if options.test is None else read_data_table(options.test, options.data, examples.names)
+    if options.split is not None and examples.groups is None:
+        examples = examples.expanded()  # A row that stands for many examples is split too.
+    test = None if options.test is None else _read_test_table(options.test, options.data, examples)
     matched = match_rules(reading, examples, test, options.target, options.reading.table.skip_bad_rows)
 
     coverage, table, comparison_notes = _count_all_rows(matched, examples, options.ordered)
     test_notes = []
     if options.split is not None:
-        held = held_out(examples.size, p.HELD_OUT.number(options.split), p.SEED.integer(options.seed))
+        share, seed = p.HELD_OUT.number(options.split), p.SEED.integer(options.seed)
+        held = held_out(examples.size, share, seed, groups=examples.groups)
         coverage = Coverage(matched.rules, examples, ~held, coverage.order)
-        table = tally(coverage)
+        table = coverage.tally()
         test_notes = _add_test_counts(table, Coverage(matched.rules, examples, held, coverage.order))
         test_notes.append("If the rules were learnt on all of this data, those rows are no fair test.")
     elif test is not None:
         test_rules, differences = on_test_table(matched.rules, matched.terms.values, test)
         test_notes = _add_test_counts(table, Coverage(test_rules, test, np.ones(test.size, bool), coverage.order))
-        test_notes += differences + [f"Test table: {note}" for note in data_notes(test_rules, test)]
+        test_notes += differences + [f"Test table: {note}" for note in _data_notes(test_rules, test)]
     elif {"test_r", "test_n"} <= set(matched.reading.table):
         table[["test_r", "test_n"]] = matched.reading.table[["test_r", "test_n"]]
         test_notes.append("The test counts are the file's own.")
@@ -160,18 +173,27 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
         "each on its own" if coverage.order is None else "as an ordered list, each on the rows that earlier rules left"
     )
     notes = [
-        f"Counted on {counted(int(coverage.rows.sum()), 'row')}, {how}. P(C) = (s + 1)/(N + 2).",
+        f"Counted on {_extent(table, coverage)}, {how}. P(C) = (s + 1)/(N + 2).",
         *comparison_notes,
         *matched.notes,
         *test_notes,
         *reading.source_notes,
-        *data_notes(matched.rules, examples),
+        *_data_notes(matched.rules, examples),
     ]
     table = _rule_table(table, matched, coverage)
     if options.keep_given:
         table = _with_given(table, matched.reading.table)
     recount = Reading(table, matched.reading.rows, notes, format=reading.format)
     return Counted(finish(recount, ReadOptions(prior=options.reading.prior)), coverage)
+
+
+def _read_test_table(source: DataSource, options: TableOptions, data: DataTable) -> DataTable:
+    """Read a test table like the data. It need not have the columns of counts and groups."""
+    options = replace(options, counts=None, groups=None)
+    test = read_data_table(source, options, data.names)
+    if data.options.counts is not None and test.find(str(data.options.counts)):
+        return read_data_table(test, replace(options, counts=data.options.counts))
+    return test
 
 
 def _count_all_rows(
@@ -185,7 +207,7 @@ def _count_all_rows(
         coverage = Coverage(
             matched.rules, data, np.ones(data.size, bool), _order(reading.table) if is_ordered else None
         )
-        return Comparison(reading, coverage, tally(coverage))
+        return Comparison(reading, coverage, coverage.tally())
 
     is_ordered = structure.LIST_POSITION in reading.table if ordered is None else ordered
     best, notes = count(is_ordered), []
@@ -212,8 +234,42 @@ def _order(table: pd.DataFrame) -> Ints:
 
 
 def _add_test_counts(table: pd.DataFrame, coverage: Coverage) -> list[str]:
-    table[["test_r", "test_n"]] = tally(coverage)[["r", "n"]]
-    return [f"The test counts are from {counted(int(coverage.rows.sum()), 'other row')}."]
+    counts = coverage.tally()
+    table[["test_r", "test_n"]] = counts[["r", "n"]]
+    return [f"The test counts are from {_extent(counts, coverage, 'other row')}."]
+
+
+def _extent(counts: pd.DataFrame, coverage: Coverage, noun: str = "row") -> str:
+    """Say how many rows were counted, which leaves out those without a class."""
+    used, rows = int(counts["total"].max()), int(coverage.rows.sum())
+    if coverage.data.weights is not None:
+        return f"{counted(used, 'example')} in {counted(rows, noun)}"
+    return counted(rows, noun) if used == rows else f"{used:,} of {counted(rows, noun)}"
+
+
+def _data_notes(rules: Sequence[Rule], data: DataTable) -> list[str]:
+    """Say how the table was read, what is doubtful in the columns that the rules use, and what is missing there."""
+    conditions = dict.fromkeys(condition for rule in rules for condition in rule.conditions)
+    outcomes = dict.fromkeys(condition for rule in rules for condition in rule.outcome)
+    classes = {condition for rule in rules if not rule.itemset for condition in rule.outcome}
+
+    def with_gaps(columns: set[str]) -> list[str]:
+        return sorted(name for name in columns if data[name].missing.any())
+
+    notes = []
+    asked_for = {condition.column for condition in conditions if condition.missing}
+    if columns := with_gaps({condition.column for condition in conditions} - asked_for):
+        notes.append(f"Values are missing in {listed(columns)}; a missing value satisfies no condition.")
+    if columns := with_gaps(asked_for):
+        notes.append(
+            f"Values are missing in {listed(columns)}; those rows are counted where a condition asks for them, or "
+            "where a one-hot column is 0."
+        )
+    if columns := with_gaps({condition.column for condition in classes if not condition.missing}):
+        notes.append(f"Rows where the class {listed(columns)} is missing are not counted, in n or in N.")
+    if columns := with_gaps({condition.column for condition in outcomes if condition not in classes}):
+        notes.append(f"An association rule counts a row where {listed(columns)} is missing as wrong.")
+    return [*notes, *data.notes_on(condition.column for condition in [*conditions, *outcomes])]
 
 
 def _rule_table(counts: pd.DataFrame, matched: Matched, coverage: Coverage) -> pd.DataFrame:
@@ -224,7 +280,7 @@ def _rule_table(counts: pd.DataFrame, matched: Matched, coverage: Coverage) -> p
     if coverage.order is not None:
         table[structure.LIST_POSITION] = np.argsort(coverage.order) + 1.0
     if structure.LEAF in table and table["class"].nunique() > 1:
-        by_class = tally_by_class(coverage)
+        by_class = coverage.tally_by_class()
         if by_class.shape[1] > 2 or (by_class.sum(axis=1) < table["n"]).any():  # With two classes, r and n say it all.
             table = pd.concat([table, by_class], axis=1)
     return table

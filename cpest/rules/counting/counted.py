@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from cpest.common.arrays import Bools, Ints
 from cpest.rules.counting.conditions import Condition, Rule
+from cpest.rules.counting.values import count_examples
 from cpest.rules.readers.ruleset import RuleSet
+from cpest.rules.readers.structure import class_column
 from cpest.tables.data import DataTable
 
 
@@ -30,7 +33,7 @@ class Coverage:
             known, right = np.ones(self.data.size, bool), np.ones(self.data.size, bool)
             for condition in outcome:
                 column = self.data[condition.column]
-                right &= condition.accepts(column)[column.codes]
+                right &= condition.holds(column)
                 if not itemset and not condition.missing:
                     known &= ~column.missing[column.codes]
             self._classes[outcome, itemset] = known, right & known
@@ -43,6 +46,27 @@ class Coverage:
             if self.order is not None:
                 counted &= self._first_rule[rows] == rule
             yield rows[counted]
+
+    def tally(self) -> pd.DataFrame:
+        """Count each rule's r, n, total and class_total. A row counts as often as `data.weights` says."""
+        counts, totals = [], {}
+        for place, (rule, rows) in enumerate(zip(self.parsed, self.covered_rows(), strict=True)):
+            known, right = self.class_rows(place)
+            outcome = rule.outcome, rule.itemset
+            if outcome not in totals:
+                totals[outcome] = [count_examples(self.data, marked & self.rows) for marked in (known, right)]
+            counts.append([self._size(rows[right[rows]]), self._size(rows), *totals[outcome]])
+        return pd.DataFrame(counts, columns=["r", "n", "total", "class_total"], dtype=float)
+
+    def tally_by_class(self) -> pd.DataFrame:
+        """Count how many of each rule's examples are of each class that some rule predicts."""
+        examples = {rule.label: place for place, rule in enumerate(self.parsed)}
+        classes = [self.class_rows(place)[1] for place in examples.values()]
+        counts = [[self._size(rows[right[rows]]) for right in classes] for rows in self.covered_rows()]
+        return pd.DataFrame(counts, columns=[class_column(label) for label in examples], dtype=float)
+
+    def _size(self, rows: Ints) -> float:
+        return len(rows) if self.data.weights is None else float(self.data.weights[rows].sum())
 
     @cached_property
     def _first_rule(self) -> Ints:

@@ -3,12 +3,15 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.comparison import Guess
 from cpest.rules.counting.conditions import Condition, Rule
 from cpest.rules.counting.parser import Parser
 from cpest.rules.counting.terms import Terms
+from cpest.rules.counting.values import count_examples
 from cpest.rules.priors import classes_of
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading
@@ -62,7 +65,7 @@ def _class_sizes(reading: Reading, data: DataTable) -> dict[str, float]:
     table = reading.table
     if "class_total" not in table or "total" not in table or structure.is_marked(table, structure.WEIGHTED):
         return {}
-    if not (table["total"] == data.size).all():
+    if not (table["total"] == count_examples(data, np.ones(data.size, bool))).all():
         return {}
     known = table.dropna(subset="class_total")
     return dict(zip(classes_of(known), known["class_total"], strict=True))

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.conditions import Condition, Rule
 from cpest.rules.counting.terms import as_clause, require_numbers
-from cpest.rules.counting.values import Vocabulary
+from cpest.rules.counting.values import Vocabulary, count_examples
 from cpest.tables.data import DataTable
 
 FOREIGN_SHARE = 0.1  # The share of test rows in unknown classes from which an absent class is taken for a misspelling.
@@ -17,9 +19,9 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
     values = Vocabulary(test)
     conditions = dict.fromkeys(condition for rule in rules for condition in (*rule.conditions, *rule.outcome))
     try:
-        rewritten = {condition: _rewrite(condition, values) for condition in conditions}
+        rewritten = {condition: _rewrite(condition, training.data, values) for condition in conditions}
     except InputError as error:
-        raise InputError(f"In the test table, {as_clause(error)}.") from None
+        raise InputError(f"In the test table, {as_clause(error)}.", error.remedy) from None
 
     outcomes = {condition for rule in rules if not rule.itemset for condition in rule.outcome}
     notes = []
@@ -30,7 +32,8 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
         is_class = not outcomes.isdisjoint(named)
         if not foreign or not (absent or is_class):
             continue
-        if not outcomes.isdisjoint(absent) and sum(map(values[column].count, foreign)) >= FOREIGN_SHARE * test.size:
+        foreign_share = sum(map(values[column].count, foreign)) / count_examples(test, np.ones(test.size, bool))
+        if not outcomes.isdisjoint(absent) and foreign_share >= FOREIGN_SHARE:
             raise InputError(
                 f"The test table spells the classes differently: its column {quoted(column)} has {listed(foreign)}, "
                 f"where the data has {listed(training[column].present)}. Make them the same."
@@ -43,10 +46,12 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
     return [rule._replace(conditions=carry(rule.conditions), outcome=carry(rule.outcome)) for rule in rules], notes
 
 
-def _rewrite(condition: Condition, values: Vocabulary) -> Condition:
+def _rewrite(condition: Condition, training: DataTable, values: Vocabulary) -> Condition:
     column = values.data.column(condition.column)
     if condition.is_range:
         require_numbers(values.data, column)
+        if values.data[column].numeric and values.data[column].is_date != training[condition.column].is_date:
+            raise InputError(f"The column {quoted(column)} holds dates in only one of the two tables.")
     return replace(condition, words=tuple(values[column].find(word) or word for word in condition.words))
 
 

@@ -13,13 +13,15 @@ from cpest.rules.counting.comparison import Guess
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.values import FALSE, MISSING_WORDS, NUMBER, TRUE, Vocabulary, bare, is_number
 from cpest.tables.data import DataTable
+from cpest.tables.dates import parse_date
 
 OPERATOR = re.compile(r"(?=(<=|>=|=<|==|!=|<>|%in%|[≤≥≠∈∉<>=:]| not in | in | is not | is ))", re.IGNORECASE)
 SAME = {"≤": "<=", "=<": "<=", "≥": ">=", "%in%": "in", "∈": "in"} | dict.fromkeys(["≠", "∉", "<>", "is not"], "!=")
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 NEGATION = re.compile(r"(?:not\s+|not(?=\()|[!~¬]\s*)(.+)", re.IGNORECASE)
 INTERVAL = re.compile(rf"([\[\](<])\s*({NUMBER})\s*(?:[,:;]|-|\.\.)\s*({NUMBER})\s*([\[\])>])")
-BETWEEN = re.compile(rf"({NUMBER})\s*(<=|<|≤)\s*(.+?)\s*(<=|<|≤)\s*({NUMBER})")
+PERIOD = re.compile(r"([\[(])([^,]+),([^,]+)([\])])")
+BETWEEN = re.compile(r"([^<>=≤]+)(<=|<|≤)(.+?)(<=|<|≤)([^<>=≤]+)")
 # Other spellings of "x is missing" and "x in {…}", from pandas, R and SQL.
 REWRITES = [
     (re.compile(r"(.+)\.(?:isnull|isna)\(\)"), r"\1 is missing"),
@@ -71,7 +73,7 @@ class Terms:
                 text = call.expand(rewritten)
         if (between := BETWEEN.fullmatch(text)) and (column := self.find(between[3])):
             ends = ("(" if between[2] == "<" else "[") + (")" if between[4] == "<" else "]")
-            return self._range(column, float(between[1]), float(between[5]), ends)
+            return self._range(column, self._number(column, between[1]), self._number(column, between[5]), ends)
 
         return self._parse_comparison(text, allow_absent)
 
@@ -105,8 +107,8 @@ class Terms:
         texts, numbers, missing, unknown = [], [], False, []
         for word in words:
             value = values.find(word)
-            if values.column.numeric and (value or is_number(bare(word))):
-                numbers.append(values.number(value) if value else float(bare(word)))
+            if values.column.numeric and (value or re.search(r"\d", word)):
+                numbers.append(values.number(value) if value else self._number(column, word))
             elif value or self._is_in_test(column, word):
                 texts.append(value or bare(word))
             elif bare(word).lower() in MISSING_WORDS or word == "missing":
@@ -149,19 +151,23 @@ class Terms:
         return member.negation() if is_negated else member
 
     def _threshold(self, column: str, sign: str, operand: str) -> Condition:
-        if not is_number(operand):
-            raise InputError(f"{quoted(operand)} is not a number, so {quoted(column)} cannot be {sign} it")
+        number = self._number(column, operand)
         holds_for_one = truth_of_one(sign, operand)
         if holds_for_one is not None and not self.data[column].numeric and self.values[column].is_flag:
             return self._flag(column) if holds_for_one else replace(self._flag(column), negated=True)
         end = "[]" if "=" in sign else "()"
         if "<" in sign:
-            return self._range(column, -np.inf, float(operand), end)
-        return self._range(column, float(operand), np.inf, end)
+            return self._range(column, -np.inf, number, end)
+        return self._range(column, number, np.inf, end)
+
+    def _number(self, column: str, text: str) -> float:
+        """Read a number, an amount of money, or, for a column of dates and only there, a date."""
+        attribute, text = self.data[column], bare(text)
+        return float(text) if is_number(text) and not attribute.is_date else attribute.parse(text)
 
     def _member(self, column: str, operand: str, may_be_list: bool, allow_absent: bool, bare_list: bool) -> Condition:
         values = self.values[column]
-        if values.find(operand):
+        if not values.column.is_date and values.find(operand):
             return self.equal(column, [operand])
         text = operand.strip("'\\\"")
         if values.column.numeric and (span := self._bin(column, text)):
@@ -187,9 +193,13 @@ class Terms:
 
     def _bin(self, column: str, text: str) -> Condition | None:
         """Recognise an interval of numbers, in any tool's notation."""
-        if span := INTERVAL.fullmatch(text):
+        is_date = self.data[column].is_date
+        if span := (PERIOD if is_date else INTERVAL).fullmatch(text):
             ends = ("[" if span[1] in "[<" else "(") + ("]" if span[4] in "]>" else ")")
-            return self._range(column, float(span[2]), float(span[3]), ends)
+            return self._range(column, self._number(column, span[2]), self._number(column, span[3]), ends)
+        if is_date:  # A date without a time stands for the whole day.
+            day = parse_date(text)
+            return self._range(column, day, day + 1, "[)") if day % 1 == 0 and ":" not in text else None
         if span := re.fullmatch(rf"({NUMBER}) ?- ?({NUMBER})", text):  # wittgenstein's bins are closed above.
             return self._range(column, float(span[1]), float(span[2]), "(]")
         if span := re.fullmatch(rf"([<>])({NUMBER})", text):
@@ -232,6 +242,8 @@ class Terms:
 def require_numbers(data: DataTable, column: str) -> None:
     """Refuse to compare a column of words with a number, and say where the first word stands."""
     attribute = data[column]
+    if attribute.doubt:
+        raise attribute.doubt
     is_word = np.isnan(attribute.numbers) & ~attribute.missing
     if is_word.any():
         row = data.rows[is_word[attribute.codes].argmax()]

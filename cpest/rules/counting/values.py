@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
+from functools import cached_property
 
 import numpy as np
 
+from cpest.common.arrays import Bools
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 
@@ -31,24 +33,34 @@ def _key(value: str) -> str:
     return "".join(value.strip("'\"`\\ ").casefold().split()).removesuffix(".")
 
 
+def count_examples(data: DataTable, rows: Bools) -> float:
+    """Count the marked rows, each as often as the table's column of counts says."""
+    return float(np.count_nonzero(rows) if data.weights is None else data.weights[rows].sum())
+
+
 class Values:
     """The values of one column."""
 
-    def __init__(self, column: Attribute) -> None:
-        self.column = column
-        self.present: list[str] = column.values[~column.missing].tolist()
-        self._codes = {value: code for code, value in enumerate(column.values) if not column.missing[code]}
-        self._by_key: dict[str, list[str]] = defaultdict(list)
-        if not column.numeric:
+    def __init__(self, data: DataTable, name: str) -> None:
+        self.data = data
+        self.column: Attribute = data[name]
+        self._codes = {value: code for code, value in enumerate(self.column.values) if not self.column.missing[code]}
+        self.present: list[str] = list(self._codes)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        by_key = defaultdict(list)
+        if not self.column.numeric:
             for value in self.present:
-                self._by_key[_key(value)].append(value)
+                by_key[_key(value)].append(value)
+        return by_key
 
     def find(self, word: str) -> str | None:
         """Find the value that a word names: as written, as the same number, or spelt alike if only one is."""
         for spelling in (word, bare(word)):
             if spelling in self._codes:
                 return spelling
-        if is_number(bare(word)):
+        if is_number(bare(word)) and not self.column.is_date:
             same = np.flatnonzero(self.column.numbers == float(bare(word)))
             if len(same):
                 return str(self.column.values[same[0]])
@@ -58,9 +70,9 @@ class Values:
     def number(self, value: str) -> float:
         return float(self.column.numbers[self._codes[value]])
 
-    def count(self, value: str) -> int:
-        """Count the rows that hold a value."""
-        return int(np.count_nonzero(self.column.codes == self._codes[value]))
+    def count(self, value: str) -> float:
+        """Count the examples that hold a value."""
+        return count_examples(self.data, self.column.codes == self._codes[value])
 
     def in_order(self) -> list[str]:
         """Sort the values, as scikit-learn does when it numbers the classes."""
@@ -81,5 +93,5 @@ class Vocabulary:
 
     def __getitem__(self, column: str) -> Values:
         if column not in self._values:
-            self._values[column] = Values(self.data[column])
+            self._values[column] = Values(self.data, column)
         return self._values[column]

@@ -11,10 +11,11 @@ from cpest.common.arrays import Ints
 from cpest.common.errors import InputError
 from cpest.rules.priors import Prior
 from cpest.tables.faults import Faults
-from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
+from cpest.tables.options import DEFAULT_OPTIONS, TableOptions, check_keywords
 
 DEFAULT_RULE = "(default)"
 TABLE_KEYWORDS = [option.name for option in fields(TableOptions)]
+READ_KEYWORDS = ["total", "prior", "columns", "class_order", "feature_names", *TABLE_KEYWORDS]
 
 Record = dict[str, Any]  # One rule's columns, with its line in the file under "row".
 
@@ -33,6 +34,7 @@ class ReadOptions:
     @classmethod
     def of(cls, **keywords: Any) -> "ReadOptions":
         """Sort the keyword arguments of `read_rules` into options."""
+        check_keywords(keywords, READ_KEYWORDS)
         table = {name: keywords.pop(name) for name in TABLE_KEYWORDS if name in keywords}
         return cls(**keywords, table=TableOptions(**table))
 
