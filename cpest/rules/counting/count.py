@@ -11,6 +11,7 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Ints
 from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.rules.assessment.dependence import dependence_notes, groups_of
 from cpest.rules.counting.comparison import Comparison, confirm, rounding_matters
 from cpest.rules.counting.conditions import Rule
 from cpest.rules.counting.counted import Counted, Coverage
@@ -156,11 +157,12 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
     test_notes = []
     if options.split is not None:
         share, seed = p.HELD_OUT.number(options.split), p.SEED.integer(options.seed)
-        held = held_out(examples.size, share, seed, groups=examples.groups)
+        held = held_out(examples.size, share, seed, groups=groups_of(examples))
         coverage = Coverage(matched.rules, examples, ~held, coverage.order)
         table = coverage.tally()
         test_notes = _add_test_counts(table, Coverage(matched.rules, examples, held, coverage.order))
         test_notes.append("If the rules were learnt on all of this data, those rows are no fair test.")
+        test_notes += dependence_notes(examples)
     elif test is not None:
         test_rules, differences = on_test_table(matched.rules, matched.terms.values, test)
         test_notes = _add_test_counts(table, Coverage(test_rules, test, np.ones(test.size, bool), coverage.order))
