@@ -5,10 +5,17 @@ This module is about rules; `cpest.networks` is about Bayesian networks, and `cp
 The names that these four modules list in `__all__` are the public interface.
 """
 
+from importlib import import_module
+from types import ModuleType
+
 from cpest.common.errors import InputError
 from cpest.rules.analysis import estimate_rules
 from cpest.rules.assessment.assess import assess_rules, noise_ceiling
 from cpest.rules.counting.count import count_rules
+from cpest.rules.discovery.apply import apply_rules
+from cpest.rules.discovery.check import check_rules
+from cpest.rules.discovery.find import find_rules
+from cpest.rules.discovery.questions import Questions, ask
 from cpest.rules.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
 from cpest.rules.evaluation.calibration import calibrate_rules
 from cpest.rules.evaluation.errors import evaluate_rules
@@ -19,16 +26,28 @@ from cpest.version import __version__
 __all__ = [
     "Estimate",
     "InputError",
+    "Questions",
     "__version__",
+    "apply_rules",
+    "ask",
     "assess_rules",
     "calibrate_rules",
+    "check_rules",
     "choose_m",
     "count_rules",
     "estimate",
     "estimate_rules",
     "evaluate_rules",
+    "find_rules",
     "likelihood_ratio",
     "likelihood_ratio_p_value",
     "noise_ceiling",
     "read_rules",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Import a public submodule on first use, so that `import cpest` does not wait for it, or for Plotly."""
+    if name in ("data", "lab", "networks", "plot"):
+        return import_module(f"cpest.{name}")
+    raise AttributeError(f"module 'cpest' has no attribute {name!r}")

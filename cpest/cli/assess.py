@@ -20,9 +20,9 @@ STEPS = 100
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Progress]:
+def progress_bar(label: str) -> Iterator[Progress]:
     """A bar on standard error, where that is a terminal."""
-    with click.progressbar(length=STEPS, label="Assessing", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+    with click.progressbar(length=STEPS, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         yield lambda share: bar.update(round(share * STEPS) - bar.pos)
 
 
@@ -48,7 +48,7 @@ def assess(rules: str, data: str | None, **flags: Any) -> None:
     DATA is the table on which they were learnt. Without it, test counts or a tree's structure are used.
     """
     given = {name: value for name, value in flags.items() if value is not None}
-    with _progress_bar() as progress:
+    with progress_bar("Assessing") as progress:
         table = assess_rules(source(rules), source(data) if data else None, progress=progress, **given)
     rule_count = counted(len(table), "rule")
     notes = [f"Read {rule_count} from {table.attrs['format']}.", *table.attrs["notes"]]

@@ -1,0 +1,82 @@
+"""`cpest ask`, `find`, `apply` and `check`."""
+
+from typing import Any
+
+import click
+import pandas as pd
+
+from cpest.cli import common
+from cpest.cli.assess import progress_bar
+from cpest.cli.common import emit, option, source
+from cpest.common import parameters as p
+from cpest.common.errors import InputError
+from cpest.rules.discovery.apply import apply_rules, beside
+from cpest.rules.discovery.check import check_rules
+from cpest.rules.discovery.find import MAX_LENGTH, MOST, find_rules
+from cpest.rules.discovery.new_rows import read_new_rows
+from cpest.rules.discovery.questions import Questions
+
+learning_flags = common.options(
+    click.argument("data"),
+    click.option("--target", required=True, metavar="C=V", help='The outcome, such as left=yes or "wage > 20".'),
+    click.option("--leave-out", multiple=True, metavar="COLUMN", help="A column not to use."),
+    option(p.NOISE),
+    option(p.SEED),
+    option(p.T),
+    common.data_options,
+)
+
+
+@click.command()
+@click.option("--given", multiple=True, metavar="TEXT", help='A question, such as "age < 30 and overtime = yes".')
+@click.option("--rows", metavar="FILE", help="A table of cases, each of which gets its own probability.")
+@learning_flags
+def ask(data: str, given: tuple[str, ...], rows: str | None, t: float, **flags: Any) -> None:
+    """Estimate how probable an outcome is, given conditions or a case's values, from a bare table."""
+    if bool(given) == (rows is not None):
+        raise InputError("Give either --given, once for each question, or --rows.")
+    with progress_bar("Learning") as progress:
+        questions = Questions(source(data), progress=progress, **flags)
+    if rows is None:
+        asked, answers = pd.DataFrame({"given": given}), questions.ask(list(given), t=t)
+    else:
+        cases = read_new_rows(source(rows), questions.data)
+        with progress_bar("Answering") as progress:
+            asked, answers = cases.to_frame(), questions.ask(cases, t=t, progress=progress)
+    emit(beside(asked, {str(name): column.to_numpy() for name, column in answers.items()}), answers.attrs["notes"])
+
+
+@click.command()
+@option(MOST)
+@option(MAX_LENGTH)
+@learning_flags
+def find(data: str, **flags: Any) -> None:
+    """Find the groups in which an outcome is most probable. Save the result for `apply` and `check`."""
+    with progress_bar("Searching") as progress:
+        rules = find_rules(source(data), progress=progress, **flags)
+    emit(rules, rules.attrs["notes"])
+
+
+@click.command()
+@click.argument("rules")
+@click.argument("rows")
+@common.data_options
+def apply(rules: str, rows: str, **flags: Any) -> None:
+    """Give each new row the rule that fires for it. RULES is the result of `find` or `assess`."""
+    applied = apply_rules(source(rules), source(rows), **flags)
+    emit(applied, applied.attrs["notes"])
+
+
+@click.command()
+@click.argument("rules")
+@click.argument("rows")
+@click.option("--target", metavar="COLUMN", help="The outcome's column, for rules that name only its value.")
+@option(p.NOISE.but(help="The chance that a new label is wrong. By default, what the rules assumed."), optional=True)
+@common.data_options
+def check(rules: str, rows: str, **flags: Any) -> None:
+    """Hold what rules promised against new rows whose outcome is known. RULES is the result of `find` or `assess`."""
+    checked = check_rules(source(rules), source(rows), **flags)
+    emit(checked, [*checked.attrs["notes"], checked.attrs["summary"]])
+
+
+COMMANDS = [ask, find, apply, check]

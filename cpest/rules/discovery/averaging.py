@@ -1,0 +1,115 @@
+"""The model's answer where only some columns are known: its mean over typical rows that are edited to fit."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from cpest.common.arrays import Bools, Floats, Ints
+from cpest.rules.discovery.training import Learnt
+
+TYPICAL_ROWS = 3000
+DRAWS_PER_COLUMN = 12
+MOST_DRAWS = 96
+RIDGE_ROWS = 3.0  # Steadies the regression of the unknown columns' effect on the known columns.
+BATCH_ROWS = 50_000
+
+
+class Edited(NamedTuple):
+    """Cases that know the same columns, each as several complete rows."""
+
+    known: Bools
+    levels: Ints  # Cases × draws × columns.
+    shifts: Floats  # Cases × draws: what the unknown columns add to the log odds, if they follow the edit.
+    doubt: Floats  # For each case, the posterior variance of its mean log odds.
+
+
+class Averages(NamedTuple):
+    """What the model says of each case."""
+
+    mean: Floats  # The mean chance of its draws,
+    spread: Floats  # and their variance.
+    doubt: Floats  # The variance of the log odds under the additive model's posterior.
+    discord: Floats  # The variance of the three members' log odds.
+    known_share: Floats  # Of the additive model's variance, the share that the known columns have.
+
+
+class Averager:
+    """Averages a model over the columns that a case leaves unknown.
+
+    A typical row takes the case's values and keeps its own elsewhere. Its other columns would differ too if it had
+    those values, so its log odds are shifted by the linear regression of their effect on the known columns.
+    """
+
+    def __init__(self, learnt: Learnt) -> None:
+        training, self.model = learnt.training, learnt.model
+        additive, encoding = self.model.additive, self.model.encoding
+        self.rows = training.typical_rows(TYPICAL_ROWS)
+        self.levels = encoding.levels(self.rows)
+        basis = self._basis(self.levels)
+        self.owners = encoding.basis_owners[additive.features]
+        self.centre = basis.mean(axis=0)
+        self.scatter = (basis - self.centre).T.astype(float) @ (basis - self.centre)
+        self.coefficients = additive.coefficients * self.model.weights.sum()
+        self.effects = (basis * self.coefficients) @ (self.owners[:, None] == np.arange(len(encoding)))
+        self.strengths = self.effects.var(axis=0) + 1e-9
+        groups = None if training.groups is None else training.groups[training.sample]
+        self.covariance = additive.covariance(encoding.basis(training.levels), groups, learnt.correlation)
+        self.examples = learnt.worth(np.flatnonzero(training.outcome.weights))
+
+    def draw(self, known: Bools, vague: int = 0) -> Ints:
+        """Choose among the typical rows, evenly over what the unknown columns say. `vague` known ones have a range."""
+        count = int(np.clip(DRAWS_PER_COLUMN * ((~known).sum() + vague), 1, MOST_DRAWS))
+        order = np.argsort(self.effects @ ~known, kind="stable")
+        return order[((np.arange(count) + 0.5) / count * len(order)).astype(int)]
+
+    def edited(self, known: Bools, drawn: Ints, levels: Ints) -> Edited:
+        """Describe some drawn rows after their edit, which `levels` holds as cases × draws × columns."""
+        own = known[self.owners]
+        basis = self._basis(levels.reshape(-1, levels.shape[2]))[:, own].reshape(*levels.shape[:2], -1)
+        inverse = np.linalg.inv(self.scatter[own][:, own] + RIDGE_ROWS * np.eye(own.sum()))
+        regression = inverse @ self.scatter[own][:, ~own]
+        slopes = regression @ self.coefficients[~own]
+        shifts = (basis - self._basis(self.levels[drawn])[:, own]) @ slopes
+
+        offsets = basis.mean(axis=1) - self.centre[own]
+        features = np.tile(np.append(1, self.centre), (len(levels), 1))
+        features[:, 1:][:, own] += offsets
+        features[:, 1:][:, ~own] += offsets @ regression
+        leverage = ((offsets @ inverse) * offsets).sum(axis=1) * len(self.rows) / self.examples
+        doubt = ((features @ self.covariance) * features).sum(axis=1) + leverage * (self.effects @ ~known).var()
+        return Edited(known, levels, shifts, doubt)
+
+    def average(self, parts: Iterable[Edited]) -> Averages:
+        """Ask the model about all the rows, in few calls, and sum up each case."""
+        results = []
+        for batch in _batches(parts):
+            levels = [part.levels.reshape(part.shifts.size, len(part.known)) for part in batch]
+            members = self.model.members(np.concatenate(levels))
+            ends = np.cumsum([part.shifts.size for part in batch])
+            results += map(self._sum_up, batch, np.split(members, ends[:-1], axis=1))
+        return Averages(*np.hstack([np.empty((len(Averages._fields), 0)), *results]))
+
+    def _sum_up(self, part: Edited, members: Floats) -> Floats:
+        members = members.reshape(len(members), *part.shifts.shape)
+        chances = expit(self.model.intercept + np.tensordot(self.model.weights, members, 1) + part.shifts)
+        share = np.full(len(chances), self.strengths[part.known].sum() / (self.strengths.sum() or 1))
+        return np.array(
+            [chances.mean(axis=1), chances.var(axis=1), part.doubt, members.mean(axis=2).var(axis=0), share]
+        )
+
+    def _basis(self, levels: Ints) -> Floats:
+        return self.model.encoding.basis(levels)[:, self.model.additive.features]
+
+
+def _batches(parts: Iterable[Edited]) -> Iterator[list[Edited]]:
+    batch, size = [], 0
+    for part in parts:
+        batch.append(part)
+        size += part.shifts.size
+        if size >= BATCH_ROWS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,283 @@
+"""`find_rules`: the groups in a bare table in which an outcome is most probable."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import isotonic_regression
+from scipy.special import expit
+
+from cpest.common import parameters as p
+from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, ratio
+from cpest.common.errors import quoted
+from cpest.common.notes import Note
+from cpest.rules.assessment.features import Features
+from cpest.rules.assessment.neighbours import recombine, similar_blocks
+from cpest.rules.counting.parser import Parser
+from cpest.rules.counting.terms import Terms
+from cpest.rules.discovery.belief import Belief, noise_rates
+from cpest.rules.discovery.chance import beats_chance
+from cpest.rules.discovery.cuts import Candidate, candidates
+from cpest.rules.discovery.outcome import meets
+from cpest.rules.discovery.promises import SEEN
+from cpest.rules.discovery.search import Budgets, Search
+from cpest.rules.discovery.training import Learnt, learn, read_training
+from cpest.rules.readers.files import check_table
+from cpest.rules.readers.reading import DEFAULT_RULE
+from cpest.rules.readers.structure import LIST_POSITION
+from cpest.tables.data import DataSource, DataTable
+
+MOST = p.Parameter("most", "Most groups", 5, 1, 20, "The most rules in the list, besides everyone else.", whole=True)
+MAX_LENGTH = p.MAX_LENGTH.but(default=3, high=6)
+
+POOL_ROWS = 8000
+MOST_CONDITIONS = 500
+BUDGETS = np.array([0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3])
+RARE = 0.03  # Below this base rate, smaller budgets count too.
+LEAST_EXAMPLES = 8
+COST_SHARE = 0.003  # A condition must add this share of the model's own gain,
+COST_ERRORS = 0.03  # and so many standard errors of the base rate.
+MODEL_WEIGHT = 150.0  # The m of the m-estimate that draws a group's rate to its held-out chances.
+WORTH, BORROWED = 0.8, 20.0  # A group of n examples is worth WORTH·(n + BORROWED) fresh ones.
+
+Group = Sequence[Candidate]
+
+
+def find_rules(
+    data: DataSource,
+    target: str,
+    most: int = 5,
+    max_length: int = 3,
+    seed: int = 0,
+    *,
+    noise: float | tuple[float, float] | None = None,
+    leave_out: Iterable[str] = (),
+    t: float = p.T.default,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> pd.DataFrame:
+    """Find the groups in which an outcome is most probable, with estimates that allow for the search.
+
+    Parameters
+    ----------
+    data
+        A table with a row for each example: a path, an open file, bytes or a DataFrame.
+    target
+        The outcome, such as "left = yes" or "wage > 20".
+    most
+        The most rules, besides the last.
+    max_length
+        The most conditions in one rule.
+    seed
+        The same seed gives the same result.
+    noise
+        η, or (φ, ψ): how often the recorded outcome is wrong.
+    leave_out
+        Columns not to use.
+    t
+        The tolerance of the significance.
+    progress
+        A function that is told, now and then, the share of the work that is done.
+    **options
+        How to read the table, such as `groups`, `counts`, `missing` and `encoding`.
+
+    Returns
+    -------
+    DataFrame
+        An assessed rule table that is an ordered list. Each rule is counted on what the earlier ones left, the highest
+        `estimate` comes first, and the last row is everyone else; it is the only one where nothing can be told from
+        chance. `conditions` is the rule without its class, `lift` the estimate over the base rate, `share` the part
+        of all examples that are in the group, and `caught` the part of the class that is. `seen` lists the words that
+        the rule's columns held, so that `apply_rules` can name new ones.
+
+        ``attrs["together"]`` is for all the groups but the last: their `share`, what they `caught`, and the `expected`
+        catch in new rows with its `lower` and `upper` ends. ``attrs["notes"]`` say what was left out, and warn of a
+        column that gives the outcome away.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> age, shift = rng.integers(18, 65, 1000), rng.choice(["day", "night"], 1000)
+    >>> left = rng.random(1000) < np.where((age <= 30) & (shift == "night"), 0.7, 0.1)
+    >>> rules = find_rules(pd.DataFrame({"age": age, "shift": shift, "left": left}), "left", most=1)
+    >>> rules[["conditions", "estimate"]].round(1)
+                        conditions  estimate
+    0  age <= 30 and shift = night       0.7
+    1                    (default)       0.1
+    """
+    most, max_length, seed, t = MOST.integer(most), MAX_LENGTH.integer(max_length), p.SEED.integer(seed), p.T.number(t)
+    phi, psi = noise_rates(noise)
+    learnt = learn(read_training(data, target, leave_out, seed, **options), seed, lambda done: progress(0.6 * done))
+    groups: list[Group] = []
+    if beats_chance(learnt, seed):
+        groups = _search(learnt, most, max_length, seed, lambda done: progress(0.6 + 0.4 * done))
+    table = _rule_table(learnt, _in_order(learnt, groups), phi, psi, t)
+    progress(1)
+    return table
+
+
+def _search(learnt: Learnt, most: int, max_length: int, seed: int, progress: Progress) -> list[Group]:
+    """Search on the model's chances, which are far less noisy than the outcomes."""
+    training = learnt.training
+    sources = _pool(learnt, seed)
+    columns = training.encoding.columns
+    codes = [column.attribute.codes[rows] for column, rows in zip(columns, sources, strict=True)]
+    levels = np.column_stack([column.levels[own] for column, own in zip(columns, codes, strict=True)])
+    chances = expit(learnt.model.log_odds(levels))
+    values = chances - chances.mean()
+
+    parser, is_rare = Parser(Terms(training.data), allow_absent=False), training.base_rate < RARE
+    conditions: list[Candidate] = []
+    holds = []
+    for place in np.argsort(-_relevance(levels, values), kind="stable"):
+        column, own = columns[place], codes[place]
+        risks = ratio(*(np.bincount(own, weights, len(column.sizes)) for weights in (values, None)))
+        if len(conditions) < MOST_CONDITIONS:
+            added = candidates(column, risks, is_rare, parser)
+            conditions += added
+            holds += [candidate.condition.accepts(column.attribute)[own] for candidate in added]
+    if not conditions:
+        return []
+
+    total, rate = training.outcome.total, training.base_rate
+    shares = np.append([0.005, 0.01, 0.02], BUDGETS[:-1]) if is_rare else BUDGETS
+    shares = np.maximum(shares, min(LEAST_EXAMPLES / total, 0.5))
+    budgets = Budgets(shares, np.ones(len(shares)))
+    own_gain = budgets.gain(np.full(len(values), 1 / len(values)), np.sort(values)[::-1] / len(values))
+    cost = COST_SHARE * own_gain + COST_ERRORS * np.sqrt(rate * (1 - rate) / total)
+    costs = cost * np.array([1 + 0.2 * max(len(each.condition.words) - 1, 0) for each in conditions])
+    search = Search(np.array(holds), values, budgets, max_length, max(LEAST_EXAMPLES / total, shares[0] / 2), costs)
+
+    def reading_order(candidate: Candidate) -> tuple[int, float]:
+        return training.data.names.index(candidate.condition.column), -candidate.condition.low
+
+    return [sorted((conditions[at] for at in rule), key=reading_order) for rule in search.best_list(most, progress)]
+
+
+def _pool(learnt: Learnt, seed: int) -> Ints:
+    """The rows to search on, as columns × rows: the row of the table that each cell is taken from.
+
+    A small table is filled up with copies of its rows that take some values from a neighbour. Borders are then not
+    drawn around the very rows at hand.
+    """
+    encoding, rows = learnt.training.encoding, learnt.training.typical_rows(POOL_ROWS)
+    sources = [np.tile(rows, (len(encoding), 1))]
+    if 2 * len(rows) <= POOL_ROWS:
+        splits = encoding.splits(encoding.levels(rows))
+        features = Features((splits - splits.mean(axis=0)) / (splits.std(axis=0) + 0.01), encoding.split_owners)
+        blocks, rng = similar_blocks(features.values), np.random.default_rng(seed)
+        while sum(part.shape[1] for part in sources) < POOL_ROWS * 0.8:
+            recombination = recombine(features, blocks, rng)
+            sources.append(np.array([rows[recombination.sources(place)].ravel() for place in range(len(encoding))]))
+    return np.hstack(sources)
+
+
+def _relevance(levels: Ints, values: Floats) -> Floats:
+    """How much each column's levels say of the values, or of their size, which shows a column that acts with others."""
+    relevance = np.zeros(levels.shape[1])
+    for target in (values, np.abs(values) - np.abs(values).mean()):
+        for place, column in enumerate(levels.T):
+            coarse = column // (1 + column.max() // 32)
+            sizes = np.bincount(coarse)
+            relevance[place] += ratio(np.bincount(coarse, target) ** 2, sizes).sum() - target.var() * len(sizes)
+    return relevance
+
+
+def _members(learnt: Learnt, groups: Sequence[Group]) -> list[Ints]:
+    """The rows of each group of a list, and then everyone else."""
+    training = learnt.training
+    left: Bools = training.outcome.weights > 0
+    members = []
+    for group in groups:
+        rows = left & meets(training.data, tuple(candidate.condition for candidate in group))
+        members.append(np.flatnonzero(rows))
+        left = left & ~rows
+    return [*members, np.flatnonzero(left)]
+
+
+def _rates(learnt: Learnt, members: Sequence[Ints]) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each group's r and n, the independent examples that it is worth, and the rate to expect of it."""
+    outcome = learnt.training.outcome
+    r, n, expected = (
+        np.array([outcome.weights[rows] @ values[rows] for rows in members])
+        for values in (outcome.right, outcome.known, learnt.chances)
+    )
+    worth = np.array([learnt.worth(rows) for rows in members])
+    if len(members) == 1:
+        return r, n, worth, (worth * r / n + 0.5) / (worth + 1)
+    return r, n, worth, (worth * ratio(r, n) + MODEL_WEIGHT * ratio(expected, n)) / (worth + MODEL_WEIGHT)
+
+
+def _in_order(learnt: Learnt, groups: list[Group]) -> list[Group]:
+    """Drop the groups that are too small or no riskier than all, and let a riskier group go before its neighbour."""
+    for _ in range(len(groups) ** 2 + len(groups)):
+        _, n, _, rates = _rates(learnt, _members(learnt, groups))
+        weak = np.flatnonzero(((n < LEAST_EXAMPLES / 2) | (rates <= learnt.training.base_rate))[:-1])
+        if len(weak) or (groups and n[-1] == 0):
+            del groups[weak[-1] if len(weak) else -1]
+            continue
+        for place in np.flatnonzero(np.diff(rates[:-1]) > 0).tolist():
+            swapped = [*groups[:place], groups[place + 1], groups[place], *groups[place + 2 :]]
+            new_rates = _rates(learnt, _members(learnt, swapped))[3]
+            if new_rates[place] >= new_rates[place + 1]:
+                groups = swapped
+                break
+        else:
+            break
+    return groups
+
+
+def _rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float, t: float) -> pd.DataFrame:
+    training, outcome = learnt.training, learnt.training.outcome
+    r, n, worth, rates = _rates(learnt, _members(learnt, groups))
+    rates = isotonic_regression(rates, weights=n, increasing=False).x
+    belief = Belief.of_size(rates, WORTH * (worth + BORROWED) if groups else worth + 1).without_noise(phi, psi)
+    if (np.diff(belief.mean) > 0).any():  # Near what noise alone gives, a smaller group is corrected less.
+        belief = Belief.of_size(isotonic_regression(belief.mean, weights=n, increasing=False).x, belief.a + belief.b)
+
+    conditions = [*(" and ".join(candidate.text for candidate in group) for group in groups), DEFAULT_RULE]
+    counts = {
+        "rule": [f"{text} => {outcome.text}" for text in conditions],
+        "class": outcome.text,
+        "r": r,
+        "n": n,
+        "total": outcome.total,
+        "class_total": outcome.class_total,
+    }
+    summary = belief.summary(t)
+    summary["estimate"] = np.minimum.accumulate(summary["estimate"])  # Ties must survive rounding.
+    table = check_table(pd.DataFrame(counts), "found rules").to_frame().assign(**summary, basis="data")
+    table["lift"] = belief.mean / (n @ belief.mean / outcome.total)
+    table["share"], table["caught"] = n / outcome.total, r / outcome.class_total
+    table["conditions"], table[LIST_POSITION] = conditions, np.arange(len(table)) + 1.0
+    named = [*([candidate.condition.column for candidate in group] for group in groups), outcome.columns]
+    table[SEEN] = [_seen_words(training.data, columns) for columns in named]
+    if phi != psi:
+        table["phi"], table["psi"] = phi, psi
+    elif phi:
+        table["noise"] = phi
+
+    notes = list(training.notes)
+    if not groups:
+        text = f"Nothing in the table tells who has {quoted(outcome.text)} better than chance, so there are no groups."
+        notes.insert(0, Note(text, "nothing"))
+    table.attrs = {"format": "found rules", "notes": notes, "together": _together(r, n, worth, belief)}
+    return table
+
+
+def _seen_words(data: DataTable, columns: Iterable[str]) -> str:
+    words = {name: [] if data[name].numeric else sorted(data[name].values[~data[name].missing]) for name in columns}
+    return json.dumps(words, ensure_ascii=False)
+
+
+def _together(r: Floats, n: Floats, worth: Floats, belief: Belief) -> dict[str, float]:
+    """What all the groups but the last hold and catch, and how much of the class they should catch in new rows."""
+    rng = np.random.default_rng(0)
+    shares = rng.dirichlet(n / n.sum() * worth.sum(), 4000)
+    hits = shares * rng.beta(belief.a, belief.b, shares.shape)
+    lower, upper = np.quantile(ratio(hits[:, :-1].sum(axis=1), hits.sum(axis=1)), [0.025, 0.975])
+    expected = n[:-1] @ belief.mean[:-1] / (n @ belief.mean)
+    together = {"share": n[:-1].sum() / n.sum(), "caught": r[:-1].sum() / r.sum(), "expected": expected}
+    return {name: float(value) for name, value in (together | {"lower": lower, "upper": upper}).items()}

@@ -1,0 +1,207 @@
+"""What is known of a case: conditions in a text, values in a mapping, or the cells of a table's rows."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.arrays import Bools, Floats, Ints
+from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.rules.counting.conditions import Condition
+from cpest.rules.counting.parser import Parser
+from cpest.rules.counting.terms import Terms
+from cpest.rules.discovery.encoding import Column
+from cpest.rules.discovery.training import Training
+from cpest.tables.data import DataTable
+from cpest.tables.frames import as_text
+from cpest.tables.header import MISSING_MARKS
+
+COMPARISON = re.compile(r"[<>≤≥≠]|[!=]?=|(not )?in |is ")
+UNKNOWN, UNSEEN = -1, -2  # In place of a level or a code: the cell is empty, or holds what no training row does.
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """What is known of one column: it passes all these conditions."""
+
+    text: str
+    conditions: tuple[Condition, ...]
+
+
+Case = dict[str, Finding]
+
+
+class CaseReader:
+    """Reads cases against a training table. What it had to ignore or stretch is appended to the caller's notes."""
+
+    def __init__(self, training: Training) -> None:
+        self.training, self.data = training, training.data
+        self.parser = Parser(Terms(self.data), allow_absent=False)
+
+    def read(self, given: object, notes: list[str]) -> Case:
+        if isinstance(given, str):
+            return self._from_text(given)
+        if isinstance(given, Mapping | pd.Series):
+            return self._from_values(dict(given), notes)
+        raise InputError(f"{quoted(given)} is no question: give a text of conditions, or {{column: value}}.")
+
+    def _why_unusable(self, column: str) -> str:
+        if column in self.training.outcome.columns:
+            return "it is the outcome"
+        if column in self.training.left_out:
+            return "it is left out"
+        return "" if column in self.data.names else "it says whose row it is, or how many"
+
+    def _from_text(self, text: str) -> Case:
+        case: Case = {}
+        for condition in self._parse(text):
+            if reason := self._why_unusable(condition.column):
+                raise InputError(f"In {quoted(text)}, {quoted(condition.column)} cannot be a condition: {reason}.")
+            conditions = (*case[condition.column].conditions, condition) if condition.column in case else (condition,)
+            case[condition.column] = self._finding(conditions)
+            if _is_empty(conditions):
+                raise InputError(f"In {quoted(text)}, the conditions on {quoted(condition.column)} cannot all hold.")
+        return case
+
+    def _parse(self, text: str) -> tuple[Condition, ...]:
+        try:
+            return self.parser.conjunction(text)
+        except InputError as error:
+            raise InputError(f"In {quoted(text)}: {str(error).rstrip('.')}.", error.remedy) from None
+
+    def _from_values(self, values: Mapping[object, object], notes: list[str]) -> Case:
+        case = {}
+        for name, value in values.items():
+            column, text = self.data.column(str(name)), as_text(value).strip()
+            if text in MISSING_MARKS or (np.isscalar(value) and pd.isna(value)):
+                continue
+            if reason := self._why_unusable(column):
+                notes.append(f"{quoted(column)} is not used: {reason}.")
+                continue
+            case[column] = self._finding((self._condition(column, text),))
+        return case
+
+    def _condition(self, column: str, text: str) -> Condition:
+        """A value of the column, a comparison such as "> 30", or a range such as "30 to 40"."""
+        terms, attribute = self.parser.terms, self.data[column]
+        if terms.values[column].find(text):
+            return terms.equal(column, [text])
+        if COMPARISON.match(text):
+            return self._parse(f"{column} {text}")[0]
+        if not attribute.numeric:
+            return Condition(column, (text,))
+        if " to " in text:
+            low, high = sorted(map(attribute.parse, text.split(" to ", 1)))
+            return Condition(column, low=low, high=high)
+        return Condition(column, numbers=(attribute.parse(text),))
+
+    def _finding(self, conditions: tuple[Condition, ...]) -> Finding:
+        return Finding(" and ".join(map(self._describe, conditions)), conditions)
+
+    def _describe(self, condition: Condition) -> str:
+        name, show = condition.column, self.data[condition.column].show
+        values = [*condition.words, *map(show, condition.numbers)]
+        if not (values or condition.is_range):
+            return f"{name} is {'' if condition.missing else 'not '}missing"
+        if condition.is_range:
+            above, below = ("=" if end in "[]" else "" for end in condition.ends)
+            if np.isinf(condition.high):
+                text = f"{name} >{above} {show(condition.low)}" if np.isfinite(condition.low) else f"{name} is known"
+            else:
+                text = f"{show(condition.low)} <{above} " if np.isfinite(condition.low) else ""
+                text += f"{name} <{below} {show(condition.high)}"
+            text = f"not ({text})" if condition.negated else text
+        elif len(values) == 1:
+            text = f"{name} {'!=' if condition.negated else '='} {values[0]}"
+        else:
+            text = f"{name} {'not in' if condition.negated else 'in'} {{{', '.join(values)}}}"
+        return f"{text} or missing" if condition.missing else text
+
+    def accepted(self, finding: Finding) -> Bools:
+        """Which of the column's distinct values pass."""
+        attribute = self.data[finding.conditions[0].column]
+        return np.asarray(np.all([condition.accepts(attribute) for condition in finding.conditions], axis=0))
+
+    def level_shares(self, column: Column, finding: Finding, notes: list[str]) -> Floats | None:
+        """How the examples that pass are spread over the column's levels. None for a word that the model never saw.
+
+        A number or a range that no example has goes to the level in which it lies.
+        """
+        sizes = np.bincount(column.levels, column.sizes * self.accepted(finding), len(column.basis))
+        if sizes.any():
+            return np.asarray(sizes / sizes.sum())
+        points = [point for part in finding.conditions for point in (*part.numbers, part.low, part.high)]
+        points = [point for point in points if np.isfinite(point)]
+        if not points:
+            notes.append(f"No row has {quoted(finding.text)}, so the answer takes {quoted(column.name)} as unknown.")
+            return None
+        middle = np.mean(points, keepdims=True)
+        notes += _beyond_notes(column, np.array(points) if len(points) == 1 else middle, edges=True)
+        return np.eye(len(sizes))[np.searchsorted(column.borders, middle[0])]
+
+    def read_rows(self, rows: DataTable, notes: list[str]) -> tuple[Ints, Ints]:
+        """Each row's level in each of the model's columns, and the code of its value in the training table."""
+        columns = self.training.encoding.columns
+        levels, codes = np.full((2, rows.size, len(columns)), UNKNOWN, np.int32)
+        lacking = [column.name for column in columns if rows.find(column.name) is None]
+        if columns and len(lacking) == len(columns):
+            raise rows.no_such_columns(lacking)
+        if lacking:
+            notes.append(f"The rows have no column {listed(lacking)}, so that is taken as unknown.")
+        for place, column in enumerate(columns):
+            if column.name not in lacking:
+                levels[:, place], codes[:, place] = self._read_cells(column, rows, notes)
+        if others := [name for name in rows.names if self.data.find(name) is None]:
+            notes.append(f"Not used, since the training table has no such column: {listed(others)}.")
+        return levels, codes
+
+    def _read_cells(self, column: Column, rows: DataTable, notes: list[str]) -> tuple[Ints, Ints]:
+        cells, own = rows[column.name], column.attribute
+        if own.numeric:
+            if cells.doubt:
+                raise cells.doubt
+            numbers = cells.numbers if cells.scale == own.scale else np.full(len(cells.values), np.nan)
+            unseen = np.isnan(numbers) & ~cells.missing
+            levels = np.where(np.isnan(numbers), UNKNOWN, np.searchsorted(column.borders, numbers))
+            codes = column.codes_of(numbers)
+            notes += _beyond_notes(column, numbers, edges=False)
+        else:
+            words = [self.parser.terms.values[column.name].find(word) for word in cells.values]
+            codes = pd.Index(own.values).get_indexer(pd.Index(words, dtype=object))
+            unseen = (codes < 0) & ~cells.missing
+            levels = np.where(codes < 0, UNKNOWN, column.levels[codes].astype(int))
+        if unseen.any():
+            notes.append(
+                f"In {counted(int(unseen[cells.codes].sum()), 'row')}, {quoted(column.name)} is "
+                f"{listed(cells.values[unseen], 5)}, which the training table does not have. It is taken as unknown."
+            )
+        codes = np.select([cells.missing, codes < 0], [UNKNOWN, UNSEEN], codes)
+        return np.where(cells.missing, UNKNOWN, levels)[cells.codes], codes[cells.codes]
+
+
+def _beyond_notes(column: Column, numbers: Floats, edges: bool) -> list[str]:
+    """Say so if numbers lie outside those that the table has. With `edges`, its ends count as outside."""
+    attribute = column.attribute
+    low, high = np.nanmin(attribute.numbers), np.nanmax(attribute.numbers)
+    outside = (numbers <= low) | (numbers >= high) if edges else (numbers < low) | (numbers > high)
+    if not outside.any():
+        return []
+    return [
+        f"The table has {quoted(column.name)} only from {attribute.show(low)} to {attribute.show(high)}. Beyond that, "
+        f"as at {listed(map(attribute.show, numbers[outside]), 3)}, the answer is that for the nearest end."
+    ]
+
+
+def _is_empty(conditions: tuple[Condition, ...]) -> bool:
+    """Whether no value at all could pass: two different words, say, or ranges that do not meet."""
+    plain = [part for part in conditions if not (part.negated or part.missing)]
+    sets = [{*part.words, *part.numbers} for part in plain if not part.is_range]
+    ranges = [part for part in plain if part.is_range]
+    if ranges:
+        low, is_open = max((part.low, part.ends[0] == "(") for part in ranges)
+        high, is_closed = min((part.high, part.ends[1] == "]") for part in ranges)
+        if low > high or (low == high and (is_open or not is_closed)):
+            return True
+    return bool(sets) and not set.intersection(*sets)

@@ -1,0 +1,92 @@
+"""The outcome that matters, and the rows in which it is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cpest.common.arrays import Bools, Floats
+from cpest.common.errors import InputError, listed, quoted
+from cpest.rules.counting.conditions import Condition
+from cpest.rules.counting.parser import Parser
+from cpest.tables.data import DataTable
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A class, laid over a table.
+
+    Attributes
+    ----------
+    text
+        As a rule names it: "left = yes", "wage > 20".
+    columns
+        The columns that it is made from.
+    right
+        The rows that are of the class.
+    known
+        The rows that say whether they are.
+    weights
+        How many examples each row stands for; 0 where the outcome is not known.
+    """
+
+    text: str
+    columns: tuple[str, ...]
+    right: Bools
+    known: Bools
+    weights: Floats
+
+    @property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def class_total(self) -> float:
+        return float(self.weights @ self.right)
+
+
+def read_outcome(parser: Parser, target: str) -> Outcome:
+    """Parse a target. A yes/no column alone means "yes"."""
+    data, text = parser.terms.data, str(target).strip()
+    column = parser.terms.find(text)
+    if column and not parser.terms.values[column].is_flag:
+        raise InputError(_which_outcome(data, column), "target")
+    try:
+        conditions = parser.conjunction(text, strict=True)
+    except InputError as error:
+        raise InputError(f"The target {quoted(text)}: {str(error).rstrip('.')}.", error.remedy or "target") from None
+    if not conditions:
+        raise InputError(f"The target {quoted(text)} names no column.", "target")
+    if len(conditions) == 1 and len(conditions[0].words) == 1 and not (conditions[0].negated or conditions[0].missing):
+        text = f"{conditions[0].column} = {conditions[0].words[0]}"
+    return outcome_of(data, text, conditions)
+
+
+def outcome_of(data: DataTable, text: str, conditions: tuple[Condition, ...]) -> Outcome:
+    """Lay a parsed class over a table."""
+    known = np.ones(data.size, bool)
+    for condition in conditions:
+        if not _is_about_missing(condition):
+            known &= ~data[condition.column].missing[data[condition.column].codes]
+    weights = known * (1.0 if data.weights is None else data.weights)
+    return Outcome(text, tuple(part.column for part in conditions), meets(data, conditions) & known, known, weights)
+
+
+def meets(data: DataTable, conditions: tuple[Condition, ...]) -> Bools:
+    """Mark the rows that meet all the conditions."""
+    rows = np.ones(data.size, bool)
+    for condition in conditions:
+        rows &= condition.holds(data[condition.column])
+    return rows
+
+
+def _is_about_missing(condition: Condition) -> bool:
+    return condition.missing or not (condition.words or condition.numbers or condition.is_range)
+
+
+def _which_outcome(data: DataTable, column: str) -> str:
+    attribute = data[column]
+    if attribute.numeric:
+        middle = np.nanquantile(attribute.numbers[attribute.codes], 0.5, method="lower")
+        return f"Say which outcome matters, as in {quoted(f'{column} > {attribute.show(middle)}')}."
+    words = attribute.values[~attribute.missing]
+    return f"Say which outcome matters, as in {quoted(f'{column} = {words[0]}')}: the column has {listed(words)}."
