@@ -14,6 +14,7 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Progress
 from cpest.common.errors import counted
 from cpest.rules.assessment.assess import assess_rules
+from cpest.rules.assessment.saved import Saved
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 
 STEPS = 100
@@ -31,6 +32,8 @@ def progress_bar(label: str) -> Iterator[Progress]:
 @click.argument("data", required=False)
 @option(THRESHOLD.but(help="Add P(p > threshold), and mark the rules that are very likely above it."), optional=True)
 @option(FALSE_SHARE)
+@click.option("--fold", is_flag=True, help="With DATA, name a better rule that covers nearly the same rows.")
+@click.option("--any-noise", is_flag=True, help="With DATA, mark the rules that are shortlisted at every possible η.")
 @option(p.NOISE, optional=True)
 @click.option(
     "--noisy-test/--clean-test",
@@ -52,6 +55,7 @@ def assess(rules: str, data: str | None, **flags: Any) -> None:
         table = assess_rules(source(rules), source(data) if data else None, progress=progress, **given)
     rule_count = counted(len(table), "rule")
     notes = [f"Read {rule_count} from {table.attrs['format']}.", *table.attrs["notes"]]
-    if "threshold" in given:
-        notes.append(f"Shortlist for p > {given['threshold']:g}: {table['shortlist'].sum():,} of {rule_count}.")
+    saved = Saved.of(table)
+    if saved and saved.threshold is not None:
+        notes.append(f"Shortlist for p > {saved.threshold:g}: {table['shortlist'].sum():,} of {rule_count}.")
     emit(table, notes)

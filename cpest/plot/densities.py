@@ -1,45 +1,123 @@
-"""A still picture of one rule's densities, for the pages that draw from Python. live/density.js draws the live one."""
+"""A still picture of one rule's densities. The Explorer's live/density.js draws the same one as it moves."""
 
 import math
 
 import numpy as np
+import pandas as pd
 
+from cpest.common import parameters as p
+from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent
 from cpest.plot import theme
 from cpest.plot.theme import Figure, Trace
-from cpest.rules.estimation.curves import Curve, Picture, picture
-from cpest.rules.estimation.estimators import Estimate
+from cpest.rules.assessment.saved import beta_of, estimates_in
+from cpest.rules.estimation.curves import NO_CURVE, Curve, Picture, curve_of, picture
+from cpest.rules.estimation.estimators import Estimate, fit_of
+from cpest.rules.estimation.posterior import Posterior
 from cpest.rules.estimation.scenario import Scenario
 
+AXIS = "p = P(C | A), the rule's true probability"
+NEEDLE = 0.01  # A 95% interval narrower than this is hard to see without zooming.
 POLE_CUT = 3  # A pole is cut off at this many times the height of the chart.
 POSTERIOR_NAMES = {"exact": "Exact posterior", "winkler": "Winkler's posterior"}
 QUIET = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
 
 
-def densities(scenario: Scenario, zoom: bool = False, height: int = 420) -> Figure:
-    """Draw the prior, the likelihood and the posterior, with the band of ±t and the 95% interval."""
+def posterior(estimate: Estimate | pd.Series | pd.DataFrame, *, t: float | None = None) -> Figure:
+    """Draw one rule's posterior, with its estimate, the band of ±t and the 95% interval.
+
+    Parameters
+    ----------
+    estimate
+        What `cpest.estimate` returned for one rule, which is drawn with its prior and its likelihood. Or one row of
+        what `assess_rules`, `find_rules` or `ask` returned, which is drawn as the beta distribution that has its
+        estimate and its interval.
+    t
+        The tolerance. By default it is the estimate's own, or 0.025 for a row.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> import cpest
+    >>> figure = posterior(cpest.estimate(18, 20, 0.3))
+    >>> [trace.name for trace in figure.data if trace.name]
+    ['95% interval', 'Prior', 'Likelihood (scaled)', 'Posterior']
+    """
+    if isinstance(estimate, Estimate):
+        _refuse_several(fit_of(estimate)[1].size, "Estimate one rule at a time")
+        scenario = Scenario.of(estimate)
+        return densities(scenario if t is None else scenario.but(t=p.T.number(t)))
+    row = estimates_in(estimate.to_frame().T if isinstance(estimate, pd.Series) else estimate)
+    _refuse_several(len(row), "Choose a row, as in table.iloc[0]")
+    if row["lower"].isna().any():
+        raise InputError("This rule has no interval, so there is no posterior to draw.")
+    interval = row["lower"].iloc[0], row["upper"].iloc[0]
+    return one_density(beta_of(row), interval, p.T.default if t is None else p.T.number(t))
+
+
+def _refuse_several(rules: int, advice: str) -> None:
+    if rules != 1:
+        raise InputError(f"A posterior is drawn for one rule, and this holds {counted(rules, 'rule')}. {advice}.")
+
+
+def one_density(
+    distribution: Posterior,
+    interval: tuple[float, float],
+    t: float,
+    axis: str = AXIS,
+    name: str = "Posterior",
+    height: int = 420,
+    beside: Scenario | None = None,
+) -> Figure:
+    """Draw an assessed posterior. The scenario `beside` it adds the posterior that the paper gives to its counts."""
+    (value,) = distribution.mean
+    curve, (significance,) = (
+        curve_of(distribution, [value - t, value, value + t]),
+        distribution.mass(value - t, value + t),
+    )
+    paper = curve_of(fit_of(beside.estimate())[0].posterior) if beside else NO_CURVE
+    others = {("unit", "The paper's posterior"): paper} if beside else {}
+    top = _top(Picture(NO_CURVE, NO_CURVE, curve, paper))
+    return _chart(("assessed", name), curve, others, (value, significance, *interval), t, top, axis, height)
+
+
+def densities(scenario: Scenario, height: int = 420) -> Figure:
+    """Draw the prior, the likelihood and the posterior of one of the paper's estimators."""
     result, curves = scenario.estimate(), picture(scenario)
-    top = _top(curves)
-    left, right = _zoomed_ends(curves.posterior) if zoom else (0.0, 1.0)
-    model = scenario.noise_model if scenario.noisy else "exact"
-    colour = theme.style(model).colour
-
-    traces = []
-    if not math.isnan(result.significance):
-        traces += [*_band(result.value, scenario.t, curves.posterior, top, colour), _interval(result, top, colour)]
-    traces += [
-        _curve("prior", "Prior", curves.prior, top),
-        _curve("likelihood", "Likelihood (scaled)", curves.likelihood, top),
-    ]
+    others = {("prior", "Prior"): curves.prior, ("likelihood", "Likelihood (scaled)"): curves.likelihood}
+    own = "exact", "Posterior"
     if scenario.noisy:
-        traces.append(_curve(scenario.other_model, POSTERIOR_NAMES[scenario.other_model], curves.other, top))
-    traces += [
-        _curve(model, POSTERIOR_NAMES[model] if scenario.noisy else "Posterior", curves.posterior, top, width=3),
-        _stem(result, scenario.t, top, colour, side="right" if result.value < (left + right) / 2 else "left"),
-    ]
+        others[scenario.other_model, POSTERIOR_NAMES[scenario.other_model]] = curves.other
+        own = scenario.noise_model, POSTERIOR_NAMES[scenario.noise_model]
+    figures = result.value, result.significance, *result.interval()
+    return _chart(own, curves.posterior, others, figures, scenario.t, _top(curves), AXIS, height)
 
+
+def _chart(
+    own: tuple[str, str],
+    curve: Curve,
+    others: dict[tuple[str, str], Curve],
+    figures: tuple[float, float, float, float],
+    t: float,
+    top: float,
+    axis: str,
+    height: int,
+) -> Figure:
+    """Each curve goes by its style's key and its name. `figures` are the estimate, its significance and its interval."""
+    value, significance, lower, upper = figures
+    left, right = _zoomed_ends(curve) if 0 < upper - lower < NEEDLE else (0.0, 1.0)
+    colour = theme.style(own[0]).colour
+    traces = []
+    if not math.isnan(significance):
+        traces += [*_band(value, t, curve, top, colour), _interval(lower, upper, top, colour)]
+    traces += [_curve(key, name, other, top) for (key, name), other in others.items()]
+    side = "right" if value < (left + right) / 2 else "left"
+    traces += [_curve(*own, curve, top, width=3), _stem(value, significance, t, top, colour, side)]
     margin = 0.015 * (right - left)
-    x_axis = theme.axis("p = P(C | A), the rule's true probability", left - margin, right + margin)
+    x_axis = theme.axis(axis, left - margin, right + margin)
     return theme.figure(traces, x_axis, theme.axis("Density", -0.1 * top, 1.22 * top), height)
 
 
@@ -77,19 +155,19 @@ def _band(value: float, t: float, posterior: Curve, top: float, colour: str) -> 
     return [filled | band, filled | mass | {"fillcolor": theme.faint(colour, 0.45)}]
 
 
-def _interval(result: Estimate, top: float, colour: str) -> Trace:
+def _interval(lower: float, upper: float, top: float, colour: str) -> Trace:
     """Draw the 95% interval as a bar under the axis."""
-    bar = {"x": list(result.interval()), "y": [-0.05 * top, -0.05 * top], "line": {"color": colour, "width": 5}}
+    bar = {"x": [lower, upper], "y": [-0.05 * top, -0.05 * top], "line": {"color": colour, "width": 5}}
     ticks = {"symbol": "line-ns", "size": 10, "line": {"color": colour, "width": 2}}
     legend = {"name": "95% interval", "showlegend": True, "legendrank": 1100}
     return QUIET | bar | legend | {"mode": "lines+markers", "marker": ticks}
 
 
-def _stem(result: Estimate, t: float, top: float, colour: str, side: str) -> Trace:
+def _stem(value: float, significance: float, t: float, top: float, colour: str, side: str) -> Trace:
     """Draw the estimate as a stem, with its label on top."""
-    lines = [f"<b>estimate {number(result.value, 3)}</b>"]
-    if not math.isnan(result.significance):
-        lines.append(f"{percent(result.significance)} within ±{number(t)}")
+    lines = [f"<b>estimate {number(value, 3)}</b>"]
+    if not math.isnan(significance):
+        lines.append(f"{percent(significance)} within ±{number(t)}")
     label = "<br>".join(f"\u2002{line}\u2002" for line in lines)
-    stem = {"x": [result.value, result.value], "y": [0, 1.1 * top], "line": {"color": colour, "width": 1.5}}
+    stem = {"x": [value, value], "y": [0, 1.1 * top], "line": {"color": colour, "width": 1.5}}
     return QUIET | stem | {"mode": "lines+text", "text": ["", label], "textposition": f"middle {side}"}

@@ -17,6 +17,8 @@ from cpest.rules.assumptions import Assumptions, TableNoise
 from cpest.rules.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
 from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, Method, method_named
 from cpest.rules.estimation.noise import denoise, rates
+from cpest.rules.readers.files import read_rules
+from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.table import RuleTable
 
 # The assumptions on which every estimator depends. Each names the others that it needs.
@@ -149,13 +151,14 @@ class Analysis:
         return [f"P(C) of {counted(count, 'rule')} was counted on the noisy labels, so it is corrected for the noise."]
 
 
-def analyse(frame: pd.DataFrame, prior: priors.Prior | None = None, **assumptions: Any) -> Analysis:
-    """Pair a DataFrame of rules with `Assumptions`, given as keywords. `prior` wins over the table's own."""
+def analyse(rules: RuleSource, prior: priors.Prior | None = None, **assumptions: Any) -> Analysis:
+    """Pair a rule table, or a file of one, with `Assumptions` given as keywords. `prior` wins over the table's own."""
+    frame = rules if isinstance(rules, pd.DataFrame) else read_rules(rules)
     return Analysis(RuleTable(frame).with_priors(prior), Assumptions(**assumptions))
 
 
 def estimate_rules(
-    table: pd.DataFrame,
+    table: RuleSource,
     *,
     method: str = DEFAULT_METHOD,
     prior: priors.Prior | None = None,
@@ -172,7 +175,7 @@ def estimate_rules(
     Parameters
     ----------
     table
-        A rule table, such as `read_rules` returns.
+        A rule table, or anything that `read_rules` reads, such as a path.
     method, noise_model, t, domain_size
         As in `estimate`.
     prior

@@ -1,4 +1,4 @@
-"""`assess_rules` and `noise_ceiling`."""
+"""`assess_rules`."""
 
 from typing import Any
 
@@ -6,28 +6,23 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Bools, Ints, Progress, no_progress
-from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.rules.analysis import Analysis, analyse
-from cpest.rules.assessment import classifiers
-from cpest.rules.assessment.ceiling import NoiseCeiling, ceiling
-from cpest.rules.assessment.columns import usable_columns
-from cpest.rules.assessment.combine import assess
-from cpest.rules.assessment.features import from_attributes
-from cpest.rules.assessment.gathering import MOST_CLASSES, gather
-from cpest.rules.assessment.result import Assessment
+from cpest.common.arrays import Progress, no_progress
+from cpest.common.errors import InputError, counted, quoted
+from cpest.rules.analysis import analyse
+from cpest.rules.assessment.gathering import gather
+from cpest.rules.assessment.ranking import AssessedRules, Ranking, with_assessment
+from cpest.rules.assessment.saved import Saved, without_results
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 from cpest.rules.assumptions import TableNoise
-from cpest.rules.counting.count import CountOptions, count_on_data
+from cpest.rules.counting.count import COUNT_KEYWORDS, CountOptions, count_on_data
 from cpest.rules.priors import Prior
 from cpest.rules.readers.files import read_rule_set
-from cpest.rules.readers.reading import ReadOptions
+from cpest.rules.readers.reading import READ_KEYWORDS, ReadOptions
 from cpest.rules.readers.recognition import RuleSource
-from cpest.tables.attribute import Attribute
-from cpest.tables.data import DataSource, read_data_table
-from cpest.tables.options import TableOptions
+from cpest.tables.data import DataSource
+from cpest.tables.options import check_keywords
 
-COUNTING_OPTIONS = ("target", "test", "split", "ordered")
+OWN_KEYWORDS = ["noise", "t", "threshold", "false_share", "fold", "any_noise", "noisy_test", "progress"]
 
 
 def assess_rules(
@@ -40,6 +35,8 @@ def assess_rules(
     t: float = p.T.default,
     threshold: float | None = None,
     false_share: float = FALSE_SHARE.default,
+    fold: bool = False,
+    any_noise: bool = False,
     noisy_test: bool | None = None,
     progress: Progress = no_progress,
     **options: Any,
@@ -55,9 +52,11 @@ def assess_rules(
         Anything that `read_rules` reads or returns, or a fitted scikit-learn tree or forest. With `data`, also a list
         of texts such as "age > 30 => survived = yes".
     data
-        The table on which the rules were learnt. They are counted on it anew.
+        The table on which the rules were learnt. They are counted on it anew. Without it, a table that was assessed
+        before keeps its figures, as long as its counts, P(C) and η are unchanged.
     noise
-        η, (φ, ψ) or {class: η} of the training labels. It wins over the table's column.
+        η, (φ, ψ) or {class: η} of the training labels. It wins over the table's column. The labels themselves can
+        stand in its place, as in ``assess_rules(tree, X, y)``; to give both, pass them as `target`.
     seed
         The same seed gives the same result.
     prior
@@ -65,21 +64,29 @@ def assess_rules(
     t
         The tolerance of the significance.
     threshold
-        If given, adds the columns `probability_above`, which is P(p > threshold), and `shortlist`.
+        Adds the columns `probability_above`, which is P(p > threshold), and `shortlist`. By default an assessed
+        table keeps its own threshold and `false_share`.
     false_share
         The share of the shortlist that may be expected to miss the threshold.
+    fold
+        With `data`, adds `folded_under`: the number, from 1, of a better rule that covers nearly the same rows.
+    any_noise
+        With `data` and a threshold, adds `at_any_noise`: whether the rule is shortlisted at every η from 0 to the
+        most that the data allows.
     noisy_test
         Whether the test labels are as noisy as the training labels. By default only those of a `split` are.
     progress
         A function that is told, now and then, the share of the work that is done.
     **options
-        Those of `read_rules` and, with `data`, of `count_rules`, such as `target`, `test` and `split`.
+        Those of `read_rules` and, with `data`, of `count_rules`, such as `target`, `test`, `split`, `groups` and
+        `counts`.
 
     Returns
     -------
     DataFrame
-        The rule table in the order given, plus `estimate`, `lower` and `upper` (95%), `significance`, and `basis`:
-        "data", "test", "tree" or "counts". Its ``attrs["notes"]`` say what was used and what would improve it.
+        The rule table in the order given, plus `estimate`, `lower` and `upper` (95%), `significance`, `basis`
+        ("data", "test", "tree" or "counts"), `lift` (the estimate over P(C)), and a `checksum` of what was assessed.
+        Its ``attrs["notes"]`` say what was used and what would improve it.
 
     Examples
     --------
@@ -93,123 +100,80 @@ def assess_rules(
          r    n  estimate  lower  upper basis
     0  6.0  8.0       0.5    0.2    0.7  data
     """
+    check_keywords(options, [*OWN_KEYWORDS, *COUNT_KEYWORDS, *READ_KEYWORDS])
     seed, t, false_share = p.SEED.integer(seed), p.T.number(t), FALSE_SHARE.number(false_share)
     if threshold is not None:
         threshold = THRESHOLD.number(threshold)
     if noisy_test is None:
         noisy_test = options.get("split") is not None
+    if not isinstance(options.get("target"), str | int | None):
+        data, options["target"] = _with_labels(data, options["target"])
+    elif _are_labels(noise, data):
+        (data, options["target"]), noise = _with_labels(data, noise), None
 
     if data is None:
-        _refuse_counting(rules, options)
-        reading = {name: value for name, value in options.items() if name not in COUNTING_OPTIONS}
+        _refuse_counting(rules, options | {"fold": fold or None, "any_noise": any_noise or None})
+        reading = {name: value for name, value in options.items() if name not in COUNT_KEYWORDS}
         rule_set, on_data = read_rule_set(rules, ReadOptions.of(prior=prior, **reading)), None
     else:
         on_data = count_on_data(rules, data, CountOptions.of(seed=seed, keep_given=True, **options))
         rule_set = on_data.rules
-    analysis = analyse(rule_set.table, prior, noise=noise, t=t, noisy_test=noisy_test)
-    notes = [*rule_set.notes, *analysis.notes()]  # This also refuses a bad `noise` before the slow step.
+    saved = Saved.of(rule_set.table, other_prior=prior is not None)
+    if saved and threshold is None:
+        threshold = saved.threshold
+        if false_share == FALSE_SHARE.default:
+            false_share = saved.false_share or false_share
+    if any_noise and threshold is None:
+        raise InputError("The option 'any_noise' is about the shortlist, so it needs a threshold.")
+    analysis = analyse(without_results(rule_set.table), prior, noise=noise, t=t, noisy_test=noisy_test)
+    analysis.notes()  # This refuses a bad `noise` before the slow step.
 
-    evidence = gather(rule_set, on_data, seed=seed, progress=progress)
-    assessment = assess(evidence, analysis)
-    table = results(assessment, analysis, threshold, false_share)
-    table.attrs = {"format": rule_set.format, "notes": [*notes, *evidence.notes, *assessment.notes]}
+    assessed = AssessedRules(
+        rule_set, on_data, gather(rule_set, on_data, seed=seed, progress=progress), analysis, saved
+    )
+    every = np.arange(len(assessed))
+    ranking = Ranking(assessed, THRESHOLD.default if threshold is None else threshold, false_share, every >= 0)
+    results, notes = assessed.results(every), list(assessed.notes)
+    if threshold is not None:
+        results |= ranking.results(every, any_noise)
+    if any_noise and ranking.stays is None:
+        notes.append("This data gives no ceiling on η, so there is no column 'at_any_noise'.")
+    if fold:
+        results["folded_under"] = ranking.leaders(every)
+        notes += ranking.folding_notes()
+    table = with_assessment(analysis, results)
+    table.attrs = {"format": rule_set.format, "notes": notes}
     return table
+
+
+def _are_labels(noise: Any, data: DataSource | None) -> bool:
+    """Whether the third argument is scikit-learn's y: a column of words or whole numbers that could not be η."""
+    if data is None or not isinstance(noise, list | np.ndarray | pd.Series | pd.DataFrame | pd.Categorical):
+        return False
+    numbers = pd.to_numeric(pd.Series(np.asarray(noise, dtype=object).ravel()), errors="coerce").astype(float)
+    return bool(numbers.any() and not (numbers % 1 > 0).any()) or bool(numbers.isna().all() and len(numbers))
+
+
+def _with_labels(features: Any, labels: Any) -> tuple[pd.DataFrame, str]:
+    """Join scikit-learn's X and y, row by row, and name the class column."""
+    if not isinstance(features, pd.DataFrame | np.ndarray) or features.ndim != 2:
+        raise InputError("Labels that are given apart need the data as a DataFrame or an array of rows.", "target")
+    if isinstance(features, np.ndarray):
+        features = pd.DataFrame(features).add_prefix("feature_")
+    column = pd.DataFrame(labels)
+    if column.shape != (len(features), 1):
+        raise InputError(
+            f"The data has {counted(len(features), 'row')}, but the labels have the shape {np.shape(labels)}."
+        )
+    name = column.columns[0] if isinstance(column.columns[0], str) else "class"
+    while name in features:
+        name += "_"
+    return features.assign(**{name: column.iloc[:, 0].array}), name
 
 
 def _refuse_counting(rules: RuleSource, options: dict[str, Any]) -> None:
     if isinstance(rules, list | tuple):
         raise InputError("Rules given as a list of texts have no counts, so they need their data.", "data")
-    for name in COUNTING_OPTIONS:
+    for name in ("target", "test", "split", "ordered", "groups", "counts", "fold", "any_noise"):
         if options.get(name) is not None:
             raise InputError(f"The option {quoted(name)} is for counting on the training data, and none is given.")
-
-
-def results(
-    assessment: Assessment, analysis: Analysis, threshold: float | None = None, false_share: float = FALSE_SHARE.default
-) -> pd.DataFrame:
-    """The rule table, with an assessment as further columns."""
-    lower, upper = assessment.interval()
-    columns = {
-        "estimate": assessment.estimate,
-        "lower": lower,
-        "upper": upper,
-        "significance": assessment.significance(analysis.assumptions.t),
-        "basis": assessment.basis,
-    }
-    if threshold is not None:
-        columns["probability_above"] = assessment.probability_above(threshold)
-        columns["shortlist"] = assessment.shortlist(threshold, false_share)
-    return analysis.table.with_results(columns)
-
-
-def noise_ceiling(
-    data: DataSource, target: str, *, seed: int = 0, progress: Progress = no_progress, **options: Any
-) -> NoiseCeiling:
-    """Estimate the most that the label noise η can be.
-
-    Where the other columns leave no doubt about the class, every wrong label is noise. So η is at most the error
-    rate of the most confident out-of-fold predictions. It can be much less: an outcome that is really uncertain
-    looks the same.
-
-    Parameters
-    ----------
-    data
-        A table with a row for each example: a path, an open file, bytes or a DataFrame.
-    target
-        The class column, or "column = value" for one class against the rest.
-    seed
-        The same seed gives the same result.
-    progress
-        A function that is told, now and then, the share of the work that is done.
-    **options
-        How to read the table: `sheet`, `decimal`, `encoding`, `header`, `names`, `missing` and `skip_bad_rows`.
-
-    Returns
-    -------
-    NoiseCeiling
-        A named pair of the `estimate` and the `upper` end of its 95% interval. Neither is above ½.
-
-    Examples
-    --------
-    >>> rng = np.random.default_rng(0)
-    >>> size, flipped = rng.random(600), rng.random(600) < 0.1
-    >>> result = noise_ceiling(pd.DataFrame({"size": size, "large": (size > 0.5) ^ flipped}), "large")
-    >>> 0.05 < result.estimate < 0.15 and result.upper > 0.1
-    True
-    """
-    seed = p.SEED.integer(seed)
-    column, _, value = map(str.strip, str(target).partition("="))
-    table = read_data_table(data, TableOptions(**options), [str(target), column])
-    if table.find(str(target)) is not None:
-        column, value = str(target), ""
-    outcome = table[column]
-    rows = np.flatnonzero(~outcome.missing[outcome.codes])
-    classes = _classes(outcome, rows, value)
-    attributes, notes = usable_columns(table, rows, classes, [outcome.name], in_rules=None)
-    if not attributes:
-        raise InputError(" ".join([f"The data has no column from which to predict {quoted(outcome.name)}.", *notes]))
-    predictions = classifiers.predict(from_attributes(attributes, rows), classes, seed, progress)
-    return ceiling(predictions.scores, classes)
-
-
-def _classes(outcome: Attribute, rows: Ints, value: str) -> Bools:
-    """Mark the rows of each value of a column, or of one value, as classes × rows."""
-    if len(rows) < classifiers.LEAST_ROWS:
-        raise InputError(
-            f"Column {quoted(outcome.name)} has a class in {counted(len(rows), 'row')}; "
-            f"it takes {classifiers.LEAST_ROWS} to bound the noise."
-        )
-    labels = outcome.values[outcome.codes[rows]]
-    values = sorted(set(labels))
-    if len(values) == 1:
-        raise InputError(f"Column {quoted(outcome.name)} has only the value {quoted(values[0])}.")
-    if value:
-        if value not in values:
-            raise InputError(f"Column {quoted(outcome.name)} has no value {quoted(value)}; it has {listed(values)}.")
-        values = [value]
-    if len(values) > MOST_CLASSES:
-        raise InputError(
-            f"Column {quoted(outcome.name)} has {len(values):,} different values; the limit for classes is "
-            f"{MOST_CLASSES}. Name one class, as in {quoted(f'{outcome.name} = {values[0]}')}."
-        )
-    return np.array([labels == name for name in values])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, betaln
 
 from cpest.common.arrays import Bools, Floats, Ints, ratio
@@ -31,6 +32,13 @@ class Posterior:
     psi: Floats
     smooth: Bools
     atom: Floats
+
+    @classmethod
+    def beta(cls, a: ArrayLike, b: ArrayLike) -> "Posterior":
+        """Plain beta distributions. A rule whose a or b is NaN has none."""
+        first, second = np.atleast_1d(np.asarray(a, float), np.asarray(b, float))
+        zero = np.zeros(len(first))
+        return cls(first, second, zero, zero, zero, zero, ~np.isnan(first + second), zero + np.nan)
 
     def take(self, rules: Ints) -> "Posterior":
         return Posterior(*(getattr(self, field.name)[rules] for field in fields(self)))

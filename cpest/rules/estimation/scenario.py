@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from cpest.common import limits
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats
-from cpest.rules.estimation.estimators import Estimate, estimate
-from cpest.rules.estimation.methods import DEFAULT_METHOD
+from cpest.rules.estimation.estimators import Estimate, estimate, fit_of
+from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
 
 SEARCHED_SIZES = np.unique(np.geomspace(1, limits.COUNT, 49).round())
 
@@ -45,6 +45,18 @@ class Scenario:
     m: float = p.M.default
     domain_size: float = p.DOMAIN_SIZE.default
     total: float = p.TOTAL.default
+
+    @classmethod
+    def of(cls, result: Estimate) -> "Scenario":
+        """The arguments that gave one rule's estimate."""
+        fit, _ = fit_of(result)
+        names = ["r", "n", "prior", "phi", "psi", *(parameter.name for parameter in fit.method.parameters)]
+        return cls(
+            t=fit.t.item(),
+            method=next(name for name, method in METHODS.items() if method is fit.method),
+            noise_model="exact" if fit.evidence.exact else "winkler",
+            **{name: getattr(fit.evidence, name).item() for name in names},
+        )
 
     @property
     def noisy(self) -> bool:

@@ -17,6 +17,7 @@ from cpest.rules.assumptions import TableNoise
 from cpest.rules.estimation.methods import DEFAULT_METHOD, bayesian
 from cpest.rules.evaluation.errors import BINS, bin_of, hits
 from cpest.rules.evaluation.predictive import predictive
+from cpest.rules.readers.recognition import RuleSource
 from cpest.tables.folds import assign_folds
 
 FOLDS = 10
@@ -82,7 +83,7 @@ def scores(chance: Floats, hit: Floats) -> Scores:
 
 
 def calibrate_rules(
-    table: pd.DataFrame,
+    table: RuleSource,
     *,
     method: str = DEFAULT_METHOD,
     prior: priors.Prior | None = None,
@@ -97,7 +98,7 @@ def calibrate_rules(
     Parameters
     ----------
     table
-        A rule table in which at least 10 rules have test counts or a truth.
+        A rule table, or its file, in which at least 10 rules have test counts or a truth.
     method, prior, noise, noise_model, m, t
         As in `estimate_rules`. The method must have a posterior.
     noisy_test
@@ -119,4 +120,4 @@ def calibrate_rules(
     learnt, _ = recalibrated(rules, method)
     expected = np.where(np.isnan(rules.target), np.nan, predictive(rules, method))
     columns = {"significance": rules.estimate(method).significance, "predictive": expected, "recalibrated": learnt}
-    return pd.DataFrame(columns, index=table.index)
+    return pd.DataFrame(columns, index=rules.table.frame.index)

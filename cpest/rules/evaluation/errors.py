@@ -12,6 +12,7 @@ from cpest.rules.analysis import Analysis, analyse
 from cpest.rules.assumptions import TableNoise
 from cpest.rules.estimation.methods import METHODS
 from cpest.rules.evaluation.predictive import predictive
+from cpest.rules.readers.recognition import RuleSource
 
 BINS = 10
 PREDICTED_PER_BIN = 1_000  # The predictive expectation of a fuller bin is estimated from this many of its rules.
@@ -104,7 +105,7 @@ def reliability(rules: Analysis, method: str) -> pd.DataFrame:
 
 
 def evaluate_rules(
-    table: pd.DataFrame,
+    table: RuleSource,
     *,
     prior: priors.Prior | None = None,
     noise: TableNoise = None,
@@ -120,7 +121,7 @@ def evaluate_rules(
     Parameters
     ----------
     table
-        A rule table with test counts or a truth.
+        A rule table, or its file, with test counts or a truth.
     prior, noise, noise_model, m
         As in `estimate_rules`.
     domain_size

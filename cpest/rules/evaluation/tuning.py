@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import minimize_scalar
 
 from cpest.common import limits
@@ -17,6 +16,7 @@ from cpest.rules.analysis import Analysis, analyse
 from cpest.rules.assumptions import TableNoise
 from cpest.rules.estimation.estimators import fit_of
 from cpest.rules.evaluation.errors import error_of
+from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.table import sample_rows
 
 M_ESTIMATE, FINITE_DOMAIN = "m", "domain"  # The two estimators of the paper's Table 4.
@@ -104,7 +104,7 @@ class Tuning:
 
 
 def choose_m(
-    table: pd.DataFrame,
+    table: RuleSource,
     *,
     by: str = "cross-fit",
     prior: priors.Prior | None = None,
@@ -116,7 +116,7 @@ def choose_m(
     Parameters
     ----------
     table
-        A rule table.
+        A rule table, or its file.
     by
         "cross-fit" chooses an m for each rule, on the other rules' test counts. "hindsight" chooses the one m with
         the least test error, which flatters it. "likelihood" needs no test counts, but is overconfident for rules

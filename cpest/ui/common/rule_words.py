@@ -1,13 +1,11 @@
-"""One rule in words and as a still chart, for the pages that draw from Python."""
+"""One rule in words, for the pages that draw from Python."""
 
 import math
 
 from cpest.common.wording import number, percent
-from cpest.plot.densities import densities
 from cpest.rules.estimation.scenario import Scenario
-from cpest.ui.shell.blocks import Blocks, Chart, Notice, Text
+from cpest.ui.shell.blocks import Blocks, Notice, Text
 
-NEEDLE = 0.01  # A 95% interval narrower than this is hard to see without zooming.
 MOST_PLACES = 6
 
 
@@ -46,17 +44,6 @@ def sentence(scenario: Scenario) -> Text:
         f"within {number(scenario.t)} of the truth is {percent(result.significance)}.",
         "lead",
     )
-
-
-def chart(scenario: Scenario, zoom: bool = False, height: int = 420) -> Chart:
-    """Draw the rule's densities."""
-    return Chart(densities(scenario, zoom, height), "Prior, likelihood and posterior densities")
-
-
-def is_needle(scenario: Scenario) -> bool:
-    """Tell whether the posterior is too narrow to see on the whole axis."""
-    low, high = scenario.estimate().interval()
-    return bool(0 < high - low < NEEDLE)
 
 
 def notes(scenario: Scenario) -> Blocks:

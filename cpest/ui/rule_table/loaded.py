@@ -94,5 +94,7 @@ def read(file: File, options: dict[str, Any], counting: Counting | None) -> Load
     reading = ReadOptions.of(**options)
     if counting is None:
         return Loaded(file, read_rule_set(file.content, reading))
-    result = count_on_data(file.content, counting.data, CountOptions(**counting.options, reading=reading))
+    result = count_on_data(
+        file.content, counting.data, CountOptions(**counting.options, reading=reading, keep_given=True)
+    )
     return Loaded(file, result.rules, counting, result)

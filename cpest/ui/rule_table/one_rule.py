@@ -4,7 +4,7 @@ import numpy as np
 
 from cpest.common import parameters as p
 from cpest.common.wording import number
-from cpest.plot import theme
+from cpest.plot.densities import densities, one_density
 from cpest.rules.assessment.result import Assessment
 from cpest.rules.estimation.formula import worked_formula
 from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
@@ -15,8 +15,6 @@ from cpest.ui.rule_table.rows import chance_text
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, Text, small
 
 HEIGHT = 320
-POINTS = 200
-EDGE = 1e-6  # A density is drawn no closer than this to 0 and 1, where it may have a pole.
 
 
 def details(answer: Answer, rule: int) -> Blocks:
@@ -65,22 +63,11 @@ def _assessed(assessment: Assessment, threshold: float, chance: float) -> str:
 
 
 def _densities(scenario: Scenario, assessment: Assessment) -> Chart:
-    """The Explorer's chart, with the assessed posterior added and its axes widened to hold it."""
-    zoom = rule_words.is_needle(scenario)
-    chart = rule_words.chart(scenario, zoom=zoom, height=HEIGHT)
-    chart.figure.update_traces(name="The paper's posterior", selector={"name": "Posterior"})
-    chart.figure.update_traces(name="The paper's 95% interval", selector={"name": "95% interval"})
-    (low,), (high,) = assessment.posterior.quantiles(1e-4, 1 - 1e-4)
-    if np.isnan(low):
-        return chart
-
-    x = np.clip(np.linspace(low, high, POINTS), EDGE, 1 - EDGE)
-    (y,) = assessment.density(x)
-    layout, away_from_poles = chart.figure.layout, slice(POINTS // 50, -POINTS // 50)
-    top = max(layout.yaxis.range[1], 1.1 * y[away_from_poles].max())
-    layout.yaxis.range = [-0.08 * top, top]
-    left, right = layout.xaxis.range
-    layout.xaxis.range = [min(left, low), max(right, high)]
-    fill = {"fill": "tozeroy", "fillcolor": theme.faint(theme.style("assessed").colour, 0.15), "legendrank": 1}
-    chart.figure.add_trace(theme.line("assessed", x, np.minimum(y, 2 * top), "Assessed posterior", 3.5, **fill))
-    return chart
+    """The assessed posterior beside the paper's; or the paper's densities, for a rule that has no assessed one."""
+    (lower,), (upper,) = assessment.interval()
+    if np.isnan(lower):
+        return Chart(densities(scenario, HEIGHT), "Prior, likelihood and posterior densities")
+    figure = one_density(
+        assessment.posterior, (lower, upper), scenario.t, name="Assessed posterior", height=HEIGHT, beside=scenario
+    )
+    return Chart(figure, "The assessed posterior and the paper's")
