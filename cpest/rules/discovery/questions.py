@@ -83,6 +83,13 @@ class Questions:
         The columns that the model uses.
     notes : list of str
         How the table was read, and what was left out.
+
+    Examples
+    --------
+    >>> from cpest.data import STAFF
+    >>> why = Questions(STAFF, "left = yes").explain({"age": "< 30", "overtime": "yes"})
+    >>> why.r, why.n, why.without["finding"].tolist()
+    (38.0, 73.0, ['age < 30', 'overtime = yes'])
     """
 
     def __init__(
@@ -311,8 +318,10 @@ def ask(
     --------
     >>> from cpest.data import STAFF
     >>> answers = ask(STAFF, "left = yes", ["overtime = yes and age < 30", {"overtime": "no", "age": 45}])
-    >>> answers[["estimate", "r", "n"]].shape
-    (2, 3)
+    >>> answers[["estimate", "r", "n"]].round(1)
+       estimate     r     n
+    0       0.5  38.0  73.0
+    1       0.1   1.0  22.0
     """
     t = p.T.number(t)
     questions = Questions(
