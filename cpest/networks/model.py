@@ -1,21 +1,28 @@
 """A discrete Bayesian network."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from cpest.common import limits
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, listed, plain, quoted
-from cpest.tables.bins import bin_of, state_text
+from cpest.tables.bins import Interval, bin_of, interval_of, state_text
+from cpest.tables.header import MISSING_MARKS, key
 
 MOST_PARENTS = 40  # NumPy's arrays have a bounded number of axes.
 ROW_SUM_TOLERANCE = 1e-6
+
+Evidence: TypeAlias = Mapping[str, object] | pd.Series | pd.DataFrame | None
+"""What is known of one case: {variable: state}, or a row of a DataFrame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,8 @@ class Network:
         Each variable's P(state | parents), with an axis for each parent and, last, one for the variable.
     notes : sequence of str, optional
         What the user should know of how the network was read or fitted.
+    bins : mapping, optional
+        The interval of numbers that each state stands for, where a file declares that apart from the states' names.
 
     Examples
     --------
@@ -46,6 +55,7 @@ class Network:
     parents: Mapping[str, Sequence[str]]
     tables: Mapping[str, Floats] = field(default_factory=dict, repr=False)
     notes: Sequence[str] = ()
+    bins: Mapping[str, Sequence[Interval]] = field(default_factory=dict, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         limits.check(len(self.states), limits.VARIABLES, "The network has", "variables")
@@ -119,7 +129,11 @@ class Network:
         matches = [place for place, candidate in enumerate(states) if _canonical(candidate) == wanted]
         if len(matches) == 1:
             return matches[0]
-        return bin_of(states, state)
+        if name not in self.bins:
+            return bin_of(states, state)
+        if isinstance(wanted, str):
+            return None
+        return next((place for place, interval in enumerate(self.bins[name]) if interval.holds(wanted)), None)
 
     def places(self, assignment: Mapping[str, object]) -> dict[str, int]:
         """Turn {variable: state} into {variable: the state's index}."""
@@ -180,6 +194,56 @@ class Network:
             )
         rows = rows / rows.sum(axis=1, keepdims=True)
         return replace(self, tables={**self.tables, name: rows.reshape(shape)})
+
+
+def intervals(net: Network, name: str) -> Sequence[Interval]:
+    """Return the interval of each of a variable's states; none unless all of them are ranges of numbers."""
+    if name in net.bins:
+        return net.bins[name]
+    named = [interval for interval in map(interval_of, net.states[name]) if interval]
+    return named if len(named) == len(net.states[name]) else []
+
+
+def observed(net: Network, evidence: Evidence, query: Collection[str] = ()) -> dict[str, int]:
+    """Turn evidence into {variable: the state's index}, without the values that are missing.
+
+    A row of a DataFrame may also hold the query's variables and other columns, which are no evidence.
+    """
+    if evidence is None:
+        return {}
+    if isinstance(evidence, pd.DataFrame):
+        if len(evidence) != 1:
+            raise InputError(f"The evidence must be one row, not {len(evidence):,}; `predict` answers for many.")
+        evidence = evidence.astype(object).iloc[0]
+    if isinstance(evidence, pd.Series):
+        columns = matching_columns(net, evidence.index)
+        if len(evidence) and not columns:
+            raise InputError(f"The row has {listed(evidence.index)}, but none of {listed(net.states)}.")
+        evidence = {name: evidence[column] for name, column in columns.items() if name not in query}
+    if isinstance(evidence, Mapping):
+        evidence = {name: state for name, state in evidence.items() if not _is_gap(net, net.variable(name), state)}
+    return net.places(evidence)
+
+
+def _is_gap(net: Network, name: str, state: object) -> bool:
+    looks_missing = pd.isna(state) is True or str(state) in MISSING_MARKS
+    return looks_missing and str(state) not in net.states[name]
+
+
+def matching_columns(net: Network, columns: Collection[str]) -> dict[str, str]:
+    """Find the variables' columns: of the same name, or in another letter case or spacing if that leaves no doubt."""
+    variables_by_key = Counter(map(key, net.states))
+    spare: dict[str, list[str]] = {}
+    for column in columns:
+        if column not in net.states:
+            spare.setdefault(key(str(column)), []).append(column)
+    matches = {}
+    for name in net.states:
+        if name in columns:
+            matches[name] = name
+        elif len(spare.get(key(name), [])) == 1 and variables_by_key[key(name)] == 1:
+            matches[name] = spare[key(name)][0]
+    return matches
 
 
 def _canonical(state: str) -> str | float:

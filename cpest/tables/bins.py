@@ -14,7 +14,8 @@ from cpest.common.errors import plain
 NUMBER = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf)"
 ONE_SIDED = re.compile(rf"(≤|<=|<|≥|>=|>)\s*({NUMBER})", re.IGNORECASE)
 FROM_TO = re.compile(rf"({NUMBER}) to ({NUMBER})", re.IGNORECASE)
-BRACKETED = re.compile(rf"([(\[])\s*({NUMBER})\s*[,;-]\s*({NUMBER})\s*([)\]])", re.IGNORECASE)  # R, pandas, Weka.
+# As R, pandas and Weka write them, and pyAgrum, which turns an open end's bracket outwards.
+BRACKETED = re.compile(rf"([(\[\]])\s*({NUMBER})\s*[,;-]\s*({NUMBER})\s*([)\]\[])", re.IGNORECASE)
 WHOLE_RANGE = "any"  # The one bin of a column that cannot be cut.
 
 

@@ -1,6 +1,7 @@
 """Data for a network: a table matched to a network's states, or a graph typed over a table's columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,9 @@ def read_data(
     header: bool | None = None,
     names: Sequence[str] = (),
     missing: Sequence[str] = (),
+    counts: str | None = None,
+    groups: str | None = None,
+    day_first: bool | None = None,
 ) -> pd.DataFrame:
     r"""Read data that has a column for each of a network's variables.
 
@@ -55,6 +59,12 @@ def read_data(
         The columns' names, for a file without a header.
     missing : sequence of str, optional
         More cells that mean "missing". An empty cell, "?" and "NA" do already, unless they are states.
+    counts : str, optional
+        The column that says how many examples a row stands for. The result has a row for each example.
+    groups : str, optional
+        The column that says whose row it is. It is no variable.
+    day_first : bool, optional
+        How to read a date such as 03/04/2024, where the column leaves that in doubt.
 
     Returns
     -------
@@ -71,6 +81,7 @@ def read_data(
     if not isinstance(net, Network):
         raise InputError(f"Expected a network, such as read_network returns, not {quoted(net)}.")
     options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
+    options = replace(options, counts=counts, groups=groups, day_first=day_first)
     table = read_data_table(path, options, net.states)
     return _with_notes(match_data(table, net, keep_incomplete=keep_incomplete, skip_bad_rows=skip_bad_rows))
 
@@ -89,6 +100,9 @@ def network_from_edges(
     header: bool | None = None,
     names: Sequence[str] = (),
     missing: Sequence[str] = (),
+    counts: str | None = None,
+    groups: str | None = None,
+    day_first: bool | None = None,
 ) -> tuple[Network, pd.DataFrame]:
     r"""Make a graph over a table's columns, with the table as its data.
 
@@ -102,7 +116,7 @@ def network_from_edges(
         A column of more than 10 different numbers is cut into at most this many bins of about equal size.
     cuts : mapping, optional
         Cut points for numeric columns instead, as in {"age": [18, 65]}. A cut point belongs to the bin below it.
-    keep_incomplete, skip_bad_rows, sheet, decimal, encoding, header, names, missing
+    keep_incomplete, skip_bad_rows, sheet, decimal, encoding, header, names, missing, counts, groups, day_first
         As for `read_data`.
 
     Returns
@@ -119,6 +133,7 @@ def network_from_edges(
     (['ill'], ['> 65', '≤ 65'])
     """
     options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
+    options = replace(options, counts=counts, groups=groups, day_first=day_first)
     mentioned = [name for chain in parse_edges(edges) for group in chain.groups for name in group.names]
     table = read_data_table(path, options, mentioned)
     data = build_network(
@@ -131,13 +146,15 @@ def match_data(
     table: DataTable, net: Network, *, keep_incomplete: bool = False, skip_bad_rows: bool = False
 ) -> NetworkData:
     """Match a table to a network's variables and states. Bad rows are also skipped if the table's options say so."""
+    table = table.expanded()
     columns = columns_of(table, net)
     codes, notes = {}, list(table.notes)
     for name, column in columns.items():
         codes[name], column_notes = state_codes(table, column, net, name)
         notes += column_notes
     frame, row_notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
-    return NetworkData(net, frame, notes + _unused_notes(table, list(columns.values())) + row_notes)
+    notes += _unused_notes(table, list(columns.values())) + _group_notes(table)
+    return NetworkData(net, frame, notes + row_notes)
 
 
 def build_network(
@@ -150,6 +167,7 @@ def build_network(
     skip_bad_rows: bool = False,
 ) -> NetworkData:
     """Make a graph over a table that is read already. Bad rows are also skipped if the table's options say so."""
+    table = table.expanded()
     parents, star_notes = resolve_parents(parse_edges(edges), table)
     discrete = discretise(table, parents, bins=bins, cuts=cuts)
     states = {name: list(column.cat.categories) for name, column in discrete.frame.items()}
@@ -158,12 +176,23 @@ def build_network(
     columns = {name: name for name in parents}
     frame, row_notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
     left_out = star_notes or _unused_notes(table, list(parents))
-    return NetworkData(net, frame, discrete.notes + table.notes_on(parents) + left_out + row_notes)
+    return NetworkData(
+        net, frame, discrete.notes + table.notes_on(parents) + left_out + _group_notes(table) + row_notes
+    )
 
 
 def _with_notes(data: NetworkData) -> pd.DataFrame:
     data.frame.attrs = {"notes": data.notes}
     return data.frame
+
+
+def _group_notes(table: DataTable) -> list[str]:
+    if table.groups is None or table.groups.max() + 1 == table.size:
+        return []
+    return [
+        f"A network takes its rows as independent, so with several for one {quoted(table.options.groups)} its "
+        "intervals are too narrow."
+    ]
 
 
 def _unused_notes(table: DataTable, used: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, counted, listed, plain, quoted
 from cpest.networks.inference.question import probability
 from cpest.networks.model import Network, describe_row
+from cpest.tables.bins import Interval
 
 NEARLY = 0.02  # A row whose sum is this close to 1 was rounded; any further, and it is a mistake.
 NUMBER = re.compile(r"[+-]?([0-9]{1,30}\.?[0-9]*|\.[0-9]+)([eE](-[0-9]+|\+?0*[0-9]{1,2}))?")
@@ -48,6 +50,7 @@ class Draft:
     weights: bool = False  # Whether the format allows rows of any sum.
     states: dict[str, list[str]] = field(default_factory=dict)
     tables: dict[str, DraftTable] = field(default_factory=dict)
+    bins: dict[str, list[Interval]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def declare(self, place: str, name: str, states: list[str]) -> None:
@@ -87,7 +90,7 @@ class Draft:
             notes.append(
                 f"Rows of zeros, for parents' states that cannot occur, were made uniform in {listed(zero_rows)}."
             )
-        net = Network(graph.states, graph.parents, tables, notes)
+        net = Network(graph.states, graph.parents, tables, notes, bins=self.bins)
         for name, zeros in zero_rows.items():
             row = _first_possible_row(net, name, zeros)
             if row is not None:
@@ -199,6 +202,27 @@ def _first_possible_row(net: Network, name: str, chosen: Bools) -> int | None:
         first_half, second_half = np.array_split(rows, 2)
         rows = first_half if can_occur(first_half) else second_half
     return int(rows[0])
+
+
+def level_bins(place: str, name: str, levels: Sequence[str]) -> list[Interval]:
+    """The bins between levels that ascend or descend, as Netica and Hugin mean them.
+
+    A bin holds its lower end, and the highest bin also its upper end. Two equal levels make a bin of one point, which
+    its neighbours do not hold.
+    """
+    try:
+        ends = [sorted(map(float, pair)) for pair in pairwise(levels)]
+    except ValueError:
+        raise InputError(f"{place}: the levels of {quoted(name)} must be numbers, not {listed(levels)}.") from None
+    points = {low for low, high in ends if low == high}
+    top = max((high for _, high in ends), default=0)
+    bins = []
+    for low, high in ends:
+        if low == high:
+            bins.append(Interval(low, high, True, True))
+        else:
+            bins.append(Interval(low, high, low not in points, high == top and high not in points))
+    return bins
 
 
 def deterministic_numbers(place: str, name: str, states: Sequence[str], outcomes: Sequence[str]) -> str:

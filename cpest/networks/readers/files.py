@@ -15,6 +15,10 @@ OTHER_FORMATS = {
     r"^[ \t]*belief network\b": "a .dsc file. In R's bnlearn, write.bif('net.bif', read.dsc('net.dsc')) converts it",
     r"\A\s*net\s+\w+\s*\{": "an old GeNIe .dsl file. Open it in GeNIe, and save it as .xdsl",
 }
+NOT_TEXT = (
+    "The file cannot be read as text. If it is Netica's binary .neta or Hugin's .hkb, save it there as .dne or .net. "
+    "If it is text in an encoding other than Unicode or Windows-1252, name that encoding."
+)
 
 
 def read_network(path: Source, *, encoding: str | None = None) -> Network:
@@ -40,7 +44,12 @@ def read_network(path: Source, *, encoding: str | None = None) -> Network:
     >>> net.states["rain"], net.tables["rain"].tolist()
     (('yes', 'no'), [0.2, 0.8])
     """
-    source = load_source(path, encoding)
+    try:
+        source = load_source(path, encoding)
+    except InputError as error:
+        if error.remedy == "encoding" and encoding is None:
+            raise InputError(NOT_TEXT, "encoding") from None
+        raise
     text = "\n".join(source.lines)
     for sign, advice in OTHER_FORMATS.items():
         if re.search(sign, text[:1000], re.MULTILINE):

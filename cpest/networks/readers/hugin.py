@@ -5,8 +5,18 @@ from itertools import pairwise
 
 from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.model import Network
-from cpest.networks.readers.blocks import Block, blocks, fields, listed_words, unquoted, without_comments, words
-from cpest.networks.readers.draft import Draft, DraftTable, unsupported
+from cpest.networks.readers.blocks import (
+    STRING,
+    Block,
+    Piece,
+    blocks,
+    fields,
+    listed_words,
+    unquoted,
+    without_comments,
+    words,
+)
+from cpest.networks.readers.draft import Draft, DraftTable, level_bins, unsupported
 
 NAME = "Hugin .net"
 SIGN = re.compile(r"^[ \t]*(net\s*\{|potential\s*\(|(\w+ )?node\s+\S+\s*\{|class\s+\w+\s*\{)", re.MULTILINE)
@@ -14,6 +24,7 @@ COMMENT = r"%[^\n]*|(?<!\S)//[^\n]*"
 NODE = re.compile(r"(?:(discrete|continuous)\s+)?(node|decision|utility|function)\s+([^\n]+)")
 INSTANCE = re.compile(r"^[ \t]*instance\s+(\w+)\s*:", re.MULTILINE)
 FLATTEN = "Only a single, flat class is read: in Hugin, create a runtime domain and save that as a .net file."
+BARE_INTERVAL = re.compile(rf"{STRING}|([(\[\]][\w.+-]+;[\w.+-]+[)\[\]])")
 POTENTIAL = re.compile(r"potential\s*\(([^|]+)\|?(.*)\)", re.DOTALL)
 
 
@@ -31,7 +42,7 @@ def read(text: str) -> Network:
                 raise unsupported(header.place, name, kind)
             if continuity == "continuous":
                 raise unsupported(header.place, name, continuity)
-            draft.declare(header.place, unquoted(name), _states(header.place, name, fields(body)))
+            _declare(draft, header.place, unquoted(name), fields(_quote_intervals(body)))
         elif potential := POTENTIAL.fullmatch(header.text):
             name = unquoted(potential[1])
             draft.define(name, DraftTable(header.place, words(potential[2]), _data(header.place, name, fields(body))))
@@ -50,18 +61,23 @@ def _opened_class(outermost: list[Block]) -> list[Block]:
     return list(blocks(classes[0].body, allow_statements=True))
 
 
-def _states(place: str, name: str, attributes: dict[str, str]) -> list[str]:
-    """A node's labels. Numbered and interval nodes may leave them empty; their values name the states then."""
+def _quote_intervals(body: Piece) -> Piece:
+    """Put quotes around the states that pyAgrum writes bare, such as [0;1.5[, whose semicolon ends no statement."""
+    return body._replace(text=BARE_INTERVAL.sub(lambda match: f'"{match[1]}"' if match[1] else match[0], body.text))
+
+
+def _declare(draft: Draft, place: str, name: str, attributes: dict[str, str]) -> None:
+    """Add a node. Numbered and interval nodes may leave their labels empty; their values name the states then."""
     declared = re.fullmatch(r"\((.*)\)", attributes.get("states", ""), re.DOTALL)
     if not declared:
         raise InputError(f"{place}: the node {quoted(name)} has no 'states = ( … );'.")
     labels = words(declared[1])
     values = listed_words(attributes.get("state_values", ""))
-    if any(labels) or len(values) < len(labels):
-        return labels
-    if len(values) == len(labels):
-        return values
-    return [f"{low} - {high}" for low, high in pairwise(values[: len(labels) + 1])]
+    if len(values) > len(labels):
+        levels = values[: len(labels) + 1]
+        draft.bins[name] = level_bins(place, name, levels)
+        values = [f"{low} - {high}" for low, high in pairwise(levels)]
+    draft.declare(place, name, labels if any(labels) or len(values) < len(labels) else values)
 
 
 def _data(place: str, name: str, attributes: dict[str, str]) -> str:

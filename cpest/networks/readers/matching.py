@@ -9,13 +9,13 @@ import pandas as pd
 
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import counted, listed, quoted
-from cpest.networks.model import Network
+from cpest.networks.model import Network, intervals, matching_columns
 from cpest.networks.samples import MISSING, as_frame
 from cpest.tables.attribute import ERROR_CELLS, Attribute
-from cpest.tables.bins import interval_of
+from cpest.tables.bins import Interval
 from cpest.tables.data import DataTable
 from cpest.tables.faults import Faults
-from cpest.tables.header import MISSING_NUMBER_MARKS, key
+from cpest.tables.header import MISSING_NUMBER_MARKS
 
 UNKNOWN = MISSING - 1  # The code of a cell that is neither a state nor missing.
 REWRITTEN = re.compile(r"[\s,()\[\]]")  # What tools turn into underscores when they write a state's name.
@@ -23,18 +23,8 @@ MOST_COLUMNS_NAMED = 30
 
 
 def columns_of(table: DataTable, net: Network) -> dict[str, str]:
-    """Each variable's column: of the same name, or in another letter case or spacing if that leaves no doubt."""
-    variables_by_key = Counter(map(key, net.states))
-    spare: dict[str, list[str]] = {}
-    for column in table.names:
-        if column not in net.states:
-            spare.setdefault(key(column), []).append(column)
-    columns = {}
-    for name in net.states:
-        if name in table.cells.frame:
-            columns[name] = name
-        elif len(spare.get(key(name), [])) == 1 and variables_by_key[key(name)] == 1:
-            columns[name] = spare[key(name)][0]
+    """Each variable's column."""
+    columns = matching_columns(net, table.all_names)
     if absent := [name for name in net.states if name not in columns]:
         raise table.no_such_columns(absent)
     table.cells.refuse_repeated(list(columns.values()))
@@ -43,13 +33,13 @@ def columns_of(table: DataTable, net: Network) -> dict[str, str]:
 
 def state_codes(table: DataTable, column: str, net: Network, name: str) -> tuple[Ints, list[str]]:
     """For each row, the index of its state, MISSING or UNKNOWN; and notes on the cells that needed interpreting."""
-    if all(map(interval_of, net.states[name])) and table[column].numeric:
-        return _bin_codes(table[column], net.states[name])
+    if (bins := intervals(net, name)) and table[column].numeric:
+        return _bin_codes(table[column], bins)
 
     exact = {state: code for code, state in enumerate(net.states[name])}
     rewritten = Counter(REWRITTEN.sub("_", state) for state in exact)
     by_rewritten = {REWRITTEN.sub("_", state): state for state in exact}
-    cell_codes, values = pd.factorize(table.cells.frame[column])
+    cell_codes, values = pd.factorize(table.text(column))
     codes, respelt = [], []
     for value in values:
         code = exact[value] if value in exact else net.place_of(name, value)
@@ -64,10 +54,12 @@ def state_codes(table: DataTable, column: str, net: Network, name: str) -> tuple
     return np.array(codes, np.int32)[cell_codes], notes
 
 
-def _bin_codes(attribute: Attribute, states: Sequence[str]) -> tuple[Ints, list[str]]:
-    """Put a column of numbers into the bins that a variable's states name."""
+def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> tuple[Ints, list[str]]:
+    """Put a column of numbers into a variable's bins."""
+    if attribute.doubt:
+        raise attribute.doubt
     codes = np.where(attribute.missing, MISSING, UNKNOWN).astype(np.int32)
-    for code, interval in enumerate(filter(None, map(interval_of, states))):
+    for code, interval in enumerate(bins):
         codes[interval.holds(attribute.numbers) & (codes == UNKNOWN)] = code
     notes = [f"Column {quoted(attribute.name)}: its numbers were put into the network's bins."]
     notes += [f"Column {quoted(attribute.name)}: {problem}" for problem in attribute.problems]
@@ -94,7 +86,7 @@ def usable_rows(
 
 
 def _flag_cells(faults: Faults, table: DataTable, column: str, bad: Bools, codes: Ints, states: Sequence[str]) -> None:
-    cells = table.cells.frame[column]
+    cells = table.text(column)
 
     def complaint(place: int) -> str:
         cell = cells.iloc[place]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cpest.common.errors import InputError, quoted
 from cpest.networks.model import Network
-from cpest.networks.readers.spellings import names_comment, plain_spellings
+from cpest.networks.readers.spellings import PLAIN_STATE, PLAIN_VARIABLE, names_comment, plain_spellings
 
 
 def write_network(net: Network, path: str | os.PathLike[str]) -> None:
@@ -48,13 +48,13 @@ def bif_text(net: Network) -> str:
         raise InputError(f"Expected a network, not {quoted(net)}.")
     if not net.tables:
         raise InputError("This network is only a graph. Fit its tables to data before you write it.")
-    names = plain_spellings(net.states, "v")
-    states = {name: plain_spellings(net.states[name], "s", allow_numbers=True) for name in net.states}
+    names = plain_spellings(net.states, "v", PLAIN_VARIABLE)
+    states = {name: plain_spellings(net.states[name], "s", PLAIN_STATE) for name in net.states}
 
     parts = ["network cpest {\n}\n"]
     for name, spelling in names.items():
         declaration = f"type discrete [ {len(states[name])} ] {{ {', '.join(states[name].values())} }};"
-        parts.append(names_comment(name, spelling, states[name]))
+        parts.append(names_comment(name, spelling, states[name], net.bins.get(name, ())))
         parts.append(f"variable {spelling} {{\n  {declaration}\n}}\n")
     parts += [_probability_block(net, name, names, states) for name in names]
     return "".join(parts)

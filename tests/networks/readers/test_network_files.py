@@ -122,3 +122,15 @@ def test_neticas_function_tables_and_levels():
     assert net.states["flow"] == ("[0, 10)", "[10, inf]")
     assert networks.probability(net, {"flood": "yes"}) == pytest.approx(0.8)
     assert networks.probability(net, {"season": "state0"}, {"flow": 9.5}) == pytest.approx(1)
+
+
+def test_pyagrum_s_bare_intervals_are_states_and_bins():
+    net = networks.read_network(
+        b"net { }\nnode d { states = ([0;1.5[ [1.5;3] ); }\npotential (d) { data = (0.4 0.6); }"
+    )
+    assert net.states == {"d": ("[0;1.5[", "[1.5;3]")}
+    assert [net.place_of("d", number) for number in (0, 1.5, 3, 4)] == [0, 1, 1, None]
+
+
+def test_a_binary_file_is_told_how_to_become_text():
+    assert "save it there as .dne or .net" in refusal(networks.read_network, bytes(range(256)) * 8)

@@ -44,7 +44,8 @@ def test_without_its_comments_the_file_has_only_plain_names(awkward):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_pyagrum_reads_the_same_tables(awkward, tmp_path):
-    pyagrum = pytest.importorskip("pyagrum")
+    import pyagrum
+
     write_network(awkward, tmp_path / "net.bif")
     loaded = pyagrum.loadBN(str(tmp_path / "net.bif"))  # Its tables live only as long as it does.
     table = loaded.cpt("v_1")
@@ -58,3 +59,10 @@ def test_what_cannot_be_written_or_restored(awkward, tmp_path):
     assert "only a graph" in refusal(write_network, networks.Network(STATES, PARENTS), tmp_path / "net.bif")
     assert "Cannot write" in refusal(write_network, awkward, tmp_path / "nowhere/net.bif")
     assert "is damaged" in refusal(networks.read_network, bif_text(awkward).replace('"variable":', "", 1))
+
+
+def test_bins_that_the_states_do_not_name_survive_writing(tmp_path):
+    text = "bnet b { node depth { discrete = FALSE; states = (low, high); levels = (0, 10, 20); probs = (.5, .5); }; };"
+    write_network(networks.read_network(text.encode()), tmp_path / "net.bif")
+    net = networks.read_network(tmp_path / "net.bif")
+    assert [net.place_of("depth", number) for number in (0, 10, 20)] == [0, 1, 1]
