@@ -12,7 +12,7 @@ from cpest.networks.samples import sample
 from cpest.networks.studies.classifiers import classifier_study
 from cpest.networks.studies.sampling import sampling_study
 from cpest.networks.studies.three_variable_studies import three_variable_study
-from cpest.networks.suggest import compare_graphs, suggest_edges
+from cpest.networks.suggest import compare_graphs, edge_confidence, suggest_edges
 
 __all__ = [
     "Answer",
@@ -21,6 +21,7 @@ __all__ = [
     "classifier_study",
     "compare_graphs",
     "compare_tables",
+    "edge_confidence",
     "estimate",
     "fit",
     "naive_bayes",

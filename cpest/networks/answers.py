@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +16,7 @@ from cpest.networks.learning import fitting, likelihood
 from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.networks.learning.sampler import Sampler
 from cpest.networks.learning.training import Training, encode_for
-from cpest.networks.model import Network
+from cpest.networks.model import Evidence, Network
 
 ESTIMATES = {"wrong_ml": "Wrong ML", "right_ml": "Right ML", "bayes": "Bayes"}
 # Gaps between the ML estimates, as shares of the 95% interval's width. A quarter is about one standard deviation.
@@ -27,7 +25,7 @@ GAP_THAT_MATTERS = 0.25
 MOST_COLUMNS_NAMED = 8
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Answer:
     """Three estimates of P(query | evidence), and their uncertainty. `estimate` returns one.
 
@@ -51,6 +49,10 @@ class Answer:
         Further rows that may agree, but lack one of its values.
     missing : mapping
         The number of missing values in each column that bears on the answer and has any.
+    closed_form : bool
+        Whether `bayes` and `table` are there without sampling.
+    ml_table : DataFrame
+        `table` without its Bayes column, which never needs sampling.
 
     Examples
     --------
@@ -73,16 +75,23 @@ class Answer:
     undecided_rows: int = field(default=0, kw_only=True, repr=False)
     missing: Mapping[str, int] = field(default_factory=dict, kw_only=True, repr=False)
     sampler: Sampler | None = field(default=None, kw_only=True, repr=False)
+    closed_form: bool = field(init=False, repr=False)
+    ml_table: pd.DataFrame = field(init=False, repr=False)
+    _posterior: PosteriorDraws | None = field(default=None, init=False, repr=False)
 
-    @property
-    def closed_form(self) -> bool:
-        """Whether `bayes` and `table` are there without sampling."""
-        return not isinstance(self, _SampledAnswer)
+    def __post_init__(self) -> None:
+        self.closed_form = self.sampler is None or self.sampler.training.incomplete is None
+        self.ml_table = self.table.drop(columns="bayes", errors="ignore")
+        if not self.closed_form:
+            del self.bayes, self.table
 
-    @cached_property
-    def ml_table(self) -> pd.DataFrame:
-        """`table` without its Bayes column, which never needs sampling."""
-        return self.table.drop(columns="bayes")
+    def __getattr__(self, name: str) -> float | pd.DataFrame:
+        """Sample `bayes` and `table` where they have no closed form."""
+        if name == "bayes":
+            return self.posterior().mean
+        if name == "table":
+            return self.table_with(self.posterior())
+        raise AttributeError(f"An Answer has no attribute {name!r}.")
 
     def table_with(self, posterior: PosteriorDraws) -> pd.DataFrame:
         """Return `table`, from a posterior that was drawn elsewhere, such as in another process."""
@@ -103,10 +112,10 @@ class Answer:
         """
         if self.sampler is None:
             raise InputError("Only an answer that `estimate` returned has a posterior.")
-        if "_posterior" not in vars(self):
-            posterior = vars(self)["_posterior"] = self.sampler.run(progress)
-            self.notes.extend(posterior.notes)
-        return vars(self)["_posterior"]
+        if self._posterior is None:
+            self._posterior = self.sampler.run(progress)
+            self.notes.extend(self._posterior.notes)
+        return self._posterior
 
     def interval(self, level: float = p.LEVEL.default) -> tuple[float, float]:
         """Return the equal-tailed credible interval.
@@ -145,26 +154,11 @@ class Answer:
         return f"The gap of {number(gap, 2)} between wrong and right ML {verdict}: it is {share} of {interval}."
 
 
-class _SampledAnswer(Answer):
-    """An answer from data with hidden values, whose Bayes estimate waits until it is wanted."""
-
-    def __init__(self, **fields: Any) -> None:
-        vars(self).update(fields)
-
-    @cached_property
-    def bayes(self) -> float:
-        return self.posterior().mean
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        return self.table_with(self.posterior())
-
-
 def estimate(
     net: Network,
     data: pd.DataFrame,
     query: Mapping[str, object],
-    evidence: Mapping[str, object] | None = None,
+    evidence: Evidence = None,
     *,
     alpha: float = p.ALPHA.default,
     bdeu: bool = False,
@@ -187,8 +181,10 @@ def estimate(
         It needs no tables.
     data : DataFrame
         A column for each variable, with NaN for a missing value, as `read_data` and `sample` return.
-    query, evidence : mapping
+    query : mapping
         {variable: state}.
+    evidence : mapping or a row of a DataFrame, optional
+        A missing value is summed out. A row may also hold the query's variables and other columns, which are ignored.
     alpha : float, default 1
         The prior count d in every cell.
     bdeu : bool, default False
@@ -225,21 +221,22 @@ def estimate(
     missing = missing_counts({name: codes[name] for name in net.states if name in used})
     matching, undecided = _rows_like(codes, question.evidence, len(data))
     columns = {"query": question.outcomes(), "wrong_ml": wrong.values, "right_ml": right.values, "unique": right.unique}
-    fields: dict[str, Any] = {
-        "wrong_ml": None if np.isnan(wrong.values[asked]) else float(wrong.values[asked]),
-        "right_ml": float(right.values[asked]),
-        "unique": bool(right.unique[asked]),
-        "converged": wrong.converged and right.converged,
-        "notes": [*missing_notes(missing), *wrong.notes, *right.notes],
-        "matching_rows": matching,
-        "undecided_rows": undecided,
-        "missing": missing,
-        "sampler": Sampler(question, training, prior, seed),
-    }
-    if training.incomplete:
-        return _SampledAnswer(ml_table=pd.DataFrame(columns), **fields)
-    bayes = question.plan.posterior(fitting.bayes(layout, training.counts, prior))[:, 0]
-    return Answer(bayes=float(bayes[asked]), table=_with_bayes(pd.DataFrame(columns), bayes), **fields)
+    bayes = np.full(len(right.values), np.nan)
+    if training.incomplete is None:
+        bayes = question.plan.posterior(fitting.bayes(layout, training.counts, prior))[:, 0]
+    return Answer(
+        wrong_ml=None if np.isnan(wrong.values[asked]) else float(wrong.values[asked]),
+        right_ml=float(right.values[asked]),
+        bayes=float(bayes[asked]),
+        unique=bool(right.unique[asked]),
+        converged=wrong.converged and right.converged,
+        notes=[*missing_notes(missing), *wrong.notes, *right.notes],
+        table=_with_bayes(pd.DataFrame(columns), bayes),
+        matching_rows=matching,
+        undecided_rows=undecided,
+        missing=missing,
+        sampler=Sampler(question, training, prior, seed),
+    )
 
 
 def _with_bayes(ml_table: pd.DataFrame, bayes: Floats) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from cpest.networks.inference.layout import Layout, Tables
 from cpest.networks.learning import fitting, missing, sampler
 from cpest.networks.learning.acceleration import Runs
 from cpest.networks.learning.training import Training, encode_for
-from cpest.networks.model import Network, describe_row
+from cpest.networks.model import Evidence, Network, describe_row, observed
 
 MOST_CELLS_LISTED = 100_000
 DUST = 1e-9  # What EM leaves of an expected count whose limit is 0.
@@ -91,7 +91,7 @@ def fit(
     data: pd.DataFrame,
     *,
     method: str = "bayes",
-    evidence: Mapping[str, object] | None = None,
+    evidence: Evidence = None,
     alpha: float = p.ALPHA.default,
     bdeu: bool = False,
     seed: int = 0,
@@ -128,7 +128,7 @@ def fit(
     """
     p.one_of("method", method, ESTIMATES)
     prior = fitting.Prior(p.ALPHA.number(alpha), bdeu)
-    fitter = _Fitter(net, data, net.order, net.places(evidence or {}), seed)
+    fitter = _Fitter(net, data, net.order, observed(net, evidence), seed)
     if method == "bayes":
         tables = fitter.bayes_tables(prior, progress)
     else:
@@ -144,7 +144,7 @@ def compare_tables(
     net: Network,
     data: pd.DataFrame,
     variable: str,
-    evidence: Mapping[str, object] | None = None,
+    evidence: Evidence = None,
     *,
     alpha: float = p.ALPHA.default,
     bdeu: bool = False,
@@ -181,8 +181,8 @@ def compare_tables(
     """
     shape = net.shape(net.variable(variable))
     limits.check(math.prod(shape), MOST_CELLS_LISTED, "The table is too large to list: it has", "cells")
-    prior, observed = fitting.Prior(p.ALPHA.number(alpha), bdeu), net.places(evidence or {})
-    fitter = _Fitter(net, data, net.ancestry([variable, *observed]), observed, seed)
+    prior, known = fitting.Prior(p.ALPHA.number(alpha), bdeu), observed(net, evidence)
+    fitter = _Fitter(net, data, net.ancestry([variable, *known]), known, seed)
     counts = fitter.wrong_counts()
     rows, width = math.prod(shape[:-1]), shape[-1]
     row_counts = np.repeat(counts[variable].sum(axis=-1).ravel(), width)

@@ -1,24 +1,39 @@
 """From a data table to a suggested graph, as edge text that can be edited."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from graphlib import CycleError
+from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Progress, no_progress
-from cpest.common.errors import InputError, quoted
-from cpest.networks import samples
-from cpest.networks.graphs import structure
-from cpest.networks.readers.edges import format_edges
-from cpest.tables.data import DataSource, read_data_table
+from cpest.common.arrays import Bools, Ints, Progress, no_progress
+from cpest.common.errors import InputError, listed, quoted
+from cpest.networks.graphs import resampling
+from cpest.networks.graphs.structure import LEARNERS, Columns, ancestors
+from cpest.networks.readers.edges import format_edges, parse_edges, resolve_parents
+from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.discrete import Cuts, discretise, usable_columns
 from cpest.tables.options import TableOptions
 
 FOLDS = p.Parameter("folds", "Folds", 5, 2, 100, "The number of parts for cross-validation.", whole=True)
+RESAMPLES = p.Parameter("resamples", "Resamples", 100, 1, 10_000, "How often the rows are drawn again.", whole=True)
+
+Edges: TypeAlias = str | Iterable[Sequence[str]] | None
+"""Pairs of a parent and its child, or edges as `network_from_edges` takes them."""
 
 
 def suggest_edges(
-    path: DataSource, outcome: str, kind: str = "tree", *, bins: int = 3, cuts: Cuts | None = None, **reading: Any
+    path: DataSource,
+    outcome: str,
+    kind: str = "tree",
+    *,
+    required: Edges = None,
+    forbidden: Edges = None,
+    bins: int = 3,
+    cuts: Cuts | None = None,
+    **reading: Any,
 ) -> str:
     r"""Learn a graph over a table's columns. Its arrows say what predicts what, not what causes what.
 
@@ -29,12 +44,15 @@ def suggest_edges(
     path : path, open file, bytes, text or DataFrame
     outcome : str
         The column to predict.
-    kind : {"tree", "naive", "bic"}, default "tree"
-        Tree-augmented naive Bayes, plain naive Bayes, or the graph that hill climbing on BIC reaches.
+    kind : {"tree", "naive", "bic", "none"}, default "tree"
+        Tree-augmented naive Bayes, plain naive Bayes, the graph that hill climbing on BIC reaches, or no edges at all.
+    required, forbidden : list of (parent, child), or str, optional
+        Edges that the graph must have, and must not have. Text is read as by `network_from_edges`, so "* -> age"
+        forbids every edge into age. Forbidding an edge leaves its reverse allowed.
     bins, cuts
         As in `network_from_edges`, which should be given the same.
     **reading
-        `sheet`, `decimal`, `encoding`, `header`, `names`, `missing` and `skip_bad_rows`, as in `read_data`.
+        How to read the table, as in `read_data`.
 
     Returns
     -------
@@ -47,10 +65,13 @@ def suggest_edges(
     >>> print(suggest_edges(table, "ill"))
     ill -> fever, chills
     fever -> chills
+    >>> print(suggest_edges(table, "ill", required=[("chills", "fever")], forbidden="ill -> chills"))
+    ill -> fever
+    chills -> fever
     """
-    p.one_of("kind", kind, structure.LEARNERS)
-    states, codes, outcome = _read(path, outcome, bins, cuts, reading)
-    return format_edges(structure.LEARNERS[kind].learn(states, codes, outcome))
+    p.one_of("kind", kind, LEARNERS)
+    columns, _ = _read(path, outcome, required, forbidden, bins, cuts, reading)
+    return format_edges(columns.parents(LEARNERS[kind].learn(columns)))
 
 
 def compare_graphs(
@@ -59,6 +80,8 @@ def compare_graphs(
     *,
     folds: int = 5,
     seed: int = 0,
+    required: Edges = None,
+    forbidden: Edges = None,
     bins: int = 3,
     cuts: Cuts | None = None,
     progress: Progress = no_progress,
@@ -66,12 +89,13 @@ def compare_graphs(
 ) -> pd.DataFrame:
     r"""Suggest a graph of each kind, and score how well each predicts the outcome, by cross-validation.
 
-    In every fold the graph is learnt afresh, and its tables are fitted by Bayes with d = 1.
+    In every fold the graph is learnt afresh, and its tables are fitted by Bayes with d = 1. The last row, "Ignore every
+    finding", has no edges: a graph that does not beat it is of no use.
 
     Parameters
     ----------
-    path, outcome, bins, cuts, **reading
-        As in `suggest_edges`.
+    path, outcome, required, forbidden, bins, cuts, **reading
+        As in `suggest_edges`. With `groups=`, a group's rows stay in one fold.
     folds : int, default 5
     seed : int, default 0
     progress : callable, optional
@@ -81,7 +105,8 @@ def compare_graphs(
     -------
     DataFrame
         A row for each `kind`: its name (`graph`), the `edges` learnt on all rows, their number (`arrows`), and the
-        held-out `accuracy` and `log_loss` (in nats; lower is better), each with a standard error in `*_se`.
+        held-out `accuracy`, `log_loss` (in nats; lower is better) and `excess_loss` over the best kind, each with a
+        standard error in `*_se`.
 
     Examples
     --------
@@ -91,29 +116,124 @@ def compare_graphs(
     0  naive       2       1.0
     1   tree       3       1.0
     2    bic       2       1.0
+    3   none       0       0.5
     """
     folds, seed = FOLDS.integer(folds), p.SEED.integer(seed)
-    states, codes, outcome = _read(path, outcome, bins, cuts, reading)
-    scores = structure.cross_validate(states, codes, outcome, folds, seed, progress)
-    graphs = [kind.learn(states, codes, outcome) for kind in structure.LEARNERS.values()]
-    scores.insert(2, "edges", [format_edges(parents) for parents in graphs])
-    scores.insert(3, "arrows", [sum(map(len, parents.values())) for parents in graphs])
+    columns, groups = _read(path, outcome, required, forbidden, bins, cuts, reading)
+    scores = resampling.cross_validate(columns, folds, groups, seed, progress)
+    graphs = [kind.learn(columns) for kind in LEARNERS.values()]
+    scores.insert(2, "edges", [format_edges(columns.parents(edges)) for edges in graphs])
+    scores.insert(3, "arrows", [int(edges.sum()) for edges in graphs])
     return scores
 
 
+def edge_confidence(
+    path: DataSource,
+    outcome: str,
+    kind: str = "bic",
+    *,
+    resamples: int = 100,
+    seed: int = 0,
+    required: Edges = None,
+    forbidden: Edges = None,
+    bins: int = 3,
+    cuts: Cuts | None = None,
+    progress: Progress = no_progress,
+    **reading: Any,
+) -> pd.DataFrame:
+    r"""Learn the graph again on resampled rows, and count how often each edge is in it.
+
+    Parameters
+    ----------
+    path, outcome, required, forbidden, bins, cuts, **reading
+        As in `suggest_edges`. With `groups=`, whole groups are resampled.
+    kind : {"bic", "tree", "naive"}, default "bic"
+        Only "bic" can doubt an edge from the outcome; the others always have those.
+    resamples : int, default 100
+    seed : int, default 0
+    progress : callable, optional
+        Called now and then with the share of the work that is done.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair of columns that any resample joined, the surest first: `parent` and `child` in their
+        commoner order, the share of resamples that joined them either way (`confidence`), and the share of those
+        that did so in this `direction`. Rows often cannot tell an edge from its reverse.
+
+    Examples
+    --------
+    >>> edge_confidence("ill,fever\n" + "yes,yes\n" * 20 + "no,no\n" * 20, "ill")
+      parent  child  confidence  direction
+    0    ill  fever         1.0        1.0
+    """
+    p.one_of("kind", kind, LEARNERS)
+    resamples, seed = RESAMPLES.integer(resamples), p.SEED.integer(seed)
+    columns, groups = _read(path, outcome, required, forbidden, bins, cuts, reading)
+    shares = resampling.edge_shares(columns, LEARNERS[kind], resamples, groups, seed, progress)
+    parents, children = np.nonzero((shares > shares.T) | np.triu((shares == shares.T) & (shares > 0)))
+    names, joined = np.array(list(columns.states)), (shares + shares.T)[parents, children].round(12)
+    edges = {"parent": names[parents], "child": names[children], "confidence": joined}
+    table = pd.DataFrame(edges).assign(direction=shares[parents, children] / joined)
+    return table.sort_values("confidence", ascending=False, kind="stable", ignore_index=True)
+
+
 def _read(
-    path: DataSource, outcome: str, bins: int, cuts: Cuts | None, reading: dict[str, Any]
-) -> tuple[structure.States, samples.Codes, str]:
-    """Return the usable columns' states and codes, and the outcome as the table spells it."""
-    table = read_data_table(path, TableOptions(**reading), [outcome])
+    path: DataSource,
+    outcome: str,
+    required: Edges,
+    forbidden: Edges,
+    bins: int,
+    cuts: Cuts | None,
+    reading: dict[str, Any],
+) -> tuple[Columns, Ints | None]:
+    """Return the usable columns, with the outcome first, and each row's group."""
+    table = read_data_table(path, TableOptions.of(**reading), [outcome]).expanded()
     outcome = table.column(outcome)
     if table[outcome].is_identifier:
         raise InputError(f"The outcome {quoted(outcome)} is ID-like: it has too many different values to predict.")
     others, notes = usable_columns(table, [name for name in table.names if name != outcome])
     if not others:
         raise InputError(" ".join([f"No column is left to predict {quoted(outcome)} from.", *notes]))
-    frame = discretise(table, [outcome, *others], bins=bins, cuts=cuts).frame
-    states = {name: list(frame[name].cat.categories) for name in frame}
+    names = [outcome, *others]
+    frame = discretise(table, names, bins=bins, cuts=cuts).frame
+    states = {name: list(frame[name].cat.categories) for name in names}
     if len(states[outcome]) < 2:
         raise InputError(f"The outcome {quoted(outcome)} is always {quoted(states[outcome][0])}: choose another.")
-    return states, {name: frame[name].cat.codes.to_numpy() for name in frame}, outcome
+    codes = np.stack([frame[name].cat.codes.to_numpy() for name in names])
+    return Columns(states, codes, *constraints(table, names, required, forbidden)), table.groups
+
+
+def constraints(table: DataTable, names: Sequence[str], required: Edges, forbidden: Edges) -> tuple[Bools, Bools]:
+    """Return the required and the forbidden edges as matrices over `names`, if a graph can respect both."""
+    must, must_not = _pairs(table, required, "required"), _pairs(table, forbidden, "forbidden")
+    if unusable := sorted({name for edge in must for name in edge}.difference(names)):
+        raise InputError(f"A required edge names {listed(unusable)}, which cannot be a variable.")
+    if both := [f"{parent} -> {child}" for parent, child in sorted(must & must_not)]:
+        raise InputError(f"An edge is both required and forbidden: {listed(both)}.")
+    matrices = [np.array([[(a, b) in edges for b in names] for a in names]) for edges in (must, must_not)]
+    try:
+        ancestors(matrices[0])
+    except CycleError as error:
+        cycle = " → ".join(quoted(names[place]) for place in error.args[1])
+        raise InputError(f"The required edges make a cycle: {cycle}.") from None
+    return matrices[0], matrices[1]
+
+
+def _pairs(table: DataTable, edges: Edges, role: str) -> set[tuple[str, str]]:
+    try:
+        if isinstance(edges, str) and edges.strip():
+            parents, _ = resolve_parents(parse_edges(edges), table)
+            if not any(parents.values()):
+                raise InputError(f"{quoted(edges)} has no arrow, as in 'a -> b'.")
+            return {(parent, child) for child in parents for parent in parents[child]}
+        if edges is None or isinstance(edges, str):
+            return set()
+        pairs = set()
+        for edge in edges if isinstance(edges, Iterable) else [edges]:
+            if not isinstance(edge, tuple | list) or len(edge) != 2:
+                raise InputError(f"{quoted(edge)} is not a pair such as ('a', 'b').")
+            pairs.add((table.column(edge[0]), table.column(edge[1])))
+        return pairs
+    except InputError as error:
+        raise InputError(f"Among the {role} edges: {error}") from None

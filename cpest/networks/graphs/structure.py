@@ -1,199 +1,229 @@
-"""Learning a graph from data: naive Bayes, tree-augmented naive Bayes, and hill climbing on BIC."""
+"""Learning a graph from data: naive Bayes, tree-augmented naive Bayes, and hill climbing on BIC.
+
+Variables are numbered, with the outcome as 0. A graph is a matrix in which `edges[parent, child]` is true for an edge.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from graphlib import TopologicalSorter
-from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.special import xlogy
 
 from cpest.common import limits
-from cpest.common.arrays import Floats, Progress, no_progress
-from cpest.common.errors import InputError, quoted
-from cpest.common.statistics import mean_and_error
-from cpest.networks import samples
-from cpest.networks.learning.classification import HeldOutRows, accuracy, bayes_tables
-from cpest.networks.learning.fitting import Prior
-from cpest.networks.learning.training import Training
-from cpest.networks.model import Network
-from cpest.tables.folds import assign_folds
+from cpest.common.arrays import Bools, Floats, Ints
 
 MOST_COLUMNS = 200  # Both searches score every pair of columns.
 MOST_PARENTS = 4
 MOST_TABLE_CELLS = 100_000
-
-Parents = dict[str, tuple[str, ...]]
-States = Mapping[str, Sequence[str]]
-
-
-class EdgeScores:
-    """What an edge adds to a family's log-likelihood, on the rows where the family with the new parent is known."""
-
-    def __init__(self, states: States, codes: samples.Codes) -> None:
-        limits.check(len(states), MOST_COLUMNS, "The table is too wide to search for a graph: it has", "columns")
-        self._net = Network(states, {})
-        self._codes = codes
-        self._known = {name: codes[name] != samples.MISSING for name in samples.incomplete_columns(codes)}
-        self.bic_gain = cache(self._bic_gain)
-
-    def information(self, parent: str, child: str, others: Sequence[str]) -> tuple[float, int]:
-        """Return N·I(child; parent | others) = Σ n(x, y, z)·log(n(x, y, z)·n(z)/(n(x, z)·n(y, z))), and N."""
-        family = [*others, parent, child]
-        shape = [len(self._net.states[name]) for name in family]
-        if math.prod(shape) > MOST_TABLE_CELLS:
-            return -math.inf, 0
-        cells = samples.cell_of(self._net, family, self._codes)
-        if known := [self._known[name] for name in family if name in self._known]:
-            cells = cells[np.all(known, axis=0)]
-        counts = np.bincount(cells, minlength=math.prod(shape)).reshape(-1, *shape[-2:]).astype(float)
-        return _log_likelihood(counts) - _log_likelihood(counts.sum(axis=1)), len(cells)
-
-    def _bic_gain(self, parent: str, child: str, others: frozenset[str]) -> float:
-        """Return the edge's gain in BIC = log-likelihood − (free parameters)·log(N)/2."""
-        gain, rows = self.information(parent, child, sorted(others))
-        sizes = self._net.states
-        parameters = (len(sizes[child]) - 1) * (len(sizes[parent]) - 1) * math.prod(len(sizes[z]) for z in others)
-        return gain - parameters * math.log(max(rows, 2)) / 2
+CELLS_AT_ONCE = 500_000
+OUTCOME = 0
 
 
-def _log_likelihood(counts: Floats) -> float:
-    totals = counts.sum(axis=-1)
-    return float(xlogy(counts, counts).sum() - xlogy(totals, totals).sum())
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The columns that a graph is learnt from, and the edges that it must and must not have."""
+
+    states: Mapping[str, Sequence[str]]
+    codes: Ints  # A row for each variable and a column for each example, with -1 for a missing value.
+    required: Bools
+    forbidden: Bools
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """Each variable's number of states."""
+        return np.array([len(states) for states in self.states.values()])
+
+    def take(self, examples: Ints | Bools) -> "Columns":
+        """Return some of the examples."""
+        return replace(self, codes=np.ascontiguousarray(self.codes[:, examples]))
+
+    def named_codes(self) -> dict[str, Ints]:
+        """Return each variable's codes under its name."""
+        return dict(zip(self.states, self.codes, strict=True))
+
+    def parents(self, edges: Bools) -> dict[str, tuple[str, ...]]:
+        """Name each variable's parents in a graph."""
+        names = list(self.states)
+        return {name: tuple(names[i] for i in np.flatnonzero(edges[:, child])) for child, name in enumerate(names)}
 
 
-def naive_bayes(states: States, codes: samples.Codes, outcome: str) -> Parents:
-    """Make the outcome the only parent of every other variable."""
-    return {outcome: ()} | {name: (outcome,) for name in states if name != outcome}
+def information(columns: Columns, parents: Ints, child: int, others: Sequence[int]) -> tuple[Floats, Floats]:
+    """For each of the `parents`, return N·I(child; parent | others), and N: the rows that have all of these values.
+
+    N·I(x; y | z) = Σ n(x, y, z)·log(n(x, y, z)·n(z)/(n(x, z)·n(y, z))). It is −∞ if the table would be too large.
+    """
+    sizes, codes = columns.sizes, columns.codes
+    limits.check(len(sizes), MOST_COLUMNS, "The table is too wide to search for a graph: it has", "columns")
+    family = [*others, child]
+    family_cells = math.prod(sizes[family].tolist())
+    total, rows = np.full(len(parents), -np.inf), np.zeros(len(parents))
+    small = sizes[parents] <= MOST_TABLE_CELLS // family_cells
+    if not small.any():
+        return total, rows
+
+    # One count serves all parents. Each has a run of slots for its states, after one for its missing values, and
+    # the examples that lack a value of the family go into a last row of their own.
+    candidates = parents[small]
+    widths = sizes[candidates] + 1
+    starts, slots = np.cumsum(widths) - widths, int(widths.sum())
+    cells = np.ravel_multi_index(tuple(codes[family]), tuple(sizes[family]), mode="clip")
+    cells = np.where((codes[family] >= 0).all(axis=0), cells, family_cells) * slots + 1
+    tally = np.zeros((family_cells + 1) * slots)
+    at_once = max(1, CELLS_AT_ONCE // len(candidates))
+    for start in range(0, len(cells), at_once):
+        places = codes[candidates, start : start + at_once] + cells[start : start + at_once]
+        places += starts[:, None]
+        tally += np.bincount(places.ravel(), minlength=len(tally))
+    counts = tally[:-slots].reshape(-1, sizes[child], slots)
+    counts[..., starts] = 0
+
+    without_parent = np.add.reduceat(counts, starts, axis=-1)
+    total[small] = np.add.reduceat(_log_likelihood(counts), starts) - _log_likelihood(without_parent)
+    rows[small] = without_parent.sum(axis=(0, 1))
+    return total, rows
 
 
-def tree_augmented(states: States, codes: samples.Codes, outcome: str) -> Parents:
+def _log_likelihood(counts: Floats) -> Floats:
+    """Return Σ n·log(n/row total) over the first two axes, which are a table's rows and states."""
+    totals = counts.sum(axis=1)
+    return xlogy(counts, counts).sum(axis=(0, 1)) - xlogy(totals, totals).sum(axis=0)
+
+
+def ancestors(edges: Bools) -> Bools:
+    """Return the matrix in which `[a, b]` says whether a path leads from a to b. One leads from a to itself."""
+    parents: dict[int, list[int]] = {child: [] for child in range(len(edges))}
+    for parent, child in np.argwhere(edges).tolist():
+        parents[child].append(parent)
+    above = np.eye(len(edges), dtype=bool)
+    for child in TopologicalSorter(parents).static_order():
+        for parent in parents[child]:
+            above[child] |= above[parent]
+    return above.T
+
+
+def no_edges(columns: Columns) -> Bools:
+    """Join nothing, so that every finding is ignored. This is the baseline, so it has no required edge either."""
+    return np.zeros_like(columns.required)
+
+
+def naive_bayes(columns: Columns) -> Bools:
+    """Make the outcome a parent of every other variable, unless that is forbidden or would close a cycle."""
+    edges = columns.required.copy()
+    edges[OUTCOME] |= ~columns.forbidden[OUTCOME] & ~ancestors(edges)[:, OUTCOME]
+    return edges
+
+
+def tree_augmented(columns: Columns) -> Bools:
     """Add to naive Bayes the spanning tree of greatest mutual information given the outcome.
 
-    The tree grows by Prim's algorithm from the variable that says most about the outcome.
+    The tree grows by Prim's algorithm from the variable that says most about the outcome, and takes required edges in.
 
     References
     ----------
     Friedman, Geiger and Goldszmidt (1997), "Bayesian Network Classifiers", Machine Learning 29.
     """
-    scores, parents = EdgeScores(states, codes), naive_bayes(states, codes, outcome)
-    waiting = [name for name in states if name != outcome]
 
-    def mutual_information(first: str, second: str, given: Sequence[str]) -> float:
-        total, rows = scores.information(first, second, given)
-        return total / max(rows, 1)
+    def mutual_information(parents: Ints, child: int, given: Sequence[int]) -> Floats:
+        total, rows = information(columns, parents, child, given)
+        return (total / np.maximum(rows, 1)).round(12)
 
-    weights = {}
-    for first, second in combinations(waiting, 2):
-        weights[first, second] = weights[second, first] = mutual_information(first, second, [outcome])
-    newest = max(waiting, key=lambda name: mutual_information(outcome, name, []))
-    waiting.remove(newest)
-    nearest = dict.fromkeys(waiting, newest)  # For each waiting variable, its best neighbour in the tree.
-    while nearest:
-        newest = max(nearest, key=lambda name: weights[nearest[name], name])
-        neighbour = nearest.pop(newest)
-        if math.isfinite(weights[neighbour, newest]):  # Otherwise the table would be too large.
-            parents[newest] = (outcome, neighbour)
-        for name in nearest:
-            if weights[newest, name] > weights[nearest[name], name]:
-                nearest[name] = newest
-    return parents
+    edges = naive_bayes(columns)
+    above, features = ancestors(edges), np.arange(1, len(edges))
+    weights = np.full(edges.shape, -np.inf)
+    for child in features.tolist():
+        earlier = features[features < child]
+        weights[earlier, child] = weights[child, earlier] = mutual_information(earlier, child, [OUTCOME])
+    weights[columns.forbidden] = -np.inf
+    weights[columns.required | columns.required.T] = np.inf
 
-
-class Move(NamedTuple):
-    """A change of one edge: its gain in BIC, and the new parents of the variables that it changes."""
-
-    gain: float
-    parents: dict[str, frozenset[str]]
+    newest = int(features[mutual_information(features, OUTCOME, []).argmax()])
+    waiting = features[features != newest]
+    nearest = np.full(len(edges), newest)  # For each waiting variable, its best neighbour in the tree.
+    while len(waiting):
+        newest = int(waiting[weights[nearest[waiting], waiting].argmax()])
+        neighbour, waiting = nearest[newest], waiting[waiting != newest]
+        if np.isfinite(weights[neighbour, newest]) and not above[newest, neighbour]:
+            edges[neighbour, newest] = True
+            above[above[:, neighbour]] |= above[newest]
+        nearest[waiting[weights[newest, waiting] > weights[nearest[waiting], waiting]]] = newest
+    return edges
 
 
-def hill_climbed(states: States, codes: samples.Codes, outcome: str) -> Parents:
-    """Start without edges, and add, remove or reverse the edge that raises BIC most, until none does.
+def hill_climbed(columns: Columns) -> Bools:
+    """Start with the required edges, and add, remove or reverse the edge that raises BIC most, until none does.
 
     With missing values each edge is scored on its own rows, so gains need not add up along a path. No graph is
-    therefore visited twice.
+    therefore visited twice. In a tie the earlier variable becomes the parent, so edges point away from the outcome.
     """
-    scores = EdgeScores(states, codes)
-    names = [outcome, *(name for name in states if name != outcome)]  # In a tie, edges point away from the outcome.
-    graph: dict[str, frozenset[str]] = dict.fromkeys(names, frozenset())
-    visited = {tuple(graph.values())}
+    edges = columns.required.copy()
+    gains = np.column_stack([_bic_gains(columns, edges, child) for child in range(len(edges))])
+    visited = {np.packbits(edges).tobytes()}
     while True:
-        improving = [move for move in _moves(graph, scores) if move.gain > 1e-9]
-        for move in sorted(improving, key=lambda move: -round(move.gain, 8)):
-            candidate = graph | move.parents
-            if tuple(candidate.values()) not in visited:
+        moves = _moves(columns, edges, gains)
+        while True:
+            best = np.unravel_index(moves.argmax(), moves.shape)
+            if moves[best] <= 0:
+                return edges
+            parent, child, reverse = map(int, best)
+            candidate = edges.copy()
+            candidate[parent, child], candidate[child, parent] = not edges[parent, child], reverse
+            if np.packbits(candidate).tobytes() not in visited:
                 break
-        else:
-            return {name: tuple(sorted(graph[name], key=names.index)) for name in names}
-        graph = candidate
-        visited.add(tuple(graph.values()))
+            moves[best] = -np.inf
+        edges = candidate
+        visited.add(np.packbits(edges).tobytes())
+        for changed in (child, parent) if reverse else (child,):
+            gains[:, changed] = _bic_gains(columns, edges, changed)
 
 
-def _moves(graph: Mapping[str, frozenset[str]], scores: EdgeScores) -> Iterator[Move]:
-    """Yield every change of one edge that leaves the graph without a cycle."""
-    ancestors: dict[str, set[str]] = {}
-    for name in TopologicalSorter(graph).static_order():
-        ancestors[name] = set(graph[name]).union(*(ancestors[parent] for parent in graph[name]))
-    for parent, child in permutations(graph, 2):
-        if parent not in graph[child]:
-            if child not in ancestors[parent] and len(graph[child]) < MOST_PARENTS:
-                yield Move(scores.bic_gain(parent, child, graph[child]), {child: graph[child] | {parent}})
-            continue
-        others = graph[child] - {parent}
-        loss = scores.bic_gain(parent, child, others)
-        yield Move(-loss, {child: others})
-        has_other_path = any(parent in ancestors[other] for other in others)
-        if not has_other_path and len(graph[parent]) < MOST_PARENTS:
-            gain = scores.bic_gain(child, parent, graph[parent]) - loss
-            yield Move(gain, {child: others, parent: graph[parent] | {child}})
+def _bic_gains(columns: Columns, edges: Bools, child: int) -> Floats:
+    """Return what each variable adds to BIC as a parent of `child`, beside its other parents in the graph.
+
+    BIC = log-likelihood − (free parameters)·log(N)/2.
+    """
+
+    def gain(parents: Ints, others: Ints) -> Floats:
+        total, rows = information(columns, parents, child, others.tolist())
+        parameters = (sizes[child] - 1) * (sizes[parents] - 1) * np.prod(sizes[others], dtype=float)
+        return total - parameters * np.log(np.maximum(rows, 2)) / 2
+
+    sizes, present = columns.sizes, np.flatnonzero(edges[:, child])
+    gains = np.full(len(edges), -np.inf)
+    if len(present) < MOST_PARENTS:
+        absent = np.flatnonzero(~edges[:, child] & ~columns.forbidden[:, child])
+        gains[absent] = gain(absent, present)
+    for parent in present:
+        gains[parent] = gain(present[present == parent], present[present != parent])[0]
+    return gains
+
+
+def _moves(columns: Columns, edges: Bools, gains: Floats) -> Floats:
+    """Return the gain of each move, on the axes (parent, child, whether it reverses an edge); −∞ if it is illegal."""
+    above = ancestors(edges)
+    moves = np.full((*edges.shape, 2), -np.inf)
+    np.copyto(moves[..., 0], gains.round(8), where=~edges & ~above.T)
+    parents, children = np.nonzero(edges & ~columns.required)
+    loss = gains[parents, children]
+    moves[parents, children, 0] = -loss.round(8)
+    has_other_path = (above[parents] & edges[:, children].T).sum(axis=1) > 1
+    moves[parents, children, 1] = np.where(has_other_path, -np.inf, (gains[children, parents] - loss).round(8))
+    return moves
 
 
 class Kind(NamedTuple):
     """A way to suggest a graph."""
 
     label: str
-    learn: Callable[[States, samples.Codes, str], Parents]
+    learn: Callable[[Columns], Bools]
 
 
 LEARNERS = {
     "naive": Kind("Naive Bayes", naive_bayes),
     "tree": Kind("Tree-augmented", tree_augmented),
     "bic": Kind("Hill-climbed by BIC", hill_climbed),
+    "none": Kind("Ignore every finding", no_edges),
 }
-
-
-def cross_validate(
-    states: States, codes: samples.Codes, outcome: str, folds: int, seed: int, progress: Progress = no_progress
-) -> pd.DataFrame:
-    """Score each kind of graph at predicting the outcome, with the graph and its Bayes tables relearnt in each fold.
-
-    The folds are stratified. Rows without an outcome are only ever trained on. Returns a row for each kind, with the
-    mean `accuracy` and `log_loss` over the held-out rows, and their standard errors.
-    """
-    rng = np.random.default_rng(seed)
-    classes = codes[outcome]
-    labelled = np.flatnonzero(classes != samples.MISSING)
-    if len(labelled) < folds:
-        raise InputError(f"{folds} folds need at least {folds} rows with a {quoted(outcome)}, not {len(labelled)}.")
-    fold_of = np.full(len(classes), -1)
-    fold_of[labelled] = assign_folds(len(labelled), folds, rng, strata=classes[labelled])
-
-    lines = []
-    for place, (name, kind) in enumerate(LEARNERS.items()):
-        hits, losses = [], []
-        for fold in range(folds):
-            train, test = samples.select(codes, fold_of != fold), samples.select(codes, fold_of == fold)
-            net = Network(states, kind.learn(states, train, outcome))
-            tables = bayes_tables(net, Training.of(net, net.order, train), Prior(1), rng)
-            chances = HeldOutRows(net, test, outcome).condition(tables)
-            hits.append(accuracy(chances, test[outcome]))
-            losses.append(-np.log(np.maximum(chances[test[outcome], np.arange(chances.shape[1])], 1e-300)))
-            progress((place + (fold + 1) / folds) / len(LEARNERS))
-        line: dict[str, object] = {"kind": name, "graph": kind.label}
-        line["accuracy"], line["accuracy_se"] = mean_and_error(np.concatenate(hits))
-        line["log_loss"], line["log_loss_se"] = mean_and_error(np.concatenate(losses))
-        lines.append(line)
-    return pd.DataFrame(lines)

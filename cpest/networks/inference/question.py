@@ -9,7 +9,7 @@ from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, listed
 from cpest.networks.inference.elimination import Plan
 from cpest.networks.inference.layout import Layout
-from cpest.networks.model import Network, describe
+from cpest.networks.model import Evidence, Network, describe, observed
 
 
 class Question:
@@ -18,10 +18,10 @@ class Question:
     Only the ancestors of the query and the evidence matter. The evidence's ancestry comes first in `layout`.
     """
 
-    def __init__(self, net: Network, query: Mapping[str, object], evidence: Mapping[str, object] | None) -> None:
+    def __init__(self, net: Network, query: Mapping[str, object], evidence: Evidence) -> None:
         self.net = net
         self.query = net.places(query)
-        self.evidence = net.places(evidence or {})
+        self.evidence = observed(net, evidence, self.query)
         if not self.query:
             raise InputError("The query is empty: name a variable and its state.")
         if both := [name for name in self.query if name in self.evidence]:
@@ -47,15 +47,17 @@ class Question:
         return distribution
 
 
-def probability(net: Network, query: Mapping[str, object], evidence: Mapping[str, object] | None = None) -> float:
+def probability(net: Network, query: Mapping[str, object], evidence: Evidence = None) -> float:
     """Compute P(query | evidence) exactly, from the network's own tables.
 
     Parameters
     ----------
     net : Network
         A network with tables.
-    query, evidence : mapping
-        {variable: state}. Without evidence the result is the query's marginal probability.
+    query : mapping
+        {variable: state}.
+    evidence : mapping or a row of a DataFrame, optional
+        As in `estimate`. Without it the result is the query's marginal probability.
 
     Returns
     -------

@@ -44,7 +44,7 @@ def train(net: Network, codes: samples.Codes, prior: fitting.Prior, rng: np.rand
     return Fitted(counts, bayes_tables(net, training, prior, rng))
 
 
-class HeldOutRows:
+class NewRows:
     """Test rows, prepared for classifying by any number of fits. Results have a row for each class."""
 
     def __init__(self, net: Network, codes: samples.Codes, target: str) -> None:

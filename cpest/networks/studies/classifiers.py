@@ -11,7 +11,7 @@ from cpest.common.errors import InputError, quoted
 from cpest.common.statistics import mean_and_error
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.learning.classification import HeldOutRows, accuracy, train
+from cpest.networks.learning.classification import NewRows, accuracy, train
 from cpest.networks.learning.fitting import Prior
 from cpest.networks.model import Network
 
@@ -87,7 +87,7 @@ def classifier_study(
             rows = samples.draw(net, net.order, held + max(sizes), rng)
         else:
             rows = samples.select(codes, _choose_rows(codes[target], held, max(sizes), rng))
-        test = HeldOutRows(net, samples.select(rows, slice(held)), target)
+        test = NewRows(net, samples.select(rows, slice(held)), target)
         for place, size in enumerate(sizes):
             chances = test.classify(train(net, samples.select(rows, slice(held, held + size)), prior, rng))
             scores[place, :, :, repeat] = [_scores(chances[name], rows[target][:held]) for name in ESTIMATES]

@@ -14,7 +14,7 @@ from cpest.networks.inference.elimination import WORKING_CELLS
 from cpest.networks.inference.layout import Tables
 from cpest.networks.inference.question import Question
 from cpest.networks.learning import fitting
-from cpest.networks.model import Network
+from cpest.networks.model import Evidence, Network
 
 AT_ONCE = 20
 STARTS = 12
@@ -23,7 +23,7 @@ STARTS = 12
 def sampling_study(
     net: Network,
     query: Mapping[str, object],
-    evidence: Mapping[str, object] | None = None,
+    evidence: Evidence = None,
     *,
     size: int = 100,
     repeats: int = 200,

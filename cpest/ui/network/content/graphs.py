@@ -18,6 +18,7 @@ SHAPES = {
     "naive": "The outcome points at every other column.",
     "tree": "As naive Bayes, and each column also depends on one other.",
     "bic": "Only the arrows for which the data has enough evidence.",
+    "none": "No arrows: everyone gets the same answer.",
 }
 CAUTION = "An arrow is not a cause: it says only that two columns vary together. The interval takes the graph as given."
 
