@@ -1,6 +1,6 @@
 """A rule table's own figures, as arrays. Nothing here depends on a setting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ class RuleTable:
     """A DataFrame with a row for each rule, and at least the columns r and n."""
 
     frame: pd.DataFrame
+    _columns: dict[str, Floats] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.frame, pd.DataFrame) or not {"r", "n"} <= set(self.frame):
@@ -28,6 +29,12 @@ class RuleTable:
 
     def column(self, name: str) -> Floats:
         """A numeric column; all NaN if the table has none."""
+        if name not in self._columns:
+            self._columns[name] = self._numbers(name)
+            self._columns[name].flags.writeable = False
+        return self._columns[name]
+
+    def _numbers(self, name: str) -> Floats:
         if name not in self.frame:
             return np.full(len(self), np.nan)
         try:

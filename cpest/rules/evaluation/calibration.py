@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
+from scipy.optimize import root
 from scipy.special import expit, logit
 
 from cpest.common import parameters as p
@@ -42,18 +42,16 @@ def features(rules: Analysis, method: str) -> Floats:
 
 
 def regression(x: Floats, hit: Floats) -> Floats:
-    """Fit the coefficients w of P(hit) = expit(x·w), with a ridge penalty."""
+    """Fit the coefficients w of P(hit) = expit(x·w), with a ridge penalty, as the one root of the gradient."""
 
-    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        log_odds = x @ weights
-        loss = np.sum(np.logaddexp(0, log_odds) - hit * log_odds) + RIDGE @ weights**2 / 2
-        return loss, x.T @ (expit(log_odds) - hit) + RIDGE * weights
+    def gradient(weights: Floats) -> Floats:
+        return x.T @ (expit(x @ weights) - hit) + RIDGE * weights
 
     def hessian(weights: Floats) -> Floats:
         chance = expit(x @ weights)
         return (x.T * (chance * (1 - chance))) @ x + np.diag(RIDGE)
 
-    return minimize(loss_and_gradient, np.zeros(x.shape[1]), method="trust-exact", jac=True, hess=hessian, tol=1e-8).x
+    return root(gradient, np.zeros(x.shape[1]), method="lm", jac=hessian, tol=1e-12).x
 
 
 def recalibrated(rules: Analysis, method: str) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ posterior really makes about that test set.
 from dataclasses import dataclass
 
 import numpy as np
-import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
+from scipy.special import betainc, betaln
 
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.rules.analysis import Analysis
@@ -35,9 +35,13 @@ class Window:
 
     def chance_given(self, rules: Ints, p: Floats) -> Floats:
         """The binomial chance of a hit, at a row of true probabilities for each of the rules."""
-        window, binom = self.take(rules[:, None]), scipy.stats.binom
-        rate = np.clip(window.psi + window.gain * p, 1e-100, 1)
-        return binom.cdf(window.most, window.size, rate) - binom.cdf(window.least - 1, window.size, rate)
+        window = self.take(rules[:, None])
+        rate = np.clip(window.psi + window.gain * p, 0, 1)
+
+        def at_least(right: Floats) -> Floats:
+            return np.select([right <= 0, right > window.size], [1, 0], betainc(right, window.size - right + 1, rate))
+
+        return at_least(window.least) - at_least(window.most + 1)
 
     def chance_under_beta(self, a: Floats, b: Floats) -> Floats:
         """The beta-binomial chance of a hit, for test labels without noise."""
@@ -45,7 +49,11 @@ class Window:
         for step in range(int((self.most - self.least).max(initial=-1)) + 1):
             inside = self.least + step <= self.most
             right = self.least[inside] + step
-            chance[inside] += scipy.stats.betabinom.pmf(right, self.size[inside], a[inside], b[inside])
+            wrong = self.size[inside] - right
+            log_ways = -np.log1p(right + wrong) - betaln(right + 1, wrong + 1)
+            chance[inside] += np.exp(
+                log_ways + betaln(a[inside] + right, b[inside] + wrong) - betaln(a[inside], b[inside])
+            )
         return chance
 
 
@@ -77,6 +85,9 @@ def predictive(rules: Analysis, method: str) -> Floats:
     summed = sampled & posterior.closed_form & (window.gain == 1) & (window.most - window.least < WIDEST_SUM)
     chance[summed] = window.take(summed).chance_under_beta(posterior.a[summed], posterior.b[summed])
 
-    for batch, quadrature in posterior.quadratures(sampled & posterior.smooth & ~summed):
+    unreachable = sampled & posterior.smooth & (window.most < window.least)  # No test accuracy lies that close.
+    chance[unreachable] = 0
+
+    for batch, quadrature in posterior.quadratures(sampled & posterior.smooth & ~summed & ~unreachable):
         chance[batch] = quadrature.expectation(window.take(batch).chance_given, [low[batch], high[batch]])
     return np.clip(chance, 0, 1)
