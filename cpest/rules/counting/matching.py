@@ -100,7 +100,7 @@ def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) 
         "which of the data's those are. Give their names in order as feature_names, here or when you export the tree.",
         "feature_names",
     )
-    if not reading.has_counts or not classes.labels:
+    if not classes.labels or not (reading.has_counts or reading.features):
         raise refusal
     columns = [name for name in terms.data.names if name != classes.column]
     if max(places.values()) >= len(columns):

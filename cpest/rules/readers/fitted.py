@@ -1,22 +1,28 @@
-"""A fitted scikit-learn tree or forest, read from its arrays. scikit-learn itself is never imported here."""
+"""A fitted scikit-learn tree or ensemble, read from its arrays. scikit-learn itself is never imported here."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+import pandas as pd
 
 from cpest.common import limits
+from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, counted
 from cpest.rules.readers import trees
 from cpest.rules.readers.counts import RECOUNT, as_weighted
+from cpest.rules.readers.pipelines import Feature, after
 from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.scikit_learn import condition
 from cpest.rules.readers.structure import FLOAT32, TAKES_MISSING, WEIGHTED
 from cpest.rules.readers.trees import Node
 from cpest.tables.faults import Faults
 from cpest.tables.frames import as_text
 
-NO_CHILD = -1
+BOOSTED = "A boosted tree's leaves hold corrections to a score, and no counts. Count them on data."
+CLIPPED = "With monotonic_cst the leaves' values are clipped, so they hold no counts. Count them on data."
+GUESSED = "The pipeline fills in missing values from other columns, which no rule can state: they satisfy no condition."
+
+Sides = dict[tuple[int, float], tuple[str, str]]  # The conditions left and right of a feature's threshold.
 
 
 @runtime_checkable
@@ -26,36 +32,50 @@ class Model(Protocol):
     def get_params(self, deep: bool = True) -> dict[str, Any]: ...
 
 
+class _Tree(NamedTuple):
+    """One tree, as arrays with an entry for each node."""
+
+    left: Ints  # At most 0 for a leaf.
+    right: Ints
+    feature: Ints
+    threshold: Floats
+    missing_goes_left: Bools
+    weights: Floats  # For each class. The node predicts the heaviest.
+
+
 def read_model(model: Any, options: ReadOptions) -> Reading:
     """Read the leaves of a fitted tree or ensemble of trees, which may stand in a search or end a pipeline."""
-    model, names = _classifier(model)
-    if options.feature_names is not None:
-        names = options.feature_names
-    elif names is None:
-        names = getattr(model, "feature_names_in_", [f"feature_{place}" for place in range(model.n_features_in_)])
-    if len(names) != model.n_features_in_:
-        message = f"The model has {counted(model.n_features_in_, 'feature')}, but feature_names has {len(names):,}."
-        raise InputError(message, "feature_names")
+    steps = _steps(model)
+    classifier = steps[-1]
+    forest = _forest(classifier)
+    limits.check(sum(int((tree.left <= 0).sum()) for tree in forest), limits.ROWS, "The model has", "leaves")
+    names, features = _features(steps, options.feature_names)
+    is_scaled = any(feature.scalings for feature in features)
+    precision = np.float64 if hasattr(classifier, "_predictors") else np.float32
+    is_single = precision is np.float32 and not is_scaled
 
-    members = [member.tree_ for member in getattr(model, "estimators_", [model])]
-    limits.check(sum(int(tree.n_leaves) for tree in members), limits.ROWS, "The model has", "leaves")
-    labels = [as_text(label) for label in model.classes_.tolist()]
-    subsets = getattr(model, "estimators_features_", [slice(None)] * len(members))  # Bagging draws features too.
-    forest = [
-        _nodes(tree, np.array(list(map(str, names)))[subset].tolist(), labels)
-        for tree, subset in zip(members, subsets, strict=True)
-    ]
-    reading = trees.walk_forest(forest, Faults())
-    reading.rows = np.arange(len(reading.table)) + 1
-    reading.features = [str(name) for name in names]
-    reading.format = "a fitted scikit-learn tree" if hasattr(model, "tree_") else "a fitted scikit-learn forest"
+    labels = [as_text(label) for label in classifier.classes_.tolist()]
+    sides = _sides(forest, features, None if is_single else precision)
+    reading = trees.walk_forest([_nodes(tree, features, sides, labels, precision) for tree in forest], Faults())
+    reading.rows, reading.features = np.arange(len(reading.table)) + 1, names
+    reading.format = "a fitted scikit-learn tree" if hasattr(classifier, "tree_") else "a fitted scikit-learn forest"
+    if is_single:
+        reading.table[FLOAT32] = "yes"
+    if is_scaled:
+        reading.source_notes.append("The pipeline's scaling is turned back, so thresholds are in the data's units.")
+    if any(feature.fill is None for feature in features):
+        reading.source_notes.append(GUESSED)
 
     weights = np.array(reading.table.pop("distribution").tolist())
+    if _is_boosted(classifier) or np.any(getattr(classifier, "monotonic_cst", None)):
+        reading.why_no_counts = InputError(BOOSTED if _is_boosted(classifier) else CLIPPED, "data")
+        return reading
+    members = [member.tree_ for member in getattr(classifier, "estimators_", [classifier])]
     is_weighted = any((tree.weighted_n_node_samples != tree.n_node_samples).any() for tree in members)
     is_weighted |= bool(np.abs(weights - weights.round()).max() > 1e-6)
     places = {label: place for place, label in enumerate(labels)}
     table = trees.with_distributions(reading.table, weights.round(12 if is_weighted else 0), places)
-    reading.table = table.drop(columns=WEIGHTED, errors="ignore").assign(**{FLOAT32: "yes"})
+    reading.table = table.drop(columns=WEIGHTED, errors="ignore")
     reading.notes = ["n and r are a leaf's training rows; summed over a tree's leaves they give N and P(C)."]
     if is_weighted:
         reading.table = as_weighted(reading.table)
@@ -63,79 +83,144 @@ def read_model(model: Any, options: ReadOptions) -> Reading:
     return reading
 
 
-def _classifier(model: Any) -> tuple[Any, Sequence[str] | None]:
-    """Find the classifier inside a search or a pipeline, and the names of the columns that a pipeline gives it."""
+def _steps(model: Any) -> list[Any]:
+    """List the steps of a pipeline, inside any search. The last is the classifier."""
     model = getattr(model, "best_estimator_", model)
-    steps = [step for _, step in model.steps] if hasattr(model, "steps") else [model]
-    classifier = getattr(steps[-1], "best_estimator_", steps[-1])
+    if not hasattr(model, "steps"):
+        return [model]
+    *earlier, last = (step for _, step in model.steps)
+    return [*earlier, *_steps(last)]
+
+
+def _features(steps: list[Any], given: Sequence[str] | None) -> tuple[list[str], list[Feature]]:
+    """Give the names of the raw columns, and what the classifier sees of them."""
+    first, width = next(step for step in steps if hasattr(step, "n_features_in_")), steps[-1].n_features_in_
+    unnamed = [f"feature_{place}" for place in range(first.n_features_in_)]
+    names = [str(name) for name in (getattr(first, "feature_names_in_", unnamed) if given is None else given)]
+    if len(names) not in (len(unnamed), width):
+        message = f"The model has {counted(len(unnamed), 'feature')}, but feature_names has {len(names):,}."
+        raise InputError(message, "feature_names")
+    features = [Feature(name) for name in names]
+    if len(names) == len(unnamed):  # Otherwise they are the names of the transformed columns.
+        for step in steps[:-1]:
+            features = after(step, features)
+    if len(features) != width:
+        raise InputError("The pipeline's columns cannot be followed. Pass the tree alone, with the transformed data.")
+    return names, features
+
+
+def _is_boosted(classifier: Any) -> bool:
+    return hasattr(classifier, "n_trees_per_iteration_")
+
+
+def _forest(classifier: Any) -> list[_Tree]:
     kind = type(classifier).__name__
     if not hasattr(classifier, "n_features_in_"):
         raise InputError(f"The {kind} is not fitted yet.")
     if not hasattr(classifier, "classes_"):
         raise InputError(f"A {kind} predicts no classes. cpest reads classification trees.")
-    if getattr(classifier, "n_outputs_", 1) > 1:
-        raise InputError(f"The {kind} predicts {classifier.n_outputs_} columns at once; fit it on one.")
-    for member in getattr(classifier, "estimators_", [classifier]):
+    if isinstance(classifier.classes_, list):
+        raise InputError(f"The {kind} predicts several columns at once; fit a tree on one.")
+    if _is_boosted(classifier):
+        return _boosted_forest(classifier)
+    members = getattr(classifier, "estimators_", [classifier])
+    subsets = getattr(classifier, "estimators_features_", [None] * len(members))  # Bagging draws features too.
+    forest = []
+    for member, subset in zip(members, subsets, strict=True):
         if not hasattr(member, "tree_") or len(getattr(member, "classes_", ())) != len(classifier.classes_):
             raise InputError(
-                f"A {kind} is not made of classification trees. Pass a DecisionTreeClassifier, a "
-                "RandomForestClassifier or an ExtraTreesClassifier."
+                f"A {kind} is not made of scikit-learn's classification trees. Pass a decision tree, a random forest, "
+                "extra trees or scikit-learn's gradient boosting."
             )
-    if len(steps) == 1:
-        return classifier, None
-    for step in steps[:-1]:
-        _refuse_changed_values(step)
-    names = model[:-1].get_feature_names_out()
-    return classifier, [name.rpartition("__")[2] for name in names]  # A ColumnTransformer prefixes its step's name.
+        tree = _arrays(member.tree_)
+        weights = tree.weights / tree.weights.sum(axis=1, keepdims=True) * member.tree_.weighted_n_node_samples[:, None]
+        feature = tree.feature if subset is None else subset[tree.feature.clip(0)]
+        forest.append(tree._replace(feature=feature, weights=weights))
+    return forest
 
 
-def _refuse_changed_values(step: Any) -> None:
-    """Let through the steps that select or one-hot encode. After any other, thresholds are not in the data's units."""
-    kind = type(step).__name__
-    if hasattr(step, "transformers_"):
-        for _, part, _ in step.transformers_:
-            _refuse_changed_values(part)
-    elif hasattr(step, "steps"):
-        for _, part in step.steps:
-            _refuse_changed_values(part)
-    elif kind == "FunctionTransformer" and step.func is None:
-        return
-    elif kind not in ("str", "NoneType", "OneHotEncoder") and not hasattr(step, "get_support"):
-        raise InputError(
-            f"The pipeline's {kind} changes the values, so the tree's thresholds do not apply to the raw data. "
-            "Pass the tree alone, with its feature_names and the transformed data."
-        )
+def _arrays(tree: Any) -> _Tree:
+    return _Tree(
+        tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.missing_go_to_left, tree.value[:, 0]
+    )
 
 
-def _nodes(tree: Any, names: list[str], labels: list[str]) -> list[Node]:
-    values = tree.value[:, 0]
-    weights = values / values.sum(axis=1, keepdims=True) * tree.weighted_n_node_samples[:, None]
-    left, right, features, thresholds = tree.children_left, tree.children_right, tree.feature, tree.threshold
-    missing_goes_left = tree.missing_go_to_left
+def _boosted_forest(classifier: Any) -> list[_Tree]:
+    """Of two classes, a leaf predicts the one that it moves the score towards. Of more, each has its own trees."""
+    if getattr(classifier, "is_categorical_", None) is not None:
+        raise InputError("Splits on the booster's own categories are not read. Encode them in a pipeline.")
+    forest = []
+    for stage in classifier._predictors if hasattr(classifier, "_predictors") else classifier.estimators_:
+        for place, member in enumerate(stage):
+            if hasattr(member, "tree_"):
+                tree = _arrays(member.tree_)
+            else:
+                fields = ("left", "right", "feature_idx", "num_threshold", "missing_go_to_left", "value")
+                tree = _Tree(*(member.nodes[field] for field in fields))
+            score = tree.weights.ravel()
+            classes = (score > 0).astype(int) if len(stage) == 1 else np.full(len(score), place)
+            forest.append(tree._replace(weights=np.eye(len(classifier.classes_))[classes]))
+    return forest
 
+
+def _sides(forest: list[_Tree], features: list[Feature], precision: type[np.floating] | None) -> Sides:
+    """Word every split on the raw column. Without a `precision`, the rules will compare in single precision too."""
+    used = np.concatenate([tree.feature[tree.left > 0] for tree in forest])
+    cuts = np.concatenate([tree.threshold[tree.left > 0] for tree in forest])
+    sides: Sides = {}
+    for place in np.unique(used).tolist():
+        feature, name = features[place], features[place].name
+        thresholds = np.unique(cuts[(used == place) & np.isfinite(cuts)])
+        sides[place, np.inf] = trees.around(name, "inf")
+        if feature.codes is not None:
+            texts = [_category_sides(name, feature.codes, threshold) for threshold in thresholds]
+        elif precision is None or not len(thresholds) or (precision is np.float32 and not feature.scalings):
+            texts = [trees.around(name, _single_precision(cut, precision is not None)) for cut in thresholds]
+        else:
+            raw = feature.raw_thresholds(thresholds, precision)
+            texts = [trees.around(name, repr(number).removesuffix(".0"), goes_left) for number, goes_left in raw]
+        sides.update(zip(((place, threshold) for threshold in thresholds.tolist()), texts, strict=True))
+    return sides
+
+
+def _category_sides(name: str, codes: dict[str, float], threshold: float) -> tuple[str, str]:
+    """Name the categories on the right. One that the encoder never saw gets a low code, and so goes left."""
+    above = [category for category, code in codes.items() if np.float32(code) > threshold]
+    if not above:
+        return trees.around(name, "inf")
+    return trees.membership(name, above, negated=True), trees.membership(name, above)
+
+
+def _nodes(
+    tree: _Tree, features: list[Feature], sides: Sides, labels: list[str], precision: type[np.floating]
+) -> list[Node]:
     nodes = []
-    waiting = [
-        (0, "", "")
-    ]  # A node, the condition that leads to it, and which conditions above it take missing values.
+    waiting = [(0, "", "")]  # A node, the condition before it, and which conditions above it take missing values.
     while waiting:
         node, side, takes_missing = waiting.pop()
         depth = max(len(takes_missing) - 1, 0)
-        if left[node] == NO_CHILD:
-            leaf = {"class": labels[values[node].argmax()], "distribution": weights[node], TAKES_MISSING: takes_missing}
+        if tree.left[node] <= 0:
+            weights = tree.weights[node]
+            leaf = {"class": labels[weights.argmax()], "distribution": weights, TAKES_MISSING: takes_missing}
             nodes.append(Node(node, depth, side, leaf))
             continue
         if side:
             nodes.append(Node(node, depth, side))
-        name, threshold = names[features[node]], _single_precision(thresholds[node])
-        on_left, on_right = "yn" if missing_goes_left[node] else "ny"
-        waiting.append((right[node], condition(name, ">", threshold, None), takes_missing + on_right))
-        waiting.append((left[node], condition(name, "<=", threshold, None), takes_missing + on_left))
+        place, threshold = int(tree.feature[node]), tree.threshold[node]
+        fill = features[place].fill
+        goes_left = tree.missing_goes_left[node] if pd.isna(fill) else precision(fill) <= threshold
+        flags = "nn" if fill is None else "yn" if goes_left else "ny"
+        left, right = sides[place, threshold]
+        waiting.append((tree.right[node], right, takes_missing + flags[1]))
+        waiting.append((tree.left[node], left, takes_missing + flags[0]))
     return nodes
 
 
-def _single_precision(threshold: float) -> str:
+def _single_precision(threshold: float, for_doubles: bool) -> str:
     """Write the greatest float32 that is at most the threshold, which parts float32 values exactly as it does."""
     single = np.float32(threshold)
     if float(single) > threshold:
         single = np.nextafter(single, np.float32(-np.inf))
+    if for_doubles and len(str(single)) > 6:  # They are rounded to it from up to half way to the next.
+        return repr(float(single) + abs(float(np.spacing(single))) / 2)
     return str(single).removesuffix(".0")

@@ -29,8 +29,8 @@ TRUNCATED = "hides its leaves; export again with a larger max_depth"
 HOW = "n is the sum of a leaf's weights and r the largest; summed over the leaves they give N and P(C)."
 
 
-def condition(feature: str, operator: str, threshold: str, feature_names: Sequence[str] | None) -> str:
-    """Write one side of a split. A threshold of infinity parts the missing values from all others."""
+def _condition(feature: str, operator: str, threshold: str, feature_names: Sequence[str] | None) -> str:
+    """Write one side of a split."""
     unnamed = UNNAMED_FEATURE.fullmatch(feature)
     if unnamed and feature_names is not None:
         place = int(unnamed[1] or unnamed[2])
@@ -38,9 +38,7 @@ def condition(feature: str, operator: str, threshold: str, feature_names: Sequen
             given = counted(len(feature_names), "name")
             raise InputError(f"The tree uses {quoted(feature)}, but feature_names has {given}.", "feature_names")
         feature = str(list(feature_names)[place])
-    if threshold == "inf":
-        return f"{feature} is not missing" if operator == "<=" else f"{feature} is missing"
-    return f"{feature} {operator} {threshold}"
+    return trees.around(feature, threshold)[operator == ">"]
 
 
 def _read_text(lines: list[str], options: ReadOptions) -> Reading:
@@ -95,7 +93,7 @@ def _text_node(number: int, line: str, options: ReadOptions, faults: Faults) -> 
         faults.add(number, f": {quoted(text)} {TRUNCATED}.")
         return Node(number, depth, "", {})
     if split := SPLIT.fullmatch(text):
-        return Node(number, depth, condition(split[1], split[2], split[3], options.feature_names))
+        return Node(number, depth, _condition(split[1], split[2], split[3], options.feature_names))
     faults.add(number, f" does not fit into the tree: {quoted(line)}.")
     return None
 
@@ -162,7 +160,7 @@ def _dot_nodes(graph: str, first_line: int, options: ReadOptions, faults: Faults
             nodes.append(Node(row, depth, side))
             depth += 1
         for child, operator in ((children[name][1], ">"), (children[name][0], "<=")):
-            waiting.append((child, depth, condition(split[1], operator, split[3], options.feature_names)))
+            waiting.append((child, depth, _condition(split[1], operator, split[3], options.feature_names)))
     return nodes
 
 

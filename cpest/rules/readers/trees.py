@@ -23,6 +23,21 @@ class Node(NamedTuple):
     leaf: Mapping[str, object] | None = None  # If the branch ends here, the rule's columns: class, r, n and others.
 
 
+def around(name: str, threshold: str, goes_left: bool = True) -> tuple[str, str]:
+    """Write the two sides of a threshold. One of infinity parts the missing values from all others."""
+    if threshold.lower() == "inf":
+        return f"{name} is not missing", f"{name} is missing"
+    below, above = ("<=", ">") if goes_left else ("<", ">=")
+    return f"{name} {below} {threshold}", f"{name} {above} {threshold}"
+
+
+def membership(name: str, values: Sequence[str], negated: bool = False) -> str:
+    """Write that a column holds one of some values, or that it does not."""
+    if len(values) == 1:
+        return f"{name} {'!=' if negated else '='} {values[0]}"
+    return f"{name} {'not in' if negated else 'in'} {{{', '.join(values)}}}"
+
+
 def walk(nodes: Sequence[Node], faults: Faults, tree: int = 1) -> list[Record]:
     """Make a rule of each leaf, with the conditions above it and its address. Nodes that do not fit are faults."""
     records: list[Record] = []

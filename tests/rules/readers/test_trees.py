@@ -6,10 +6,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_graphviz, export_text
 
 import cpest
@@ -29,8 +27,8 @@ def fit(features=FEATURES, classes=PATIENTS.risk, **options):
 
 def assert_same_leaves(model, features, data):
     """Each rule covers exactly the rows that the model sends to its leaf."""
-    leaves = np.flatnonzero(model.tree_.children_left < 0)
-    assert (count_on_data(model, data).cover.toarray() == (model.apply(features) == leaves[:, None])).all()
+    leaves = [np.flatnonzero(model.apply(features) == leaf) for leaf in np.flatnonzero(model.tree_.children_left < 0)]
+    assert list(map(list, count_on_data(model, data).coverage.covered_rows())) == list(map(list, leaves))
 
 
 @pytest.mark.parametrize("name", ["weka-j48.txt", "scikit-learn.txt"])
@@ -114,19 +112,11 @@ def test_a_tree_that_predicts_whether_the_target_holds():
     assert "sizes in the file" in refusal(cpest.count_rules, model, PATIENTS, target="risk = low")
 
 
-def test_a_pipeline_may_encode_but_not_rescale():
-    encoder = make_column_transformer((OneHotEncoder(), ["town", "smoker"]), remainder="passthrough")
-    pipeline = make_pipeline(encoder, fit()).fit(PATIENTS.drop(columns="risk"), PATIENTS.risk)
-    assert cpest.count_rules(pipeline, PATIENTS).n.equals(cpest.read_rules(pipeline).n)
-    scaled = make_pipeline(StandardScaler(), fit()).fit(FEATURES, PATIENTS.risk)
-    assert "StandardScaler changes the values" in refusal(cpest.read_rules, scaled)
-
-
 def test_other_models_are_refused_by_name():
     regression = DecisionTreeRegressor(max_depth=1).fit(FEATURES, PATIENTS.age)
-    boosted = GradientBoostingClassifier(n_estimators=1).fit(FEATURES, PATIENTS.risk)
+    neighbours = KNeighborsClassifier().fit(FEATURES, PATIENTS.risk)
     assert "not fitted" in refusal(cpest.read_rules, DecisionTreeClassifier())
-    assert "not made of classification trees" in refusal(cpest.read_rules, boosted)
+    assert "KNeighborsClassifier is not made of" in refusal(cpest.read_rules, neighbours)
     for source in (regression, export_text(regression), export_graphviz(regression)):
         assert "reads classification trees" in refusal(cpest.read_rules, source)
 
