@@ -11,6 +11,7 @@ from cpest.common.arrays import Bools, Floats, ratio
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.wording import percent
 from cpest.rules.assessment.dependence import correlation_within, dependence_notes, groups_of
+from cpest.rules.assessment.saved import beta_of
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.discovery.belief import Belief, noise_rates
@@ -164,9 +165,7 @@ def _promised(promises: Promises, phi: Floats, psi: Floats) -> Belief:
     if results["lower"].isna().any():
         rule = promises.table["rule"][results["lower"].isna()].iloc[0]
         raise InputError(f"The rule {quoted(rule)} has no interval to be held to. Assess the rules on their data.")
-    beta = Belief.of_moments(
-        results["estimate"].to_numpy(), ((results["upper"] - results["lower"]).to_numpy() / 3.92) ** 2
-    )
+    beta = beta_of(results)
     mean, kept = beta.a / (beta.a + beta.b), 1 - phi - psi
     return Belief.of_moments(psi + kept * mean, kept**2 * mean * (1 - mean) / (beta.a + beta.b + 1))
 

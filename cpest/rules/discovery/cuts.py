@@ -69,60 +69,54 @@ def _roundest(attribute: Attribute, low: float, high: float) -> float:
     return float(low)
 
 
-def candidates(column: Column, risks: Floats, rare: bool, parser: Parser) -> list[Candidate]:
-    """The conditions on one column, each as the counting reads its text.
+def readable(parser: Parser, name: str, sign: str, values: Sequence[str] = ()) -> Candidate | None:
+    """A condition such as `age > 30` or `role in {a, b}`, in the plainest text that the counting reads back.
 
-    `risks` has the mean chance of each distinct value. For a `rare` outcome, numbers are also cut far out.
+    Names and words may hold "and" or signs, and are then quoted. It is None if that does not help.
     """
-    attribute = column.attribute
-    endings = _cuts(column, rare) if attribute.numeric else _words(column, risks)
-    if column.sizes[attribute.missing].any():
-        endings = [*endings, ("is missing",), ("is not missing",)]
-    spellings = (
-        [f"{name} {ending}" for name in (column.name, f"`{column.name}`") for ending in ways] for ways in endings
-    )
-    return [candidate for texts in spellings if (candidate := _first_readable(texts, column.name, parser))]
-
-
-def _first_readable(texts: list[str], name: str, parser: Parser) -> Candidate | None:
-    """Names and words may hold "and" or signs, so a text must read back as one condition on its column."""
-    for text in texts:
+    for name_quote, quote in (("", ""), ("", '"'), ("`", ""), ("`", '"')):
+        operand = ", ".join(f"{quote}{value}{quote}" for value in values)
+        text = f"{name_quote}{name}{name_quote} {sign} {operand if len(values) < 2 else '{' + operand + '}'}".rstrip()
         with suppress(InputError):
             conditions = parser.conjunction(parser.split(f"{text} => class")[0])
-            if len(conditions) == 1 and conditions[0].column == name and conditions[0] == parser.terms.parse(text):
+            if conditions == (parser.terms.parse(text),) and conditions[0].column == name:
                 return Candidate(text, conditions[0])
     return None
 
 
-def _cuts(column: Column, rare: bool) -> Iterator[tuple[str, ...]]:
+def candidates(column: Column, risks: Floats, rare: bool, parser: Parser) -> list[Candidate]:
+    """The conditions on one column.
+
+    `risks` has the mean chance of each distinct value. For a `rare` outcome, numbers are also cut far out.
+    """
+    tests = list(_cuts(column, rare) if column.attribute.numeric else _words(column, risks))
+    if column.sizes[column.attribute.missing].any():
+        tests += [("is missing", []), ("is not missing", [])]
+    return [candidate for sign, values in tests if (candidate := readable(parser, column.name, sign, values))]
+
+
+def _cuts(column: Column, rare: bool) -> Iterator[tuple[str, list[str]]]:
     attribute = column.attribute
-    if len(column.borders) == 1:
-        for number in np.unique(attribute.numbers[~attribute.missing]):
-            yield (f"= {attribute.show(number)}",)
+    numbers = np.unique(attribute.numbers[~attribute.missing])
+    if len(numbers) == 2 and not attribute.is_date:
+        yield from (("=", [attribute.show(number)]) for number in numbers)
         return
+    is_count = numbers[0] == 0 and not (numbers % 1).any()
     for cut in round_cuts(attribute, RARE_QUANTILES if rare else QUANTILES, column.sizes):
-        for sign in ("<", ">=") if attribute.is_date else ("<=", ">"):
-            yield (f"{sign} {attribute.show(cut)}",)
+        below = "=" if is_count and cut == 0 else "<="
+        yield from ((sign, [attribute.show(cut)]) for sign in (("<", ">=") if attribute.is_date else (below, ">")))
 
 
-def _words(column: Column, risks: Floats) -> Iterator[tuple[str, ...]]:
-    """One word, the few riskiest, or all but the few safest; each plain, and in quotes."""
-    attribute = column.attribute
-    codes = np.flatnonzero(~attribute.missing & (column.sizes > 0))
-    usual = ratio(column.sizes[codes] @ risks[codes], column.sizes[codes].sum())
-    steadied = (risks[codes] - usual) * column.sizes[codes] / (column.sizes[codes] + 0.01)
-    words = attribute.values[codes[np.argsort(-steadied, kind="stable")]].tolist()
-
-    def ways(sign: str, chosen: list[str]) -> tuple[str, ...]:
-        spellings = (", ".join(f"{quote}{word}{quote}" for word in sorted(chosen)) for quote in ("", '"'))
-        return tuple(f"{sign} {text}" if len(chosen) == 1 else f"{sign} {{{text}}}" for text in spellings)
-
-    for word in words[:MOST_WORDS]:
-        yield ways("=", [word])
+def _words(column: Column, risks: Floats) -> Iterator[tuple[str, list[str]]]:
+    """One word, the few riskiest, or all but the few safest."""
+    codes = np.flatnonzero(~column.attribute.missing & (column.sizes > 0))
+    sizes, risks = column.sizes[codes], risks[codes]
+    steadied = (risks - ratio(sizes @ risks, sizes.sum())) * sizes / (sizes + 0.01)
+    words = column.attribute.values[codes[np.argsort(-steadied, kind="stable")]].tolist()
+    yield from (("=", [word]) for word in words[:MOST_WORDS])
     if len(words) > 2:
-        for word in words[-MOST_WORDS:]:
-            yield ways("!=", [word])
+        yield from (("!=", [word]) for word in words[-MOST_WORDS:])
     for size in range(2, min(MOST_IN_SET, len(words) // 2) + 1):
-        yield ways("in", words[:size])
+        yield "in", sorted(words[:size])
         if 2 * size < len(words):
-            yield ways("not in", words[-size:])
+            yield "not in", sorted(words[-size:])

@@ -1,5 +1,6 @@
 """The outcome that matters, and the rows in which it is known."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,9 @@ from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.parser import Parser
+from cpest.rules.counting.terms import Terms
+from cpest.rules.discovery.cuts import readable, round_cuts
+from cpest.tables.attribute import FEW_VALUES
 from cpest.tables.data import DataTable
 
 
@@ -57,8 +61,29 @@ def read_outcome(parser: Parser, target: str) -> Outcome:
     if not conditions:
         raise InputError(f"The target {quoted(text)} names no column.", "target")
     if len(conditions) == 1 and len(conditions[0].words) == 1 and not (conditions[0].negated or conditions[0].missing):
-        text = f"{conditions[0].column} = {conditions[0].words[0]}"
+        plainest = readable(parser, conditions[0].column, "=", conditions[0].words)
+        text = plainest.text if plainest else text
     return outcome_of(data, text, conditions)
+
+
+def likely_outcomes(data: DataTable) -> list[str]:
+    """Targets that a user might mean: of two-valued columns first, of later columns first, and rarer values first."""
+    parser, attributes = Parser(Terms(data), allow_absent=False), []
+    for name in reversed(data.names):
+        with suppress(InputError):
+            if data[name].value_count > 1 and not (data[name].is_identifier or data[name].doubt):
+                attributes.append(data[name])
+    tests = []
+    for attribute in sorted(attributes, key=lambda attribute: attribute.value_count > 2):
+        if attribute.value_count <= FEW_VALUES and not attribute.is_date:
+            codes = np.argsort(np.bincount(attribute.codes, data.weights, len(attribute.values)), kind="stable")
+            tests += [(attribute.name, "=", attribute.values[code]) for code in codes if not attribute.missing[code]]
+        if attribute.numeric and (attribute.value_count > 2 or attribute.is_date):
+            signs = (">=", "<") if attribute.is_date else (">", "<=")
+            tests += [
+                (attribute.name, sign, attribute.show(cut)) for cut in round_cuts(attribute, [0.5]) for sign in signs
+            ]
+    return [found.text for name, sign, value in tests if (found := readable(parser, name, sign, [value]))]
 
 
 def outcome_of(data: DataTable, text: str, conditions: tuple[Condition, ...]) -> Outcome:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.rules.assessment.saved import estimates_in
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.parser import Parser
 from cpest.rules.counting.terms import Terms
@@ -129,7 +130,7 @@ def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promis
     reading = TableOptions.of(**options)
     try:
         table = read_rule_set(rules).table
-        results = table[["estimate", "lower", "upper"]].astype(float)
+        results = estimates_in(table)
     except InputError as error:
         raise InputError(f"These are not assessed rules, as found or saved by cpest. {error}") from None
     if "rule" not in table:
