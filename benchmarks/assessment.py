@@ -18,9 +18,8 @@ from sklearn.tree import DecisionTreeClassifier
 from cpest import noise_ceiling
 from cpest.common.arrays import Bools, Ints
 from cpest.lab import learner
-from cpest.lab.domain import Domain
+from cpest.lab.domain import Domain, domain_of
 from cpest.lab.domains import DOMAINS
-from cpest.lab.features import domain_of
 from cpest.rules.analysis import analyse
 from cpest.rules.assessment.combine import assess
 from cpest.rules.assessment.evidence import Evidence
@@ -56,7 +55,7 @@ def churn() -> Domain:
     logit = -1.5 + 1.4 * columns["monthly"] - 0.8 * columns["tenure"] + 0.6 * columns["fee"] * columns["monthly"]
     leaves = rng.random(CUSTOMERS) < expit(logit + (columns["calls"] > 1))
     table = read_data_table(pd.DataFrame(columns).assign(churn=np.where(leaves, "yes", "no")))
-    return replace(domain_of(table, "churn", "yes"), columns=columns, usual_size=1000)
+    return replace(domain_of(table, "churn = yes"), columns=columns, usual_size=1000)
 
 
 def covering(domain: Domain, train: Ints, labels: Bools) -> Learnt:

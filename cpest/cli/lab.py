@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cpest.cli.common import data_options, emit, option, pairs, source
+from cpest.cli.common import data_options, emit, option, source
 from cpest.common import parameters as p
 from cpest.common.errors import counted
 from cpest.lab.runs import TRAINING_SIZE, run
@@ -17,11 +17,12 @@ from cpest.lab.runs import TRAINING_SIZE, run
 @option(TRAINING_SIZE, optional=True)
 @option(p.MIN_COVER)
 @option(p.MAX_LENGTH)
-@click.option("--target", metavar="COLUMN=CLASS", help="The class to learn, where the domain is a FILE.")
+@click.option(
+    "--target", metavar="COLUMN=CLASS", help="For a FILE, the class to learn; or a condition such as wage>20."
+)
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="A column of the FILE that is no feature.")
 @data_options
 def lab(domain: str, target: str | None, **given: Any) -> None:
     """Learn rules from raw data, and write them as a rule table."""
-    wanted = pairs("--target", [target]).popitem() if target else None
-    learnt = run(source(domain), target=wanted, **given)
+    learnt = run(source(domain), target=target, **given)
     emit(learnt.table, [f"Learnt {counted(len(learnt.table), 'rule')}.", *learnt.notes])

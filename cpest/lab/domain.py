@@ -1,15 +1,28 @@
-"""A set of examples with yes/no features, and how it is split for training and testing."""
+"""A set of examples with yes/no features, how a data table becomes one, and how it is split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
-from cpest.common.errors import InputError
+from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.rules.assessment.dependence import dependence_notes, groups_of
+from cpest.rules.counting.parser import Parser
+from cpest.rules.counting.terms import Terms
+from cpest.rules.discovery.outcome import read_outcome
+from cpest.tables.attribute import Attribute
+from cpest.tables.data import DataTable
+from cpest.tables.discrete import usable_columns
 from cpest.tables.folds import shuffled_places
 
 GENERATED_TEST = 10_000
 MOST_GENERATED = 100_000
+QUANTILES = 10
+LEAST_ROWS = 10
+COLUMN_CELLS = 5_000_000  # Past this many values × rows, only a column's commonest values become features.
+COMMONEST = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +39,7 @@ class Domain:
     complete: bool = False  # Whether these are all the examples there are, so that a rule's truth is known.
     notes: tuple[str, ...] = ()
     target: str = "class"  # A name for the class column, which is not among `columns`.
+    group_column: str | None = None  # A name for `groups`, unless they are copies of a row, which need none.
 
     @property
     def largest_size(self) -> int:
@@ -44,10 +58,94 @@ class Domain:
         places = shuffled_places(total, rng, groups=self.groups)
         order = np.argsort(places, kind="stable")
         train, rest = order[:size], order[size:]
-        return train, rest[places[rest] != places[train[-1]]]
+        test = rest[places[rest] != places[train[-1]]]
+        if not len(test):
+            raise InputError(
+                f"size = {size:,} leaves no whole group to test on: take fewer examples, or smaller groups."
+            )
+        return train, test
 
 
-def with_negations(features: dict[str, Bools]) -> tuple[list[str], Bools]:
-    """The names and the rows of these features, followed by those of their negations."""
-    rows = np.array(list(features.values()))
-    return [*features, *(f"not {name}" for name in features)], np.concatenate([rows, ~rows])
+def domain_of(table: DataTable, target: str | tuple[str, str], ignore: Sequence[str] = ()) -> Domain:
+    """The task of telling a class from the rest, by the columns not ignored."""
+    dependence, table = dependence_notes(table), table.expanded()
+    sources, label, known, positive = _class_of(table, target)
+    skipped = {table.column(name) for name in (*sources, *([ignore] if isinstance(ignore, str) else ignore))}
+    offered = [name for name in table.names if name not in skipped]
+    names, left_out = usable_columns(table, offered)
+    if len(offered) == 1 and table[offered[0]].numeric:  # Alone, even a count from 1 on is meant as a feature.
+        names, left_out = offered, []
+    columns = [table[name] for name in names]
+    tests = {name: (column, holds) for column in columns for name, holds in _tests(column).items()}
+    limits.check(len(tests) * table.size, 4 * limits.CELLS, "The features would have", "cells")
+    if not tests or known.sum() < LEAST_ROWS:
+        needs = f"Learning needs at least {LEAST_ROWS} rows with a class, and another column whose values vary."
+        raise InputError(" ".join([needs, *left_out]))
+
+    notes = [*dependence, *table.notes_on([*sources, *names]), *left_out]
+    if crowded := [column.name for column in columns if _is_crowded(column)]:
+        notes.append(f"Only the {COMMONEST} commonest values of these columns are used: {listed(crowded)}.")
+    if not known.all():
+        notes.append(f"Left out {counted(int((~known).sum()), 'row')} whose class is missing.")
+
+    groups = groups_of(table)
+    return Domain(
+        label,
+        list(tests),
+        np.array([holds[column.codes[known]] for column, holds in tests.values()]),
+        positive[known],
+        {column.name: _cells(column)[column.codes[known]] for column in columns},
+        int(known.sum()) // 2,
+        groups=None if groups is None else groups[known],
+        notes=tuple(notes),
+        target=sources[0],
+        group_column=None if table.options.groups is None else table.column(table.options.groups),
+    )
+
+
+def _class_of(table: DataTable, target: str | tuple[str, str]) -> tuple[tuple[str, ...], str, Bools, Bools]:
+    """The columns that a class is made from, its label, the rows in which it is known, and those that are of it."""
+    if isinstance(target, str):
+        name, _, label = map(str.strip, target.rpartition("="))
+        if table.find(name) is None or label not in table[name].values:
+            outcome = read_outcome(Parser(Terms(table), allow_absent=False), target)
+            return outcome.columns, outcome.text, outcome.known, outcome.right
+    else:
+        name, label = map(str, target)
+    column = table[name]
+    if label not in column.values:
+        raise InputError(f"The column {quoted(name)} has no value {quoted(label)}; it has {listed(column.values)}.")
+    return (column.name,), label, ~column.missing[column.codes], (column.values == label)[column.codes]
+
+
+def _cells(column: Attribute) -> np.ndarray:
+    """A column's distinct values as they were read, with its decimal mark and missing-value marks applied."""
+    if column.numeric and not column.is_date:
+        return column.numbers
+    return np.where(column.missing, "", column.values)
+
+
+def _is_crowded(column: Attribute) -> bool:
+    many_values = not column.numeric and column.value_count > COMMONEST
+    return many_values and column.value_count * len(column.codes) > COLUMN_CELLS
+
+
+def _tests(column: Attribute) -> dict[str, Bools]:
+    """Conditions on a column, each with the distinct values that meet it. Numbers are compared with their deciles."""
+    tests: dict[str, Bools] = {}
+    if column.numeric:
+        for cut in column.cuts(QUANTILES):
+            tests[f"{column.name} <= {column.show(cut)}"] = column.numbers <= cut
+            tests[f"{column.name} > {column.show(cut)}"] = column.numbers > cut
+        return tests
+    values = column.values[~column.missing]
+    if len(values) < 2:
+        return tests
+    if _is_crowded(column):
+        rows = np.bincount(column.codes, minlength=len(column.values))[~column.missing]
+        values = values[np.argsort(-rows, kind="stable")[:COMMONEST]]
+    for value in values:
+        tests[f"{column.name} = {value}"] = column.values == value
+        if len(values) > 2:
+            tests[f"{column.name} != {value}"] = (column.values != value) & ~column.missing
+    return tests

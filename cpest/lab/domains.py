@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from cpest import data
-from cpest.lab.domain import Domain, with_negations
-from cpest.lab.features import domain_of
+from cpest.common.arrays import Bools
+from cpest.lab.domain import Domain, domain_of
 from cpest.tables.data import read_data_table
 
 WINDOW = range(-4, 5)
@@ -38,13 +38,13 @@ def krk() -> Domain:
             x, y, gap = f"{first}_{line}", f"{second}_{line}", a[axis] - b[axis]
             features |= {f"equal({x}, {y})": gap == 0, f"adjacent({x}, {y})": np.abs(gap) <= 1}
             features |= {f"less({x}, {y})": gap < 0, f"less({y}, {x})": gap > 0}
-    return Domain("illegal", *with_negations(features), illegal, features, 1000, complete=True)
+    return Domain("illegal", *_with_negations(features), illegal, features, 1000, complete=True)
 
 
 @cache
 def proteins() -> Domain:
     """Is a residue in a helix, judged from the kinds of residue around it?"""
-    chains = read_data_table(data.PROTEINS).cells.frame
+    chains = read_data_table(data.PROTEINS).to_frame()
     gap = "-" * max(WINDOW)
     letters = np.array(list(gap + gap.join(chains["sequence"]) + gap))
     places = np.flatnonzero(letters != "-")
@@ -55,16 +55,21 @@ def proteins() -> Domain:
     }
     helix = np.array(list("".join(chains["dssp3"]))) == "H"
     groups = np.repeat(np.arange(len(chains)), chains["sequence"].str.len())
-    return Domain(
-        "helix", *with_negations(features), helix, features, len(helix) // 2, groups, notes=(data.PROTEIN_CREDIT,)
-    )
+    domain = Domain("helix", *_with_negations(features), helix, features, len(helix) // 2, groups, group_column="chain")
+    return replace(domain, notes=(data.PROTEIN_CREDIT,))
 
 
 @cache
 def drugs() -> Domain:
     """Is a compound more active than the median of its series?"""
-    domain = domain_of(read_data_table(data.DRUGS), "potent", "yes", ignore=data.DRUG_NON_FEATURES)
+    domain = domain_of(read_data_table(data.DRUGS), ("potent", "yes"), ignore=data.DRUG_NON_FEATURES)
     return replace(domain, label="potent", target="class", notes=(data.DRUG_CREDIT,))
+
+
+def _with_negations(features: dict[str, Bools]) -> tuple[list[str], Bools]:
+    """The names and the rows of these features, followed by those of their negations."""
+    rows = np.array(list(features.values()))
+    return [*features, *(f"not {name}" for name in features)], np.concatenate([rows, ~rows])
 
 
 DOMAINS = {"krk": krk, "proteins": proteins, "drugs": drugs}

@@ -1,19 +1,20 @@
 """One experiment: split, add noise, learn rules, count them, and choose an estimator without the test set."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Ints
-from cpest.common.errors import InputError
+from cpest.common.errors import InputError, listed, quoted
 from cpest.lab import learner
-from cpest.lab.domain import Domain
+from cpest.lab.domain import Domain, domain_of
 from cpest.lab.domains import DOMAINS
-from cpest.lab.features import domain_of
 from cpest.rules import priors
 from cpest.rules.analysis import analyse
 from cpest.rules.evaluation import errors as evaluation
@@ -27,7 +28,7 @@ ROUNDS = 3  # Of cross-validation, each with other folds.
 TRAINING_SIZE = p.SIZE.but(low=10, label="Training examples", default=1000)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Run:
     """The rules learnt from one training set, as `run` returns them. Only the training labels are noisy.
 
@@ -37,12 +38,16 @@ class Run:
         A rule table with test counts and, in KRK, each rule's `truth`.
     training : DataFrame
         The training examples with their noisy labels, whose column comes last.
+    groups : str or None
+        The column of `training` that says whose row each is, for `assess_rules`.
     notes : list of str
         The data's credit, and anything that was left out.
 
     Examples
     --------
     >>> learnt = run("krk", size=200)
+    >>> learnt
+    <Run for the class 'illegal': 200 training and 10,000 test examples, noise 0, seed 0>
     >>> len(learnt.training), learnt.training.columns[-1]
     (200, 'class')
     >>> list(learnt.table.columns[:4])
@@ -56,6 +61,11 @@ class Run:
     _noise: float
     _limits: tuple[int, int]
     _seed: int
+
+    def __repr__(self) -> str:
+        """Name the run in one line."""
+        examples = f"{len(self._train):,} training and {len(self._test):,} test examples"
+        return f"<Run for the class {quoted(self._domain.label)}: {examples}, noise {self._noise:g}, seed {self._seed}>"
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -76,8 +86,15 @@ class Run:
         """The training examples, on which the rules' texts can be counted. The last column has the noisy labels."""
         domain = self._domain
         columns = {name: values[self._train] for name, values in domain.columns.items()}
+        if domain.group_column is not None and domain.groups is not None:
+            columns[domain.group_column] = domain.groups[self._train]
         columns[domain.target] = np.where(self._labels, domain.label, f"not {domain.label}")
         return pd.DataFrame(columns)
+
+    @property
+    def groups(self) -> str | None:
+        """The column of `training` that numbers the groups, if there is one."""
+        return self._domain.group_column
 
     @property
     def notes(self) -> list[str]:
@@ -121,12 +138,12 @@ class Run:
         group = np.arange(len(self._train))
         if self._domain.groups is not None:
             codes, groups = pd.factorize(self._domain.groups[self._train])
-            if len(groups) > FOLDS:
+            if len(groups) > 1:
                 group = codes
         tables = []
         for _ in range(ROUNDS):
             fold_of = assign_folds(len(group), FOLDS, rng, groups=group)
-            for fold in range(FOLDS):
+            for fold in np.unique(fold_of):
                 held = fold_of == fold
                 _, table = self._learn(~held, self._train[held], self._labels[held])
                 tables.append(table)
@@ -156,7 +173,7 @@ class Run:
 def run(
     domain: DataSource = "krk",
     *,
-    target: tuple[str, str] | None = None,
+    target: str | tuple[str, str] | None = None,
     ignore: Sequence[str] = (),
     noise: float = 0.0,
     size: int | None = None,
@@ -180,8 +197,8 @@ def run(
     ----------
     domain : {"krk", "proteins", "drugs"}, or a path, an open file, bytes or a DataFrame
         A built-in domain, or a table with a row for each example.
-    target : (str, str), optional
-        For a table: the class column, and the class to learn.
+    target : str or (str, str), optional
+        For a table, the class to learn: "potent = yes", a condition such as "wage > 20", or a column and its value.
     ignore : sequence of str, optional
         Columns of the table that are no features.
     noise : float
@@ -194,7 +211,9 @@ def run(
         The most conditions in one rule.
     seed : int
         For the split and the noise.
-    sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first : optional
+    groups : str, optional
+        The column that says whose row it is. A group's rows stay on one side of the split, and in one fold.
+    sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, day_first : optional
         How to read the table, as for every data table.
 
     Returns
@@ -204,25 +223,31 @@ def run(
     Examples
     --------
     >>> rows = pd.DataFrame({"x": range(100), "y": ["low"] * 50 + ["high"] * 50})
-    >>> run(rows, target=("y", "high")).table["rule"].tolist()
+    >>> run(rows, target="y = high").table["rule"].tolist()
     ['x > 49']
     """
-    if target is None:
-        p.one_of("domain", domain, DOMAINS)
-        examples = DOMAINS[str(domain)]()
-    else:
-        options = TableOptions(
-            sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first
-        )
-        examples = domain_of(read_data_table(domain, options, target[:1]).expanded(), *target, ignore)
+    options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
+    examples = _domain(domain, target, ignore, options)
     limits = p.MIN_COVER.integer(min_cover), p.MAX_LENGTH.integer(max_length)
-    return run_on(examples, noise, size, limits, seed)
-
-
-def run_on(domain: Domain, noise: float, size: int | None, limits: tuple[int, int], seed: int) -> Run:
-    """Split a domain and flip training labels. `limits` are the learner's least cover and longest rule."""
     seed, noise = p.SEED.integer(seed), p.NOISE.number(noise)
     rng = np.random.default_rng(seed)
-    train, test = domain.split(domain.usual_size if size is None else TRAINING_SIZE.integer(size), rng)
-    labels = domain.positive[train] ^ (rng.random(len(train)) < noise)
-    return Run(domain, train, labels, test, noise, limits, seed)
+    train, test = examples.split(examples.usual_size if size is None else TRAINING_SIZE.integer(size), rng)
+    labels = examples.positive[train] ^ (rng.random(len(train)) < noise)
+    return Run(examples, train, labels, test, noise, limits, seed)
+
+
+def _domain(
+    source: DataSource, target: str | tuple[str, str] | None, ignore: Sequence[str], options: TableOptions
+) -> Domain:
+    if isinstance(source, str) and source in DOMAINS and (target is None or not Path(source).exists()):
+        if target is not None or options.groups is not None or options.counts is not None:
+            raise InputError(f"{quoted(source)} is built in: target, groups and counts are for a table of your own.")
+        return DOMAINS[source]()
+    if target is None:
+        raise InputError(
+            f"The domain must be one of {listed(DOMAINS)}, or a table with a target such as 'potent = yes'.", "target"
+        )
+    if not isinstance(target, str) and np.shape(target) != (2,):
+        raise InputError(f"target = {quoted(target)} must be a text such as 'potent = yes', or a column and its value.")
+    column = re.split("[=<>!]", target)[0].strip() if isinstance(target, str) else str(target[0])
+    return domain_of(read_data_table(source, options, [column]), target, ignore)

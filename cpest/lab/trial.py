@@ -20,6 +20,7 @@ class Trial:
 
     table: pd.DataFrame
     training: pd.DataFrame
+    groups: str | None  # The column of `training` that says whose row each is.
     notes: list[str]
     validated: dict[str, tuple[str, float]]  # What cross-validation chose: a method and its m.
     assessed: Floats | None  # Each rule's assessed estimate, from the training data alone, if it was asked for.
@@ -48,7 +49,8 @@ def trial(
             learnt.table[["rule", "class"]],
             learnt.training,
             target=learnt.training.columns[-1],
+            groups=learnt.groups,
             noise=noise,
             progress=lambda share: progress(VALIDATED + share * (1 - VALIDATED)),
         )["estimate"].to_numpy()
-    return Trial(learnt.table, learnt.training, notes, validated, assessed)
+    return Trial(learnt.table, learnt.training, learnt.groups, notes, validated, assessed)

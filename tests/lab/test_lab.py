@@ -5,7 +5,9 @@ from pytest import approx
 
 import cpest
 from cpest import data, lab
-from cpest.lab import domains, features, learner, paper, verdicts
+from cpest.common.notes import of_kind
+from cpest.lab import domains, learner, paper, verdicts
+from cpest.lab.domain import COMMONEST
 from tests.conftest import refusal
 
 
@@ -113,9 +115,67 @@ def test_a_table_is_read_with_the_shared_options_and_its_problems_are_named():
 
 
 def test_only_the_commonest_values_of_a_crowded_column_are_features(monkeypatch):
-    monkeypatch.setattr(features, "COLUMN_CELLS", 1000)
+    monkeypatch.setattr("cpest.lab.domain.COLUMN_CELLS", 1000)
     frame = pd.DataFrame({"postcode": [f"p{row % 40}" for row in range(430)], "y": np.arange(430) % 40 == 3})
     run = lab.run(frame, target=("y", "True"))
-    assert len(run._domain.names) == 2 * features.COMMONEST
+    assert len(run._domain.names) == 2 * COMMONEST
     assert run.table.rule.tolist() == ["postcode = p3"]
     assert "30 commonest values of these columns are used: 'postcode'" in " ".join(run.notes)
+
+
+def visits():
+    """Five visits of each of 80 patients."""
+    rng = np.random.default_rng(0)
+    patient = rng.permutation(np.repeat(np.arange(80), 5))
+    age, pulse = rng.integers(20, 90, 80)[patient], rng.integers(50, 110, 400)
+    return pd.DataFrame({"patient": patient + 100, "age": age, "pulse": pulse, "ill": np.where(pulse > 90, "y", "n")})
+
+
+def test_a_target_is_a_text_a_pair_or_a_condition():
+    pair = lab.run(visits(), target=("ill", "y"))
+    assert lab.run(visits(), target="ill = y").table.equals(pair.table)
+    run = lab.run(visits(), target="pulse > 90", ignore="ill")
+    assert not run.table.rule.str.contains("pulse").any()
+    recount = cpest.count_rules(run.table[["rule", "class"]], run.training, target=run.training.columns[-1])
+    assert recount.r.tolist() == run.table.r.tolist()
+    assert run.table.class_total[0] == pair.table.class_total[0]
+
+
+@pytest.mark.parametrize(
+    ("domain", "options", "message"),
+    [
+        ("krk", {"target": "potent = yes"}, "'krk' is built in"),
+        ("drugs", {"groups": "compound"}, "'drugs' is built in"),
+        (visits(), {}, "a table with a target"),
+        (visits(), {"target": "ill = maybe"}, "'maybe'"),
+        (visits(), {"target": ("ill",)}, "must be a text"),
+        (visits().assign(ward=1), {"target": "ill = y", "groups": "ward"}, "no whole group to test on"),
+    ],
+)
+def test_a_run_that_cannot_be_made_is_refused(domain, options, message):
+    assert message in refusal(lab.run, domain, **options)
+
+
+def test_a_repeating_id_is_offered_as_groups_which_then_stay_on_one_side():
+    (note,) = of_kind(lab.run(visits(), target="ill = y").notes, "groups")
+    assert note.option == ("groups", "patient")
+    run = lab.run(visits(), target="ill = y", groups="patient")
+    patient = visits().patient
+    assert not set(patient[run._train]) & set(patient[run._test])
+    assert run.training[run.groups].nunique() == 40
+    assert not of_kind(run.notes, "groups")
+
+
+def test_copies_stay_on_one_side_but_counted_examples_do_not():
+    table = visits().drop(columns="patient").drop_duplicates()
+    run = lab.run(pd.concat([table, table]), target="ill = y")
+    assert not set(run._train % len(table)) & set(run._test % len(table))
+    run = lab.run(table.assign(times=2), target="ill = y", counts="times")
+    assert set(run._train // 2) & set(run._test // 2)
+    assert not of_kind(run.notes, "groups")
+
+
+def test_a_numeric_id_is_in_no_rule():
+    run = lab.run(visits().assign(record_id=np.arange(400) + 1), target="ill = y", ignore=["pulse"])
+    assert not run.table.rule.str.contains("record_id").any()
+    assert "'record_id'" in " ".join(run.notes)
