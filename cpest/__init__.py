@@ -11,7 +11,7 @@ from types import ModuleType
 from cpest.common.errors import InputError
 from cpest.rules.analysis import estimate_rules
 from cpest.rules.assessment.assess import assess_rules
-from cpest.rules.assessment.noise import noise_ceiling
+from cpest.rules.assessment.ceiling import noise_ceiling
 from cpest.rules.counting.count import count_rules
 from cpest.rules.discovery.apply import apply_rules
 from cpest.rules.discovery.check import check_rules

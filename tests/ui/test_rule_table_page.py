@@ -94,7 +94,7 @@ def test_with_data_rules_are_folded_the_noise_is_bounded_and_the_snippet_agrees(
     assert len(listed(app)) == 2
     assert "1 more rule on nearly the same rows" in said(app)
     ceiling = cpest.noise_ceiling(data, "churn")
-    assert float(re.search(r"η up to about (0\.\d+)", said(app))[1]) == approx(ceiling.estimate, abs=0.04)
+    assert float(re.search(r"η up to about (0\.\d+)", said(app))[1]) == approx(ceiling.shared.estimate, abs=0.04)
     assert re.search(r"all the way from η = 0 to 0\.\d+: 2 of 2", said(app))
 
     # Only the correction for noise lifts these rules past 0.9.

@@ -4,15 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
+from scipy import sparse
 from scipy.linalg import lapack
 
-from cpest.common.arrays import Bools, Floats, Progress, no_progress
+from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
+from cpest.rules.assessment.dependence import correlation_within, effective_rows
 from cpest.rules.assessment.features import Features
 from cpest.rules.assessment.neighbours import Recombination, recombine, similar_blocks, squared_distances
 from cpest.rules.assessment.rates import belief
 from cpest.tables.folds import assign_folds
 
 LEAST_ROWS = 20
+MOST_CLASSES = 50  # Each needs its own classifiers. Association rules can have thousands.
+WANTED_ROWS = 6000
+MOST_COPIES = 8
 FOLDS = 5
 RIDGES = (0.03, 0.2, 1.5)
 TREND_DOUBT = 8.0  # The χ² of scores against labels at which the scores are believed by half.
@@ -20,62 +25,67 @@ TREND_DOUBT = 8.0  # The χ² of scores against labels at which the scores are b
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Out-of-fold chances that a row's *recorded* label is of each class.
+    """Chances that a row's *recorded* label is of each class, predicted from the rows outside its group.
 
     Attributes
     ----------
     scores
-        Classes × rows: the mean of the two classifiers, before calibration ties many of them.
+        Classes × rows: the mean of the classifiers, before calibration ties many of them.
     chances
-        Classes × rows: the calibrated scores.
-    recombined_chances
-        Classes × recombined rows, which run through the first copy of every row, then the second, and so on.
+        Classes × versions × rows: the calibrated scores. A row's first version is itself; the others are recombined.
+    correlations
+        For each class, ρ of the residuals within a group.
     recombination
-        How those rows were made.
+        How the versions were made.
     """
 
     scores: Floats
     chances: Floats
-    recombined_chances: Floats
+    correlations: Floats
     recombination: Recombination
 
 
-def predict(features: Features, classes: Bools, seed: int = 0, progress: Progress = no_progress) -> Predictions:
+def predict(
+    features: Features, classes: Bools, groups: Ints, seed: int = 0, progress: Progress = no_progress
+) -> Predictions:
     """Average kernel ridge regression and gradient boosting, and calibrate the mean by isotonic regression.
 
     `classes` marks the rows of each class, as classes × rows. Each is predicted against the rest.
     """
     rng = np.random.default_rng(seed)
     blocks = similar_blocks(features.values)
-    recombination = recombine(features, blocks, rng)
-    folds = assign_folds(len(features), FOLDS, rng)
+    copies = int(np.clip(WANTED_ROWS // len(features), 1, MOST_COPIES))
+    recombination = recombine(features, blocks, rng, groups=groups, copies=copies)
+    folds = assign_folds(len(features), FOLDS, rng, groups=groups)
     is_pair = len(classes) == 2 and bool((classes[0] != classes[1]).all())
     fitted = classes[:1] if is_pair else classes
-    scores = np.zeros((len(fitted), 1 + recombination.copies, len(features)))
+    scores = np.zeros((len(fitted), 1 + copies, len(features)))
 
     for done, rows in enumerate(blocks, start=1):
-        scores[:, :, rows] += kernel_ridge(recombination.versions(features, rows), fitted[:, rows]) / 2
+        scores[:, :, rows] += kernel_ridge(recombination.versions(features, rows), fitted[:, rows], groups[rows]) / 2
         progress(done / len(blocks) / 2)
 
-    for fold in range(FOLDS):
+    for fold in np.unique(folds):
         rows, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         versions, training = recombination.versions(features, rows), features.values[others]
         for place, right in enumerate(fitted):
             scores[place][:, rows] += boosting(training, right[others], versions, seed) / 2
             progress(1 / 2 + (fold + (place + 1) / len(fitted)) / FOLDS / 2)
 
-    chances = np.array([_calibrate(*pair) for pair in zip(scores, fitted, strict=True)])
+    correlations = np.array([correlation_within(residuals, groups) for residuals in fitted - scores[:, 0]])
+    sizes = [effective_rows(groups, correlation) for correlation in correlations]
+    chances = np.array([_calibrate(*arguments) for arguments in zip(scores, fitted, sizes, strict=True)])
     if is_pair:
         scores, chances = np.concatenate([scores, 1 - scores]), np.concatenate([chances, 1 - chances])
-    return Predictions(scores[:, 0], chances[:, 0], chances[:, 1:].reshape(len(classes), -1), recombination)
+    return Predictions(scores[:, 0], chances, np.resize(correlations, len(classes)), recombination)
 
 
-def _calibrate(scores: Floats, right: Bools) -> Floats:
+def _calibrate(scores: Floats, right: Bools, size: float) -> Floats:
     """Turn the scores of every version into chances, by isotonic regression on the real rows.
 
     Recombined rows are less typical than real ones, so their scores are less extreme. They first get the real scores
     of the same rank. Isotonic regression finds a trend even in coin flips, so its result is shrunk to the class's
-    share unless the scores' correlation with the labels is clear.
+    share unless the scores' correlation with the labels is clear, in rows that are worth `size`.
     """
     from sklearn.isotonic import IsotonicRegression
 
@@ -88,38 +98,43 @@ def _calibrate(scores: Floats, right: Bools) -> Floats:
     calibration = IsotonicRegression().fit(real, right)
     chances = calibration.predict(np.vstack([real, matched]).ravel()).reshape(scores.shape)
     correlation = np.maximum(np.corrcoef(real, right)[0, 1], 0)
-    return np.asarray(share + (chances - share) * belief(len(real) * correlation**2, TREND_DOUBT))
+    return np.asarray(share + (chances - share) * belief(size * correlation**2, TREND_DOUBT))
 
 
-def kernel_ridge(versions: Floats, classes: Bools) -> Floats:
-    """Predict every version of each row from all the other rows, as classes × versions × rows.
+def kernel_ridge(versions: Floats, classes: Bools, groups: Ints) -> Floats:
+    """Predict every version of each row from the rows outside its group, as classes × versions × rows.
 
-    The kernel is k(x, x′) = 1 + exp(−d²/2), with d² the mean squared difference of the features. With
-    A = (K + λI)⁻¹ and α = Ay, leaving out row i changes the weights to α − A[i]·α[i]/A[i, i], so one inverse
-    serves all rows. λ is the one of RIDGES that predicts the rows themselves best.
+    The kernel is k(x, x′) = 1 + exp(−d²/2), with d² the mean squared difference of the features. Rows of one group
+    share half of the noise λ. With A the inverse of the labels' covariance and α = Ay, leaving out the group G changes
+    the weights to α − A[:, G] A[G, G]⁻¹ α[G], so one inverse serves all groups. λ is the one of RIDGES that predicts
+    the rows themselves best.
     """
-    labels = classes.astype(np.float32) - 0.5
+    labels = classes.T.astype(np.float32) - 0.5
+    same = groups[:, None] == groups
+    noise = (same + np.eye(len(same), dtype=np.float32)) / 2
+    same = sparse.csc_array(same, dtype=np.float32)
 
     def kernel(version: Floats) -> Floats:
         return 1 + np.exp(-squared_distances(version, versions[0]) / 2)
 
-    def error(inverse: Floats) -> float:
-        left_out = labels - labels @ inverse / inverse.diagonal()
-        return float(np.square(np.clip(left_out, -0.5, 0.5) - labels).mean())
+    def left_out(ridge: float) -> tuple[Floats, Floats]:
+        inverse = _inverse(gram + ridge * noise)
+        return inverse, sparse.linalg.splu(same.multiply(inverse).tocsc()).solve(inverse @ labels)
+
+    def error(fit: tuple[Floats, Floats]) -> float:
+        return float(np.square(np.clip(labels - fit[1], -0.5, 0.5) - labels).mean())
 
     gram = kernel(versions[0])
-    inverse = min((_inverse(gram, ridge) for ridge in RIDGES), key=error)
-    weights = labels @ inverse
-    predictions = []
-    for version in versions:
-        similarity = kernel(version)
-        own_part = np.einsum("ij,ij->i", similarity, inverse) * weights / inverse.diagonal()
-        predictions.append(weights @ similarity.T - own_part)
-    return np.clip(np.stack(predictions, axis=1) + 0.5, 0, 1)
+    inverse, residuals = min(map(left_out, RIDGES), key=error)
+    predictions = np.empty((len(classes), *versions.shape[:2]))
+    for place, (label, residual) in enumerate(zip(labels.T, residuals.T, strict=True)):
+        weights = inverse @ label - same @ (inverse * residual[:, None])
+        predictions[place] = [np.einsum("ij,ij->i", kernel(version), weights) for version in versions]
+    return np.clip(predictions + 0.5, 0, 1)
 
 
-def _inverse(gram: Floats, ridge: float) -> Floats:
-    factor, _ = lapack.spotrf(gram + ridge * np.eye(len(gram), dtype=np.float32), lower=True)
+def _inverse(covariance: Floats) -> Floats:
+    factor, _ = lapack.spotrf(covariance, lower=True)
     lower, _ = lapack.spotri(factor, lower=True)
     return np.asarray(lower + np.tril(lower, -1).T)
 

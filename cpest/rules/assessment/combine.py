@@ -31,7 +31,8 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
     """Give each rule the posterior that its best evidence supports. Noise always follows the exact model."""
     analysis = analysis.assuming(noise_model="exact")
     table, prior, (phi, psi) = analysis.table, analysis.prior, analysis.rates
-    test = _test_counts(analysis)
+    share = evidence.independent_share
+    r, n, test = table.r * share, table.n * share, _test_counts(analysis, share)
     has_data, has_tree, tested = ~np.isnan(evidence.data_rates), ~np.isnan(evidence.tree_rates), test.n > 0
     basis = np.select([has_data, tested, has_tree], ["data", "test", "tree"], "counts").astype(object)
 
@@ -40,8 +41,8 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
     rated = (has_data | has_tree) & (table.n > 0)
     for rates, width in ((evidence.tree_rates, spread.TREE), (evidence.data_rates, spread.DATA)):
         rules = rated & ~np.isnan(rates)
-        a[rules], b[rules] = width.beta(rates[rules], table.n[rules], prior[rules], phi[rules], psi[rules])
-    r, n = np.where(rated, 0, table.r), np.where(rated, 0, table.n)
+        a[rules], b[rules] = width.beta(rates[rules], n[rules], prior[rules], phi[rules], psi[rules])
+    r, n = np.where(rated, 0, r), np.where(rated, 0, n)
 
     if tested.any():
         a, b = _before_test(a, b, rated, analysis, test)
@@ -58,8 +59,9 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
     return Assessment(posterior, estimate, basis, tested, _notes(basis, tested, evidence, analysis))
 
 
-def _test_counts(analysis: Analysis) -> held_out.HeldOut:
-    r, n = analysis.table.column("test_r"), analysis.table.column("test_n")
+def _test_counts(analysis: Analysis, share: Floats) -> held_out.HeldOut:
+    """A rule's test rows are taken to come in groups like its training rows, and so to be worth the same share."""
+    r, n = share * analysis.table.column("test_r"), share * analysis.table.column("test_n")
     known = ~np.isnan(r + n)
     phi, psi = analysis.rates if analysis.assumptions.noisy_test else (np.zeros(len(r)), np.zeros(len(r)))
     return held_out.HeldOut(np.where(known, r, 0), np.where(known, n, 0), phi, psi)

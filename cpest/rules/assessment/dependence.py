@@ -29,9 +29,19 @@ ID_NAME = re.compile(rf"(?i:^({OWNERS})[\W_]?(id|no|nr|number|code)?$|[\W_]id$)|
 
 def groups_of(table: DataTable) -> Ints | None:
     """Each row's group: the one that `groups` names, or else its copies, if the table has more than chance explains."""
-    if table.groups is not None or table.weights is not None:
+    if table.groups is not None or _has_counts(table):
         return table.groups
     return _copies(_columns(table))
+
+
+def example_groups(table: DataTable, rows: Ints) -> Ints:
+    """The groups of some examples, which need at least two. An example that has none is a group of its own."""
+    groups = groups_of(table)
+    if groups is None:
+        return np.arange(len(rows))
+    if np.ptp(groups[rows]) == 0:
+        raise InputError("All the rows are of one group, so they cannot show how another group would fare.", "groups")
+    return groups[rows]
 
 
 def dependence_notes(table: DataTable) -> list[Note]:
@@ -46,14 +56,26 @@ def dependence_notes(table: DataTable) -> list[Note]:
             f"Name the column as groups to allow for that."
         )
         notes.append(Note(text, "groups", ("groups", owner.name)))
-    if table.weights is None and (copies := _copies(columns)) is not None:
+    if not _has_counts(table) and (copies := _copies(columns)) is not None:
         text = (
             f"{table.size - len(np.unique(copies)):,} of the {table.size:,} rows are identical to an earlier row, more "
-            "than chance explains, so copies are kept together and weigh as one row. If a column says whose row "
+            "than chance explains, so copies are kept together and add no certainty. If a column says whose row "
             "each is, name it as groups instead."
         )
         notes.append(Note(text, "groups"))
     return notes
+
+
+def grouping_note(table: DataTable, groups: Ints, correlation: float) -> Note:
+    """Say what the examples of the groups that were named are worth."""
+    count = len(np.unique(groups))
+    text = (
+        f"Grouped by {quoted(table.options.groups)}: {len(groups):,} rows of {count:,} groups are worth about "
+        f"{effective_rows(groups, correlation):,.0f} independent ones. The estimates are for new groups."
+    )
+    if count < LEAST_GROUPS:
+        text += " So few groups say little about others, and the intervals may still be too narrow."
+    return Note(text, "grouped")
 
 
 def correlation_within(residuals: Floats, groups: Ints) -> float:
@@ -85,6 +107,11 @@ def effective_rows(groups: Ints, correlation: float) -> float:
         return 0.0
     sizes = np.unique(groups, return_counts=True)[1]
     return float(n / (1 + correlation * (sizes @ sizes / n - 1)))
+
+
+def _has_counts(table: DataTable) -> bool:
+    """Whether a column of counts says, or said before the table was expanded, that identical rows are all examples."""
+    return table.weights is not None or len(np.unique(table.rows)) < table.size
 
 
 def _columns(table: DataTable) -> list[Attribute]:

@@ -16,6 +16,8 @@ class Evidence:
     ----------
     data_rates, tree_rates
         See `cpest.rules.assessment.rates`.
+    independent_share
+        The share of its n that a rule's rows are worth as independent ones. It is under 1 where they come in groups.
     weighted
         Whether r and n are sums of weights, and so no sample sizes.
     ceiling
@@ -26,6 +28,7 @@ class Evidence:
 
     data_rates: Floats
     tree_rates: Floats
+    independent_share: Floats
     weighted: bool = False
     ceiling: NoiseCeiling | None = None
     notes: tuple[str, ...] = ()
@@ -33,4 +36,4 @@ class Evidence:
     @classmethod
     def none(cls, rules: int) -> "Evidence":
         """The evidence of a table that has only its counts."""
-        return cls(np.full(rules, np.nan), np.full(rules, np.nan))
+        return cls(np.full(rules, np.nan), np.full(rules, np.nan), np.ones(rules))

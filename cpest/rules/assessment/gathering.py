@@ -7,23 +7,23 @@ from functools import partial
 
 import numpy as np
 
-from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
+from cpest.common.arrays import Ints, Progress, no_progress, ratio
 from cpest.common.errors import counted as how_many
 from cpest.common.errors import listed
-from cpest.rules.assessment import classifiers
-from cpest.rules.assessment.ceiling import NoiseCeiling, ceiling
-from cpest.rules.assessment.columns import usable_columns
+from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
+from cpest.rules.assessment.classifiers import LEAST_ROWS, MOST_CLASSES, predict
+from cpest.rules.assessment.dependence import dependence_notes, effective_rows, example_groups, grouping_note
 from cpest.rules.assessment.evidence import Evidence
+from cpest.rules.assessment.examples import example_rows, usable_columns
 from cpest.rules.assessment.features import from_attributes
 from cpest.rules.assessment.neighbours import Recombination
-from cpest.rules.assessment.rates import classifier_weight, data_rate, tree_rates
+from cpest.rules.assessment.rates import classifier_weight, data_rates, tree_rates
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.ruleset import RuleSet
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 
-MOST_CLASSES = 50  # Each needs its own classifiers. Association rules can have thousands.
 CLASSIFIERS_SHARE = 0.9  # Of the time, for progress.
 
 
@@ -37,22 +37,22 @@ def gather(
         classes = classes_of(rules.table).map(tree.classes.index).to_numpy(int)
         evidence = replace(evidence, tree_rates=tree_rates(tree.parents, tree.n, tree.counts, tree.leaves, classes))
     if counted is not None:
-        evidence = _with_data(evidence, counted.coverage, seed, progress)
+        evidence = _with_data(evidence, counted, seed, progress)
     progress(1.0)
     return evidence
 
 
-def _with_data(evidence: Evidence, coverage: Coverage, seed: int, progress: Progress) -> Evidence:
-    rates = np.full(len(coverage.parsed), np.nan)
-    tasks, notes = _tasks(coverage)
-    noise_ceiling = None
+def _with_data(evidence: Evidence, counted: Counted, seed: int, progress: Progress) -> Evidence:
+    rates, shares = evidence.data_rates.copy(), evidence.independent_share.copy()
+    tasks, notes = _tasks(counted.coverage)
+    ceiling = None
     for done, rules in enumerate(tasks):
-        task_progress = partial(_report, progress, done / len(tasks), 1 / len(tasks))
-        rates[rules], noise_ceiling, task_notes = _rate(coverage, rules, seed, task_progress)
-        notes += task_notes
-    if len(tasks) > 1:
-        noise_ceiling = None
-    return replace(evidence, data_rates=rates, ceiling=noise_ceiling, notes=tuple(dict.fromkeys(notes)))
+        part = _assess_task(counted, rules, seed, partial(_report, progress, done / len(tasks), 1 / len(tasks)))
+        rates[rules], shares[rules] = part.data_rates, part.independent_share
+        ceiling = part.ceiling if len(tasks) == 1 else None
+        notes += part.notes
+    notes = list(dict.fromkeys([*dependence_notes(counted.data), *notes]))
+    return replace(evidence, data_rates=rates, independent_share=shares, ceiling=ceiling, notes=tuple(notes))
 
 
 def _report(progress: Progress, start: float, length: float, share: float) -> None:
@@ -76,48 +76,56 @@ def _tasks(coverage: Coverage) -> tuple[list[list[int]], list[str]]:
     return list(tasks.values()), notes
 
 
-def _rate(
-    coverage: Coverage, rules: list[int], seed: int, progress: Progress
-) -> tuple[Floats, NoiseCeiling | None, list[str]]:
-    """The rates of one group of rules, the ceiling on the noise in their classes, and notes."""
-    parsed = coverage.parsed
+def _assess_task(counted: Counted, rules: list[int], seed: int, progress: Progress) -> Evidence:
+    """What the data says about some rules whose classes are about the same columns."""
+    data, parsed, nothing = counted.data, counted.parsed, Evidence.none(len(rules))
     example_of = {parsed[rule].outcome: rule for rule in sorted(rules, key=lambda rule: parsed[rule].label)}
     class_of = {outcome: place for place, outcome in enumerate(example_of)}
-    rows = np.flatnonzero(coverage.rows & coverage.class_rows(rules[0])[0])
-    classes = np.array([coverage.class_rows(rule)[1][rows] for rule in example_of.values()])
-    rates = np.full(len(rules), np.nan)
-    if len(rows) < classifiers.LEAST_ROWS:
-        few = how_many(len(rows), "row")
-        return rates, None, [f"With {few}, the data is too small to learn from; it takes {classifiers.LEAST_ROWS}."]
+    labels = np.array([class_of[parsed[rule].outcome] for rule in rules])
+    rows = example_rows(data, counted.training & counted.class_rows(rules[0])[0], seed)
+    classes = np.array([counted.class_rows(rule)[1][rows] for rule in example_of.values()])
+    if len(rows) < LEAST_ROWS:
+        note = f"With {how_many(len(rows), 'row')}, the data is too small to learn from; it takes {LEAST_ROWS}."
+        return replace(nothing, notes=(note,))
 
     outcome = sorted({condition.column for condition in parsed[rules[0]].outcome})
     in_rules = {condition.column for rule in rules for condition in parsed[rule].conditions}
-    attributes, notes = usable_columns(coverage.data, rows, classes, outcome, in_rules)
+    attributes, notes = usable_columns(data, rows, classes, outcome, in_rules)
     if not attributes:
-        return rates, None, [*notes, f"The data has no column from which to predict {listed(outcome)}."]
+        return replace(nothing, notes=(*notes, f"The data has no column from which to predict {listed(outcome)}."))
+    groups = example_groups(data, rows)
     fit_progress = partial(_report, progress, 0, CLASSIFIERS_SHARE)
-    predictions = classifiers.predict(from_attributes(attributes, rows), classes, seed, fit_progress)
+    predictions = predict(from_attributes(attributes, rows), classes, groups, seed, fit_progress)
+    chances, correlations = predictions.chances.reshape(len(classes), -1), predictions.correlations
 
-    weights = [classifier_weight(chances) for chances in predictions.chances]
-    recombined = _RecombinedTable(coverage.data, rows, attributes, predictions.recombination)
-    own_covers = _covers(coverage, rules, coverage.data, coverage.rows)
-    recombined_covers = _covers(coverage, rules, recombined, np.ones(recombined.size, dtype=bool))
-    for place, (rule, own, copies) in enumerate(zip(rules, own_covers, recombined_covers, strict=True)):
-        label, covered = class_of[parsed[rule].outcome], np.searchsorted(rows, own)
-        if len(covered):
-            chances = predictions.chances[label, covered], predictions.recombined_chances[label, copies]
-            rates[place] = data_rate(classes[label, covered].sum(), *chances, weights[label])
-        else:
-            rates[place] = classes[label].mean()
+    # For each rule, the sum of the chances and their number: over its own rows, and over the recombined ones.
+    sums, shares = np.zeros((len(rules), 4)), np.ones(len(rules))
+    covers = _covers(counted.coverage, rules, _Versions(data, rows, attributes, predictions.recombination))
+    for place, (label, cover) in enumerate(zip(labels, covers, strict=True)):
+        own, covered = cover.searchsorted(len(rows)), chances[label, cover]
+        sums[place] = covered[:own].sum(), own, covered[own:].sum(), len(cover) - own
+        if own and correlations[label]:
+            shares[place] = effective_rows(groups[cover[:own]], correlations[label]) / own
         if place % 1000 == 0:
             _report(progress, CLASSIFIERS_SHARE, 1 - CLASSIFIERS_SHARE, place / len(rules))
 
-    exclusive = classes.sum(axis=0).max() <= 1
-    return rates, ceiling(predictions.scores, classes) if exclusive else None, notes
+    r, n = counted.rules.table[["r", "n"]].to_numpy()[rules].T
+    if data.weights is not None:  # A rule's examples may have been sampled, and the rest are in the same groups.
+        shares = 1 / (1 + (1 / shares - 1) * np.maximum(ratio(n, sums[:, 1]), 1))
+    rates = data_rates(r * shares, n * shares, sums, classifier_weight(predictions.chances[:, 0])[labels])
+    rates[n == 0] = classes.mean(axis=1)[labels[n == 0]]
+    if data.groups is not None:
+        notes.append(grouping_note(data, groups, correlations.max()))
+    ceiling = None
+    if classes.sum(axis=0).max() == 1:
+        names = [parsed[rule].label for rule in example_of.values()]
+        ceiling = NoiseCeiling.of(class_bounds(predictions.scores, classes, names, groups, correlations.max()))
+    return replace(nothing, data_rates=rates, independent_share=shares, ceiling=ceiling, notes=tuple(notes))
 
 
-def _covers(coverage: Coverage, rules: list[int], data: DataTable, rows: Bools) -> Iterator[Ints]:
+def _covers(coverage: Coverage, rules: list[int], data: DataTable) -> Iterator[Ints]:
     """Yield the rows of a table that each of some rules covers. In an ordered list, all the rules take their rows."""
+    rows = np.ones(data.size, dtype=bool)
     if coverage.order is None:
         return Coverage([coverage.parsed[rule] for rule in rules], data, rows, None).covered_rows()
     wanted = set(rules)
@@ -125,22 +133,21 @@ def _covers(coverage: Coverage, rules: list[int], data: DataTable, rows: Bools) 
     return (cover for rule, cover in enumerate(covers) if rule in wanted)
 
 
-class _RecombinedTable(DataTable):
-    """The recombined copies of some rows, as a table on which rules can be counted."""
+class _Versions(DataTable):
+    """Some rows and then their recombined copies, as a table on which rules can be counted."""
 
     def __init__(self, data: DataTable, rows: Ints, attributes: list[Attribute], recombination: Recombination) -> None:
         super().__init__(data.cells, replace(data.options, counts=None, groups=None), data.name)
-        self.size = recombination.copies * len(rows)
+        self.size = (1 + recombination.copies) * len(rows)
         self._data, self._rows, self._recombination = data, rows, recombination
         self._places = {attribute.name: place for place, attribute in enumerate(attributes)}
-        self._recombined: dict[str, Attribute] = {}
+        self._versions: dict[str, Attribute] = {}
 
     def __getitem__(self, name: str) -> Attribute:
-        if name not in self._recombined:
+        if name not in self._versions:
             attribute = self._data[name]
+            sources = np.tile(self._rows, 1 + self._recombination.copies)
             if attribute.name in self._places:
-                sources = self._rows[self._recombination.sources(self._places[attribute.name]).ravel()]
-            else:
-                sources = np.tile(self._rows, self._recombination.copies)
-            self._recombined[name] = replace(attribute, codes=attribute.codes[sources])
-        return self._recombined[name]
+                sources[len(self._rows) :] = self._rows[self._recombination.sources(self._places[attribute.name])].flat
+            self._versions[name] = replace(attribute, codes=attribute.codes[sources])
+        return self._versions[name]

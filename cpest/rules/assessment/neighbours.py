@@ -7,7 +7,6 @@ rows, flatters the rule. Recombined rows fall on both sides of the borders, as f
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
 
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.rules.assessment.features import Features
@@ -15,8 +14,6 @@ from cpest.rules.assessment.features import Features
 BLOCK_ROWS = 1500  # The kernel classifier inverts a matrix of this size.
 NEIGHBOURS = 50
 SWAPPED_SHARE = 0.25
-WANTED_ROWS = 6000
-MOST_COPIES = 8
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
@@ -27,14 +24,15 @@ def squared_distances(first: Floats, second: Floats) -> Floats:
 
 def similar_blocks(values: Floats, rows: Ints | None = None) -> list[Ints]:
     """Halve the rows along their first principal axis until each part has at most BLOCK_ROWS."""
+    from sklearn.utils.extmath import randomized_svd
+
     if rows is None:
         rows = np.arange(len(values))
     if len(rows) <= BLOCK_ROWS:
         return [rows]
     sample = values[rows[:: len(rows) // BLOCK_ROWS]]
-    last = values.shape[1] - 1
-    _, axis = eigh(np.atleast_2d(np.cov(sample.T)), subset_by_index=(last, last))
-    order = np.argsort(values[rows] @ axis[:, 0].astype(values.dtype), kind="stable")
+    _, _, (axis,) = randomized_svd(sample - sample.mean(axis=0), 1, random_state=0)
+    order = np.argsort(values[rows] @ axis, kind="stable")
     return [block for half in np.array_split(rows[order], 2) for block in similar_blocks(values, half)]
 
 
@@ -68,15 +66,18 @@ class Recombination:
         return np.concatenate([own[None], copies])
 
 
-def recombine(features: Features, blocks: list[Ints], rng: np.random.Generator) -> Recombination:
-    """Draw the donors and the swapped columns. No label is looked at."""
-    copies = int(np.clip(WANTED_ROWS // len(features), 1, MOST_COPIES))
+def recombine(
+    features: Features, blocks: list[Ints], rng: np.random.Generator, *, groups: Ints | None = None, copies: int = 8
+) -> Recombination:
+    """Draw the donors, from outside each row's group, and the swapped columns. No label is looked at."""
     donors = np.empty((copies, len(features)), dtype=np.int64)
     swapped = np.empty((*donors.shape, features.column_count), dtype=bool)
     for rows in blocks:
+        owners = rows if groups is None else groups[rows]
+        same = owners[:, None] == owners
         distances = squared_distances(features.values[rows], features.values[rows])
-        np.fill_diagonal(distances, np.inf)
-        count = min(NEIGHBOURS, len(rows) - 1)
+        distances[same] = np.inf
+        count = int(np.clip(len(rows) - same.sum(axis=1).max(), 1, NEIGHBOURS))
         nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
         donors[:, rows] = rows[nearest[np.arange(len(rows)), rng.integers(count, size=(copies, len(rows)))]]
         swapped[:, rows] = rng.random((copies, len(rows), features.column_count)) < SWAPPED_SHARE

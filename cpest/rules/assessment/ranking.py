@@ -89,7 +89,7 @@ class AssessedRules:
     def most_noise(self) -> float | None:
         """The upper limit of the noise ceiling, if the data gives one."""
         ceiling = self.evidence.ceiling
-        return None if ceiling is None else min(ceiling.upper, MOST_NOISE)
+        return None if ceiling is None else min(ceiling.shared.upper, MOST_NOISE)
 
     @cached_property
     def under_other_noise(self) -> list[Assessment]:
@@ -107,7 +107,7 @@ class AssessedRules:
             notes.append(ORDERED)
         if self.saved and self.saved.informed and not self.counted and not self.saved.holds_for(self.analysis):
             notes.append(OUTDATED)
-        return notes
+        return list(dict.fromkeys(notes))
 
     def results(self, rules: Ints) -> dict[str, np.ndarray]:
         """Some rules' assessment, as columns."""

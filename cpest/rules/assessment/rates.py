@@ -16,35 +16,28 @@ def belief(chi_squared: Floats, doubt: Floats | float) -> Floats:
     return ratio(chi_squared**2, chi_squared**2 + doubt**2)
 
 
-def classifier_weight(chances: Floats) -> float:
-    """The m of the m-estimate whose prior mean is the classifiers' chance, given the chances of all rows.
+def classifier_weight(chances: Floats) -> Floats:
+    """The m of the m-estimate whose prior mean is the classifiers' chance, given the chances as classes × rows.
 
         m = 3000 · (1 − R²)², kept within [10, 300]
 
     R² is the share of the labels' variance that the chances explain. The less the outcome is left to chance, the less
     of a rule's count can be luck.
     """
-    unexplained = ratio(np.mean(chances * (1 - chances)), chances.mean() * (1 - chances.mean()))
-    return float(np.clip(3000 * unexplained**2, 10, 300))
+    share = chances.mean(axis=-1)
+    unexplained = ratio(np.mean(chances * (1 - chances), axis=-1), share * (1 - share))
+    return np.clip(3000 * unexplained**2, 10, 300)
 
 
-def data_rate(r: float, chances: Floats, recombined_chances: Floats, m: float) -> float:
-    """The rate of one rule, from the out-of-fold chances of the rows and the recombined rows that it covers.
-
-    With μ and μ′ the means of the two, and n the number of rows:
-
-        rate = (r + m μ)/(n + m) + (μ′ − μ) · 10/(n + 10)
-
-    The first term stays within 3.5 standard errors of r/n, so that a rule which the classifiers missed keeps what
-    luck cannot explain. μ′ counts μ as one more row.
-    """
-    n = len(chances)
-    mean = chances.mean()
-    pooled = (r + n * mean + 1) / (2 * n + 2)
-    luck = MOST_LUCK * np.sqrt(pooled * (1 - pooled) / n)
-    shrunk = np.clip((r + m * mean) / (n + m), r / n - luck, r / n + luck)
-    recombined_mean = (recombined_chances.sum() + mean) / (len(recombined_chances) + 1)
-    return float(shrunk + (recombined_mean - mean) * RECOMBINED_WEIGHT / (n + RECOMBINED_WEIGHT))
+def data_rates(r: Floats, n: Floats, sums: Floats, m: Floats) -> Floats:
+    """The rates."""
+    own_sum, own, recombined_sum, recombined = sums.T
+    mean = ratio(own_sum, own, np.nan)
+    pooled, frequency = (r + n * mean + 1) / (2 * n + 2), ratio(r, n)
+    luck = MOST_LUCK * np.sqrt(ratio(pooled * (1 - pooled), n))
+    shrunk = np.clip((r + m * mean) / (n + m), frequency - luck, frequency + luck)
+    recombined_mean = (recombined_sum + mean) / (recombined + 1)
+    return shrunk + (recombined_mean - mean) * RECOMBINED_WEIGHT / (n + RECOMBINED_WEIGHT)
 
 
 def tree_rates(parents: Ints, n: Floats, counts: Floats, leaves: Ints, classes: Ints) -> Floats:

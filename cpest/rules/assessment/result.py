@@ -51,14 +51,15 @@ class Assessment:
         """The lower and upper ends of an interval that holds `level` of the posterior.
 
         Its tails are equal, unless the density is unbounded at the end nearer the estimate. Then it reaches that
-        end, since many rules are always right. From counts alone the tails are always equal, as `unit`'s are.
+        end, since many rules are always right. From counts alone the tails are always equal, as `unit`'s are. The
+        mean of a very skewed posterior can lie in a tail, and the interval is then stretched to hold it.
         """
         tail = 1 - p.LEVEL.number(level)
         lower, upper = self.posterior.quantiles(tail / 2, 1 - tail / 2)
         to_0, to_1 = self._reaches
         lower[to_0], upper[to_0] = 0, self.posterior.take(to_0).quantiles(1 - tail)[0]
         lower[to_1], upper[to_1] = self.posterior.take(to_1).quantiles(tail)[0], 1
-        return lower, upper
+        return np.minimum(lower, self.estimate), np.maximum(upper, self.estimate)
 
     @cached_property
     def _reaches(self) -> tuple[Ints, Ints]:

@@ -48,7 +48,7 @@ class Assessed:
     def most_noise(self) -> float | None:
         """The upper limit of the noise ceiling, if the data gives one."""
         ceiling = self.evidence.ceiling
-        return None if ceiling is None else min(ceiling.upper, MOST_NOISE)
+        return None if ceiling is None else min(ceiling.shared.upper, MOST_NOISE)
 
     @cached_property
     def under_other_noise(self) -> list[Assessment]:

@@ -65,7 +65,7 @@ def on_noise(answer: Answer) -> Text:
         if answer.assessed.loaded.counted:
             return small(f"This data gives no ceiling on η. {TRUE_LABELS}")
         return small(f"The training data would show how large η can be. {TRUE_LABELS}")
-    sentences = [f"The data allows η up to about {ceiling.estimate:.2f}, and at most {most:.2f}."]
+    sentences = [f"The data allows η up to about {ceiling.shared.estimate:.2f}, and at most {most:.2f}."]
     if answer.rules.rates[0].max() > most:
         sentences.append("The η in use is above that, so the estimates are overcorrected.")
     if answer.shortlisted.any():

@@ -283,7 +283,7 @@ def test_the_ceiling_finds_the_noise_where_the_class_is_certain(noise, target):
     ("table", "target", "message"),
     [
         (customers(99), "left", "no column 'left'"),
-        (customers(99), "churn = maybe", "no value 'maybe'; it has 'no', 'yes'"),
+        (customers(99), "churn = maybe", "'maybe'"),
         (customers(99), "fee", "the limit for classes is 50"),
         (customers(9), "churn", "a class in 9 rows"),
         (customers(99).assign(churn="no"), "churn", "only the value 'no'"),

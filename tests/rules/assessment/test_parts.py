@@ -5,9 +5,9 @@ import pytest
 from scipy import sparse, stats
 
 from cpest.rules.assessment import classifiers, held_out, neighbours, spread
-from cpest.rules.assessment.ceiling import ceiling
+from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
 from cpest.rules.assessment.features import Features, from_attributes
-from cpest.rules.assessment.rates import classifier_weight, data_rate, tree_rates
+from cpest.rules.assessment.rates import classifier_weight, data_rates, tree_rates
 from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.rules.estimation.noise import effective_counts
 from cpest.tables.data import read_data_table
@@ -25,19 +25,21 @@ def test_numbers_become_ranks_and_words_and_gaps_become_indicators():
     assert (features.values[:, 1] > 0).tolist() == [False, False, True, False]
 
 
-def test_the_kernel_classifier_equals_refitting_without_each_row(monkeypatch):
+@pytest.mark.parametrize("groups", [np.arange(30), np.random.default_rng(0).integers(12, size=30)])
+def test_the_kernel_classifier_equals_refitting_without_each_group(monkeypatch, groups):
     monkeypatch.setattr(classifiers, "RIDGES", (0.2,))
     rows, copies = normal_features(30, 3).values, normal_features(30, 3, seed=1).values
     right = rows[:, 0] > 0.3
-    predicted = classifiers.kernel_ridge(np.stack([rows, copies]), right[None])[0]
+    predicted = classifiers.kernel_ridge(np.stack([rows, copies]), right[None], groups)[0]
 
     def kernel(first, second):
         return 1 + np.exp(-np.square(first[:, None] - second).mean(axis=2) / 2)
 
     for row in range(30):
-        others = np.delete(rows, row, axis=0)
-        weights = np.linalg.solve(kernel(others, others) + 0.2 * np.eye(29), np.delete(right, row) - 0.5)
-        refitted = kernel(np.stack([rows[row], copies[row]]), others) @ weights + 0.5
+        kept = groups != groups[row]
+        noise = 0.1 * (np.eye(kept.sum()) + np.equal.outer(groups[kept], groups[kept]))
+        weights = np.linalg.solve(kernel(rows[kept], rows[kept]) + noise, right[kept] - 0.5)
+        refitted = kernel(np.stack([rows[row], copies[row]]), rows[kept]) @ weights + 0.5
         assert predicted[:, row] == pytest.approx(refitted.clip(0, 1), abs=1e-4)
 
 
@@ -46,7 +48,9 @@ def test_a_rows_own_label_does_not_move_its_score(monkeypatch):
     features = normal_features(80, 3)
     right = features.values[:, 0] > 0
     flipped = right ^ (np.arange(80) == 7)
-    before, after = (classifiers.predict(features, labels[None]).scores[0] for labels in (right, flipped))
+    before, after = (
+        classifiers.predict(features, labels[None], np.arange(80)).scores[0] for labels in (right, flipped)
+    )
     assert after[7] == pytest.approx(before[7], abs=1e-5)
     assert np.abs(after - before).max() > 0.05
 
@@ -74,13 +78,13 @@ def test_a_recombined_row_takes_whole_columns_from_another_row():
 
 
 def test_the_rate_from_data_follows_its_formula():
-    assert data_rate(9, np.full(10, 0.6), np.full(19, 0.4), 200) == pytest.approx(129 / 210 + (0.41 - 0.6) * 10 / 20)
+    assert data_rates(9, 10, np.array([6, 10, 7.6, 19]), 200) == pytest.approx(129 / 210 + (0.41 - 0.6) * 10 / 20)
     assert classifier_weight(np.array([0.05, 0.95])) == pytest.approx(3000 * 0.19**2)
     assert (classifier_weight(np.array([0.0, 1.0])), classifier_weight(np.array([0.4, 0.6]))) == (10, 300)
 
 
 def test_a_large_rule_keeps_what_luck_cannot_explain():
-    assert data_rate(360, np.full(400, 0.3), np.full(400, 0.3), 200) == pytest.approx(0.9 - 3.5 * 0.0245, abs=1e-3)
+    assert data_rates(360, 400, np.array([120, 400, 120, 400]), 200) == pytest.approx(0.9 - 3.5 * 0.0245, abs=1e-3)
 
 
 def stump(left, right):
@@ -131,14 +135,18 @@ def test_a_rules_own_test_counts_do_not_move_its_prior():
     assert after[:, 1] != pytest.approx(before[:, 1], rel=0.01)
 
 
-def test_the_ceiling_is_the_error_rate_of_the_most_confident_third():
-    scores = np.r_[np.full(50, 0.99), np.full(50, 0.02), np.full(200, 0.6)]
+def test_each_class_is_bounded_by_the_error_rate_of_its_most_confident_rows():
+    scores = np.r_[np.full(60, 0.99), np.full(80, 0.02), np.full(160, 0.6)]
     right = scores > 0.5
-    right[[0, 1, 2, 50, 51]] ^= True
-    right[100::2] = False
-    limit = stats.binomtest(5, 100).proportion_ci(0.95).high
-    assert ceiling(scores[None], right[None]) == pytest.approx((0.05, limit))
-    assert ceiling(np.array([scores, 1 - scores]), np.array([right, ~right])) == pytest.approx((0.05, limit))
+    right[[0, 1, 2, 3, 4, 5, 60, 61]] ^= True
+    right[140::2] = False
+    limits = [stats.binomtest(*counts).proportion_ci(0.95).high for counts in ((6, 60), (2, 80))]
+    bounds = class_bounds(scores[None], right[None], ["yes"], np.arange(300), 0)
+    assert bounds.to_numpy() == pytest.approx(np.array([[60, 0.1, limits[0]], [80, 0.025, limits[1]]]))
+    assert NoiseCeiling.of(bounds) == pytest.approx((0.1, limits[0]))
+    assert NoiseCeiling.of(bounds).shared == pytest.approx((0.025, limits[1]))
+    twice = class_bounds(scores.repeat(2)[None], right.repeat(2)[None], ["yes"], np.arange(300).repeat(2), 1)
+    assert twice["upper"].tolist() == pytest.approx(limits)
 
 
 def test_the_shortlist_is_the_longest_run_within_the_false_share():

@@ -1,4 +1,4 @@
-"""Which columns of a data table the classifiers may learn from."""
+"""Which rows and columns of a data table the classifiers learn from."""
 
 from collections.abc import Collection
 
@@ -7,11 +7,14 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, listed
+from cpest.common.notes import Note
 from cpest.rules.assessment.features import feature_count
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 
 LEAST_PER_VALUE = 10  # With fewer rows on a side or to a word, a column can part the classes by chance.
+
+MOST_EXAMPLES = 20_000  # A table of counts that stands for more, and for more than it has rows, is sampled.
 
 REASONS = {
     "unreadable": "for being unreadable",
@@ -19,6 +22,17 @@ REASONS = {
     "giveaway": "for giving the class away while in no rule",
     "size": f"to stay within the limit of {limits.CELLS:,} cells",
 }
+
+
+def example_rows(data: DataTable, marked: Bools, seed: int) -> Ints:
+    """List the marked rows in order, each as often as its count says. Of very many examples, take a sample."""
+    rows = np.flatnonzero(marked)
+    if data.weights is None:
+        return rows
+    ends, most = np.cumsum(data.weights[rows]), max(MOST_EXAMPLES, len(rows))
+    total = int(data.weights[rows].sum())
+    examples = np.sort(np.random.default_rng(seed).choice(total, min(total, most), replace=False))
+    return rows[np.searchsorted(ends, examples, side="right")]
 
 
 def usable_columns(
@@ -52,10 +66,11 @@ def usable_columns(
             attributes.append(attribute)
             room -= feature_count(attribute)
     attributes.sort(key=lambda attribute: data.names.index(attribute.name))
-    notes = [
-        f"Left out of the assessment {REASONS[reason]}: {listed(names)}." for reason, names in left_out.items() if names
+    return attributes, [
+        Note(f"Left out of the assessment {REASONS[reason]}: {listed(names)}.", reason)
+        for reason, names in left_out.items()
+        if names
     ]
-    return attributes, notes
 
 
 def _gives_away(attribute: Attribute, rows: Ints, classes: Bools) -> bool:
