@@ -22,7 +22,7 @@ def one_run(page: Page) -> None:
     left, main = page.columns()
     with left:
         task = controls.task(page)
-        with st.expander("Estimation"):
+        with page.folded("Estimation"):
             method = page.choice("method", "Estimator, for significance", bayesian(), DEFAULT_METHOD)
             assess = controls.assess_toggle(page, task)
             model = "exact"
@@ -40,7 +40,8 @@ def one_run(page: Page) -> None:
         significance = remember("lab significance", (rules, method), lambda: run.significance(rules, method))
         draw.blocks(significance)
         downloads(lambda: learnt.table, "cpest-lab", "rules as", xlsx=False)
-        page.handout_button(lambda: run.summary(learnt) + errors + significance, run.code(task, model))
+        used = ["domain" if task.is_built_in else "class", *task.options, "method", "assess", "noise_model"]
+        page.handout_button(lambda: run.summary(learnt) + errors + significance, run.code(task, model), used=used)
 
 
 def the_paper(page: Page) -> None:
@@ -63,7 +64,7 @@ def the_paper(page: Page) -> None:
         blocks = common + paper.reliability(rerun, method)
         draw.blocks(blocks)
         downloads(lambda: rerun.errors, "cpest-paper", "errors as", xlsx=False)
-        page.handout_button(lambda: blocks, paper.code(**job.keywords))
+        page.handout_button(lambda: blocks, paper.code(**job.keywords), used=["model", "score", "repeats", "seed", "table_5"])
 
 
 def error_against_noise(page: Page) -> None:
@@ -79,7 +80,7 @@ def error_against_noise(page: Page) -> None:
         right, wrong = jobs.study("noise", job.keywords, job, public=True)
         blocks = noise.study(right, wrong, actual)
         draw.blocks(blocks)
-        page.handout_button(lambda: blocks, noise.code(**job.keywords))
+        page.handout_button(lambda: blocks, noise.code(**job.keywords), used=["true_noise", "method", "repeats", "seed"])
 
 
 with Page("lab") as page:

@@ -25,7 +25,8 @@ def show_one_data_set(page: Page) -> None:
             draw.blocks([network])
         draw.blocks(likelihood)
     draw.blocks(workings)
-    page.handout_button(lambda: [*answers, network, *likelihood, *workings], one_data_set.code(tally, alpha))
+    used = [*(count.name for count in controls.COUNTS), "alpha"]
+    page.handout_button(lambda: [*answers, network, *likelihood, *workings], one_data_set.code(tally, alpha), used=used)
 
 
 def show_many_data_sets(page: Page) -> None:
@@ -38,7 +39,8 @@ def show_many_data_sets(page: Page) -> None:
         draw.blocks(curves)
     at_one_point = many_data_sets.at_one_point(experiment, p_y)
     draw.blocks(at_one_point)
-    page.handout_button(lambda: curves + at_one_point, many_data_sets.code(experiment, p_y))
+    used = [*(chance.name for chance in controls.CHANCES), "size", "alpha", "p_y"]
+    page.handout_button(lambda: curves + at_one_point, many_data_sets.code(experiment, p_y), used=used)
 
 
 with Page("ml_gap") as page:

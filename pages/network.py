@@ -14,6 +14,15 @@ VIEWS = {
     "study": "Repeated sampling",
     "classifiers": "As classifiers",
 }
+FITTING = ("query", "evidence", "alpha", "bdeu", "seed")
+# The settings that each tab's result uses, besides those that make the network and its data.
+USED = {
+    "estimates": (*FITTING, "t"),
+    "graph": ("outcome", "seed"),
+    "tables": (*FITTING, "variable"),
+    "study": (*FITTING, "repeats"),
+    "classifiers": (*FITTING, "target", "splits"),
+}
 
 
 def show(page: Page) -> None:
@@ -66,7 +75,8 @@ def show(page: Page) -> None:
         exports.download_buttons(loaded, report, view, options)
         if view in ("study", "classifiers"):
             report = answer.after_recap(report, VIEWS[view], loaded, asked, options)
-        exports.handout_button(page, loaded, question.drawing, report)
+        used = [*loading.used(loaded, kind), *(builder.used(loaded) if builder else ()), *USED[view]]
+        exports.handout_button(page, loaded, question.drawing, report, used)
 
     if view == "estimates" and result.pending:
         answer_tab.wait_for_posterior(result)

@@ -10,14 +10,19 @@ from cpest.lab.domains import DOMAINS, TITLES
 from cpest.lab.runs import TRAINING_SIZE
 from cpest.lab.trial import Trial
 from cpest.ui.lab.content.run import Task
-from cpest.ui.rule_table.controls.handover import send_rules
-from cpest.ui.shell.data_form import data_table
+from cpest.ui.shell import reading, uploads
 from cpest.ui.shell.files import File
+from cpest.ui.shell.handover import Sample, open_in_rule_table
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.settings import named
-from cpest.ui.shell.site import PAGES
+from cpest.ui.shell.work import FILE, Slot
 
-OWN_SETTINGS = ("target", "class", "ignore", "size", "noise")
+TABLE = Slot(FILE, "Data table", "A row for each example, and a column for its class.", is_table=True)
+# The settings that say nothing about one domain, and so go along to the next.
+KEEP = (
+    *("min_cover", "max_length", "seed", "method", "assess", "noise_model"),
+    *("view", "model", "score", "repeats", "table_5", "true_noise"),
+)
 USUAL_NOISE = {"krk": 0.1}
 MOST_CLASSES = 200
 LARGEST_SLIDER = 6000
@@ -30,31 +35,32 @@ TRUE_NOISE = p.NOISE.but(name="true_noise", label="True η", default=0.1)
 
 def task(page: Page) -> Task:
     """The data to learn from, and the learner's options."""
-    name = page.choice("domain", "Domain", TITLES | {"own": "Your own table…"})
+    name = page.example("domain", "Domain", TITLES, {"own": "Your own table…"}, keep=KEEP)
     if name == "own":
-        return _own_task(page, page.upload("data", "Data table", "A row for each example, and a column for its class."))
-    page.source(name, OWN_SETTINGS)
+        return _own_task(page)
     domain = DOMAINS[name]()
     return Task(TITLES[name], name, _learner(page, domain.usual_size, domain.largest_size, USUAL_NOISE.get(name, 0)))
 
 
-def _own_task(page: Page, file: File | None) -> Task:
-    source = page.source(file, OWN_SETTINGS)
-    if file is None:
+def _own_task(page: Page) -> Task:
+    uploads.uploader(page, TABLE)
+    table = reading.data_table(page, TABLE)
+    if table is None:
         raise InputError("Upload a table with a row for each example, and a column for its class.", "data")
-    table = data_table(source, file)
-    outcome = table[page.choice("target", "Class column", named(table.names), table.names[-1])]
+    # Both choices are kept even at their defaults, which another table would change without a word.
+    target = page.choice("target", "Class column", named(table.names), table.names[-1])
+    page.put("target", target)
+    outcome = table[target]
     classes = sorted(outcome.values[~outcome.missing])
     if not 0 < len(classes) <= MOST_CLASSES:
         values = counted(len(classes), "value")
         raise InputError(f"The class column has {values}; choose one with at most {MOST_CLASSES}.")
-    if page.saved.get("class") not in classes:  # It was a class of another column.
-        page.put("class", None)
     label = page.choice("class", "Class to learn", named(classes), classes[-1])
+    page.put("class", label)
     ignore = page.several("ignore", "Columns to ignore", table.names, [], placeholder="None")
     rows = table.size - outcome.missing_count
     options = {"target": (outcome.name, label), "ignore": tuple(ignore)}
-    return Task(file.name, table, options | _learner(page, rows // 2, rows * 9 // 10, 0))
+    return Task(page.saved[FILE], table, options | _learner(page, rows // 2, rows * 9 // 10, 0))
 
 
 def _learner(page: Page, usual_size: int, largest_size: int, usual_noise: float) -> dict[str, Any]:
@@ -62,7 +68,7 @@ def _learner(page: Page, usual_size: int, largest_size: int, usual_noise: float)
     slider = least, max(min(largest_size, LARGEST_SLIDER), 2 * least)
     size = TRAINING_SIZE.but(default=max(usual_size, least), high=max(largest_size, least), slider=slider)
     options = {"size": int(page.slider(size)), "noise": page.slider(p.NOISE.but(default=usual_noise))}
-    with st.expander("The learner"):
+    with page.folded("The learner"):
         options["min_cover"] = int(page.slider(MIN_COVER))
         options["max_length"] = int(page.slider(p.MAX_LENGTH))
         options["seed"] = page.integer(p.SEED)
@@ -78,6 +84,5 @@ def assess_toggle(page: Page, task: Task) -> bool:
 def handover_button(task: Task, trial: Trial, settings: dict[str, str]) -> None:
     """A button that opens the Rule table on these rules, with their training data."""
     if st.button("Open in Rule table", type="primary"):
-        name, credit = f"a Lab run on {task.title}", " ".join(trial.notes)
-        send_rules(name, trial.table, trial.training, target=trial.training.columns[-1], credit=credit)
-        st.switch_page(PAGES["rules"].script, query_params=settings)
+        rules = File(f"a Lab run on {task.title}", trial.table, " ".join(trial.notes))
+        open_in_rule_table(Sample(rules, File("its training data", trial.training), trial.training.columns[-1]), settings)

@@ -3,6 +3,7 @@
 Their text is always escaped and never Markdown, so a user's text stays text.
 """
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -48,6 +49,16 @@ class Notice:
     def html(self) -> str:
         role = "alert" if self.kind == "error" else "note"
         return f'<div class="cp-note cp-{self.kind}" role="{role}">{escape(self.text)}</div>'
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines of Python. One click selects them all."""
+
+    text: str
+
+    def html(self) -> str:
+        return f'<pre class="cp-code">{escape(self.text)}</pre>'
 
 
 @dataclass(frozen=True)
@@ -122,6 +133,17 @@ Blocks = list[Block]
 def small(text: str) -> Text:
     """A caption."""
     return Text(text, "small")
+
+
+def literal(text: str) -> str:
+    r"""A user's text for a widget's label, which Streamlit reads as Markdown.
+
+    >>> literal("a_b *c*")
+    'a\\_b \\*c\\*'
+    """
+    escaped = re.sub(r"[\\`*_~$<>&#|!\[\]]|(?<=\S)[-.](?=\s)|^[-+]", r"\\\g<0>", " ".join(text.split()))
+    # Streamlit finds arrows, icons and links after it has removed the escapes. A word joiner keeps it from them.
+    return re.sub(r"(:(?=\S)|@|(?<=www)\.|-(?=\\>|-)|<(?=[-=])|[>~](?==))", "\\1\u2060", escaped)
 
 
 def call(function: str, *arguments: str, **options: object) -> str:

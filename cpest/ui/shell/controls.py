@@ -1,41 +1,49 @@
-"""Widgets that are tied to settings, and uploaders whose files outlive a page switch."""
+"""Widgets that are tied to settings."""
 
 import json
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from textwrap import shorten
 from typing import Any
 
 import streamlit as st
 
-from cpest.common.errors import InputError, plain
+from cpest.common.errors import InputError, listed, plain
 from cpest.common.parameters import Parameter
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Text
-from cpest.ui.shell.files import File
+from cpest.ui.shell.blocks import Text, literal
 from cpest.ui.shell.session import widget_changed
 from cpest.ui.shell.settings import Options, Settings
+from cpest.ui.shell.work import Description
+
+_CHANGED = object()  # In place of the value that a widget shows, once the user has changed it.
 
 
 class Controls(Settings):
     """Each method draws a widget and returns its value. `look` is passed on to Streamlit."""
 
-    def __init__(self, scope: str) -> None:
-        super().__init__(scope)
-        self.files: dict[str, File] = st.session_state.setdefault(f"files:{scope}", {})
-        self._renewals: dict[str, int] = st.session_state.setdefault(f"renewals:{scope}", {})
-
     def key(self, *parts: object) -> str:
         """A widget key of this scope that holds none of a user's text."""
-        return f"{self.scope.partition(':')[0]}:{zlib.crc32(repr((self.scope, parts)).encode())}"
+        return f"{self.scope}:{zlib.crc32(repr((self.prefix, parts)).encode())}"
 
     def bind(self, name: str, shape: object, value: Any, write: Callable[[Any], object]) -> dict[str, Any]:
-        """The arguments that tie a widget to a value. A widget of another `shape` is another widget."""
-        key = self.key(name, shape)
-        if key not in st.session_state or st.session_state[key] != value:
-            st.session_state[key] = value
+        """The arguments that tie a widget to a value. A widget of another `shape` is another widget.
+
+        So is one whose value has changed by any other way than through itself. The browser reports all its widgets
+        with each click, and the value that it still holds would otherwise count as a change back.
+        """
+        shown: dict[str, tuple[int, object]] = st.session_state.setdefault("shown", {})
+        widget = self.key(name, shape)
+        version, last = shown.get(widget, (0, value))
+        if last is not _CHANGED and last != value:
+            version += 1
+        shown[widget], key = (version, value), f"{widget}:{version}"
+        st.session_state[key] = value  # On every run: a widget that the browser mounts again forgets its value.
 
         def changed() -> None:
             widget_changed()
+            shown[widget] = shown[widget][0], _CHANGED
             try:
                 write(st.session_state[key])
             except InputError as error:
@@ -99,6 +107,37 @@ class Controls(Settings):
         widget(label, list(options), format_func=options.__getitem__, **bound, **look)
         return value
 
+    def pick(
+        self,
+        name: str,
+        label: str,
+        options: Options,
+        placeholder: str = "Unknown",
+        typed: bool = False,
+        check: Callable[[str], str] = str,
+        default: str | None = None,
+        **look: Any,
+    ) -> str | None:
+        """One of the options, or none unless there is a default. If `typed`, also any text that `check` accepts."""
+
+        def checked(text: str) -> str:
+            if text in options:
+                return text
+            if not typed:
+                raise InputError(f"It is not one of {listed(options)}.")
+            return check(text)
+
+        value = self.read(name, label, default, checked, lambda text: options.get(text, text))
+        shown = {**options, value: value} if value is not None and value not in options else options
+
+        def write(text: str | None) -> None:
+            self.put(name, None if text is None else checked(text), default)
+
+        bound, index = self.bind(name, shown, value, write), None if default is None else 0
+        look = {"placeholder": placeholder, "accept_new_options": typed} | look
+        st.selectbox(literal(label), list(shown), index, lambda text: shown.get(text, text), **bound, **look)
+        return value
+
     def toggle(self, name: str, label: str, default: bool = False, **look: Any) -> bool:
         """A switch."""
         value = self.flag(name, label, default)
@@ -145,36 +184,33 @@ class Controls(Settings):
             for parameter, placeholder in fields.items():
                 self.maybe(parameter, placeholder, label=parameter.label.partition(" of ")[0])
 
-    def hold(self, slot: str, file: File | None) -> None:
-        """Put a file in a slot, or empty the slot. Its uploader is renewed, so that it shows no other file."""
-        self._renewals[slot] = self._renewals.get(slot, 0) + 1
-        self._keep(slot, file)
+    @contextmanager
+    def folded(self, title: str, open: bool = False, lazy: bool = False) -> Iterator[bool]:
+        """A panel whose title shows those of the settings read in it that are not at their defaults.
 
-    def _keep(self, slot: str, file: File | None) -> None:
-        widget_changed()
-        if file is None:
-            self.files.pop(slot, None)
-        else:
-            self.files[slot] = file
+        It yields whether to draw its content. That is false only for a `lazy` panel that is closed, whose settings
+        should be read all the same. A change of `open` to true opens it, and only the user closes it.
+        """
+        key = self.key("fold", title)
+        known, was_open, openings = st.session_state.get(key, ({}, False, 0))
+        if open and not was_open:
+            openings += 1
+        st.session_state[key] = known, open, openings
+        label, start, widget = self._title(title, known), len(self.described), f"{key}:{openings}"
+        if lazy:  # Its label is part of such a widget's identity.
+            st.session_state[widget] = st.session_state.get(widget, openings > 0)
+        panel = st.expander(label, openings > 0 and not lazy, key=widget, on_change=widget_changed if lazy else "ignore")
+        with panel:
+            yield bool(panel.open) or not lazy
+        inside = {name.removeprefix(self.prefix): about for name, about in self.described[start:]}
+        st.session_state[key] = inside, open, openings
+        if self._title(title, inside) != label:  # A link brought settings that the panel had not met.
+            st.rerun()
 
-    def upload(self, slot: str, label: str, help: str | None = None) -> File | None:
-        """An uploader, and the file in its slot. The file in use is always named, with a way to remove it."""
-        key = self.key("upload", slot, self._renewals.get(slot, 0))
-
-        def changed() -> None:
-            uploaded = st.session_state[key]
-            self._keep(slot, File(uploaded.name, uploaded.getvalue()) if uploaded else None)
-
-        shown = st.file_uploader(label, key=key, on_change=changed, help=help)
-        file = self.files.get(slot)
-        if file is None:
-            return None
-        self.used[label] = file.name
-        if shown is None:  # The uploader forgets its file on a page switch.
-            self._file_button(slot, f"In use: {file.name}", "Remove", None)
-        return file
-
-    def _file_button(self, slot: str, text: str, label: str, file: File | None) -> None:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            draw.blocks([Text(text, "file")])
-            st.button(label, key=self.key(label, slot), on_click=self.hold, args=(slot, file), type="tertiary")
+    def _title(self, title: str, inside: Mapping[str, Description]) -> str:
+        changed = [
+            f"{about.label.partition(':')[0]} = {shorten(about.words(self.saved[name]), 40, placeholder='…')}"
+            for name, about in inside.items()
+            if self.saved.get(name, about.default) != about.default
+        ]
+        return f"{title}: {literal('; '.join(changed))}" if changed else title

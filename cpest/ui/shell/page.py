@@ -1,6 +1,6 @@
-"""What every page has: a title, settings that stand in its address, a source, messages, and a handout."""
+"""What every page has: a title, settings that stand in its address, examples, messages, and a handout."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -9,19 +9,21 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
-from cpest.common.errors import InputError, quoted
+from cpest.common.errors import InputError
 from cpest.tables.export import to_csv, to_xlsx
-from cpest.ui.shell import blocks
+from cpest.ui.shell import blocks, draw
 from cpest.ui.shell.blocks import Blocks, Notice
 from cpest.ui.shell.controls import Controls
-from cpest.ui.shell.files import File
 from cpest.ui.shell.handout import handout
 from cpest.ui.shell.jobs import stop_running_job
+from cpest.ui.shell.settings import Options
 from cpest.ui.shell.site import PAGES
-from cpest.ui.shell.sources import FILE, Source, history_of, identity_of
+from cpest.ui.shell.work import FILE, OWN, among
 from cpest.ui.shell.worker import JobError
 
-STYLE = f"<style>{blocks.STYLE}{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
+HERE = Path(__file__).parent
+STYLE = f"<style>{blocks.STYLE}{(HERE / 'page.css').read_text('utf-8')}</style>"
+SCRIPT = f'<script type="module">{(HERE / "history.js").read_text("utf-8")}</script>'
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -31,76 +33,73 @@ class Page(Controls):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.entry = PAGES[name]
-        self.by_address = self._follow_address()
-        self._history = history_of(name)
-        if self.by_address:
-            self._history.current, self._history.waiting = None, {}
+        self.advice: dict[str, str] = {}  # What to do about each kind of bad input, in the labels of a form.
+        self._refusals: list[InputError] = []
+        self._follow_address()
+        self._write_address()  # At once, since the page may wait long for a study.
         st.html(STYLE)
-        st.html(f'<div class="cp-title"><h1>{self.entry.title}</h1><p>{self.entry.question}</p></div>')
+        title = f'<div class="cp-title"><h1>{self.entry.title}</h1><p>{self.entry.question}</p></div>'
+        st.html(title + SCRIPT, unsafe_allow_javascript=True)
         self._messages = st.empty()
 
-    def _follow_address(self) -> bool:
-        """Take the settings from the address if a link or the back button set it, and say whether one did.
+    def _follow_address(self) -> None:
+        """Take the settings from the address, if a link or the Back button set it.
 
         A page that is opened without settings keeps those that it had.
         """
         address = st.query_params.to_dict()
         last_page, last_address = st.session_state.get("address", (None, None))
         by_widget = st.session_state.pop("widget changed", False)
-        st.session_state["address"] = self.scope, address
         if last_page != self.scope:
             by_address = bool(address)
         else:
             by_address = address != last_address and not by_widget
         if by_address:
-            self.saved.clear()
-            self.saved.update(address)
-        return by_address
+            self.work.follow(address)
+            self.work.candidates.clear()
 
-    @property
-    def address(self) -> dict[str, str]:
-        """The settings that the address holds."""
-        return self.saved | self._history.waiting
+    def _write_address(self) -> None:
+        st.session_state["address"] = self.scope, dict(self.saved)
+        if st.query_params.to_dict() != self.saved:
+            st.query_params.from_dict(self.work.settings)
 
-    def source(self, key: str | File | None, own: tuple[str, ...]) -> Source:
-        """Name what the page is working on. Call it once in a run, before reading any of the `own` settings.
+    def example(
+        self,
+        name: str,
+        label: str,
+        examples: Options,
+        own: Options | None = None,
+        keep: Collection[str] = (),
+        carry: Collection[str] = (),
+    ) -> str:
+        """Draw the box of the examples and the visitor's own work, and return the side that is shown.
 
         Parameters
         ----------
-        key
-            A built-in source's name, an uploaded file, or None while the file that is needed has not been uploaded.
+        name, label, examples
+            As for `choice`.
         own
-            The settings in the address that belong to the source. One that ends in a full stop is a prefix.
-
-        Returns
-        -------
-        Source
-            The source's further files, and its settings that do not stand in the address.
+            The kinds of own work that the box always lists. Without any, a main file makes the side `OWN`.
+        keep
+            The settings that go along to an example, and into fresh own work. One that ends in a full stop is a prefix.
+        carry
+            Further ones that go into fresh own work.
         """
-        history = self._history
-        history.own = own
-        if history.current is None:
-            history.follow_link(key, self.saved)
-        elif history.current != identity_of(key):
-            self.notes += history.switch(key, self.saved)
-        self.put(FILE, key.name if isinstance(key, File) else None)
-        history.put_away(self.saved)
-        source = Source(self.scope, key)
-        source.notes, source.used = self.notes, self.used
-        return source
+        work, options, first = self.work, {**examples, **(own or {})}, next(iter(examples))
+        work.own_sides, work.keep, work.carry, work.first_example = own or (OWN,), keep, carry, first
+        work.side = OWN if not own and FILE in self.saved else self.chosen(name, label, options)
+        own_settings = self.saved if work.side == OWN else work.aside.get(OWN, {})
+        if not own and FILE in own_settings:
+            options[OWN] = f"Your own: {own_settings[FILE]}"
 
-    def bind(self, name: str, shape: object, value: Any, write: Callable[[Any], object]) -> dict[str, Any]:
-        """Each source has its own widgets, so a value that the browser still holds for one cannot reach the next."""
-        if not self._history.owns(name):
-            return super().bind(name, shape, value, write)
-        drawn_for = self._history.current
+        def choose(side: str) -> None:
+            work.switch(side)
+            work.candidates.clear()
+            self.put(name, side or None, first)
 
-        def write_if_current(changed: Any) -> None:
-            # Replacing a file takes two runs, and the second may report the old source's widgets as changed.
-            if self._history.current == drawn_for:
-                write(changed)
-
-        return super().bind(name, (shape, drawn_for), value, write_if_current)
+        bound = self.bind(name, options, work.side, choose)
+        st.selectbox(label, list(options), format_func=options.__getitem__, **bound)
+        return work.side
 
     def columns(self, chart_first: bool = False) -> tuple[Any, Any]:
         """The controls and the main column. On a phone they stack, with the main one on top if `chart_first`."""
@@ -108,6 +107,13 @@ class Page(Controls):
             controls, main = st.columns([1, 2.9], gap="large")
         self._messages = main.empty()
         return controls, main
+
+    def refuse(self, names: list[str], error: InputError | None) -> None:
+        """Say why new files are not in use."""
+        reason = str(error)
+        if not any(name in reason for name in names):
+            reason = f"Cannot use {' and '.join(names)}. {reason}"
+        self._refusals.append(InputError(reason, error.remedy if error else None))
 
     def __enter__(self) -> Self:
         return self
@@ -119,43 +125,71 @@ class Page(Controls):
         messages = self._notices(error)
         if messages:
             self._messages.html("".join(message.html() for message in messages))
+        self._write_address()
         self.notes.clear()
-        st.session_state["address"] = self.scope, self.address
-        if st.query_params.to_dict() != self.address:
-            st.query_params.from_dict(self.address)
         return True
 
     def _notices(self, error: BaseException | None) -> list[Notice]:
-        notices = [Notice(note, "warning") for note in dict.fromkeys(self.notes)]
-        waiting = self._history.waiting
-        if waiting:
-            name = quoted(waiting[FILE]) if FILE in waiting else "a file of your own"
-            notices.append(Notice(f"This link was made for {name}. Load it, and the link's settings will apply."))
+        unchanged = "" if error else "\nNothing has changed: what follows is from before this upload."
+        notices = [Notice(self._advised(refusal) + unchanged, "error") for refusal in self._refusals]
+        notices += [Notice(note, "warning") for note in dict.fromkeys(self.notes)]
         if isinstance(error, InputError) and error.remedy == "data":  # Waiting for a file is no fault.
             notices.append(Notice(str(error)))
         elif error is not None:
-            notices.append(Notice(str(error), "error"))
+            notices.append(Notice(self._advised(error), "error"))
         return notices
 
-    def handout_button(self, content: Callable[[], Blocks], code: str = "", title: str = "") -> None:
+    def _advised(self, error: BaseException) -> str:
+        if isinstance(error, InputError) and error.remedy in self.advice:
+            return f"{error} {self.advice[error.remedy]}"
+        return str(error)
+
+    def handout_button(
+        self,
+        content: Callable[[], Blocks],
+        code: str = "",
+        title: str = "",
+        used: Collection[str] = (),
+        python: bool = True,
+    ) -> None:
         """Offer the page as one HTML file, and its numbers as Python.
 
-        The handout is made only when it is asked for, in another thread, so `content` must not call Streamlit.
+        Parameters
+        ----------
+        content
+            It is called only when the handout is asked for, in another thread, so it must not call Streamlit.
+        code, title
+            The Python, and a title in place of the page's.
+        used
+            The settings that the result used; one that ends in a full stop is a prefix. The handout lists them after
+            the files and their reading options.
+        python
+            Whether the handout has the code too.
         """
-        link, settings = f"/{self.entry.path}", dict(self.used)
+        link, settings = f"/{self.entry.path}", self._listing(used)
         if self.saved:
             link += f"?{urlencode(self.saved)}"
         with st.container(horizontal=True, key="handout"):
             st.download_button(
                 "Download handout",
-                lambda: handout(title or self.entry.title, content(), settings, link, code),
+                lambda: handout(title or self.entry.title, content(), settings, link, code if python else ""),
                 f"cpest-{self.entry.path or 'explorer'}.html",
                 "text/html",
                 help="One HTML file with this page's charts, tables and settings. It works offline.",
                 on_click="ignore",
             )
             if code:
-                st.expander("The same in Python").code(code, wrap_lines=True)
+                draw.python(code)
+
+    def _listing(self, used: Collection[str]) -> list[tuple[str, str]]:
+        """The files that were read, their options and the settings that were used, by their labels."""
+        listing = [(slot.label, self.saved[slot.name]) for slot in dict.fromkeys(self.files_read)]
+        for name, about in dict(self.described).items():
+            text = self.saved.get(name, about.default)
+            is_option = name.partition(".")[0].endswith(FILE) and text != about.default
+            if text and (is_option or among(name, used)):
+                listing.append((about.label, about.words(text)))
+        return listing
 
 
 def downloads(table: Callable[[], pd.DataFrame], name: str, what: str = "", xlsx: bool = True) -> None:

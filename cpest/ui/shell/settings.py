@@ -4,12 +4,14 @@ A setting can be read without drawing its widget. One that is at its default is 
 """
 
 import json
-from collections.abc import Callable, Container, Iterable, Mapping
-
-import streamlit as st
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, MutableMapping
+from copy import copy
+from typing import Self
 
 from cpest.common.errors import InputError, listed, plain, quoted
 from cpest.common.parameters import Parameter
+from cpest.ui.shell.files import File
+from cpest.ui.shell.work import Description, Slot, Work, under, works
 
 Options = Mapping[str, str]
 """Each option's name in a link, and its label."""
@@ -31,17 +33,67 @@ def parse_items(text: str) -> list[str] | None:
     return None
 
 
-class Settings:
-    """The settings of one scope, which is a page, a form or a source.
+class _Prefixed(MutableMapping[str, str]):
+    """The settings whose names start with a prefix, without it."""
 
-    Reading a setting lists it in the handout, so a page reads only those that have an effect.
-    """
+    def __init__(self, settings: MutableMapping[str, str], prefix: str) -> None:
+        self._settings, self._prefix = settings, prefix
+
+    def __getitem__(self, name: str) -> str:
+        return self._settings[self._prefix + name]
+
+    def __setitem__(self, name: str, text: str) -> None:
+        self._settings[self._prefix + name] = text
+
+    def __delitem__(self, name: str) -> None:
+        del self._settings[self._prefix + name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(under(self._settings, self._prefix))
+
+    def __len__(self) -> int:
+        return len(under(self._settings, self._prefix))
+
+
+class Settings:
+    """One run's view of a page's settings."""
 
     def __init__(self, scope: str) -> None:
-        self.scope = scope
-        self.saved: dict[str, str] = st.session_state.setdefault(f"saved:{scope}", {})
-        self.notes: list[str] = st.session_state.setdefault(f"notes:{scope}", [])
-        self.used: dict[str, str] = {}
+        self.scope, self.prefix = scope, ""
+        self.work = works().setdefault(scope, Work())
+        self.saved: MutableMapping[str, str] = self.work.settings
+        self.notes = self.work.notes
+        self.new: set[str] = set()  # While a file is tried: its slot, unless a link was waiting for it.
+        self.files_read: list[Slot] = []
+        self.described: list[tuple[str, Description]] = []  # Each setting that this run has read, in order.
+
+    def on(self, work: Work) -> Self:
+        """The same view of other work."""
+        view = copy(self)
+        view.work, view.saved, view.notes = work, work.settings, work.notes
+        view.new, view.files_read, view.described = set(), [], []
+        return view
+
+    def part(self, prefix: str, saved: dict[str, str] | None = None) -> Self:
+        """The settings under a prefix, such as a file's reading options; or `saved`, standing in for them."""
+        part = copy(self)
+        part.prefix = self.prefix + prefix
+        part.saved = _Prefixed(self.saved, prefix) if saved is None else saved
+        return part
+
+    def under(self, prefix: str) -> dict[str, str]:
+        """The settings whose names start with the prefix, by the rest of their names."""
+        return under(self.saved, prefix)
+
+    def file(self, slot: Slot) -> File | None:
+        """The file in a slot. One that the address names, and that is not here, is asked for."""
+        file = self.work.file(slot.name)
+        if file is None and slot.name in self.work.settings:
+            name = quoted(self.work.settings[slot.name])
+            raise InputError(f"This link was made for {name}. Load it under “{slot.label}” to see its answer.", "data")
+        if file:
+            self.files_read.append(slot)
+        return file
 
     def put(self, name: str, text: str | None, default: str | None = None) -> None:
         """Store a setting. None, or the default, removes it."""
@@ -56,17 +108,38 @@ class Settings:
             if name.startswith(prefixes):
                 del self.saved[name]
 
-    def read(self, name: str, label: str, default: str | None, check: Callable[[str], str] = str) -> str | None:
-        """A setting's text, as `check` tidies it. One that `check` refuses gives way to the default, with a note."""
+    def drop(self, name: str, label: str, reason: str) -> None:
+        """Remove a setting that no longer applies, with a note."""
         if name in self.saved:
-            try:
-                self.put(name, check(self.saved[name]), default)
-            except InputError as error:
-                self.notes.append(f"{error} The default is used instead.")
-                del self.saved[name]
-        text = self.saved.get(name, default)
-        if label and text:
-            self.used[label] = text
+            self.notes.append(f"“{label}” was {quoted(self.saved.pop(name))}, and is dropped. {reason}")
+
+    def describe(self, name: str, label: str, text: str) -> None:
+        """Say how the handout should list a setting that has a widget of the page's own."""
+        self._describe(name, Description(label, text, lambda _: text))
+
+    def _describe(self, name: str, description: Description) -> None:
+        self.described.append((self.prefix + name, description))
+        self.work.descriptions[self.prefix + name] = description
+
+    def read(
+        self,
+        name: str,
+        label: str,
+        default: str | None,
+        check: Callable[[str], str] = str,
+        words: Callable[[str], str] = str,
+    ) -> str | None:
+        """A setting's text, as `check` tidies it. One that `check` refuses gives way to the default, with a note."""
+        if label:
+            self._describe(name, Description(label, default, words))
+        if name not in self.saved:
+            return default
+        try:
+            text = check(self.saved[name])
+        except InputError as error:
+            self.drop(name, label or name, str(error))
+            return default
+        self.saved[name] = text
         return text
 
     def optional(self, parameter: Parameter) -> float | None:
@@ -86,15 +159,12 @@ class Settings:
 
         def check(text: str) -> str:
             if text not in options:
-                raise InputError(f"{name} = {quoted(text)} is not one of {listed(options)}.")
+                raise InputError(f"It is not one of {listed(filter(None, options))}.")
             return text
 
         if default is None:
             default = next(iter(options))
-        option = str(self.read(name, "", default, check))
-        if label:
-            self.used[label] = options[option]
-        return option
+        return str(self.read(name, label, default, check, lambda option: options.get(option, option)))
 
     def flag(self, name: str, label: str, default: bool = False) -> bool:
         """A setting that is on or off."""
@@ -113,13 +183,12 @@ class Settings:
         def check(text: str) -> str:
             items = parse_items(text)
             if items is None:
-                raise InputError(f"{name} = {quoted(text)} is not a list of the options here.")
+                raise InputError("It is not a list of the options here.")
             dropped = [item for item in items if item not in options]
             if dropped:
                 self.notes.append(f"Dropped from “{label}”, since there is no such option here: {listed(dropped)}.")
             return json.dumps(tidy([item for item in items if item in options]))
 
-        items: list[str] = json.loads(str(self.read(name, "", json.dumps(default), check)))
-        if items:
-            self.used[label] = ", ".join(items)
+        text = self.read(name, label, json.dumps(default), check, lambda text: ", ".join(parse_items(text) or ()))
+        items: list[str] = json.loads(str(text))
         return items

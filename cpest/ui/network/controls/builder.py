@@ -25,7 +25,7 @@ from cpest.ui.shell.blocks import Heading, Notice, call, small
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember, widget_changed
 from cpest.ui.shell.settings import named
-from cpest.ui.shell.sources import FILE
+from cpest.ui.shell.work import FILE
 
 CUTS = "cuts."
 EDGES_HELP = (
@@ -78,15 +78,14 @@ class Builder:
     def load(self) -> Loaded | None:
         """The network of the edges. Without usable edges there is none, and the reason stands by their box."""
         try:
-            loaded = self._built()
+            return self._built()
         except InputError:
             return None
-        binned = [name for name in loaded.net.states if is_binned(loaded.net, name)]
-        if set(binned) <= set(self.binning["cuts"] or ()):
-            del self.page.used[BINS.label]
-        for name in set(self.binning["cuts"] or ()) - set(binned):
-            del self.page.used[f"Cut points of {name}"]
-        return loaded
+
+    def used(self, loaded: Loaded) -> list[str]:
+        """The settings that made the network."""
+        binned, cuts = [name for name in loaded.net.states if is_binned(loaded.net, name)], self.binning["cuts"] or ()
+        return ["edges", *(CUTS + name if name in cuts else BINS.name for name in binned)]
 
     def _built(self) -> Loaded:
         def build() -> Loaded:
@@ -119,7 +118,6 @@ class Builder:
         listing = content.columns(self.table, states)
         draw.blocks(listing)
         if not outcome:
-            self.page.used.pop("Outcome")
             return Report(listing, self.table.summary(), [])
 
         counts = columns.frame[outcome].value_counts()

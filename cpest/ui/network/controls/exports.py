@@ -27,8 +27,8 @@ def download_buttons(loaded: Loaded, report: Report, view: str, options: dict[st
         )
 
 
-def handout_button(page: Page, loaded: Loaded, drawing: Drawing, report: Report) -> None:
+def handout_button(page: Page, loaded: Loaded, drawing: Drawing, report: Report, used: list[str]) -> None:
     """The handout of the open tab, with the graph and the notes on the data; and the same in Python."""
     blocks: Blocks = [small(loaded.describe()), *report.blocks, Heading("The graph"), drawing]
     blocks += [small(note) for note in loaded.notes]
-    page.handout_button(lambda: blocks, "\n".join(["from cpest import networks", "", *loaded.code, *report.code]))
+    page.handout_button(lambda: blocks, "\n".join(["from cpest import networks", "", *loaded.code, *report.code]), used=used)

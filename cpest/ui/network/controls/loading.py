@@ -15,71 +15,83 @@ from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.discrete import BINS
 from cpest.ui.network.controls import what_if
 from cpest.ui.network.loaded import Loaded
-from cpest.ui.shell import draw
+from cpest.ui.shell import draw, reading, uploads
 from cpest.ui.shell.blocks import Notice, call, small
-from cpest.ui.shell.data_form import data_table
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import remember
-from cpest.ui.shell.sources import Source
+from cpest.ui.shell.session import read_once, remember
+from cpest.ui.shell.work import FILE, Slot
 
+OWN_KINDS = {"edges": "Start from my table…", "file": "Upload a network…"}
 KINDS = {
     "asia": "Asia, the chest clinic",
     "naive_bayes": "Naive Bayes, for spam",
     "drugs": "Naive Bayes, on the drug data",
-    "edges": "Start from my table…",
-    "file": "Upload a network…",
 }
 BUILT_IN = {"asia": networks.asia(), "naive_bayes": networks.naive_bayes()}
 CREDITS = {"asia": "Network: Lauritzen and Spiegelhalter (1988).", "naive_bayes": "This network is made up."}
-OWN_SETTINGS = (
-    *("query", "evidence", "view", "target", "variable"),
-    *("data", "incomplete", "table."),
-    *("outcome", "edges", "bins", "cuts."),
-)
+KEEP = ("size", "seed", "t", "alpha", "bdeu", "repeats", "splits")  # These say nothing about one network.
 DATA_ORIGINS = {"sample": "Sampled", "file": "My own"}
 SIZE = p.SIZE.but(slider=(10, 1000))
 NETWORK_FORMATS = "BIF, XMLBIF, Hugin .net, GeNIe .xdsl or Netica .dne"
 TABLE_FORMATS = "CSV, xlsx, ARFF or Parquet, with a column for each variable. Values may be missing."
+NETWORK = Slot(FILE, "Network file", f"{NETWORK_FORMATS}.")
+TABLE = Slot(FILE, "Data table", TABLE_FORMATS, is_table=True)
+DATA = TABLE._replace(name="data_file")
 
 
 def choose_kind(page: Page) -> str:
-    """The box Network. For a visitor's own file, the handout names the file instead."""
-    kind = page.choice("network", "Network", KINDS)
-    if kind in ("edges", "file"):
-        del page.used["Network"]
-    return kind
+    """The box Network."""
+    return page.example("network", "Network", KINDS, OWN_KINDS, keep=KEEP, carry=("query", "evidence"))
 
 
 def own_table(page: Page) -> DataTable:
     """Draw the uploader of a table that has no network yet, and read it."""
-    file = page.upload("table", "Data table", TABLE_FORMATS)
-    source = page.source(file, OWN_SETTINGS)
-    if file is None:
+    uploads.uploader(page, TABLE)
+    table = reading.data_table(page, TABLE)
+    if table is None:
         raise InputError("Upload a table with a row for each case. cpest will suggest a graph for its columns.", "data")
-    return data_table(source, file)
+    return table
 
 
 def network_with_data(page: Page, kind: str) -> Loaded:
     """Draw the controls of a built-in or uploaded network and of its data, and load both."""
     if kind == "drugs":
-        page.source(kind, OWN_SETTINGS)
         bins = page.integer(BINS)
         return remember("loaded", (kind, bins), lambda: _drugs(bins))
 
-    if kind == "file":
-        file = page.upload("network", "Network file", f"{NETWORK_FORMATS}.")
-        source = page.source(file, OWN_SETTINGS)
-        if file is None:
-            raise InputError(f"Upload a network: {NETWORK_FORMATS}.", "data")
-        net = remember("network", file, lambda: networks.read_network(file.content))
-        name, code = file.name, f"net = networks.read_network({file.name!r})"
-    else:
-        source = page.source(kind, OWN_SETTINGS)
-        net, name, code = BUILT_IN[kind], KINDS[kind], f"net = networks.{kind}()"
+    def read(view: Page) -> None:
+        net, name, code = _network(view, kind)
+        if not _is_sampled(view, net):
+            _uploaded(view, net, name, code, CREDITS.get(kind, ""))
 
-    if net.tables and page.choice("data", "Data", DATA_ORIGINS, widget=st.radio, horizontal=True) == "sample":
+    if kind == "file":
+        uploads.uploader(page, NETWORK)
+    uploads.accept(page, read, NETWORK, DATA)
+    net, name, code = _network(page, kind)
+    if net.tables:
+        page.choice("data", "Data", DATA_ORIGINS, widget=st.radio, horizontal=True)
+    if _is_sampled(page, net):
         return _sampled(page, net, name, code, CREDITS.get(kind, ""))
-    return _uploaded(source, net, name, code, CREDITS.get(kind, ""))
+    uploads.uploader(page, DATA)
+    reading.form(page, DATA, tuple(net.states))
+    return _uploaded(page, net, name, code, CREDITS.get(kind, ""))
+
+
+def _network(page: Page, kind: str) -> tuple[Network, str, str]:
+    """The network, its name, and the Python that loads it."""
+    if kind != "file":
+        return BUILT_IN[kind], KINDS[kind], f"net = networks.{kind}()"
+    file = page.file(NETWORK)
+    if file is None:
+        raise InputError(f"Upload a network: {NETWORK_FORMATS}.", "data")
+    net = read_once(file, "network", lambda: networks.read_network(file.content))
+    return net, file.name, f"net = networks.read_network({file.name!r})"
+
+
+def _is_sampled(page: Page, net: Network) -> bool:
+    if not net.tables:  # So the visitor's table stays in use, if the next network has tables.
+        page.put("data", "file")
+    return page.chosen("data", "Data", DATA_ORIGINS) == "sample"
 
 
 def _sampled(page: Page, original: Network, name: str, code: str, credit: str) -> Loaded:
@@ -98,22 +110,20 @@ def _sampled(page: Page, original: Network, name: str, code: str, credit: str) -
     return remember("loaded", (net, size, seed), sample)
 
 
-def _uploaded(source: Source, net: Network, name: str, code: str, credit: str) -> Loaded:
-    file = source.upload("data", "Data table", TABLE_FORMATS)
-    if file is None:
+def _uploaded(page: Page, net: Network, name: str, code: str, credit: str) -> Loaded:
+    file, table = page.file(DATA), reading.table(page, DATA, tuple(net.states))
+    if file is None or table is None:
         raise InputError(f"Upload a data table for {name}, with a column for each variable.", "data")
-    table = data_table(source, file, expected=tuple(net.states))
 
     def match() -> Loaded:
         try:
             matched = match_data(table, net, keep_incomplete=True)
         except InputError as error:
-            advice = " Under “How to read the data”, you can leave out bad rows." if error.remedy == "skip" else ""
-            raise InputError(f"{file.name} does not fit {name}. {error}{advice}") from None
-        reading = call("networks.read_data", repr(file.name), "net", keep_incomplete=True, **table.options.keywords())
+            raise InputError(f"{file.name} does not fit {name}. {error}", error.remedy) from None
+        loading = call("networks.read_data", repr(file.name), "net", keep_incomplete=True, **table.options.keywords())
         notes = [*net.notes, *matched.notes]
         problems = [*net.notes, *table.notes]
-        return Loaded(name, net, matched.frame, file.name, [code, f"data = {reading}"], notes, problems, credit)
+        return Loaded(name, net, matched.frame, file.name, [code, f"data = {loading}"], notes, problems, credit)
 
     return remember("loaded", (net, table), match)
 
@@ -150,6 +160,14 @@ def chosen_rows(page: Page, loaded: Loaded) -> Loaded:
         return replace(loaded, data=data, code=[*loaded.code, "data = data.dropna()"], left_out=incomplete)
 
     return remember("complete rows", loaded, complete_rows)
+
+
+def used(loaded: Loaded, kind: str) -> list[str]:
+    """The settings that made the network and its data."""
+    names = ["incomplete"] if kind in OWN_KINDS else ["network", "incomplete"]
+    if kind == "drugs":
+        names.append(BINS.name)
+    return [*names, SIZE.name, p.SEED.name, what_if.PREFIX] if loaded.sampled else names
 
 
 def describe(loaded: Loaded) -> None:

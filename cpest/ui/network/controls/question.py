@@ -18,7 +18,7 @@ from cpest.ui.shell.blocks import Notice
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember, widget_changed
 from cpest.ui.shell.settings import named, parse_items
-from cpest.ui.shell.sources import FILE
+from cpest.ui.shell.work import FILE
 
 ROLES = {"query": "Query", "evidence": "Evidence"}
 PLACEHOLDERS = {"query": "What to ask about", "evidence": "What is known"}
@@ -96,7 +96,7 @@ class QuestionForm:
             **self.page.bind(role, labels, chosen, lambda items: self._set(role, items)),
         )
         if chosen:
-            self.page.used[label] = ", ".join(labels[item] for item in chosen)
+            self.page.describe(role, label, ", ".join(labels[item] for item in chosen))
         dropped = [_readable(item) for item in self.items[role] if resolve(net, item) is None]
         if dropped:
             reason = "the network has no such variable or state now"

@@ -1,6 +1,5 @@
 """The question that is put to the rules: the threshold, the accepted share of false rules, and the filters."""
 
-from copy import copy
 from functools import partial
 
 import streamlit as st
@@ -35,18 +34,23 @@ def answer(page: Controls, loaded: Loaded, assumed: Assumed, question: Question)
     """Assess the rules, with a progress bar if that takes long, and apply the filters."""
     evidence = _evidence(loaded)
     assessed = remember("assessed", (evidence, assumed.base), lambda: Assessed(loaded, evidence, assumed.base))
-
-    def least(parameter: p.Parameter) -> float:
-        return page.value(parameter) if parameter.name in page.saved else 0
-
     question = question._replace(
-        only_class=page.chosen("class", "Class" if "class" in page.saved else "", _classes(assessed)),
-        least_estimate=least(LEAST_ESTIMATE),
-        least_significance=least(LEAST_SIGNIFICANCE),
+        only_class=page.chosen("class", "Class", _classes(assessed)),
+        least_estimate=page.value(LEAST_ESTIMATE),
+        least_significance=page.value(LEAST_SIGNIFICANCE),
         order=page.chosen("order", "Order", ORDERS),
     )
     inputs = assessed, assumed.rules, assumed.method, question
     return remember("answer", inputs, lambda: Answer(*inputs))
+
+
+def used(answer: Answer) -> list[str]:
+    """The settings that bear on the answer. A filter that is off does not."""
+    question = answer.question
+    filters = {"class": question.only_class, LEAST_ESTIMATE.name: question.least_estimate}
+    filters[LEAST_SIGNIFICANCE.name] = question.least_significance
+    assumed = ["noise", "noise.", "prior.", "noise_model", "noisy_test", "method", "m", "domain_size", "t"]
+    return ["example", THRESHOLD.name, FALSE_SHARE.name, "order", *assumed, *filter(filters.get, filters)]
 
 
 def _evidence(loaded: Loaded) -> Evidence:
@@ -65,11 +69,9 @@ def _classes(assessed: Assessed) -> dict[str, str]:
 
 def filters(page: Controls, answer: Answer) -> None:
     """Draw the filters that `answer` has read, side by side in the current container."""
-    form = copy(page)
-    form.used = {}  # Drawing a widget must not list a filter that is off in the handout.
     if len(answer.assessed.class_names) > 1:
-        form.choice("class", "Class", _classes(answer.assessed), label_visibility="collapsed", width=170)
-    form.choice("order", "Order", ORDERS, label_visibility="collapsed", width=225)
+        page.choice("class", "Class", _classes(answer.assessed), label_visibility="collapsed", width=170)
+    page.choice("order", "Order", ORDERS, label_visibility="collapsed", width=225)
     with st.popover("More filters"):
-        form.slider(LEAST_ESTIMATE)
-        form.slider(LEAST_SIGNIFICANCE)
+        page.slider(LEAST_ESTIMATE)
+        page.slider(LEAST_SIGNIFICANCE)

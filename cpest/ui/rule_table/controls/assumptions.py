@@ -44,12 +44,12 @@ def controls(page: Controls, loaded: Loaded, compares_estimators: bool, beside_n
     own = remember("own values", loaded, lambda: _own_values(table))
     with beside_noise:
         noise = _noise(page, own)
-    with st.expander("P(C) and η by class"):
+    with page.folded("P(C) and η by class"):
         _class_boxes(page, own, noise)
-    prior, class_noise = _by_class(page, own, prior_of), _by_class(page, own, _noise_of)
+        prior, class_noise = _by_class(page, own, prior_of), _by_class(page, own, _noise_of)
     noisy = bool(noise if noise is not None else own["noise"].to_numpy().any()) or any(class_noise.values())
 
-    with st.expander("The paper's estimator"):
+    with page.folded("The paper's estimator"):
         method, parameters = _estimator(page, RuleTable(table), compares_estimators)
         t = page.slider(p.T)
         model = page.choice("noise_model", "Noise model", MODELS, widget=st.radio) if noisy else "exact"
@@ -97,7 +97,6 @@ def _class_boxes(page: Controls, own: pd.DataFrame, noise: float | None) -> None
     names = list(own.index)
     if len(names) > MOST_LISTED:
         names = page.several("classes", "Classes", names, names[:1])
-        page.used.pop("Classes", None)  # It only chooses which boxes are shown.
     for name in names:
         rate = _span(own.loc[name, "noise"]) if noise is None else number(noise)
         page.per_class(name, {prior_of(name): _span(own.loc[name, "prior"]), _noise_of(name): rate})
@@ -107,6 +106,8 @@ def _by_class(page: Controls, own: pd.DataFrame, parameter: Callable[[str], p.Pa
     """The values that were typed for classes of this table."""
     prefix = parameter("").name
     names = [setting.removeprefix(prefix) for setting in page.saved if setting.startswith(prefix)]
+    for name in set(names) - set(own.index):
+        page.drop(parameter(name).name, parameter(name).label, "These rules have no such class.")
     typed = {name: page.optional(parameter(name)) for name in names if name in own.index}
     return {name: value for name, value in typed.items() if value is not None}
 

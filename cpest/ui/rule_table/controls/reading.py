@@ -13,9 +13,9 @@ from cpest.rules.readers.recognition import rule_cells
 from cpest.tables.source import load_source
 from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell import draw
+from cpest.ui.shell import reading as tables
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.controls import Controls
-from cpest.ui.shell.data_form import DECIMAL_MARKS, HEADERS
 from cpest.ui.shell.files import File
 from cpest.ui.shell.session import remember
 from cpest.ui.shell.settings import named
@@ -39,60 +39,33 @@ OTHER_ROLES = {
     "truth": "Truth",
     "noise": "η",
 }
-LABELS = {
-    "skip": "Go on without bad rows",
-    "map": "Map columns",
-    "decimal": "Decimal mark",
-    "encoding": "Encoding",
-    "header": "The first row",
-    "names": "Column names",
-    "missing": "Missing-value marks",
-    "class_order": "Order of the classes",
-    "feature_names": "Names of the features",
-}
+LABELS = {"map": "Map columns", "class_order": "Order of the classes", "feature_names": "Names of the features"}
 # Each box's placeholder and help.
 TEXT_BOXES = {
-    "encoding": ("Unicode or Western", "Such as cp1251, gbk or shift_jis."),
-    "names": ("rule, r, n", "For a table of rules without a header."),
-    "missing": ("NA, -99", "Cells that mean that a figure is not given."),
     "class_order": ("no, yes", "For a tool that prints a count for each class without naming them, as Orange does."),
     "feature_names": ("age, income", "For a tree that says feature_0 or x[0]: the columns it was fitted on, in order."),
 }
-RARE = {"decimal", "header", *TEXT_BOXES}
 REST = p.PRIOR.but(name="rest", label="P(C) of every class left empty")
 MOST_ASKED = 24
 PREVIEW_ROWS = 5
-WIDTH, NARROW = 185, 168
+WIDTH = tables.WIDTH
+
+
+class MissingPriorError(InputError):
+    """The refusal of rules without P(C). `classes` are all that the file gives none for."""
+
+    classes: list[str]
 
 
 def options(form: Controls) -> dict[str, Any]:
-    """The keywords for `read_rules`. Only those that the user has set are listed in the handout."""
-
-    def text(name: str, label: str) -> str | None:
-        return (form.read(name, label, None) or "").strip() or None
-
-    def names(name: str) -> list[str] | None:
-        typed = text(name, LABELS[name])
-        return [part.strip() for part in typed.split(",")] if typed else None
-
-    return {
-        "total": form.optional(p.TOTAL),
-        "skip_bad_rows": form.flag("skip", LABELS["skip"] if "skip" in form.saved else ""),
-        "sheet": form.read("sheet", "Sheet", None),
-        "decimal": text("decimal", LABELS["decimal"]),
-        "encoding": text("encoding", LABELS["encoding"]),
-        "header": {"yes": True, "no": False}.get(text("header", LABELS["header"]) or ""),
-        "names": names("names"),
-        "missing": names("missing"),
-        "class_order": names("class_order"),
-        "feature_names": names("feature_names"),
-        "columns": _mapping(form) or None,
-    }
+    """The keywords for `read_rules`."""
+    names = {name: tables.comma_separated(form.read(name, LABELS[name], "")) or None for name in TEXT_BOXES}
+    return tables.options(form).keywords() | names | {"total": form.optional(p.TOTAL), "columns": _mapping(form) or None}
 
 
 def _mapping(form: Controls) -> dict[str, str]:
     """Every column that has been mapped so far, even if the counts have not."""
-    if not form.flag("map", ""):
+    if form.saved.get("map") == "0":
         return {}
     labels = {role: COUNT_ROLES[role] for role in WAYS[form.chosen("way", "", named(WAYS))]} | OTHER_ROLES
     columns = {role: form.read(f"column.{role}", f"Column for “{label}”", None) for role, label in labels.items()}
@@ -103,45 +76,42 @@ def prior_of(name: str) -> p.Parameter:
     return p.PRIOR.but(name=f"prior.{name}", label=f"P(C) of {name or 'all rules'}")
 
 
-def priors(form: Controls, classes: list[str]) -> dict[str, float | None]:
-    """What has been typed for the classes that lack a P(C)."""
-    return {name: form.optional(prior_of(name)) or form.optional(REST) for name in classes}
+def with_priors(form: Controls, raw: Loaded) -> Loaded:
+    """The rules with what has been typed for the classes that lack a P(C)."""
+    priors = {name: form.optional(prior_of(name)) or form.optional(REST) for name in raw.classes_without_prior}
+    try:
+        return remember("completed", (raw, priors), lambda: raw.with_priors(priors))
+    except InputError as error:
+        refusal = MissingPriorError(str(error), error.remedy)
+        refusal.classes = raw.classes_without_prior
+        raise refusal from None
 
 
-def widgets(source: Controls, file: File, loaded: Loaded | None, counted: bool) -> None:
-    """Draw the form. `loaded` is what the file gave, if it could be read, and `counted` says that there is data."""
-    form = Controls(source.scope)  # Drawing a widget must not list an option that has no effect in the handout.
-    if loaded:
-        _prior_boxes(form, loaded.classes_without_prior)
+def widgets(form: Controls, file: File, loaded: Loaded | None, error: InputError | None, counted: bool) -> None:
+    """Draw the form. `loaded` is what the file gave, or `error` why it gave nothing. `counted` says there is data."""
+    _prior_boxes(form, error.classes if isinstance(error, MissingPriorError) else list(form.under("prior.")))
+    unmapped = error is not None and error.remedy == "columns"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not counted or p.TOTAL.name in form.saved:
             form.maybe(p.TOTAL, "From the file", width=WIDTH)
-        form.toggle("skip", LABELS["skip"])
-        mapping = form.toggle("map", LABELS["map"])
-    if mapping or remember("is workbook", file, lambda: _is_workbook(file)):
-        _cell_widgets(form, file, mapping)
+        for name, (placeholder, about) in TEXT_BOXES.items():
+            form.text(name, LABELS[name], placeholder=placeholder, help=about, width=WIDTH)
+        is_workbook = remember("is workbook", file, lambda: _is_workbook(file))
+        tables.fields(form, _cells(form, file)[1] if is_workbook else (), without=["day_first"])
+        mapping = form.toggle("map", LABELS["map"], unmapped or bool(form.under("column.")))
+    if mapping:
+        _mapper(form, _cells(form, file)[0])
     if mapping and loaded:
         _preview(loaded.table)
-    with st.expander("Encoding, header and names", expanded=form.saved.get("asked") in RARE):
-        _rare_widgets(form)
-
-
-def _rare_widgets(form: Controls) -> None:
-    with st.container(horizontal=True):
-        form.choice("decimal", LABELS["decimal"], DECIMAL_MARKS, width=NARROW)
-        form.choice("header", LABELS["header"], HEADERS, width=NARROW)
-        for name, (placeholder, about) in TEXT_BOXES.items():
-            form.text(name, LABELS[name], placeholder=placeholder, help=about, width=NARROW)
 
 
 def _prior_boxes(form: Controls, classes: list[str]) -> None:
-    if not classes:
-        return
-    with st.container(horizontal=True):
-        for name in classes[:MOST_ASKED]:
-            with st.container(width=WIDTH):
-                form.per_class(name, {prior_of(name): "Needed"})
-    if len(classes) > 1:
+    if classes:
+        with st.container(horizontal=True):
+            for name in classes[:MOST_ASKED]:
+                with st.container(width=WIDTH):
+                    form.per_class(name, {prior_of(name): "Needed"})
+    if len(classes) > 1 or REST.name in form.saved:
         form.maybe(REST, "None", width=260)
 
 
@@ -152,29 +122,24 @@ def _is_workbook(file: File) -> bool:
         return False
 
 
-def _cell_widgets(form: Controls, file: File, mapping: bool) -> None:
-    """The choice of a sheet, and of the columns."""
-    given = options(form)
-    keywords = {name: given[name] for name in ("sheet", "encoding", "header", "names")}
+def _cells(form: Controls, file: File) -> tuple[pd.DataFrame | InputError, list[str]]:
+    """The file's first rows, or why it has none; and its sheets."""
+    given = tables.options(form)
 
     def peek() -> tuple[pd.DataFrame, list[str]]:
-        cells = rule_cells(file.content, ReadOptions.of(**keywords))
+        cells = rule_cells(file.content, ReadOptions(table=given))
         return cells.frame.head(PREVIEW_ROWS).copy(), cells.sheets
 
     try:
-        head, sheets = remember("cells", (file, keywords), peek)
+        return remember("cells", (file, given), peek)
     except InputError as error:
-        if sheet := keywords["sheet"]:  # The chosen sheet cannot be read, and there must be a way back.
-            form.choice("sheet", "Sheet", {"": "The likeliest", sheet: sheet}, width=260)
-        draw.blocks([small(f"There are no columns to map: {error}")])
+        return error, []
+
+
+def _mapper(form: Controls, head: pd.DataFrame | InputError) -> None:
+    if isinstance(head, InputError):
+        draw.blocks([small(f"There are no columns to map: {head}")])
         return
-    if len(sheets) > 1:
-        form.choice("sheet", "Sheet", {"": "The likeliest"} | named(sheets), width=260)
-    if mapping:
-        _mapper(form, head)
-
-
-def _mapper(form: Controls, head: pd.DataFrame) -> None:
     st.dataframe(head, hide_index=True, alt="The file's first rows")
 
     def column_box(role: str, label: str) -> None:
