@@ -64,7 +64,9 @@ def the_paper(page: Page) -> None:
         blocks = common + paper.reliability(rerun, method)
         draw.blocks(blocks)
         downloads(lambda: rerun.errors, "cpest-paper", "errors as", xlsx=False)
-        page.handout_button(lambda: blocks, paper.code(**job.keywords), used=["model", "score", "repeats", "seed", "table_5"])
+        page.handout_button(
+            lambda: blocks, paper.code(**job.keywords), used=["model", "score", "repeats", "seed", "table_5"]
+        )
 
 
 def error_against_noise(page: Page) -> None:
@@ -80,7 +82,9 @@ def error_against_noise(page: Page) -> None:
         right, wrong = jobs.study("noise", job.keywords, job, public=True)
         blocks = noise.study(right, wrong, actual)
         draw.blocks(blocks)
-        page.handout_button(lambda: blocks, noise.code(**job.keywords), used=["true_noise", "method", "repeats", "seed"])
+        page.handout_button(
+            lambda: blocks, noise.code(**job.keywords), used=["true_noise", "method", "repeats", "seed"]
+        )
 
 
 with Page("lab") as page:

@@ -58,7 +58,9 @@ with Page("rules") as page:
     with main:
         listing.download_buttons(answer)
         page.handout_button(
-            lambda: exports.handout(answer, assumed.tuning, assumed.overrides, opened), exports.code(answer), used=asking.used(answer)
+            lambda: exports.handout(answer, assumed.tuning, assumed.overrides, opened),
+            exports.code(answer),
+            used=asking.used(answer),
         )
         if loaded.file.credit:
             draw.blocks([small(loaded.file.credit)])

@@ -48,8 +48,29 @@ def ran(runnable):
     return app
 
 
+def _markup(app):
+    return " ".join(each.proto.body for each in app.get("html"))
+
+
 def said(app):
-    return unescape(re.sub("<[^>]*>", " ", " ".join(each.proto.body for each in app.get("html"))))
+    """The page's text, without its Python."""
+    return unescape(re.sub(r"<(pre|script|style)\b.*?</\1>|<[^>]*>", " ", _markup(app), flags=re.DOTALL))
+
+
+def snippet(app):
+    """The page's Python, or "" if it has none."""
+    code = re.search('<pre class="cp-code">(.*?)</pre>', _markup(app), re.DOTALL)
+    return unescape(code[1]) if code else ""
+
+
+def address(app):
+    return {name: "".join(value) for name, value in app.query_params.items()}
+
+
+def listed_settings(handout):
+    """The settings that a handout lists, by label."""
+    listing = unescape(handout.decode().rpartition("Settings: ")[2].partition(".\nMade by")[0])
+    return dict(setting.split(" = ", 1) for setting in listing.split("; "))
 
 
 def labelled(widgets, label):

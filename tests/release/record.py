@@ -25,7 +25,7 @@ from click.testing import CliRunner
 from cpest import data
 from cpest.cli import commands
 from tests.conftest import SAMPLES, STORED
-from tests.pages import opened
+from tests.pages import opened, snippet
 
 MODULES = ["cpest", "cpest.networks", "cpest.lab", "cpest.data"]
 PLACES = {"STORED": STORED, "SAMPLES": SAMPLES, "DATA": data.DRUGS.parent}
@@ -121,8 +121,7 @@ def run_snippet(app, files):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name, content in files.items():
             Path(name).write_bytes(content)
-        if app.code:
-            exec(app.code[0].value, variables)
+        exec(app.code[0].value if app.code else snippet(app), variables)  # The releases used st.code.
     return variables
 
 

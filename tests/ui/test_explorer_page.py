@@ -15,6 +15,7 @@ from cpest.ui.explorer.handout import explorer_handout, settings_with_effect
 from cpest.ui.explorer.settings import Address
 from cpest.ui.explorer.spec import explorer_spec, scenario_spec
 from cpest.ui.explorer.stories import STORIES
+from tests import pages
 from tests.javascript import explorer_text, explorer_texts, run
 from tests.pages import opened
 
@@ -113,7 +114,7 @@ def test_a_new_estimator_is_right_on_the_page_and_in_the_snippet(jeffreys):
     assert "(18 + 1 × 0.5)/(20 + 1) = 0.880952" in text
     assert "Pinned 3 3 0.3 0.025 η = 0 Jeffreys 0.875" in text
     variables = {}
-    exec(app.code[0].value, variables)
+    exec(pages.snippet(app), variables)
     assert variables["e"].value == pytest.approx(18.5 / 21)
     assert f"Jeffreys 1 0.881 0.716 to 0.979 {number(variables['e'].significance)}" in text
 

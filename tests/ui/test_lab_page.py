@@ -3,7 +3,7 @@
 import re
 
 from cpest.common.wording import number
-from tests.pages import labelled, page, ran, said, upload
+from tests.pages import labelled, page, ran, said, snippet, upload
 
 CONTENT = ("x,y\n" + "".join(f"{i},{'ab'[(i * 7 % 10 < 2) ^ (i < 100)]}\n" for i in range(200))).encode()
 
@@ -13,13 +13,13 @@ def test_the_lab_learns_from_ones_own_table():
     assert "from 100 examples" in said(upload(app, "Data table", CONTENT))
 
 
-def test_a_links_settings_wait_for_the_table_and_a_second_table_starts_afresh():
+def test_a_links_settings_wait_for_the_table_and_stay_for_a_second():
     app = page("lab", "domain=own&file=file.csv&target=y&class=a&size=150")
     assert "This link was made for 'file.csv'" in said(app)
     app = upload(app, "Data table", CONTENT)
     assert "from 150 examples" in said(app)
     assert labelled(app.selectbox, "Class to learn").value == "a"
-    assert "from 100 examples" in said(upload(app, "Data table", CONTENT, "other.csv"))
+    assert "from 150 examples" in said(upload(app, "Data table", CONTENT, "other.csv"))
 
 
 def test_a_bad_row_is_named_and_can_be_left_out():
@@ -32,7 +32,7 @@ def test_a_bad_row_is_named_and_can_be_left_out():
 
 def test_the_assessed_estimate_is_scored_as_the_snippet_gives_it():
     app = page("lab", "size=300")
-    exec(app.code[0].value, ran_code := {"print": lambda *_: None})
+    exec(snippet(app), ran_code := {"print": lambda *_: None})
     error = ((ran_code["assessed"].estimate - ran_code["run"].table.truth) ** 2).mean()
     assert re.search(rf"Assessed\s+{number(error)}\b", said(app))
     assert set(ran_code["assessed"].basis) == {"data"}

@@ -17,6 +17,7 @@ from cpest.common.wording import number
 from cpest.plot import theme
 from cpest.ui.shell import jobs
 from cpest.ui.shell.session import remember
+from tests import pages
 from tests.conftest import SAMPLES
 from tests.pages import labelled, opened, page, ran, said, upload
 
@@ -74,17 +75,11 @@ def on_clinic(gaps=False, **settings):
 
 def snippet(app, **contents):
     """What the page's Python prints, with these files' contents in place of their names."""
-    code, printed = app.code[0].value, []
+    code, printed = pages.snippet(app), []
     for name, content in contents.items():
         code = code.replace(f"'{name}.csv'", repr(content))
     exec(code, {"print": lambda *values: printed.extend(values)})
     return printed
-
-
-def settings_in(handout):
-    table = handout.decode().partition(">Settings<")[2].partition("</table>")[0]
-    cells = re.findall(r"<td[^>]*>(.*?)</td>", table)
-    return dict(zip(cells[::2], cells[1::2], strict=True))
 
 
 def test_the_first_screen_has_the_answer_its_interval_and_the_truth(files):
@@ -126,14 +121,14 @@ def test_each_network_keeps_its_own_question_and_data_file(files):
     app = upload(ran(labelled(app.radio, "Data").set_value("file")), "Data table", LAWN_DATA, "lawn.csv")
     app = ask(app, ["rain = a lot"], ["wet = True"])
     assert "lawn.bif: 3 variables, and 7 rows from lawn.csv" in said(app)
-    settings = settings_in(files("cpest-network.html"))
+    settings = pages.listed_settings(files("cpest-network.html"))
     assert settings["Data table"] == "lawn.csv"
     assert "Training rows" not in settings
 
     app = choose(app, "Network", "asia")
     assert "P(tub = yes | asia = yes, xray = yes)" in said(app)
     assert "lawn" not in said(app)
-    assert settings_in(files("cpest-network.html"))["Training rows"] == "100"
+    assert pages.listed_settings(files("cpest-network.html"))["Training rows"] == "100"
 
     app = choose(app, "Network", "file")
     assert "P(rain = a lot | wet = True)" in said(app)
@@ -231,7 +226,7 @@ def test_a_number_falls_into_the_bin_that_the_cut_points_make(files):
     app = on_clinic(edges="ill -> bili", query=["ill = yes"], evidence=["bili=5.0"], **{"cuts.bili": "2.5, 1"})
     assert "P(ill = yes | bili > 2.5)" in said(app)
     assert "= >" not in " ".join([said(app), *labelled(app.multiselect, "Evidence").options])
-    assert "Bins" not in settings_in(files("cpest-network.html"))
+    assert "Bins" not in pages.listed_settings(files("cpest-network.html"))
 
     app = on_clinic(edges="ill -> bili", view="graph")
     app = ran(labelled(app.text_input, "Cut points").set_value("1, 2.5"))

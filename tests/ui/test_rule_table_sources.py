@@ -8,7 +8,7 @@ import pytest
 from cpest.rules.readers.columns import WAYS
 from cpest.ui.rule_table.controls.reading import COUNT_ROLES
 from tests.conftest import SAMPLES
-from tests.pages import labelled, opened, page, ran, said, upload
+from tests.pages import labelled, listed_settings, opened, page, ran, said, upload
 
 RULES, DATA = "Upload rules", "Upload the training data"
 PASSENGERS = (SAMPLES / "passengers.csv").read_bytes()
@@ -29,7 +29,7 @@ def counts(downloads):
 
 
 def settings_in(downloads):
-    return downloads["cpest-rules.html"]().decode().rpartition("Settings</h2>")[2]
+    return str(listed_settings(downloads["cpest-rules.html"]()))
 
 
 def paste(app, text):
@@ -38,7 +38,7 @@ def paste(app, text):
 
 
 def data_form(app):
-    return labelled(app.expander, "How to read the data")
+    return app.expander[[fold.label.startswith("How to read rows") for fold in app.expander].index(True)]
 
 
 def change(widgets, label, value):
@@ -53,8 +53,8 @@ def test_a_bad_upload_leaves_the_table_that_was_loaded_with_its_settings(downloa
     assert "Row 2, column r: 5 is greater than n = 2" in said(app)
     assert "2 rules from file.csv" in said(app)
     assert exported(downloads).noise.tolist() == [0.2, 0.2]
-    assert "1 rule from bad.csv" in said(change(app.toggle, "Go on without bad rows", True))
-    assert "noise" not in exported(downloads)
+    assert "1 rule from bad.csv" in said(change(app.toggle, "Leave out bad rows", True))
+    assert exported(downloads).noise.tolist() == [0.2]
 
 
 def test_a_new_file_starts_from_its_own_noise_and_an_override_is_visible(downloads):
@@ -70,8 +70,8 @@ def test_a_new_file_starts_from_its_own_noise_and_an_override_is_visible(downloa
 def test_a_links_settings_wait_for_its_file(downloads):
     app = opened("/rules?file=mine.csv&noise=0.2&prior.=0.6")
     assert "This link was made for 'mine.csv'" in said(app)
-    assert "noise" not in exported(downloads)
-    upload(app, RULES, NOISY, "mine.csv")
+    assert "cpest-rules.csv" not in downloads
+    upload(app, RULES, NOISY, "mine (1).csv")
     assert exported(downloads)[["noise", "prior"]].to_numpy().tolist() == [[0.2, 0.6]]
 
 
@@ -122,7 +122,7 @@ def test_an_encoding_can_be_named(downloads):
 
 def test_data_without_a_header_gets_names_and_missing_marks(downloads):
     app = upload(fresh(), RULES, b"age > 30 => sold = yes")
-    app = upload(app, DATA, b"35,yes\n40,no\n999,yes\n20,no\n")
+    app = upload(app, DATA, b"35,yes\n40,no\n999,yes\n20,no\n", "rows.csv")
     app = change(data_form(app).text_input, "Column names", "age, sold")
     assert counts(downloads) == [[2, 3]]
     change(data_form(app).text_input, "Missing-value marks", "999")

@@ -85,4 +85,6 @@ def handover_button(task: Task, trial: Trial, settings: dict[str, str]) -> None:
     """A button that opens the Rule table on these rules, with their training data."""
     if st.button("Open in Rule table", type="primary"):
         rules = File(f"a Lab run on {task.title}", trial.table, " ".join(trial.notes))
-        open_in_rule_table(Sample(rules, File("its training data", trial.training), trial.training.columns[-1]), settings)
+        open_in_rule_table(
+            Sample(rules, File("its training data", trial.training), trial.training.columns[-1]), settings
+        )

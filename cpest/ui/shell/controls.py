@@ -134,7 +134,7 @@ class Controls(Settings):
             self.put(name, None if text is None else checked(text), default)
 
         bound, index = self.bind(name, shown, value, write), None if default is None else 0
-        look = {"placeholder": placeholder, "accept_new_options": typed} | look
+        bound |= {"placeholder": placeholder, "accept_new_options": typed}
         st.selectbox(literal(label), list(shown), index, lambda text: shown.get(text, text), **bound, **look)
         return value
 
@@ -199,7 +199,9 @@ class Controls(Settings):
         label, start, widget = self._title(title, known), len(self.described), f"{key}:{openings}"
         if lazy:  # Its label is part of such a widget's identity.
             st.session_state[widget] = st.session_state.get(widget, openings > 0)
-        panel = st.expander(label, openings > 0 and not lazy, key=widget, on_change=widget_changed if lazy else "ignore")
+        panel = st.expander(
+            label, openings > 0 and not lazy, key=widget, on_change=widget_changed if lazy else "ignore"
+        )
         with panel:
             yield bool(panel.open) or not lazy
         inside = {name.removeprefix(self.prefix): about for name, about in self.described[start:]}

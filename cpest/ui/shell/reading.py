@@ -125,7 +125,7 @@ def options(form: Controls) -> TableOptions:
         return (form.read(name, LABELS[name], "") or "").strip() or None
 
     return TableOptions(
-        **{name: text(name) for name in ("sheet", "decimal", "encoding", "counts", "groups")},  # type: ignore[arg-type]
+        **{name: text(name) for name in ("sheet", "decimal", "encoding", "counts", "groups")},
         header=ANSWERS.get(text("header") or ""),
         day_first=ANSWERS.get(text("day_first") or ""),
         names=comma_separated(text("names")),
@@ -215,7 +215,8 @@ def _summary(data: DataTable, slot: Slot) -> None:
 
 def offers(page: Page, notes: Iterable[str], slot: Slot) -> None:
     """Draw a button for each reading option that one of the notes names, and that the slot's file does not have."""
-    form, wanted = page.part(slot.prefix), {}
+    form = page.part(slot.prefix)
+    wanted: dict[tuple[str, str], str] = {}
     for note in notes:
         if not isinstance(note, Note) or note.option is None:
             continue

@@ -31,4 +31,6 @@ def handout_button(page: Page, loaded: Loaded, drawing: Drawing, report: Report,
     """The handout of the open tab, with the graph and the notes on the data; and the same in Python."""
     blocks: Blocks = [small(loaded.describe()), *report.blocks, Heading("The graph"), drawing]
     blocks += [small(note) for note in loaded.notes]
-    page.handout_button(lambda: blocks, "\n".join(["from cpest import networks", "", *loaded.code, *report.code]), used=used)
+    page.handout_button(
+        lambda: blocks, "\n".join(["from cpest import networks", "", *loaded.code, *report.code]), used=used
+    )

@@ -60,7 +60,9 @@ class MissingPriorError(InputError):
 def options(form: Controls) -> dict[str, Any]:
     """The keywords for `read_rules`."""
     names = {name: tables.comma_separated(form.read(name, LABELS[name], "")) or None for name in TEXT_BOXES}
-    return tables.options(form).keywords() | names | {"total": form.optional(p.TOTAL), "columns": _mapping(form) or None}
+    return (
+        tables.options(form).keywords() | names | {"total": form.optional(p.TOTAL), "columns": _mapping(form) or None}
+    )
 
 
 def _mapping(form: Controls) -> dict[str, str]:

@@ -12,7 +12,10 @@ from cpest.ui.shell.work import FILE, OWN, Slot
 
 RULES = Slot(FILE, "Upload rules", "A table of rules, or what a rule learner printed.")
 DATA = Slot(
-    "data_file", "Upload the training data", "The table that the rules were learnt on, with a row for each example.", True
+    "data_file",
+    "Upload the training data",
+    "The table that the rules were learnt on, with a row for each example.",
+    True,
 )
 TEST = Slot("test_file", "Test table", "Rows that the rules were not learnt on.", True, like=DATA)
 # The settings that say nothing about one table's rules, and so go along to the next.
