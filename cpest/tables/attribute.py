@@ -1,27 +1,34 @@
-"""One typed column of a data table, and the problems found in it."""
+"""One typed column of a data table."""
 
-from collections import defaultdict
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from cpest.common.arrays import Bools, Floats, Ints
-from cpest.common.errors import InputError, counted, listed, plain, quoted
-from cpest.tables.cells import Cells
-from cpest.tables.dates import Scale, parse_date, show_date
-from cpest.tables.header import MISSING_MARKS, key
-from cpest.tables.numbers import NumberColumn, decimal_mark, parse_number
+from cpest.common.errors import InputError, plain, quoted
+from cpest.tables.dates import Scale, read_moment, show_date
+from cpest.tables.frames import texts_of
+from cpest.tables.header import YEARS
+from cpest.tables.numbers import parse_number
 
 FEW_VALUES = 10  # A column with at most this many different numbers is a set of categories.
-MOSTLY = 0.8  # The share of numbers from which the other cells of a column are stray words.
 MANY_WORDS = 30
 MOST_WORDS = 1000
-MOST_NAMED = 5  # Problems of one kind in one column.
-ERROR_CELLS = ["#VALUE!", "#DIV/0!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#N/A", "#SPILL!", "#CALC!"]
-LIKELY_MISSING = {"na", "n/a", "nan", "null", "<na>", "n.a.", "n.d.", "n/d"}
-IDENTIFIER_NAMES = {"id", "index", "row", "rownames", "rownumber", "no", "nr", "number", "case", "key"}
+NEARLY_ALL = 0.9
+
+# These patterns match a column's name as words in lower case: "customer id" for CustomerID.
+ENTITY = "user|cust|customer|client|member|emp|employee|student|patient|subject|subj|participant|respondent|person"
+ID_NAME = re.compile(
+    rf"id .*|(.* )?(id|uid|pid|identifier|zip ?code|postcode)( \d+)?|zip|({ENTITY}) ?(id|no|nr|number)?"
+)
+SERIAL_NAME = re.compile(
+    r"index|idx|row|rownames|case|obs|record|serial|seqn|(.* )?(no|nr|num|number|code|key|#)|\w+nummer"
+)
+SCALE_NAME = re.compile(r".*\b(age|rank|ranking|time|day|week|month|year|dose|size)s?\b.*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +39,9 @@ class Attribute:
     ----------
     name : str
     codes : array of int
-        For each row, the index of its cell in `values`.
-    values : array of str
-        The distinct cells, as written.
+        For each row, the index of its cell in `cells`.
+    cells : Series
+        The distinct cells, as the table holds them. `values` has them as text.
     numbers : array of float
         Their values as numbers, or NaN.
     missing : array of bool
@@ -45,16 +52,24 @@ class Attribute:
         Dates are numbers of days since 1970, and times of day are fractions of a day.
     doubt : InputError or None
         The question to raise if the column's order is needed: its dates could have the day or the month first.
+    day_first : bool or None
+        Whether the column's dates have the day before the month, if they have the year last.
     """
 
     name: str
     codes: Ints
-    values: np.ndarray
+    cells: pd.Series
     numbers: Floats
     missing: Bools
     problems: tuple[str, ...] = ()
     scale: Scale = ""
     doubt: InputError | None = None
+    day_first: bool | None = None
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The distinct cells as text. A column of measurements has as many as rows, so prefer its `numbers`."""
+        return np.asarray(texts_of(self.cells), object)
 
     @property
     def is_date(self) -> bool:
@@ -63,13 +78,26 @@ class Attribute:
 
     def show(self, number: float) -> str:
         """Write a value or a threshold as the user would, so that `parse` reads it back: a date as a date."""
-        return show_date(number, self.scale) if self.scale else plain(number)
+        if not self.scale:
+            return plain(number)
+        text = show_date(number, self.scale)
+        return f"{text} 00:00" if ":" not in text and self._has_times else text
+
+    @cached_property
+    def _has_times(self) -> bool:
+        return bool((self.numbers % 1 > 0).any())
 
     def parse(self, text: str) -> float:
         """Read a value or a threshold of this column, and refuse a text that is none."""
         if self.doubt:
             raise self.doubt
-        number = parse_date(text) if self.scale else parse_number(text)
+        if self.scale:
+            moment = read_moment(text)
+            if moment.is_ambiguous and self.day_first is None:
+                raise InputError(f"{quoted(text)} could have the day or the month first; write it as year-month-day.")
+            number = moment.value(bool(self.day_first)) if moment.scale == self.scale else np.nan
+        else:
+            number = parse_number(text)
         if np.isnan(number):
             wanted = f"a {self.scale}, such as {self.show(np.nanmax(self.numbers))}" if self.scale else "a number"
             raise InputError(f"{quoted(text)} cannot be compared with the column {quoted(self.name)}: give {wanted}.")
@@ -77,15 +105,15 @@ class Attribute:
 
     @cached_property
     def numeric(self) -> bool:
-        """Whether the column has values, and all of them are numbers."""
+        """Whether the column has values, and all of them are numbers or dates."""
         return bool((self.missing == np.isnan(self.numbers)).all() and not self.missing.all())
 
     @property
     def missing_count(self) -> int:
         """The number of rows without a value."""
-        return int(self.missing[self.codes].sum())
+        return int(self.missing[self.codes].sum()) if self.missing.any() else 0
 
-    @property
+    @cached_property
     def value_count(self) -> int:
         """The number of different values."""
         return int((~self.missing).sum())
@@ -93,16 +121,23 @@ class Attribute:
     @cached_property
     def is_identifier(self) -> bool:
         """Whether the column tells rows apart instead of describing them, as names, postcodes and row numbers do."""
-        present = len(self.codes) - self.missing_count
-        all_different = self.value_count == present > FEW_VALUES
-        if not self.numeric:
-            return all_different or self.value_count > min(max(MANY_WORDS, len(self.codes) / 10), MOST_WORDS)
-        numbers = self.numbers[~self.missing]
-        if not all_different or (numbers % 1 != 0).any():
+        if self.is_date or self.doubt or self.value_count <= FEW_VALUES:
             return False
-        numbers_the_rows = numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
-        named_so = key(self.name) in IDENTIFIER_NAMES or self.name.endswith(("ID", "Id", "_id", ".id", " id"))
-        return named_so or (numbers_the_rows and present > MANY_WORDS)
+        present = len(self.codes) - self.missing_count
+        if not self.numeric:
+            return self.value_count == present or self.value_count > min(
+                max(MANY_WORDS, len(self.codes) / 10), MOST_WORDS
+            )
+        if (self.numbers[:100] % 1 > 0).any() or (self.numbers % 1 > 0).any():
+            return False
+        name = " ".join(re.findall(r"[^\W\d_]+|\d+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name).casefold()))
+        if ID_NAME.fullmatch(name) or (SERIAL_NAME.fullmatch(name) and self.value_count >= NEARLY_ALL * present):
+            return True
+        return (
+            self.value_count == present
+            and not SCALE_NAME.fullmatch(name)
+            and _is_numbering(self.numbers[~self.missing])
+        )
 
     def cuts(self, parts: int) -> Floats:
         """Values of the column that cut it into parts of about equal size, each the greatest of its part."""
@@ -115,76 +150,12 @@ class Attribute:
         return np.where(self.missing, -1, np.searchsorted(cuts, self.numbers))[self.codes]
 
 
-def read_attribute(cells: Cells, name: str, decimal: str | None) -> Attribute:
-    """Type a column of text.
+def _is_numbering(numbers: Floats) -> bool:
+    """Whether different whole numbers lie so close that, were they measurements, some would surely be equal.
 
-    An empty cell and "?" are missing anywhere. Among numbers, so are "NA" and its like, and a few stray words among
-    many different numbers. Among words, "NA" is a word. Whatever is doubtful is named in the result's `problems`.
+    Of n numbers drawn from a span of s, about n²/2s pairs are equal. Years, and steps such as 10, 20, 30, are exempt.
     """
-    cells.refuse_repeated([name])
-    column = NumberColumn(cells.frame[name])
-    locator = _Locator(column, cells.rows)
-    is_number = column.is_number & ~np.isinf(column.point) & ~np.isinf(column.comma)
-    is_word = ~is_number & ~column.missing
-    number_rows, word_rows = locator.counts[is_number].sum(), locator.counts[is_word].sum()
-    mostly_numbers = number_rows > 0 and number_rows >= MOSTLY * (number_rows + word_rows)
-    only_marks = all(word in ERROR_CELLS or word.lower() in LIKELY_MISSING for word in column.text[is_word])
-
-    if mostly_numbers and (only_marks or is_number.sum() > max(FEW_VALUES, is_word.sum())):
-        mark, notes = decimal_mark(cells, {name: column}, decimal)
-        numbers = np.where(is_number, column.distinct_values(mark), np.nan)
-        problems = locator.describe(is_word, "is not a number, so it is taken as missing")
-        return Attribute(name, column.place, column.text, numbers, ~is_number, (*problems, *notes))
-
-    is_error = np.isin(column.text, ERROR_CELLS)
-    missing = np.isin(column.text, MISSING_MARKS) | is_error
-    problems = locator.describe(is_error, "is a spreadsheet's error, so it is taken as missing")
-    if mostly_numbers:
-        problems += locator.describe(is_word & ~is_error, "is not a number, so the column is read as categories")
-    doubtful = np.array([cell.lower() in LIKELY_MISSING for cell in column.text])
-    if mostly_numbers:
-        doubtful &= ~is_word  # Named already.
-    problems += locator.describe(doubtful, "is counted as a value; name it as a missing-value mark if it is one")
-    problems += _spelling_problems(locator, is_word)
-    return Attribute(name, column.place, column.text, column.distinct_values(decimal or "."), missing, tuple(problems))
-
-
-class _Locator:
-    """Says where a column's distinct cells stand in the file."""
-
-    def __init__(self, column: NumberColumn, rows: Ints) -> None:
-        self.values, self.codes, self.rows = column.text, column.place, rows
-        self.counts = np.bincount(column.place, minlength=len(column.text))
-
-    def where(self, code: int) -> str:
-        """A cell with its first row, as in "'n.d.' in row 7 and 2 more rows"."""
-        text = f"{quoted(self.values[code])} in row {self.rows[(self.codes == code).argmax()]}"
-        if self.counts[code] > 1:
-            text += f" and {counted(int(self.counts[code]) - 1, 'more row')}"
-        return text
-
-    def describe(self, chosen: Bools, complaint: str) -> list[str]:
-        """A sentence for each of the first chosen cells, and one for the rest."""
-        codes = np.flatnonzero(chosen)
-        sentences = [f"{self.where(int(code))} {complaint}." for code in codes[:MOST_NAMED]]
-        if len(codes) > MOST_NAMED:
-            sentences.append(f"The same goes for {listed(self.values[codes[MOST_NAMED:]], MOST_NAMED)}.")
-        return sentences
-
-
-def _spelling_problems(locator: _Locator, is_word: Bools) -> list[str]:
-    """Name the words that differ from a commoner one only in letter case or spacing. They are not merged: AA ≠ Aa."""
-    if is_word.sum() > MOST_WORDS:
-        return []
-    spellings = defaultdict(list)
-    for code in np.flatnonzero(is_word).tolist():
-        spellings["".join(locator.values[code].casefold().split())].append(code)
-    problems = []
-    for codes in spellings.values():
-        usual, *others = sorted(codes, key=lambda code: -locator.counts[code])
-        for code in others:
-            problems.append(
-                f"{locator.where(code)} differs from {quoted(locator.values[usual])} only in letter case or spacing, "
-                "and is counted as another value."
-            )
-    return problems[:MOST_NAMED]
+    low, high = numbers.min(), numbers.max()
+    if len(numbers) ** 2 <= MANY_WORDS * (high - low + 1) or YEARS.start <= low <= high < YEARS.stop:
+        return False
+    return bool(np.diff(np.sort(numbers)).min() == 1)

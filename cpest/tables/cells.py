@@ -1,4 +1,4 @@
-"""The one table reader: any table, tidy or not, becomes named columns of text."""
+"""The one table reader: any table, tidy or not, becomes named columns."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,7 +9,6 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
@@ -18,9 +17,10 @@ from cpest.tables import arff
 from cpest.tables.delimited import Dialect, read_delimited, sniff
 from cpest.tables.export import unguard
 from cpest.tables.faults import Faults
-from cpest.tables.frames import read_frame, read_parquet
+from cpest.tables.frames import as_numbers, is_text, read_frame, read_parquet, texts_of
 from cpest.tables.grid import Grid
 from cpest.tables.header import key
+from cpest.tables.margins import drop_margins
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 from cpest.tables.source import Source, load_source
 from cpest.tables.workbook import read_workbook
@@ -31,7 +31,7 @@ SPACE = " \t\r\n\xa0\u202f\u200b"
 
 @dataclass
 class Cells:
-    """A table of text. `faults` holds the rows that could not be split into its columns."""
+    """A table of text, or of typed columns where it holds examples. `faults` holds the rows that do not fit it."""
 
     frame: pd.DataFrame  # An empty cell is "".
     rows: Ints  # Each row's number in the file.
@@ -45,6 +45,12 @@ class Cells:
     @cached_property
     def _by_key(self) -> dict[str, str]:
         return {key(name): name for name in reversed(self.frame.columns)}
+
+    @cached_property
+    def sample(self) -> pd.Series:
+        """The text in the first rows and columns, which can settle how numbers and dates are written."""
+        corner = self.frame.iloc[:1000, :100].select_dtypes("str")
+        return pd.Series(pd.unique(corner.to_numpy().ravel()), dtype="str")
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that the table has: as written, or else in another letter case or spacing."""
@@ -63,6 +69,11 @@ class Cells:
     def __getitem__(self, name: str) -> pd.Series:
         return self.frame[self.find(name)]
 
+    def text(self, name: str) -> pd.Series:
+        """A column's cells as text, whatever its type."""
+        column = self.frame[name]
+        return column if is_text(column) else texts_of(column).str.strip(SPACE)
+
     def refuse_repeated(self, names: Collection[str]) -> None:
         """Refuse to use a column whose name stands in the header more than once."""
         for name in names:
@@ -75,8 +86,9 @@ def read_cells(
     options: TableOptions = DEFAULT_OPTIONS,
     expected: Collection[str] = (),
     layout: Dialect | None = None,
+    examples: bool = False,
 ) -> Cells:
-    r"""Read any table as text cells.
+    r"""Read any table as named columns of cells.
 
     Parameters
     ----------
@@ -86,8 +98,11 @@ def read_cells(
         Cells that are among `options.missing` are emptied. Bad rows are recorded in the result's `faults`.
     expected : collection of str, optional
         Column names that the caller hopes for. They tell a header from a title, and choose a sheet.
-    layout : Layout, optional
+    layout : Dialect, optional
         What `delimited.sniff` said of the text, if the caller has asked already.
+    examples : bool
+        Whether each row should be an example. Rows that are none, such as totals, are then left out with a note, and
+        the typed columns of a DataFrame or a Parquet file stay typed.
 
     Returns
     -------
@@ -99,8 +114,31 @@ def read_cells(
     >>> cells["Soil"].tolist(), cells.rows.tolist()
     (['sand', 'loam'], [4, 5])
     """
+    grid = _read_grid(source, options, expected, layout)
+    grid.header = [name.strip(SPACE) for name in grid.header]
+    if grid.delimiter:
+        grid.header = _unguarded(pd.Series(grid.header, dtype="str")).tolist()
+    for place, column in enumerate(grid.columns):
+        if is_text(column) or not examples or (options.missing and column.dtype.kind not in "iuf"):
+            column = texts_of(column).str.strip(SPACE)
+            grid.columns[place] = _unguarded(column) if grid.delimiter else column
+    _drop_blank_rows(grid)
+    grid.columns = [_without_marks(column, options.missing) for column in grid.columns]
+    if examples:
+        drop_margins(grid)
+
+    named = _name_columns(grid.header, grid.columns)
+    if not len(grid.rows) or not named:
+        grid.faults.raise_or_drop(grid.rows[:0], skip=False)
+        raise InputError(f"The table is empty: there are no rows below the header {quoted(', '.join(grid.header))}.")
+    limits.check(len(grid.rows), limits.ROWS, "The table has", "rows")
+    frame = pd.DataFrame(named, copy=False)
+    return Cells(frame, grid.rows, grid.delimiter, grid.notes, grid.faults, grid.sheets, grid.header, grid.has_header)
+
+
+def _read_grid(source: TableSource, options: TableOptions, expected: Collection[str], layout: Dialect | None) -> Grid:
     if isinstance(source, pd.DataFrame):
-        return _tidy(read_frame(source, options), options.missing)
+        return read_frame(source, options)
     keys = {key(name) for name in expected}
     loaded = load_source(source, options.encoding)
     if loaded.kind == "workbook":
@@ -112,58 +150,48 @@ def read_cells(
     else:
         grid = read_delimited(loaded.text, layout or sniff(loaded.text, expected), options, keys)
     grid.notes = [*loaded.notes, *grid.notes]
-    return _tidy(grid, options.missing)
+    return grid
 
 
-def _tidy(grid: Grid, missing: Sequence[str]) -> Cells:
-    """Trim the cells, and drop empty rows, repeated headers, empty columns and an index."""
-    header = [name.strip(SPACE) for name in grid.header]
-    columns = [pc.utf8_trim(column, SPACE) for column in grid.columns]
-    if grid.delimiter:
-        header = unguard(pa.array(header, pa.large_string())).to_pylist()
-        columns = [unguard(column) for column in columns]
-
-    keep = np.zeros(len(grid.rows), bool)
-    for column in columns:
-        keep |= ~_equals(column, "")
-    repeats = _header_repeats(header, columns) & keep
-    if repeats.any():
-        grid.notes.append(f"Skipped the header where it is repeated, in {counted(int(repeats.sum()), 'row')}.")
-        keep &= ~repeats
-    if not keep.all():
-        columns = [column.filter(keep) for column in columns]
-
-    named = _name_columns(header, columns)
-    if not keep.any() or not named:
-        grid.faults.raise_or_drop(grid.rows[:0], skip=False)
-        raise InputError(f"The table is empty: there are no rows below the header {quoted(', '.join(header))}.")
-    limits.check(int(keep.sum()), limits.ROWS, "The table has", "rows")
-    if missing:
-        marks = pa.array(missing, pa.large_string())
-        named = {name: pc.if_else(pc.is_in(column, marks), "", column) for name, column in named.items()}
-    frame = pd.DataFrame({name: pd.array(column, dtype="str") for name, column in named.items()})
-    return Cells(frame, grid.rows[keep], grid.delimiter, grid.notes, grid.faults, grid.sheets, header, grid.has_header)
+def _unguarded(column: pd.Series) -> pd.Series:
+    return pd.Series(unguard(pa.array(column, pa.large_string())), dtype="str")
 
 
-def _equals(column: pa.ChunkedArray, text: str) -> Bools:
-    return np.asarray(pc.equal(column, text), bool)
+def _is_empty(column: pd.Series) -> Bools:
+    return np.asarray(column == "" if is_text(column) else column.isna())
 
 
-def _header_repeats(header: list[str], columns: list[pa.ChunkedArray]) -> Bools | np.bool:
-    """Which rows repeat the header, as happens where files were joined."""
-    if len(columns) < 2:
-        return np.False_
-    return np.all([_equals(column, name) for name, column in zip(header, columns, strict=True)], axis=0)
+def _drop_blank_rows(grid: Grid) -> None:
+    """Drop the rows that are empty, and those that repeat the header, as happens where files were joined."""
+    blank = np.ones(len(grid.rows), bool)
+    repeats = np.full(len(grid.rows), len(grid.columns) > 1 and all(map(is_text, grid.columns)))
+    for name, column in zip(grid.header, grid.columns, strict=True):
+        if blank.any():
+            blank &= _is_empty(column)
+        if repeats.any():
+            repeats &= np.asarray(column == name)
+    if count := int((repeats & ~blank).sum()):
+        grid.notes.append(f"Skipped the header where it is repeated, in {counted(count, 'row')}.")
+    grid.drop(blank | repeats)
 
 
-def _name_columns(header: list[str], columns: list[pa.ChunkedArray]) -> dict[str, pa.ChunkedArray]:
+def _without_marks(column: pd.Series, missing: Sequence[str]) -> pd.Series:
+    """A column in which the cells that the user marks as missing are empty."""
+    if not missing:
+        return column
+    if is_text(column):
+        return column.mask(column.isin(missing), "")
+    return column.mask(np.isin(as_numbers(column), pd.to_numeric(list(missing), errors="coerce")))
+
+
+def _name_columns(header: list[str], columns: list[pd.Series]) -> dict[str, pd.Series]:
     """Give each column a name of its own. An unnamed column is dropped if it is empty, or first and an index."""
-    named: dict[str, pa.ChunkedArray] = {}
+    named: dict[str, pd.Series] = {}
     copies: dict[str, int] = {}
     for number, (name, column) in enumerate(zip(header, columns, strict=True), 1):
         if not name or re.fullmatch(r"Unnamed: \d+", name):
-            is_index = not named and pc.all(pc.ascii_is_decimal(column)).as_py()
-            if is_index or _equals(column, "").all():
+            is_index = not named and (column.dtype.kind in "iu" or texts_of(column).str.isdecimal().all())
+            if is_index or _is_empty(column).all():
                 continue
         name = name or f"column {number}"
         unique = name

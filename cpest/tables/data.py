@@ -1,22 +1,33 @@
 """The data table that counting, assessment, the Lab and networks share: a row for each example."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from cpest.common import limits
-from cpest.common.arrays import Floats, Ints
+from cpest.common.arrays import Floats, Ints, distinct
 from cpest.common.errors import InputError, listed, quoted
-from cpest.tables.attribute import Attribute, read_attribute
+from cpest.common.notes import Note
+from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.cells import Cells, TableSource, read_cells
 from cpest.tables.faults import Faults
+from cpest.tables.kinds import read_attribute
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 from cpest.tables.source import load_source
+
+COUNTS_NAME = re.compile(
+    r"(.*[ _.])?(freq|frequency|counts?)|n|n[ _.].*|num(ber)?( of .*)?|size|weights?|wt|cases|total|anzahl|häufigkeit",
+    re.IGNORECASE,
+)
+SHARES_NAME = re.compile(r"(.*[ _.])?(percent(age)?|pct|prop(ortion)?|share)|.*%.*", re.IGNORECASE)
+MOST_COMBINATIONS, MOST_FACTORS = 100_000, 30  # A larger table is not searched for a column of frequencies.
 
 
 class DataTable:
@@ -42,11 +53,9 @@ class DataTable:
         The sheets that could be chosen, if the file is a workbook.
     has_header : bool
         False if the columns have only numbers for names.
-    notes : tuple of str
-        How the file was read. `notes_on` adds the problems of columns.
     options : TableOptions
     cells : Cells
-        The text that the columns are typed from.
+        The cells that the columns are typed from.
     """
 
     def __init__(self, cells: Cells, options: TableOptions = DEFAULT_OPTIONS, name: str = "") -> None:
@@ -59,7 +68,6 @@ class DataTable:
         self.rows = cells.rows
         self.sheets = cells.sheets
         self.has_header = cells.has_header
-        self.notes = tuple(cells.notes)
         self._attributes: dict[str, Attribute] = {}
         self._names_by_key: dict[str, list[str]] = defaultdict(list)
         for column in self.names:
@@ -83,6 +91,47 @@ class DataTable:
             raise InputError(f"Every count in the column {quoted(column.name)} is 0, so there are no examples.")
         return weights
 
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """How the file was read, and whether it looks like a table of counts. `notes_on` adds the columns' problems."""
+        column = self._likely_counts() if self.weights is None else None
+        if column is None:
+            return tuple(self.cells.notes)
+        hint = (
+            f"The column {quoted(column)} looks like frequencies, yet each row was counted as one example. "
+            "If it says how many examples a row stands for, name it as the counts."
+        )
+        return (*self.cells.notes, Note(hint, "counts", ("counts", column)))
+
+    def _likely_counts(self) -> str | None:
+        """The column of frequencies, if each row is another combination of categories.
+
+        It is named like one, or else is the only column of numbers in a table that has every combination.
+        """
+        named = [name for name in self.names if COUNTS_NAME.fullmatch(name)]
+        if self.size > MOST_COMBINATIONS or not 1 < len(self.names) <= MOST_FACTORS or not (named or self.size < 1000):
+            return None
+        try:
+            columns = [self[name] for name in self.names if not SHARES_NAME.fullmatch(name)]
+        except InputError:
+            return None
+        candidates = [self[name] for name in named] or [column for column in columns if column.numeric]
+        if len(candidates) != 1:
+            return None
+        counts = candidates[0]
+        if not counts.numeric or counts.is_date or counts.numbers.max() < 2 or counts.is_identifier:
+            return None
+        factors = [column for column in columns if column is not counts]
+        sizes = [len(factor.numbers) for factor in factors]
+        if named:
+            fits = 0 < max(sizes, default=0) <= max(FEW_VALUES, self.size / 2)
+        else:
+            fits = len(sizes) > 1 and min(sizes) > 1 and math.prod(sizes) == self.size > 4
+        if not fits or not ((counts.numbers >= 0) & (counts.numbers % 1 == 0)).all():
+            return None
+        combinations, _ = distinct([factor.codes for factor in factors], (self.size,))
+        return counts.name if len(combinations[0]) == self.size else None
+
     def expanded(self) -> "DataTable":
         """The table with a row for each example: each row as often as its count says, and so without `weights`."""
         if self.weights is None:
@@ -97,7 +146,7 @@ class DataTable:
 
     def text(self, name: str) -> pd.Series:
         """A column's cells as text, with "" for an empty one."""
-        return self.cells.frame[self.column(name)]
+        return self.cells.text(self.column(name))
 
     def to_frame(self) -> pd.DataFrame:
         """The rows, to hand back to the user: every column, with its cells as they came."""
@@ -127,7 +176,7 @@ class DataTable:
     def __getitem__(self, name: str) -> Attribute:
         column = self.column(name)
         if column not in self._attributes:
-            self._attributes[column] = read_attribute(self.cells, column, self.options.decimal)
+            self._attributes[column] = read_attribute(self.cells, column, self.options)
         return self._attributes[column]
 
     def notes_on(self, names: Iterable[str] | None = None) -> list[str]:
@@ -194,7 +243,7 @@ def read_data_table(
     if not isinstance(source, pd.DataFrame):
         source = load_source(source, options.encoding)
         name = source.name
-    cells = read_cells(source, options, expected)
+    cells = read_cells(source, options, expected, examples=True)
     _, left_out = cells.faults.raise_or_drop(cells.rows, options.skip_bad_rows)
     return DataTable(replace(cells, notes=cells.notes + left_out, faults=Faults()), options, name)
 
@@ -214,4 +263,6 @@ def _kind(attribute: Attribute) -> str:
         return "empty"
     if attribute.is_identifier:
         return "identifier"
+    if attribute.is_date or attribute.doubt:
+        return "times" if attribute.scale == "time" else "dates"
     return "numbers" if attribute.numeric else "categories"

@@ -1,23 +1,184 @@
-"""Dates and times as people write them, held as numbers of days."""
+"""Dates and times as people write them. A date is held as the days since 1970, and a time as a fraction of a day."""
 
 import datetime
 import math
-from typing import Literal
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.arrays import Floats
 
 Scale = Literal["", "date", "time"]
-EPOCH = datetime.datetime(1970, 1, 1)
-DAY = datetime.timedelta(days=1)
+
+EPOCH = datetime.date(1970, 1, 1).toordinal()
+DAY = 86_400_000_000  # Microseconds.
+CENTURY_TURNS = 69  # As in POSIX, a year of two digits is one of 1969 to 2068.
+MONTH_NAMES = [  # English, German, French and Spanish. Three letters or more of a name will do.
+    "january januar janvier enero",
+    "february februar février febrero",
+    "march märz mrz mars marzo",
+    "april avril abril",
+    "may mai mayo",
+    "june juni juin junio",
+    "july juli juillet julio",
+    "august août agosto",
+    "september septembre septiembre",
+    "october oktober octobre octubre",
+    "november novembre noviembre",
+    "december dezember décembre diciembre",
+]
+MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+}
+ISO = r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?Z?)?"
+WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+CLOCK = re.compile(
+    r"(?:^|,? (?:at )?|(?<=\d)t|(?<=\d{4}):)(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?"
+    r"(?: ?([ap])\.?m\.?)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]t|[cew]et))?(?: ?[+-]\d\d:?(?:\d\d)?)?$",
+    re.ASCII,
+)
+NAME = r"(?P<m>[^\W\d]{3,10})\.?"
+SHAPES = [  # Where a shape has `a` and `b`, either could be the day.
+    re.compile(shape)
+    for shape in (
+        r"(?P<y>\d{4})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
+        r"(?P<a>\d\d?)([-/])(?P<b>\d\d?)\2(?P<y>\d{4}|\d\d)",
+        r"(?P<a>\d\d?)\. ?(?P<b>\d\d?)\. ?(?P<y>\d{4})",
+        r"(?P<a>\d\d)\.(?P<b>\d\d)\.(?P<y>\d\d)",  # Not 1.2.10, which is a version.
+        rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?(?: de | of |[-/ ])?{NAME},?(?: de |[-/ ])?(?P<y>\d{{4}}|\d\d)",
+        rf"{NAME}[-/ ](?P<d>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])(?P<y>\d{{4}}|\d\d)",
+        rf"(?P<y>[12]\d{{3}})[-/ ]{NAME}(?:[-/ ](?P<d>\d\d?))?",
+        rf"{NAME}(?:,? |[-/])(?P<y>[12]\d{{3}}|(?<=-)\d\d)",
+        r"(?P<y>(?:1[6-9]|20)\d\d)[-/m](?P<m>\d\d)",
+        r"(?P<m>\d\d?)/(?P<y>(?:19|20)\d\d)",
+        r"(?P<y>[12]\d{3})[- ]?q(?P<q>[1-4])",
+        r"q(?P<q>[1-4])[-/ ](?P<y>[12]\d{3})",
+        r"(?P<y>\d{4})年(?P<m>\d\d?)月(?P<d>\d\d?)日",
+    )
+]
 
 
-def parse_date(text: str) -> float:
-    """The days from 1970 to a date, or NaN."""
+class Moment(NamedTuple):
+    """A text read with the day first and with the month first. Under an order that does not fit it, it is NaN."""
+
+    day_first: float = math.nan
+    month_first: float = math.nan
+    scale: Scale = ""
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return abs(self.day_first - self.month_first) > 0
+
+    def value(self, day_first: bool) -> float:
+        """The reading in this order, or in the other if only that fits."""
+        preferred, other = (self.day_first, self.month_first) if day_first else (self.month_first, self.day_first)
+        return other if math.isnan(preferred) else preferred
+
+
+def read_moment(text: str) -> Moment:
+    """Read a date, a time, or both. A time zone is ignored: the time is that of the clock, as written.
+
+    >>> read_moment("02/01/1970 6:00 PM"), read_moment("12:00").scale
+    (Moment(day_first=1.75, month_first=31.75, scale='date'), 'time')
+    """
+    text = " ".join(text.lower().split())
+    clock = CLOCK.search(text)
+    time = 0
+    if clock:
+        hours, minutes, seconds, half = clock.groups()
+        hour = int(hours) % 12 + 12 * (half == "p") if half else int(hours)
+        time = (hour * 60 + int(minutes)) * 60_000_000 + round(float((seconds or "0").replace(",", ".")) * 1e6)
+        text = text[: clock.start()]
+        if not text:
+            return Moment(time / DAY, time / DAY, "time")
+    day_first, month_first = _read_day(text)
+    if time > DAY or (math.isnan(day_first) and math.isnan(month_first)):
+        return Moment()
+    return Moment((day_first * DAY + time) / DAY, (month_first * DAY + time) / DAY, "date")
+
+
+@lru_cache(maxsize=4096)
+def _read_day(text: str) -> tuple[float, float]:
+    text = WEEKDAY.sub("", text)
+    match = next(filter(None, (shape.fullmatch(text) for shape in SHAPES)), None)
+    if match is None:
+        return math.nan, math.nan
+    parts = match.groupdict()
+    year = int(parts["y"])
+    if len(parts["y"]) == 2:
+        year += 1900 if year >= CENTURY_TURNS else 2000
+    if "a" in parts:
+        first, second = int(parts["a"]), int(parts["b"])
+        return _days(year, second, first), _days(year, first, second)
+    if "q" in parts:
+        month = 3 * int(parts["q"]) - 2
+    else:
+        month = int(parts["m"]) if parts["m"].isdecimal() else MONTHS.get(parts["m"], 0)
+    days = _days(year, month, int(parts.get("d") or 1))
+    return days, days
+
+
+def _days(year: int, month: int, day: int) -> float:
     try:
-        return (datetime.datetime.fromisoformat(text.strip()).replace(tzinfo=None) - EPOCH) / DAY
+        return datetime.date(year, month, day).toordinal() - EPOCH
     except ValueError:
         return math.nan
 
 
+def parse_date(text: str, day_first: bool | None = None) -> float:
+    """The days from 1970 to a date, or NaN. One that could have the day or the month first needs `day_first`."""
+    moment = read_moment(text)
+    if moment.is_ambiguous and day_first is None:
+        return math.nan
+    return moment.value(bool(day_first))
+
+
+def read_moments(cells: pd.Series) -> pd.DataFrame:
+    """The `Moment` of each text, as three columns."""
+    is_iso = cells.str.fullmatch(ISO).to_numpy(bool)
+    try:  # A short cut for a million time stamps.
+        days = as_days(pd.to_datetime(cells[is_iso].str.removesuffix("Z"), format="ISO8601"))
+    except ValueError:
+        is_iso, days = np.zeros_like(is_iso), np.zeros(0)
+    quick = pd.DataFrame({"day_first": days, "month_first": days, "scale": "date"}, cells.index[is_iso])
+    if is_iso.all():
+        return quick
+    others = pd.DataFrame(map(read_moment, cells[~is_iso]), cells.index[~is_iso])
+    return pd.concat([quick, others]).sort_index()
+
+
+def proven_orders(moments: pd.DataFrame) -> set[bool]:
+    """The values of `day_first` for which there is a date that can be read in no other way."""
+    fits_day, fits_month = moments["day_first"].notna(), moments["month_first"].notna()
+    return set(fits_day[fits_day != fits_month])
+
+
+def as_days(moments: pd.Series) -> Floats:
+    """Typed dates or durations as numbers of days, or NaN."""
+    if isinstance(moments.dtype, pd.DatetimeTZDtype):
+        moments = moments.dt.tz_localize(None)
+    ticks = moments.dt.as_unit("us").to_numpy()
+    return np.where(np.isnat(ticks), np.nan, ticks.view(np.int64) / DAY)
+
+
 def show_date(days: float, scale: Scale) -> str:
-    """Write a number of days as a date, with its time unless that is midnight, or as a time of day."""
-    moment = EPOCH + datetime.timedelta(seconds=round(days * 86400))
-    return moment.time().isoformat() if scale == "time" else moment.isoformat(" ").removesuffix(" 00:00:00")
+    """Write a number of days as a date, with its time unless that is midnight; or as a time alone.
+
+    >>> show_date(31, "date"), show_date(31.75, "date"), show_date(0.75, "time")
+    ('1970-02-01', '1970-02-01 18:00', '18:00')
+    """
+    whole_days, time = divmod(round(days * DAY), DAY) if scale == "date" else (0, round(abs(days) * DAY))
+    minutes, microseconds = divmod(time, 60_000_000)
+    clock = f"{minutes // 60:02}:{minutes % 60:02}"
+    if microseconds:
+        clock += f":{microseconds / 1e6:09.6f}".rstrip("0").rstrip(".")
+    if scale != "date":
+        return f"-{clock}" if days < 0 else clock
+    date = str(np.datetime64(whole_days, "D"))
+    return f"{date} {clock}" if time else date

@@ -8,14 +8,16 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from cpest.common.errors import InputError, counted, listed, plain, quoted
+from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.common.notes import Note
 from cpest.common.parameters import Parameter
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.bins import bin_names
 from cpest.tables.data import DataTable
+from cpest.tables.numbers import parse_number
 
-Cuts: TypeAlias = Mapping[str, Sequence[float]]
-"""For some columns, the cut points between their bins."""
+Cuts: TypeAlias = Mapping[str, Sequence[Any]]
+"""For some columns, the cut points between their bins: numbers, or dates for a column of dates."""
 
 BINS = Parameter("bins", "Bins", 3, 2, 50, "A column of many numbers is cut into bins of about equal size.", whole=True)
 
@@ -30,16 +32,19 @@ class Discretised:
 
 
 def usable_columns(table: DataTable, names: Iterable[str]) -> tuple[list[str], list[str]]:
-    """Those of these columns that can be variables, and notes on the others: identifiers and empty columns."""
-    usable, identifiers, empty = [], [], []
+    """Those of these columns that can be variables, and notes on the others: IDs, empty ones and dates in doubt."""
+    usable, identifiers, empty, notes = [], [], [], list[str]()
     for name in names:
-        if table[name].value_count == 0:
+        attribute = table[name]
+        if attribute.value_count == 0:
             empty.append(name)
-        elif table[name].is_identifier:
+        elif attribute.is_identifier:
             identifiers.append(name)
+        elif attribute.doubt and attribute.value_count > FEW_VALUES:
+            text = f"Left out until you say whether its dates have the day or the month first: {quoted(name)}."
+            notes.append(Note(text, "day_first"))
         else:
             usable.append(name)
-    notes = []
     if identifiers:
         notes.append(f"Left out as ID-like, with too many different values to learn from: {listed(identifiers)}.")
     if empty:
@@ -84,6 +89,8 @@ def discretise(
         name = attribute.name
         if attribute.value_count == 0:
             raise InputError(f"The column {quoted(name)} has no values.")
+        if attribute.doubt and attribute.value_count > FEW_VALUES:
+            raise attribute.doubt
         if name in given:
             used_cuts[name] = given[name]
         elif attribute.numeric and attribute.value_count > FEW_VALUES:
@@ -95,16 +102,18 @@ def discretise(
         notes.append(f"Cut into at most {counted(bins, 'bin')} of about equal size: {listed(automatic)}.")
     for name in given:
         if name in used_cuts:
-            notes.append(f"Cut {quoted(name)} at {', '.join(map(plain, given[name]))}.")
+            notes.append(f"Cut {quoted(name)} at {', '.join(map(table[name].show, given[name]))}.")
     return Discretised(pd.DataFrame(columns), used_cuts, notes + left_out)
 
 
 def _binned(attribute: Attribute, cuts: list[float]) -> pd.Categorical:
-    return pd.Categorical.from_codes(attribute.bin_codes(cuts), bin_names(cuts))
+    return pd.Categorical.from_codes(attribute.bin_codes(cuts), bin_names(cuts, attribute.show))
 
 
 def _categories(attribute: Attribute) -> pd.Categorical:
-    states = pd.Index(sorted(attribute.values[~attribute.missing]))
+    present = np.flatnonzero(~attribute.missing)
+    order = np.argsort((attribute.numbers if attribute.is_date else attribute.values)[present], kind="stable")
+    states = pd.Index(attribute.values[present[order]].tolist())
     return pd.Categorical.from_codes(states.get_indexer(attribute.values)[attribute.codes], states)
 
 
@@ -115,7 +124,7 @@ def _checked_cuts(table: DataTable, cuts: Cuts) -> dict[str, list[float]]:
     checked = {}
     for name, points in cuts.items():
         attribute = table[name]
-        numbers = sorted({_cut_point(name, point) for point in np.ravel(np.array(points, dtype=object))})
+        numbers = sorted({_cut_point(attribute, point) for point in np.ravel(np.array(points, dtype=object))})
         if not numbers:
             continue
         if not attribute.numeric:
@@ -125,11 +134,13 @@ def _checked_cuts(table: DataTable, cuts: Cuts) -> dict[str, list[float]]:
     return checked
 
 
-def _cut_point(name: str, point: Any) -> float:
+def _cut_point(attribute: Attribute, point: Any) -> float:
+    if attribute.is_date or attribute.doubt:
+        return attribute.parse(str(point))
     try:
         number = float(point)
     except (TypeError, ValueError):
-        number = math.nan
+        number = parse_number(str(point))
     if not math.isfinite(number):
-        raise InputError(f"The cut point {quoted(point)} of {quoted(name)} is not a finite number.")
+        raise InputError(f"The cut point {quoted(point)} of {quoted(attribute.name)} is not a finite number.")
     return number

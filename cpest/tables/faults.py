@@ -1,6 +1,6 @@
 """The bad rows of a file, gathered so that they are reported together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,6 +23,11 @@ class Faults:
         self.rows.add(row)
         if len(self.messages) < 10 * MOST_SHOWN:
             self.messages.append((row, f"Row {row}{complaint}"))
+
+    def forget(self, rows: Collection[int]) -> None:
+        """Withdraw the complaints about rows that turned out to be no part of the table."""
+        self.rows.difference_update(rows)
+        self.messages = [message for message in self.messages if message[0] not in rows]
 
     def flag(self, rows: Ints, bad: Bools, column: str, complaint: Callable[[int], str]) -> None:
         """Record the bad cells of a column. `rows` are the row numbers; `complaint` is given a cell's position."""

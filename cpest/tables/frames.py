@@ -1,14 +1,15 @@
 """Tables whose columns are already typed: DataFrames and Parquet files."""
 
 import datetime
-import io
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from cpest.common import limits
+from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError, quoted
+from cpest.tables.dates import show_date
 from cpest.tables.export import LARGEST_EXACT_INTEGER
 from cpest.tables.grid import Grid, rename_columns
 from cpest.tables.options import TableOptions
@@ -27,6 +28,8 @@ def as_text(value: object) -> str:
             return str(int(value))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
+    if isinstance(value, datetime.timedelta):
+        return show_date(value / datetime.timedelta(days=1), "time")
     if isinstance(value, frozenset | set):
         return repr(frozenset(map(str, value)))
     if isinstance(value, np.ndarray):
@@ -36,17 +39,57 @@ def as_text(value: object) -> str:
     return str(value)
 
 
+def is_text(column: pd.Series) -> bool:
+    """Whether a column of a grid holds text, and not typed values."""
+    return isinstance(column.dtype, pd.StringDtype)
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    """A column of typed numbers as doubles, with NaN for a missing one. Doubles are not copied."""
+    if str(column.dtype).lower() != "float32":
+        return column.to_numpy(float, na_value=np.nan)
+    # The shortest decimal that gives the same single: 0.1, and not 0.10000000149.
+    singles = column.to_numpy(np.float32, na_value=np.nan)
+    numbers = singles.astype(float)
+    with np.errstate(all="ignore"):
+        unit = 10.0 ** np.clip(5 - np.floor(np.log10(np.abs(numbers))), 0, 20)
+        for _ in range(4):
+            rounded = np.rint(numbers * unit) / unit
+            numbers = np.where(rounded.astype(np.float32) == singles, rounded, numbers)
+            unit *= 10
+    return numbers
+
+
+def distinct_cells(column: pd.Series) -> tuple[Ints, pd.Series]:
+    """For each row, the index of its cell among the column's distinct cells; and those, in order of appearance."""
+    if column.dtype.kind in "iuf" and isinstance(column.dtype, np.dtype) and column.iloc[:1000].is_unique:
+        ascending = np.sort(column.to_numpy())  # Several times quicker than hashing, and measurements seldom repeat.
+        if (ascending[:-1] < ascending[1:]).all():
+            return np.arange(len(column), dtype=np.int32), column
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
+    return codes.astype(np.int32), column if len(cells) == len(column) else pd.Series(cells)
+
+
+def texts_of(column: pd.Series) -> pd.Series:
+    """A column's cells as text, with "" for a missing one."""
+    if is_text(column) or (column.dtype == object and pd.api.types.infer_dtype(column) == "string"):
+        return column.astype("str").fillna("")
+    if column.dtype == object:
+        return column.map(as_text).astype("str")  # Its cells may not be hashable.
+    codes, values = pd.factorize(as_numbers(column) if column.dtype.kind == "f" else column)
+    return pd.Series(pd.array(["", *map(as_text, values.tolist())], dtype="str").take(codes + 1))
+
+
 def read_frame(frame: pd.DataFrame, options: TableOptions) -> Grid:
-    """Turn a DataFrame's cells into text. Rows are numbered from 1, and the index is not a column."""
+    """Take a DataFrame's columns, of which typed ones stay so. Rows are numbered from 1, and the index is no column."""
     columns = []
-    for _, column in frame.items():
-        if column.dtype == object:
-            column = column.map(as_text)  # Its cells may not be hashable.
-        codes, values = pd.factorize(column)
-        if str(column.dtype).lower() == "float32":
-            values = np.asarray(values, np.float32).astype(str).astype(float)  # 0.1, and not 0.10000000149.
-        texts = pa.array(["", *map(as_text, values.tolist())], pa.large_string())
-        columns.append(pa.chunked_array([texts.take(codes + 1)]))
+    for _, column in frame.reset_index(drop=True).items():
+        if isinstance(column.dtype, pd.ArrowDtype):
+            column = _from_arrow(pa.chunked_array([pa.array(column)]))
+        elif isinstance(column.dtype, pd.SparseDtype):
+            column = column.sparse.to_dense()
+        is_typed = column.dtype.kind in "biufmM" or isinstance(column.dtype, pd.CategoricalDtype)
+        columns.append(column if is_typed else texts_of(column))
     header = rename_columns([str(name) for name in frame.columns], options.names)
     return Grid(header, columns, np.arange(len(frame)) + 1)
 
@@ -56,7 +99,7 @@ def read_parquet(content: bytes, options: TableOptions) -> Grid:
     from pyarrow import parquet
 
     try:
-        file = parquet.ParquetFile(io.BytesIO(content))
+        file = parquet.ParquetFile(pa.BufferReader(content))
         metadata = file.metadata
         limits.check(metadata.num_rows, limits.ROWS, "The table has", "rows")
         limits.check(metadata.num_rows * metadata.num_columns, limits.CELLS, "The table has", "cells")
@@ -64,9 +107,19 @@ def read_parquet(content: bytes, options: TableOptions) -> Grid:
         limits.check_bytes(unpacked, limits.WORKBOOK_BYTES, "Unpacked, the file has")
         table = file.read()
         table.validate(full=True)
-        frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+        names, arrays = table.column_names, table.columns
+        del table  # Each column's memory can then be freed once it is converted.
+        frame = pd.concat([_from_arrow(arrays.pop(0)) for _ in names], axis=1).set_axis(names, axis=1)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"The Parquet file is damaged or cut short: {quoted(error, 120)}.") from None
     return read_frame(frame.drop(columns="__index_level_0__", errors="ignore"), options)
+
+
+def _from_arrow(column: pa.ChunkedArray) -> pd.Series:
+    """An Arrow column with NumPy's types, in which whole numbers stay exact beside missing ones."""
+    if pa.types.is_decimal(column.type):
+        column = column.cast(pa.string()).cast(pa.float64())  # A direct cast makes 0.30000000000000004 of 0.3.
+    nullable = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    return column.to_pandas(date_as_object=False, types_mapper=nullable.get if column.null_count else None)

@@ -1,17 +1,19 @@
 """From a file's rows to a header and the columns below it."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from cpest.common import limits
-from cpest.common.arrays import Ints
+from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, quoted
 from cpest.tables.faults import Faults
-from cpest.tables.header import HEAD, Row, filled, matches, share_like_data
+from cpest.tables.header import HEAD, Row, filled, is_value, joined_header, matches, share_like_data
 from cpest.tables.options import TableOptions
 
 Record = tuple[int, Row]
@@ -26,16 +28,23 @@ COMMENT_STARTS = ("#", "only showing top ")  # The second is Spark's last line.
 
 @dataclass
 class Grid:
-    """A table as it stands in its file, with every cell as text."""
+    """A table as it stands in its file, with every cell as text unless the file has types."""
 
     header: list[str]
-    columns: list[pa.ChunkedArray]
+    columns: list[pd.Series]
     rows: Ints  # Each row's number in the file.
     delimiter: str = ""  # Empty where the cells came already apart.
     notes: list[str] = field(default_factory=list)
     faults: Faults = field(default_factory=Faults)
     has_header: bool = True
     sheets: list[str] = field(default_factory=list)
+    ragged: deque[Record] = field(default_factory=lambda: deque(maxlen=HEAD))  # The last rows of another width.
+
+    def drop(self, unwanted: Bools) -> None:
+        """Take some rows out."""
+        if unwanted.any():
+            self.columns = [column[~unwanted].reset_index(drop=True) for column in self.columns]
+            self.rows = self.rows[~unwanted]
 
 
 def read_grid(
@@ -45,12 +54,17 @@ def read_grid(
 
     If `row_names` is set, the header lacks a cell for the first column.
     """
-    titles = [row for _, row in islice(records, start)]
-    head = list(islice(records, HEAD))
+    head = list(islice(records, start + HEAD))
+    has_header, notes = options.header, []
+    if (has_header or (has_header is None and not options.names)) and (joined := _join_header(head, start)):
+        start, names = joined
+        notes.append(f"Rows {head[start][0]} and {head[start + 1][0]} were read as one header.")
+        head[start : start + 2] = [(head[start][0], names)]
+        has_header = True
+    notes += _title_notes([row for _, row in head[:start]])
+    head = head[start:]
     first = list(head[0][1]) if head else []
-    notes = _title_notes(titles)
 
-    has_header = options.header
     if has_header is None and options.names:
         has_header = False
     if has_header is None and not row_names:
@@ -67,6 +81,28 @@ def read_grid(
     grid.notes = notes + grid.notes
     grid.has_header = has_header or bool(options.names)
     return grid
+
+
+def _join_header(head: list[Record], start: int) -> tuple[int, list[str]] | None:
+    """The index and the names of a header of two rows, if the table has one where it seems to start.
+
+    That is at the lower row, at the upper one, or below both if neither is full. A row that has every name is enough.
+    """
+    rows = [row for _, row in head]
+    if start >= len(rows):
+        return None
+    names = [cell.strip() for cell in rows[start]]
+    is_enough = all(names) and len(set(names)) == len(names) and not any(map(is_value, names))
+    for upper in (start - 1, start, start - 2):
+        if (
+            0 <= upper < len(rows) - 2
+            and head[upper + 1][0] == head[upper][0] + 1
+            and not (is_enough and upper == start - 1)
+        ):
+            joined = joined_header(rows[upper], rows[upper + 1], rows[upper + 2 :])
+            if joined and (upper >= start - 1 or share_like_data(rows[start], rows[start + 1 :]) >= COULD_BE_DATA):
+                return upper, joined
+    return None
 
 
 def numbered_columns(width: int) -> list[str]:
@@ -108,7 +144,7 @@ def pack_rows(header: Row, records: Iterable[Record]) -> Grid:
 
     all_cells = pa.concat_arrays(chunks)
     row_starts = np.arange(len(row_numbers)) * width
-    grid.columns = [pa.chunked_array([all_cells.take(row_starts + place)]) for place in range(width)]
+    grid.columns = [pd.Series(all_cells.take(row_starts + place), dtype="str") for place in range(width)]
     grid.rows = np.array(row_numbers, dtype=int)
     return grid
 
@@ -148,6 +184,7 @@ def _fit_row(grid: Grid, number: int, row: Row) -> Row:
         named -= 1
     if len(row) < named or filled(row[width:]):
         shown = quoted(" | ".join(row))
+        grid.ragged.append((number, row))
         grid.faults.add(number, f" has {counted(len(row), 'cell')} where the header has {named}: {shown}.")
         return []
     return [*row[:width], *[""] * (width - len(row))]

@@ -3,13 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import accumulate
+
+from cpest.tables.dates import read_moment
 
 HEAD = 100  # How many rows are searched.
 YEARS = range(1800, 2200)
-NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*(e[+-]?\d+)?%?", re.IGNORECASE)
+CURRENCY = (
+    r"(?:[A-Z]{1,3} ?)?[$€£¥￥₹₩₽₺₪₫₱₦₴฿]|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|INR|SEK|NOK|DKK|PLN|CZK|HUF"
+    r"|BRL|MXN|ZAR|SGD|HKD|KRW|RUB|TRY|AED|[Ee]uros?|[Kk]r\.?|Fr\.|Rs\.?|zł|Kč|円|元"
+)
+NUMBER = re.compile(rf"[-+−]?(?:{CURRENCY})?\s?-?[.,]?\d(?:[\d.,]|[\s'’]\d{{3}})*([eE][+-]?\d+)?\s?(?:%|{CURRENCY})?")
 IGNORED_IN_NAMES = re.compile(r"[\s_.\-\u200b]+|\(%\)|\[%\]|%")
 MISSING_MARKS = ["", "?"]  # Missing in any column.
-MISSING_NUMBER_MARKS = [*MISSING_MARKS, "na", "n/a", "nan", "none", "null", "#n/a", "<na>", "-", "–", "—"]
+ERROR_CELLS = ["#VALUE!", "#DIV/0!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#N/A", "#SPILL!", "#CALC!"]
+BLANK_SIGNS = ["-", "--", "–", "—", ".", "..", "...", "…", ":"]  # As SAS, Stata and statistical offices write them.
+MISSING_NUMBER_MARKS = [*MISSING_MARKS, *BLANK_SIGNS, "na", "n/a", "nan", "nat", "none", "null", "#n/a", "<na>"]
+ANSWER_KINDS = ("Response", "Open-Ended Response")  # SurveyMonkey puts these under its questions.
 
 Row = Sequence[str]
 
@@ -66,11 +76,47 @@ def share_like_data(row: Row, below: Sequence[Row]) -> float:
     fitting = 0
     for place, cell in enumerate(row):
         column = _column(below, place)
-        if cell.strip() in column or (_is_number(cell) and _all_numbers(column)):
+        if cell.strip() in column or (is_value(cell) and holds_values(column)):
             fitting += 1
-        elif cell.strip().lower() not in MISSING_NUMBER_MARKS and _all_numbers(column):
+        elif not is_blank(cell) and holds_values(column):
             return 0.0
     return fitting / filled(row)
+
+
+def joined_header(upper: Row, lower: Row, below: Sequence[Row]) -> list[str] | None:
+    """The names in a header of two rows, or None if these rows are not one.
+
+    A cell of the upper row spans the empty ones to its right. A column has its lower name, or failing that its upper
+    one, and both where the lower is not its alone.
+    """
+    width = max(len(upper), len(lower))
+    upper, lower = ([cell.strip() for cell in row] + [""] * (width - len(row)) for row in (upper, lower))
+    is_survey = any(cell in ANSWER_KINDS for cell in lower)
+    lower = ["" if cell in ANSWER_KINDS else cell for cell in lower]
+    spans = list(accumulate(upper, lambda left, cell: cell or left))
+    spanning = any(spans[place] == spans[place - 1] != "" for place in range(1, width) if lower[place])
+    columns = [_column(below, place) for place in range(width)]
+    is_named = all(top or bottom or not column for top, bottom, column in zip(upper, lower, columns, strict=True))
+    if not is_named or not (is_survey or (spanning and _are_names(lower, columns) and _are_names(upper, columns))):
+        return None
+    counts = Counter(lower)
+    return [
+        f"{span} {name}".strip() if name and span != name and (counts[name] > 1 or is_value(name)) else name or top
+        for top, span, name in zip(upper, spans, lower, strict=True)
+    ]
+
+
+def _are_names(row: Row, columns: Sequence[list[str]]) -> bool:
+    """Whether no cell of the row fits the column below it, and some plainly do not."""
+    cells = [(cell, column) for cell, column in zip(row, columns, strict=True) if not is_blank(cell)]
+    for cell, column in cells:
+        if cell in column or (is_value(cell) and (not _is_year(cell) or any(map(_is_year, column)))):
+            return False
+    return any(holds_values(column) or len(set(column)) < len(column) / 2 for _, column in cells)
+
+
+def _is_year(cell: str) -> bool:
+    return len(cell) == 4 and cell.isdecimal() and int(cell) in YEARS
 
 
 def _first_full_row(rows: Sequence[Row]) -> int:
@@ -88,11 +134,18 @@ def _first_full_row(rows: Sequence[Row]) -> int:
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
     """A row one cell short is a header over an index column, unless a full row of names follows it."""
     following = next((other for other in below if filled(other)), [])
-    return bool(row[0].strip()) and not any(map(_is_number, following))
+    return bool(row[0].strip()) and not any(map(is_value, following))
 
 
-def _is_number(cell: str) -> bool:
-    return NUMBER.fullmatch(cell.strip()) is not None
+def is_value(cell: str) -> bool:
+    """Whether a cell looks like a number, an amount or a date."""
+    cell = cell.strip()
+    return NUMBER.fullmatch(cell) is not None or (len(cell) < 40 and bool(read_moment(cell).scale))
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a cell would be missing among numbers."""
+    return cell.strip().lower() in MISSING_NUMBER_MARKS
 
 
 def _column(rows: Sequence[Row], place: int) -> list[str]:
@@ -100,24 +153,24 @@ def _column(rows: Sequence[Row], place: int) -> list[str]:
     return [row[place].strip() for row in rows if place < len(row) and row[place].strip()]
 
 
-def _all_numbers(column: list[str]) -> bool:
-    """Whether a column holds numbers, allowing for missing values and a stray word in ten."""
-    present = [cell for cell in column if cell.lower() not in MISSING_NUMBER_MARKS]
-    return sum(map(_is_number, present)) >= 0.9 * len(present) > 0
+def holds_values(column: list[str]) -> bool:
+    """Whether a column holds numbers or dates, allowing for missing values and a stray word in ten."""
+    present = [cell for cell in column if not is_blank(cell)]
+    return sum(map(is_value, present)) >= 0.9 * len(present) > 0
 
 
 def _stands_over_numbers(row: Row, below: Sequence[Row]) -> bool:
     """Whether the row has no numbers, and a word above a column of them."""
-    if any(map(_is_number, row)):
+    if any(map(is_value, row)):
         return False
-    words = [place for place, cell in enumerate(row) if cell.strip().lower() not in MISSING_NUMBER_MARKS]
-    return any(_all_numbers(_column(below, place)) for place in words)
+    words = [place for place, cell in enumerate(row) if not is_blank(cell)]
+    return any(holds_values(_column(below, place)) for place in words)
 
 
 def _could_be_data(row: Row, rows: Sequence[Row]) -> bool:
     """Whether the row holds a number, or a value that a different row has in the same column."""
     others = [other for other in rows if other != row]
-    return any(_is_number(cell) or cell.strip() in _column(others, place) for place, cell in enumerate(row))
+    return any(is_value(cell) or cell.strip() in _column(others, place) for place, cell in enumerate(row))
 
 
 def _counts_upward(row: Row) -> bool:

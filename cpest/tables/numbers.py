@@ -1,21 +1,31 @@
-"""Numbers as people write them: decimal commas, thousands separators and percentages."""
+"""Numbers as people write them: decimal commas, thousands separators, percentages and amounts of money."""
 
+import re
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cpest.common.arrays import Bools, Floats
+from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, quoted
-from cpest.tables.cells import Cells
-from cpest.tables.header import MISSING_NUMBER_MARKS
+from cpest.tables.frames import distinct_cells
+from cpest.tables.header import CURRENCY, MISSING_NUMBER_MARKS
+
+if TYPE_CHECKING:
+    from cpest.tables.cells import Cells
 
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．，％−", "0123456789.,%-")
 GROUPING_SPACE = "[ \xa0\u202f\u2009'’]"
 PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 AMBIGUOUS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 is a little over one, or a little over a thousand.
+AMOUNT = re.compile(
+    rf"(?P<sign>[-+(]?)\s*(?P<before>{CURRENCY})?\s*(?P<inner>[-(]?)\s*(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?|-)"
+    rf"(?:[.,][-–]+)?\s*(?P<times>[kKmMB]|bn)?\s*(?P<after>{CURRENCY})?\s*\)?"
+)
+MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
 
 
 class NumberColumn:
@@ -26,39 +36,63 @@ class NumberColumn:
     cells : Series of str
     share : bool
         Whether the values are shares, which cannot be in the thousands.
+    money : bool
+        Whether a number may have a currency's sign.
 
     Attributes
     ----------
     place : array of int
         For each row, the index of its cell among the distinct ones. All other arrays are by distinct cell.
-    text : array of str
+    text : Series of str
     point, comma : array of float
         The value under each decimal mark, or NaN if the cell is no number under that mark.
     percent, missing, ambiguous : array of bool
+    currencies : set of str
+        The signs that the cells have.
     """
 
-    def __init__(self, cells: pd.Series, share: bool = False) -> None:
-        encoded = pa.chunked_array([pa.array(cells, pa.large_string())]).combine_chunks().dictionary_encode()
-        self.place = np.asarray(encoded.indices, np.intp)
-        self.text = encoded.dictionary.to_numpy(zero_copy_only=False)
-
-        text = encoded.dictionary
+    def __init__(self, cells: pd.Series, share: bool = False, money: bool = False) -> None:
+        self.place, self.text = distinct_cells(cells)
+        text = pa.chunked_array([pa.array(self.text, pa.large_string())]).combine_chunks()
         self.missing = _mask(pc.is_in(pc.utf8_lower(text), pa.array(MISSING_NUMBER_MARKS, pa.large_string())))
+        self.point, self.comma = np.full((2, len(text)), np.nan)
+        self.percent, self.ambiguous = np.zeros((2, len(text)), bool)
+        self.currencies: set[str] = set()
+
+        plain = _fullmatch(text, PLAIN) & ~_fullmatch(text, AMBIGUOUS)
+        self.point[plain] = pc.cast(text.filter(plain), pa.float64())
+        self.comma[plain] = np.where(_mask(pc.match_substring(text, ".")), np.nan, self.point)[plain]
+        others = np.flatnonzero(~plain)
+        if len(others):
+            signs = f"|.*(?:{CURRENCY}).*" if money else ""
+            others = others[_fullmatch(text.take(others), rf"[^\pL]*\pN[eE]?[^\pL]*{signs}")]
+        if len(others):
+            self._read_others(others, text.take(others), share, money)
+
+    def _read_others(self, places: Ints, text: pa.Array, share: bool, money: bool) -> None:
+        """Read the cells that are more than digits and a point."""
         if not _mask(pc.string_is_ascii(text)).all():
-            text = pa.array([cell.translate(FULL_WIDTH) for cell in self.text], pa.large_string())
-        self.percent = _mask(pc.ends_with(text, "%"))
-        if self.percent.any():
+            text = pa.array([cell.translate(FULL_WIDTH) for cell in text.to_pylist()], pa.large_string())
+        factors = np.ones(len(text))
+        if money and _mask(pc.match_substring_regex(text, CURRENCY)).any():
+            digits, multiples, currencies = zip(*map(_split_amount, text.to_pylist()), strict=True)
+            text, factors = pa.array(digits, pa.large_string()), np.array(multiples)
+            self.currencies = set(currencies) - {""}
+        percent = _mask(pc.ends_with(text, "%"))
+        if percent.any():
             text = pc.replace_substring_regex(text, "[ \xa0\u202f]*%$", "")
         text, spaced = _ungroup(text, GROUPING_SPACE, "[.,]")
-        self.point = _parse(text, mark=".", separator=",")
-        self.comma = _parse(text, mark=",", separator=".")
+        point, comma = _parse(text, mark=".", separator=","), _parse(text, mark=",", separator=".")
 
         two_ways = _fullmatch(text, AMBIGUOUS)
-        not_thousands = two_ways & (share | self.percent | spaced)
+        not_thousands = two_ways & (share | percent | spaced)
         has_point = _mask(pc.match_substring(text, "."))
-        self.comma[not_thousands & has_point] = np.nan
-        self.point[not_thousands & ~has_point] = np.nan
-        self.ambiguous = two_ways & ~not_thousands
+        comma[not_thousands & has_point] = np.nan
+        point[not_thousands & ~has_point] = np.nan
+        for values in (point, comma):
+            values[factors != 1] = (values * factors).round(6)[factors != 1]
+        self.point[places], self.comma[places] = point, comma
+        self.percent[places], self.ambiguous[places] = percent, two_ways & ~not_thousands
 
     @property
     def is_number(self) -> Bools:
@@ -93,11 +127,33 @@ class NumberColumn:
 
 
 def parse_number(text: str) -> float:
-    """One number as a person typed it, or NaN."""
-    try:
+    """One number as a person typed it, or NaN. If it can be read both ways, 1,200 and 1.200 € are in the thousands."""
+    if re.fullmatch(rf"{PLAIN}|[+-]?[iI]nf", text):
         return float(text)
-    except ValueError:
-        return float(NumberColumn(pd.Series([text.strip()], dtype=str)).values(".")[0])
+    column = NumberColumn(pd.Series([text], dtype=str), money=True)
+    return float(column.values(_mark_of_amounts(text, column.currencies) or ".")[0])
+
+
+def _split_amount(cell: str) -> tuple[str, float, str]:
+    """An amount's digits, the factor that its sign and a k or M make, and its currency. Other cells stay whole.
+
+    Accountants write ($5) for a loss, and a dash for nothing.
+    """
+    amount = AMOUNT.fullmatch(cell)
+    currency = (amount["before"] or amount["after"] or "") if amount else ""
+    if amount is None or not (currency or amount["sign"] == "("):
+        return cell, 1.0, ""
+    sign = -1.0 if amount["sign"] in ("-", "(") or amount["inner"] else 1.0
+    return amount["digits"].replace("-", "0"), sign * MULTIPLES.get((amount["times"] or "").lower(), 1.0), currency
+
+
+def _mark_of_amounts(cell: str, currencies: set[str]) -> str | None:
+    """The decimal mark under which an amount is in the thousands. $3.459 may well be a price, so it settles nothing."""
+    if not currencies:
+        return None
+    if "," in cell:
+        return "."
+    return None if currencies & {"$", "£", "USD", "GBP"} else ","
 
 
 def _mask(flags: pa.Array) -> Bools:
@@ -110,7 +166,9 @@ def _fullmatch(text: pa.Array, pattern: str) -> Bools:
 
 def _ungroup(text: pa.Array, separator: str, mark: str) -> tuple[pa.Array, Bools]:
     """Remove the separators from cells whose digits are grouped in threes, and say which cells those are."""
-    grouped = _fullmatch(text, f"[+-]?[1-9][0-9]{{0,2}}({separator}[0-9]{{3}})+({mark}[0-9]*)?")
+    threes = f"[1-9][0-9]{{0,2}}({separator}[0-9]{{3}})+"
+    lakhs = "[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}" if separator == "[,]" else threes  # India's 12,34,567.
+    grouped = _fullmatch(text, f"[+-]?(?:{threes}|{lakhs})({mark}[0-9]*)?")
     if grouped.any():
         text = pc.if_else(grouped, pc.replace_substring_regex(text, separator, ""), text)
     return text, grouped
@@ -126,13 +184,7 @@ def _parse(text: pa.Array, mark: str, separator: str) -> Floats:
     return values
 
 
-def proven_marks(cells: Cells) -> set[str]:
-    """The decimal marks that the first rows and columns of a table prove."""
-    sample = cells.frame.iloc[:1000, :100].to_numpy().ravel()
-    return NumberColumn(pd.Series(sample, dtype=str)).marks
-
-
-def decimal_mark(cells: Cells, columns: dict[str, NumberColumn], given: str | None) -> tuple[str, list[str]]:
+def decimal_mark(cells: "Cells", columns: dict[str, NumberColumn], given: str | None) -> tuple[str, list[str]]:
     """The decimal mark of these columns, from the cells that can be read in one way only; and a note if it matters."""
     if given not in (None, ".", ","):
         raise InputError(f"decimal = {quoted(given)} must be '.' or ','.")
@@ -144,9 +196,13 @@ def decimal_mark(cells: Cells, columns: dict[str, NumberColumn], given: str | No
     cell = column.text[column.place[first]]
 
     marks = set().union(*(column.marks for column in columns.values()))
+    if not marks and column.currencies and (column.is_number & ~column.ambiguous).any():
+        marks = {"." if "," in cell else ","}  # Beside 950 €, 1.200 € has no decimals either.
     if not marks and cells.delimiter:
-        marks = proven_marks(cells)
-    if not cells.delimiter and "." in cell:
+        marks = NumberColumn(cells.sample).marks
+    if len(marks) != 1 and (usual := _mark_of_amounts(cell, column.currencies)):
+        marks = {usual}
+    if not cells.delimiter and "." in cell and not column.currencies:
         marks = {"."}  # Typed cells are always written with a point.
     if not marks and cells.delimiter in ("", ","):
         marks = {"."}
@@ -157,13 +213,15 @@ def decimal_mark(cells: Cells, columns: dict[str, NumberColumn], given: str | No
             "decimal",
         )
     mark = marks.pop()
-    if mark in cell:
+    if mark in cell and not column.currencies:
         return mark, []
+    if mark in cell:
+        return mark, [f"Read {quoted(cell)} and its like as having three decimals."]
     return mark, [f"Read {quoted(cell)} and its like as thousands."]
 
 
 def read_numbers(
-    cells: Cells, counts: Collection[str], shares: Collection[str], decimal: str | None
+    cells: "Cells", counts: Collection[str], shares: Collection[str], decimal: str | None
 ) -> dict[str, Floats]:
     """Read columns of counts and of shares, with NaN for a missing value.
 
@@ -186,6 +244,6 @@ def read_numbers(
     return numbers
 
 
-def _flag(cells: Cells, name: str, bad: Bools, wanted: str) -> None:
+def _flag(cells: "Cells", name: str, bad: Bools, wanted: str) -> None:
     text = cells.frame[name]
     cells.faults.flag(cells.rows, bad, name, lambda place: f"{quoted(text.iloc[place])} is not {wanted}")

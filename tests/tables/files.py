@@ -27,4 +27,4 @@ def workbook(hidden=(), **sheets):
 
 def rows_of(table):
     """A data table's header and cells."""
-    return [table.names, *table.cells.frame.to_numpy().tolist()]
+    return [table.names, *map(list, zip(*map(table.text, table.names), strict=True))]

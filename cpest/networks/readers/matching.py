@@ -11,11 +11,11 @@ from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import counted, listed, quoted
 from cpest.networks.model import Network, intervals, matching_columns
 from cpest.networks.samples import MISSING, as_frame
-from cpest.tables.attribute import ERROR_CELLS, Attribute
+from cpest.tables.attribute import Attribute
 from cpest.tables.bins import Interval
 from cpest.tables.data import DataTable
 from cpest.tables.faults import Faults
-from cpest.tables.header import MISSING_NUMBER_MARKS
+from cpest.tables.header import ERROR_CELLS, MISSING_NUMBER_MARKS
 
 UNKNOWN = MISSING - 1  # The code of a cell that is neither a state nor missing.
 REWRITTEN = re.compile(r"[\s,()\[\]]")  # What tools turn into underscores when they write a state's name.

@@ -1,0 +1,229 @@
+"""Rows of a published table that are no examples: questions and units above, totals and remarks below."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.arrays import Floats
+from cpest.common.errors import quoted
+from cpest.tables.frames import as_numbers, as_text, is_text
+from cpest.tables.grid import Grid
+from cpest.tables.header import HEAD, Row, filled, holds_values, is_blank, is_value, key
+from cpest.tables.numbers import NumberColumn
+
+MOST_LABEL_ROWS = 4
+LEAST_ADDENDS = 3
+LEAST_SUMMARISED = 10  # In a shorter table, "average" or "all" may well be a category that has one row.
+ROUNDING = 0.005  # The share by which a published total may miss the sum of its rounded parts.
+
+IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")  # Qualtrics' third row.
+UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[%‰°$€£/²³µμ^].*|in .*|[kcmnud]?(m|g|l|s|mol|pa|w|wh|v|a|j|n|hz|bar|cal)[23]?|.* [a-z]+-\d"
+    r"|(year|yr|month|week|day|hour|hr|minute|min|second|sec|tonne|ton|lb|inche|point|count|unit|degree|euro)s?"
+    r"|percent|deg ?[cf]|h|y|d|t|k|c|f|ha|oz|ft|in|mph|rpm|bpm|ppm|ppb|psi|db|mmhg|usd|eur|gbp|thousands?|millions?"
+    r"|[ymd]{2,4}[-.][ymd]{2}[-.][ymd]{2,4}|hh:mm.*|numeric|number|continuous|integer|int|float|double",
+    re.IGNORECASE,
+)
+TOTAL_WORD = r"(?:sub-?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt\w*|insgesamt|zwischensumme)"
+TOTAL = rf"(?i)(?:.*\b{TOTAL_WORD}\b.*|.*(?:合计|合計|总计|Итого|Всего).*)"
+STATISTIC = re.compile(
+    r"(all|overall|mean|average|avg|median|mode|min|minimum|max|maximum|sd|se|std|stdev|standard deviation|variance"
+    r"|count|n|mittelwert|durchschnitt|moyenne|promedio)\b.{0,20}",
+    re.IGNORECASE,
+)
+REMARK = re.compile(
+    r"(data |foot)?(sources?|notes?|n\.?b\.?|key|legend|remarks?|abbreviations?|quellen?|anmerkung(en)?|fuente|notas?"
+    r"|stand|base)\s*(\d+|\(s\))?\s*:|(©|copyright|last updated|generated|exported|downloaded|data from|end of)(\W|$)"
+    r"|([*†‡¹²³]+|#|\(\w\)|\[\w\]|\d\)) ?[^\W\d]+ \w|[-_=*]{4}|\(\d+ rows?( affected)?\)",
+    re.IGNORECASE,
+)
+
+
+def drop_margins(grid: Grid) -> None:
+    """Take the rows that are no examples out of the grid, and name them in its notes."""
+    _drop_labels(grid)
+    _drop_footer(grid)
+    _drop_subtotals(grid)
+
+
+class _Column:
+    """What some rows of a column are like."""
+
+    def __init__(self, column: pd.Series, rows: slice) -> None:
+        self.column, self.rows = column, rows
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return [cell for cell in map(as_text, self.column.iloc[self.rows].tolist()) if cell]
+
+    @cached_property
+    def holds_values(self) -> bool:
+        return holds_values(self.cells)
+
+    def has(self, cell: str) -> bool:
+        return cell.casefold() in map(str.casefold, self.cells)
+
+    def finds_wordy(self, cell: str) -> bool:
+        """Whether a cell reads as a sentence, which the column's own do not."""
+        return len(cell.split()) > max(2, 2 * max((len(other.split()) for other in self.cells), default=0))
+
+
+def _row(grid: Grid, place: int) -> list[str]:
+    return [as_text(column.iloc[place]) for column in grid.columns]
+
+
+def _shown(row: Row) -> str:
+    return quoted(" | ".join(cell for cell in row if cell))
+
+
+def _drop_labels(grid: Grid) -> None:
+    """Drop the rows under the header that describe the columns: a survey's questions, and units."""
+    if not grid.has_header or any(not is_text(column) and column.iloc[:1].notna().any() for column in grid.columns):
+        return
+    rows = [_row(grid, place) for place in range(min(MOST_LABEL_ROWS, len(grid.rows) - 1))]
+    count = max((place + 1 for place, row in enumerate(rows[:2]) if any(map(IMPORT_ID.match, row))), default=0)
+    what = "the questions and import IDs of a survey"
+    if not count:
+        what = "labels or units"
+        for count in range(len(rows), -1, -1):
+            below = [_Column(column, slice(count, count + HEAD)) for column in grid.columns]
+            if all(_are_labels(row, grid.header, below) for row in rows[:count]):
+                break
+    if count:
+        where = _rows_named(grid.rows[:count])
+        grid.notes.append(f"Left out {where} under the header, as {what}: {_shown(rows[0])}.")
+        grid.drop(np.arange(len(grid.rows)) < count)
+
+
+def _are_labels(row: Row, header: Row, below: list[_Column]) -> bool:
+    """Whether no cell fits its column, and they read as units or as longer names."""
+    cells = [(cell, name, column) for cell, name, column in zip(row, header, below, strict=True) if not is_blank(cell)]
+    if any(is_value(cell) or column.has(cell) for cell, _, column in cells):
+        return False
+    over_values = [cell for cell, _, column in cells if column.holds_values]
+    if over_values and sum(bool(UNIT.fullmatch(cell)) for cell in over_values) >= len(over_values) / 2:
+        return len(over_values) > 1 or len(cells) == 1 or all(UNIT.fullmatch(cell) for cell, _, _ in cells)
+    telling = [
+        cell.endswith("?") or len(cell.split()) > 2 or key(name) in key(cell)
+        for cell, name, column in cells
+        if column.holds_values or len(set(column.cells)) <= len(column.cells) / 2
+    ]
+    return len({cell for cell, _, _ in cells}) == filled(header) and len(telling) > 1 and np.mean(telling) >= 1 / 2
+
+
+def _drop_footer(grid: Grid) -> None:
+    """Drop the totals and remarks at the table's end, even those with too few cells or too many.
+
+    Going up from the last row, a lone cell or a ragged row is passed over: it goes if a total or a remark is above it.
+    """
+    ragged = dict(grid.ragged)
+    end = len(grid.rows)
+    passed: dict[int, Row] = {}
+    footer: dict[int, Row] = {}
+    while end > 1 and len(passed) < HEAD:
+        number = max([int(grid.rows[end - 1]), *ragged])
+        is_whole = number not in ragged
+        row = _row(grid, end - 1) if is_whole else [cell.strip() for cell in ragged.pop(number)]
+        end -= is_whole
+        passed[number] = row
+        above = [
+            _Column(column, slice(max(0, end - HEAD), min(end, max(end - 10, end // 2 + 1)))) for column in grid.columns
+        ]
+        after_gap = number - max([int(grid.rows[end - 1]), *ragged]) > 1
+        if _is_remark(row, above, is_whole, after_gap) or _is_total(row, above, grid, end):
+            footer = dict(passed)
+        elif is_whole and (filled(row) > 1 or len(row) == 1):
+            break
+    if footer:
+        first = _shown(footer[min(footer)])
+        grid.notes.append(f"Left out {_rows_named(sorted(footer))} below the table, as totals or remarks: {first}.")
+        grid.faults.forget(footer)
+        grid.drop(grid.rows >= min(footer))
+
+
+def _is_remark(row: Row, above: list[_Column], is_whole: bool, after_gap: bool) -> bool:
+    place = next((place for place, cell in enumerate(row) if cell), 0)
+    cell, column = row[place], above[min(place, len(above) - 1)]
+    if is_blank(cell) or is_value(cell) or column.has(cell):
+        return False
+    if REMARK.match(cell) and not any(map(REMARK.match, column.cells)):
+        return filled(row) <= 2 or not is_whole
+    if len(above) == 1 or (filled(row) > 1 and is_whole):
+        return False
+    return column.finds_wordy(cell) or (filled(row) == 1 and (after_gap or column.holds_values))
+
+
+def _is_total(row: Row, above: list[_Column], grid: Grid, end: int) -> bool:
+    """Whether a row has numbers and at most a label, which says "total" or stands beside the sums of the columns."""
+    cells = [(cell, column) for cell, column in zip(row, above, strict=False) if not is_blank(cell)]
+    labels = [(cell, column) for cell, column in cells if not is_value(cell)]
+    if len(labels) == len(cells) or len({cell for cell, _ in labels}) > 1:
+        return False
+    if labels:
+        label, column = labels[0]
+        if column.has(label):
+            return False
+        is_plain = re.fullmatch(rf"(?i)(grand )?{TOTAL_WORD}\W*", label) or column.holds_values
+        if is_plain and re.fullmatch(TOTAL, label):
+            return True
+        if STATISTIC.fullmatch(label) and end >= LEAST_SUMMARISED and _is_unlike_names(label, column):
+            return True
+    numbers = [(cell, column) for cell, column in cells if is_value(cell)]
+    is_sum = (_is_sum(cell, column, end) for cell, column in numbers)
+    if labels and re.fullmatch(TOTAL, labels[0][0]):
+        return any(is_sum)
+    return end >= LEAST_SUMMARISED and (len(numbers) > 1 or not labels) and all(is_sum)
+
+
+def _is_unlike_names(label: str, column: _Column) -> bool:
+    """Whether a label such as "Max" or "Mean (SD)" is no more than a statistic, where the column might hold names."""
+    is_bare = re.fullmatch(r"[^\W\d]{2,}\W*|standard deviation|std\.? dev\.?|\w+ \(.*\)", label, re.IGNORECASE)
+    return column.holds_values or bool(is_bare and label.casefold() != "max")
+
+
+def _is_sum(cell: str, column: _Column, end: int) -> bool:
+    """Whether a cell is the sum of the column's rows before `end`. The nearest rows rule most cells out quickly."""
+    *nearest, total = _numbers(pd.Series([*column.cells, cell], dtype="str"))
+    if not total >= (1 - ROUNDING) * np.nansum(nearest):
+        return False
+    return _adds_up(_numbers(column.column.iloc[:end]), total)
+
+
+def _adds_up(parts: Floats, total: float, least: int = LEAST_ADDENDS) -> bool:
+    parts = parts[parts > 0]
+    return len(parts) >= least and bool(abs(parts.sum() - total) <= ROUNDING * total)
+
+
+def _numbers(cells: pd.Series) -> Floats:
+    if cells.dtype.kind in "iuf":
+        return as_numbers(cells)
+    column = NumberColumn(cells.astype("str").fillna(""), money=True)
+    return column.values("," if column.marks == {","} else ".")
+
+
+def _drop_subtotals(grid: Grid) -> None:
+    """Drop the rows labelled "total" within the table, if each is the sum of the rows between it and the next such."""
+    labelled = np.zeros(len(grid.rows), bool)
+    for column in filter(is_text, grid.columns[:3]):
+        if any(re.fullmatch(TOTAL, cell) for cell in column.iloc[: 10 * HEAD].unique()):
+            labelled |= column.str.fullmatch(TOTAL).to_numpy(bool)
+    places = np.flatnonzero(labelled)
+    if not 0 < len(places) <= len(labelled) / 3:
+        return
+    for numbers in map(_numbers, grid.columns):
+        blocks = np.split(np.where(labelled, np.nan, numbers), places)
+        for parts in (blocks[:-1], blocks[1:]):  # Totals stand below their parts, or above them.
+            if all(_adds_up(block, total, 1) for block, total in zip(parts, numbers[places], strict=True)):
+                first = _shown(_row(grid, places[0]))
+                grid.notes.append(f"Left out {_rows_named(grid.rows[places])}, as totals of other rows: {first}.")
+                grid.drop(labelled)
+                return
+
+
+def _rows_named(numbers: Iterable[int]) -> str:
+    numbers = list(numbers)
+    shown = ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else "")
+    return f"row {shown}" if len(numbers) == 1 else f"rows {shown}"
