@@ -99,7 +99,9 @@ class Attribute:
         else:
             number = parse_number(text)
         if np.isnan(number):
-            wanted = f"a {self.scale}, such as {self.show(np.nanmax(self.numbers))}" if self.scale else "a number"
+            wanted = (
+                f"a {self.scale}, such as {self.show(self.numbers[~self.missing][0])}" if self.scale else "a number"
+            )
             raise InputError(f"{quoted(text)} cannot be compared with the column {quoted(self.name)}: give {wanted}.")
         return number
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import accumulate
 
 from cpest.tables.dates import read_moment
 
@@ -93,7 +92,9 @@ def joined_header(upper: Row, lower: Row, below: Sequence[Row]) -> list[str] | N
     upper, lower = ([cell.strip() for cell in row] + [""] * (width - len(row)) for row in (upper, lower))
     is_survey = any(cell in ANSWER_KINDS for cell in lower)
     lower = ["" if cell in ANSWER_KINDS else cell for cell in lower]
-    spans = list(accumulate(upper, lambda left, cell: cell or left))
+    spans = list(upper)
+    for place in range(1, width):
+        spans[place] = upper[place] or spans[place - 1]
     spanning = any(spans[place] == spans[place - 1] != "" for place in range(1, width) if lower[place])
     columns = [_column(below, place) for place in range(width)]
     is_named = all(top or bottom or not column for top, bottom, column in zip(upper, lower, columns, strict=True))

@@ -11,7 +11,7 @@ from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.tables.attribute import FEW_VALUES, MOST_WORDS, Attribute
 from cpest.tables.cells import Cells
-from cpest.tables.dates import as_days, proven_orders, read_moment, read_moments
+from cpest.tables.dates import Scale, as_days, proven_orders, read_moment, read_moments
 from cpest.tables.frames import as_numbers, distinct_cells
 from cpest.tables.header import ERROR_CELLS, MISSING_MARKS
 from cpest.tables.numbers import NumberColumn, decimal_mark
@@ -107,7 +107,7 @@ def _dates(cells: Cells, name: str, locator: _Locator, missing: Bools, given: bo
     """The column as dates or times, if that is what it holds."""
     text = locator.cells
     tried = [read_moment(cell).scale for cell in text[~missing].iloc[:TRIED_AS_DATES]]
-    scale = max(("date", "time"), key=tried.count)
+    scale: Scale = "time" if tried.count("time") > tried.count("date") else "date"
     if tried.count(scale) <= len(tried) / 2:
         return None
     moments = read_moments(text)

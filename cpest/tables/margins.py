@@ -111,7 +111,9 @@ def _are_labels(row: Row, header: Row, below: list[_Column]) -> bool:
         for cell, name, column in cells
         if column.holds_values or len(set(column.cells)) <= len(column.cells) / 2
     ]
-    return len({cell for cell, _, _ in cells}) == filled(header) and len(telling) > 1 and np.mean(telling) >= 1 / 2
+    return (
+        len({cell for cell, _, _ in cells}) == filled(header) and len(telling) > 1 and sum(telling) >= len(telling) / 2
+    )
 
 
 def _drop_footer(grid: Grid) -> None:

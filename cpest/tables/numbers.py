@@ -117,7 +117,7 @@ class NumberColumn:
     def distinct_values(self, mark: str) -> Floats:
         """Each distinct cell's value. `mark` decides for the cells that can be read both ways."""
         preferred, other = (self.point, self.comma) if mark == "." else (self.comma, self.point)
-        values = np.where(np.isnan(preferred), other, preferred)
+        values: Floats = np.where(np.isnan(preferred), other, preferred)
         values[self.percent] = [float(f"{value / 100:.15g}") for value in values[self.percent]]
         return values
 
