@@ -19,7 +19,7 @@ from cpest.rules.counting.matching import Matched, match_rules
 from cpest.rules.counting.second_table import on_test_table
 from cpest.rules.readers import structure
 from cpest.rules.readers.columns import OWN
-from cpest.rules.readers.files import checked_options, finish
+from cpest.rules.readers.files import finish
 from cpest.rules.readers.reading import READ_KEYWORDS, TABLE_KEYWORDS, Reading, ReadOptions
 from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.rules.table import RESULTS
@@ -139,7 +139,7 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
         raise InputError("Give a test table or a split, not both.")
     if options.ordered not in (None, True, False):
         raise InputError(f"ordered = {quoted(options.ordered)} must be True, False or None.")
-    reading = recognise(rules, checked_options(options.reading), for_counting=True)
+    reading = recognise(rules, options.reading, for_counting=True)
     if "rule" not in reading.table:
         raise InputError(
             f"There are no rules' texts to count: a table of rules needs a column 'rule', and this one has "

@@ -8,8 +8,7 @@ import pandas as pd
 
 from cpest.common.errors import quoted
 from cpest.rules.readers import associations
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import Printed
+from cpest.rules.readers.reading import Printed, Reading, ReadOptions
 from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
 

@@ -6,8 +6,7 @@ from itertools import dropwhile, pairwise
 
 from cpest.common.errors import quoted
 from cpest.rules.readers import counts, trees
-from cpest.rules.readers.reading import DEFAULT_RULE, Reading, ReadOptions
-from cpest.rules.readers.tool import NUMBER, Printed
+from cpest.rules.readers.reading import DEFAULT_RULE, NUMBER, Printed, Reading, ReadOptions
 from cpest.rules.readers.trees import Node
 from cpest.tables.faults import Faults
 
@@ -59,21 +58,16 @@ def _with_priors(reading: Reading, lines: list[str]) -> Reading:
         table = counts.with_class_totals(table, class_totals, sum(class_totals.values()))
         notes.append("P(C) and N are from the evaluation on the training data.")
     elif "lift" in reading.table:
-        share = (table["r"] + 1) / (table["n"] + 2) / reading.table["lift"]
-        table = counts.with_share(table, share.groupby(table["class"]).transform("mean"))
+        table = counts.with_lifts(table, (table["r"] + 1) / (table["n"] + 2), reading.table["lift"])
         notes.append("With no confusion matrix, P(C) is from the lift, which is rounded to one decimal.")
     else:
         notes.append(f"There is no confusion matrix. {counts.NO_PRIOR}")
 
-    if any("case weighting" in line for line in lines):
-        table = counts.as_weighted(table)
-        notes.append(f"The model has case weights: r and n are weighted, and P(C) and N are not. {counts.RECOUNT}")
-    elif counts.is_fractional(table):
-        notes.append(
-            "Some counts are fractional and rounded: examples with missing values were split between branches, "
-            "or the model has case weights."
-        )
     reading.table = table
+    if any("case weighting" in line for line in lines):
+        counts.mark_weighted(reading, "The model has case weights: r and n are weighted, and P(C) and N are not.")
+    else:
+        counts.note_fractions(reading)
     return reading
 
 
@@ -90,7 +84,7 @@ def _read_rules(lines: list[str], _: ReadOptions) -> Reading:
         unwrapped = re.sub(r",\s*\n\s*", ", ", body[1])  # A long set of values goes on in the next line.
         text = " AND ".join(line.strip() for line in unwrapped.split("\n") if line.strip())
         record = {"row": start + 1, "rule": text or DEFAULT_RULE, "class": body[2]}
-        records.append(record | counts.covered_and_wrong(head[1], head[2]) | {"lift": float(head[3]) or float("nan")})
+        records.append(record | counts.covered_and_wrong(head[1], head[2]) | {"lift": float(head[3])})
     notes.append("The default class has no counts, so it is not listed.")
     return _with_priors(Reading.of(records, faults, source_notes=notes), lines)
 
@@ -137,7 +131,7 @@ def _nodes(printed: dict[str, list[Node]], faults: Faults) -> Iterator[Node]:
 def _read_tree(lines: list[str], _: ReadOptions) -> Reading:
     model, notes = _first_trial(lines)
     faults = Faults()
-    reading = trees.walk_forest([list(_nodes(_printed_trees(model), faults))], faults)
+    reading = trees.of_leaves([trees.walk(list(_nodes(_printed_trees(model), faults)), faults)], faults)
     reading.source_notes += notes
     return _with_priors(reading, lines)
 

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from cpest.common.arrays import ratio
+from cpest.common.notes import Note
 from cpest.rules import priors
-from cpest.rules.readers.reading import Record
+from cpest.rules.readers.reading import Reading, Record
 from cpest.rules.readers.structure import LIST_POSITION, WEIGHTED
 
 AFTER_EARLIER = "Each rule is counted only on the examples that earlier rules left, so its counts are not its own."
@@ -26,6 +28,14 @@ def with_share(table: pd.DataFrame, share: ArrayLike) -> pd.DataFrame:
     return table.assign(prior=prior, prior_source="data")
 
 
+def with_lifts(table: pd.DataFrame, confidence: ArrayLike, lift: ArrayLike) -> pd.DataFrame:
+    """Add P(C) = confidence/lift. Both are rounded, so a class's rules are averaged."""
+    share = pd.Series(ratio(confidence, lift, np.nan), table.index)
+    if (table["class"] != "").all():
+        share = share.groupby(table["class"]).transform("mean")
+    return with_share(table, share)
+
+
 def with_class_totals(table: pd.DataFrame, class_totals: Mapping[str, float], total: float) -> pd.DataFrame:
     """Add N, the size of each rule's class, and P(C)."""
     if not total > 0 or table.empty:
@@ -42,15 +52,20 @@ def covered_and_wrong(covered: str | None, wrong: str | None) -> Record:
     return {"r": round(n - float(wrong or 0), 10), "n": n}
 
 
-def is_fractional(table: pd.DataFrame) -> bool:
-    return "n" in table and bool((table["n"] % 1 > 0).any())
-
-
 def as_ordered(table: pd.DataFrame) -> pd.DataFrame:
     """Mark the rules as an ordered list, in the order of the table."""
     return table.assign(**{LIST_POSITION: np.arange(len(table)) + 1.0})
 
 
-def as_weighted(table: pd.DataFrame) -> pd.DataFrame:
-    """Mark r and n as sums of weights."""
-    return table.assign(**{WEIGHTED: "yes"})
+def mark_weighted(reading: Reading, reason: str) -> None:
+    """Mark r and n as sums of weights, and say why."""
+    reading.table[WEIGHTED] = "yes"
+    reading.notes.append(Note(f"{reason} {RECOUNT}", "weights"))
+
+
+def note_fractions(reading: Reading) -> None:
+    if "n" in reading.table and (reading.table["n"] % 1 > 0).any():
+        reading.notes.append(
+            "Some counts are fractional and rounded: examples with missing values were split between branches, "
+            "or the examples have weights."
+        )

@@ -10,11 +10,10 @@ from cpest.common import limits
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, counted
 from cpest.rules.readers import trees
-from cpest.rules.readers.counts import RECOUNT, as_weighted
+from cpest.rules.readers.counts import mark_weighted
 from cpest.rules.readers.pipelines import Feature, after
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.structure import FLOAT32, TAKES_MISSING, WEIGHTED
-from cpest.rules.readers.trees import Node
+from cpest.rules.readers.reading import Reading, ReadOptions, Record
+from cpest.rules.readers.structure import FLOAT32, WEIGHTED
 from cpest.tables.faults import Faults
 from cpest.tables.frames import as_text
 
@@ -56,7 +55,7 @@ def read_model(model: Any, options: ReadOptions) -> Reading:
 
     labels = [as_text(label) for label in classifier.classes_.tolist()]
     sides = _sides(forest, features, None if is_single else precision)
-    reading = trees.walk_forest([_nodes(tree, features, sides, labels, precision) for tree in forest], Faults())
+    reading = trees.of_leaves([_leaves(tree, features, sides, labels, precision) for tree in forest], Faults())
     reading.rows, reading.features = np.arange(len(reading.table)) + 1, names
     reading.format = "a fitted scikit-learn tree" if hasattr(classifier, "tree_") else "a fitted scikit-learn forest"
     if is_single:
@@ -78,8 +77,8 @@ def read_model(model: Any, options: ReadOptions) -> Reading:
     reading.table = table.drop(columns=WEIGHTED, errors="ignore")
     reading.notes = ["n and r are a leaf's training rows; summed over a tree's leaves they give N and P(C)."]
     if is_weighted:
-        reading.table = as_weighted(reading.table)
-        reading.notes = [f"r and n are weights, from class_weight, sample_weight or a bootstrap. {RECOUNT}"]
+        reading.notes = []
+        mark_weighted(reading, "r and n are weights, from class_weight, sample_weight or a bootstrap.")
     return reading
 
 
@@ -191,29 +190,19 @@ def _category_sides(name: str, codes: dict[str, float], threshold: float) -> tup
     return trees.membership(name, above, negated=True), trees.membership(name, above)
 
 
-def _nodes(
+def _leaves(
     tree: _Tree, features: list[Feature], sides: Sides, labels: list[str], precision: type[np.floating]
-) -> list[Node]:
-    nodes = []
-    waiting = [(0, "", "")]  # A node, the condition before it, and which conditions above it take missing values.
-    while waiting:
-        node, side, takes_missing = waiting.pop()
-        depth = max(len(takes_missing) - 1, 0)
+) -> list[Record]:
+    def look(node: int) -> Record | list[trees.Branch[int]]:
         if tree.left[node] <= 0:
-            weights = tree.weights[node]
-            leaf = {"class": labels[weights.argmax()], "distribution": weights, TAKES_MISSING: takes_missing}
-            nodes.append(Node(node, depth, side, leaf))
-            continue
-        if side:
-            nodes.append(Node(node, depth, side))
+            return {"row": node, "class": labels[tree.weights[node].argmax()], "distribution": tree.weights[node]}
         place, threshold = int(tree.feature[node]), tree.threshold[node]
         fill = features[place].fill
         goes_left = tree.missing_goes_left[node] if pd.isna(fill) else precision(fill) <= threshold
         flags = "nn" if fill is None else "yn" if goes_left else "ny"
-        left, right = sides[place, threshold]
-        waiting.append((tree.right[node], right, takes_missing + flags[1]))
-        waiting.append((tree.left[node], left, takes_missing + flags[0]))
-    return nodes
+        return list(zip((tree.left[node], tree.right[node]), sides[place, threshold], flags, strict=True))
+
+    return trees.descend(0, look)
 
 
 def _single_precision(threshold: float, for_doubles: bool) -> str:

@@ -1,21 +1,21 @@
 """Rules over knowledge graphs, from AMIE and AnyBURL. Neither tool knows P(C)."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from cpest.common.errors import quoted
 from cpest.rules.readers.counts import NO_PRIOR
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import Printed, Tabular
+from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular, match_lines
 from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
 from cpest.tables.numbers import read_numbers
 
 AMIE_HEADER = r"(?i)^ *Rule\t.*Head Coverage"
 AMIE_ADVICE = "Keep the columns for the support and the body size."
-ANYBURL_RULE = re.compile(r"(\d{1,15})\s+(\d{1,15})\s+[\d.,eE-]+\s+(([^(]+)\(.*\) <=(?:.*\))?)")
+ANYBURL_RULE = r"(\d{1,15})\s+(\d{1,15})\s+[\d.,eE-]+\s+(([^(]+)\(.*\) <=(?:.*\))?)"
 
 
 def _read_amie_table(cells: Cells, options: ReadOptions) -> Reading:
@@ -50,18 +50,15 @@ def _read_amie(lines: list[str], options: ReadOptions) -> Reading:
             faults.add(number, f" has {len(row)} cells where the header has {len(header)}: {quoted(line)}.")
     frame = pd.DataFrame(list(rules.values()), columns=header, dtype=str)
     cells = Cells(frame.loc[:, ~frame.columns.duplicated()], np.array(list(rules), dtype=int), faults=faults)
-    reading = _read_amie_table(cells, options)
-    reading.faults = faults
-    return reading
+    return replace(_read_amie_table(cells, options), faults=faults)
 
 
 def _read_anyburl(lines: list[str], _: ReadOptions) -> Reading:
-    records, faults = [], Faults()
-    for number, line in enumerate(lines, 1):
-        if rule := ANYBURL_RULE.fullmatch(line.strip()):
-            records.append({"row": number, "rule": rule[3], "class": rule[4], "r": float(rule[2]), "n": float(rule[1])})
-        elif line.strip():
-            faults.add(number, f" is not 'n, r, confidence, rule': {quoted(line.strip())}.")
+    rules, faults = match_lines(lines, ANYBURL_RULE, ".", "'n, r, confidence, rule'")
+    records = [
+        {"row": row, "rule": rule[3], "class": rule[4], "r": float(rule[2]), "n": float(rule[1])}
+        for row, rule in rules.items()
+    ]
     notes = [
         "n is the first column and r the second. The class is the head's relation.",
         "AnyBURL samples large bodies, so a large n is the size of a sample.",

@@ -11,8 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.readers import counts
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import NUMBER, Printed
+from cpest.rules.readers.reading import NUMBER, Printed, Reading, ReadOptions
 from cpest.tables.faults import Faults
 
 RULE = re.compile(rf"(IF .+ THEN ([^=]+)=(.+?))(?:\s+\[\s*({NUMBER}(?:[,\s]+{NUMBER})*)\s*\])?")

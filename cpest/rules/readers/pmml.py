@@ -1,6 +1,11 @@
 """PMML's TreeModel, alone or as the segments of a forest. A "row" is a <Node>, numbered in the file's order."""
 
+import math
+import operator
 import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
@@ -8,25 +13,28 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.readers import trees
-from cpest.rules.readers.counts import RECOUNT, as_weighted, is_fractional
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import NUMBER, Printed
-from cpest.rules.readers.trees import Node
+from cpest.rules.readers.reading import NUMBER, Printed, Reading, ReadOptions, Record
 from cpest.tables.faults import Faults
 
-OPERATORS = {
-    "equal": "=",
-    "notEqual": "!=",
-    "lessThan": "<",
-    "lessOrEqual": "<=",
-    "greaterThan": ">",
-    "greaterOrEqual": ">=",
-    "isMissing": "is missing",
-    "isNotMissing": "is not missing",
-    "isIn": "in",
-    "isNotIn": "not in",
+COMPARISONS = {
+    "equal": ("=", operator.eq),
+    "notEqual": ("!=", operator.ne),
+    "lessThan": ("<", operator.lt),
+    "lessOrEqual": ("<=", operator.le),
+    "greaterThan": (">", operator.gt),
+    "greaterOrEqual": (">=", operator.ge),
 }
 PREDICATES = ("SimplePredicate", "SimpleSetPredicate", "CompoundPredicate", "True", "False")
+SHARES = "sklearn2pmml writes those. Count the rules on the training data, or pass the fitted model itself."
+
+
+class _Test(NamedTuple):
+    """A predicate on one field."""
+
+    field: str
+    texts: list[str]  # Its conditions, of which <True/> has none.
+    holds: Callable[[Any], bool]  # For a number, a word, or None for a missing value.
+    values: list[float | str]  # Those that it names.
 
 
 def _read(lines: list[str], _: ReadOptions) -> Reading:
@@ -40,20 +48,22 @@ def _read(lines: list[str], _: ReadOptions) -> Reading:
 
     numbers = {node: number for number, node in enumerate(root.iter("Node"), 1)}
     classes = list(dict.fromkeys(score.get("value", "") for score in root.iter("ScoreDistribution")))
-    reading = trees.walk_forest([_nodes(model, numbers, classes) for model in models], Faults())
-    for field in root.iter("MiningField"):
-        if field.get("usageType") in ("target", "predicted"):
-            reading.target = field.get("name")
+    fields = list(root.iter("MiningField"))
+    fills = {field.get("name"): _value(fill) for field in fields if (fill := field.get("missingValueReplacement"))}
 
-    counts = trees.take_distributions(reading)
-    if counts is None or not counts.any() or not reading.table["class"].isin(classes).all():
-        return reading
-    places = {label: place for place, label in enumerate(classes)}
-    reading.table = trees.with_distributions(reading.table, counts, places)
-    reading.notes.insert(0, "r and n are from each leaf's ScoreDistribution; summed, the leaves give N and P(C).")
-    if is_fractional(reading.table) or (counts % 1 > 0).any():
-        reading.table = as_weighted(reading.table)
-        reading.notes.append(f"Some record counts are fractional, so they are taken as weights. {RECOUNT}")
+    def look(node: Element, has_defaults: bool) -> Record | list[trees.Branch[Element]]:
+        if node.find("Node") is None:
+            return _leaf(node, numbers[node], classes)
+        return _branches(node, numbers[node], node.get("defaultChild") if has_defaults else None, fills)
+
+    forest = [
+        trees.descend(node, partial(look, has_defaults=model.get("missingValueStrategy") == "defaultChild"))
+        for model in models
+        for node in model.findall("Node")[:1]
+    ]
+    reading = trees.add_counts(trees.of_leaves(forest, Faults()), SHARES, classes)
+    targets = [field.get("name") for field in fields if field.get("usageType") in ("target", "predicted")]
+    reading.target = targets[-1] if targets else None
     return reading
 
 
@@ -69,24 +79,7 @@ def _parse(text: str) -> Element:
     return root
 
 
-def _nodes(model: Element, numbers: dict[Element, int], classes: list[str]) -> list[Node]:
-    nodes = []
-    waiting = [(element, 0, "") for element in model.findall("Node")[:1]]
-    while waiting:
-        element, depth, condition = waiting.pop()
-        children = element.findall("Node")
-        if not children:
-            nodes.append(Node(numbers[element], depth, condition, _leaf(element, numbers[element], classes)))
-            continue
-        if condition:
-            nodes.append(Node(numbers[element], depth, condition))
-            depth += 1
-        branches = zip(children, _branches(children, numbers[element]), strict=True)
-        waiting += reversed([(child, depth, branch) for child, branch in branches])
-    return nodes
-
-
-def _leaf(element: Element, number: int, classes: list[str]) -> dict[str, object]:
+def _leaf(element: Element, number: int, classes: list[str]) -> Record:
     counts = dict.fromkeys(classes, 0.0)
     for score in element.findall("ScoreDistribution"):
         count = score.get("recordCount", "")
@@ -95,51 +88,76 @@ def _leaf(element: Element, number: int, classes: list[str]) -> dict[str, object
         counts[score.get("value", "")] = float(count)
     distribution = list(counts.values())
     label = element.get("score") or (classes[np.argmax(distribution)] if classes else "")
-    return {"class": label, "distribution": distribution}
+    size = _value(element.get("recordCount", ""))
+    samples = size if isinstance(size, float) else math.nan
+    return {"row": number, "class": label, "distribution": distribution, "samples": samples}
 
 
-def _branches(children: list[Element], number: int) -> list[str]:
-    """Write the conditions of a node's children. A last <True/> takes what the others leave."""
+def _branches(node: Element, number: int, default: str | None, fills: dict[Any, Any]) -> list[trees.Branch[Element]]:
+    """Write the conditions of a node's children. A row takes the first that holds, and a missing value the default."""
+    children = node.findall("Node")
     predicates = [next((part for part in child if part.tag in PREDICATES), Element("none")) for child in children]
-    has_rest = predicates[-1].tag == "True"
-    stated = predicates[:-1] if has_rest else predicates
-    conditions = [_condition(predicate, number) for predicate in stated]
-    fields = {predicate.get("field") for predicate in stated if predicate.get("field")}
-    bounds = [predicate.get("operator") for predicate in stated if "Than" in predicate.get("operator", "")]
-    bounds += [predicate.get("operator") for predicate in stated if "OrEqual" in predicate.get("operator", "")]
-    overlap = len(fields) > 1 or len(set(bounds)) < len(bounds)
-    if len(children) == 1 or overlap or (has_rest and any(" AND " in condition for condition in conditions)):
-        raise InputError(
-            f"The branches of <Node> {number} do not split it on one field, as in a compacted tree. "
-            "Export it with compact=False."
-        )
-    if has_rest:
-        conditions.append(" AND ".join(f"not ({condition})" for condition in conditions))
-    return conditions
+    tests = [_test(predicate, number) for predicate in predicates]
+    field, named = tests[0].field, [value for test in tests for value in test.values]
+    sides = (-math.inf, math.inf)
+    near = [math.nextafter(value, side) for value in named if isinstance(value, float) for side in sides]
+    passing = [{value for value in (None, "", *named, *near) if test.holds(value)} for test in tests]
+
+    takes_missing = next((place for place, test in enumerate(tests) if test.holds(fills.get(field))), None)
+    if default and field not in fills and not any(part.get("booleanOperator") == "surrogate" for part in predicates):
+        takes_missing = next((place for place, child in enumerate(children) if child.get("id") == default), None)
+    branches = []
+    for place, (child, test) in enumerate(zip(children, tests, strict=True)):
+        earlier = [tests[other] for other in range(place) if passing[other] & passing[place] or not test.texts]
+        texts = [*(f"not ({' AND '.join(other.texts)})" for other in earlier), *test.texts]
+        is_compacted = len(children) == 1 or test.field not in (field, "") or (earlier and tests[-1].texts)
+        if is_compacted or not texts or any(len(other.texts) != 1 for other in earlier):
+            raise InputError(
+                f"The branches of <Node> {number} do not split it on one field, as in a compacted tree. "
+                "Export it with compact=False."
+            )
+        branches.append((child, " AND ".join(texts), ("y" if place == takes_missing else "n") * len(texts)))
+    return branches
 
 
-def _condition(predicate: Element, number: int) -> str:
+def _value(text: str) -> float | str:
+    return float(text) if re.fullmatch(rf"[-+]?(?:{NUMBER}|inf)", text, re.IGNORECASE) else text
+
+
+def _test(predicate: Element, number: int) -> _Test:
+    kind = predicate.get("operator") or predicate.get("booleanOperator", "")
+    field = re.sub(r"^(?:double\(|float\()+(.*?)\)+$", r"\1", predicate.get("field", ""))
+    if predicate.tag == "True":
+        return _Test("", [], lambda _: True, [])
+    if kind in ("isMissing", "isNotMissing"):
+        text = f"{field} is missing" if kind == "isMissing" else f"{field} is not missing"
+        return _Test(field, [text], lambda value: (value is None) == (kind == "isMissing"), [])
+    if kind in COMPARISONS:
+        (sign, compare), text = COMPARISONS[kind], predicate.get("value", "")
+        own = _value(text)
+        return _Test(field, [f"{field} {sign} {text}"], lambda x: type(x) is type(own) and compare(x, own), [own])
+    if kind in ("isIn", "isNotIn"):
+        words = ["".join(word) for word in re.findall(r'"((?:[^"\\]|\\.)*)"|(\S+)', predicate.findtext("Array", ""))]
+        text, values = trees.membership(field, words, kind == "isNotIn"), list(map(_value, words))
+        return _Test(field, [text], lambda x: x is not None and (x in values) == (kind == "isIn"), values)
+
     parts = [part for part in predicate if part.tag in PREDICATES]
-    joiner = predicate.get("booleanOperator", "")
-    operator = OPERATORS.get(predicate.get("operator") or joiner)
-    field = re.sub(r"^(?:double|float)\((.*)\)$", r"\1", predicate.get("field", ""))
-    if predicate.tag == "SimplePredicate" and operator:
-        return f"{field} {operator} {predicate.get('value', '')}".strip()
-    if predicate.tag == "SimpleSetPredicate" and operator:
-        values = re.findall(r'"((?:[^"\\]|\\.)*)"|(\S+)', predicate.findtext("Array", ""))
-        return f"{field} {operator} {{{', '.join(in_quotes or bare for in_quotes, bare in values)}}}"
-    if parts and all(part.tag != "CompoundPredicate" or part.find("*/*/*") is None for part in parts):
-        if joiner == "surrogate":  # The others stand in for the first where its value is missing.
-            return _condition(parts[0], number)
-        if joiner == "and":
-            return " AND ".join(_condition(part, number) for part in parts)
-        if joiner == "or" and len({part.get("field") for part in parts}) == 1:
-            stated = [part for part in parts if part.get("operator") != "isMissing"]
-            if len(stated) == 1 < len(parts):
-                return f"({_condition(stated[0], number)} or missing)"
-            if all(part.get("operator") == "equal" for part in parts):
-                return f"{parts[0].get('field')} in {{{', '.join(part.get('value', '') for part in parts)}}}"
-    raise InputError(f"A branch of <Node> {number} has a predicate ({predicate.tag} {joiner}) that is no conjunction.")
+    if parts and predicate.find("*/*/*/*") is None:
+        if kind == "surrogate":  # The others stand in for the first where its value is missing.
+            return _test(parts[0], number)
+        tests = [_test(part, number) for part in parts]
+        field, values = tests[0].field, [value for test in tests for value in test.values]
+        texts, operators = [text for test in tests for text in test.texts], [part.get("operator") for part in parts]
+        if all(test.field == field for test in tests):
+            if kind == "and":
+                return _Test(field, texts, lambda x: all(test.holds(x) for test in tests), values)
+            if kind == "or" and set(operators) == {"equal"}:
+                text = trees.membership(field, [part.get("value", "") for part in parts])
+                return _Test(field, [text], lambda x: x in values, values)
+            if kind == "or" and len(texts) == 2 and "isMissing" in operators:
+                text = f"({texts[operators[0] == 'isMissing']} or missing)"
+                return _Test(field, [text], lambda x: any(test.holds(x) for test in tests), values)
+    raise InputError(f"A branch of <Node> {number} has a predicate ({predicate.tag} {kind}) that is not read.")
 
 
 TREE = Printed(

@@ -1,18 +1,22 @@
-"""What every reader of rules is given, and what it hands back."""
+"""What every reader of rules is given, what it hands back, and how its format is described."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cpest.common import parameters as p
 from cpest.common.arrays import Ints
-from cpest.common.errors import InputError
+from cpest.common.errors import InputError, quoted
 from cpest.rules.priors import Prior
+from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions, check_keywords
 
+NUMBER = r"[0-9]{1,15}(?:\.[0-9]*)?(?:[eE][+-]?[0-9]{1,3})?"
 DEFAULT_RULE = "(default)"
 TABLE_KEYWORDS = [option.name for option in fields(TableOptions)]
 READ_KEYWORDS = ["total", "prior", "columns", "class_order", "feature_names", *TABLE_KEYWORDS]
@@ -30,6 +34,10 @@ class ReadOptions:
     class_order: Sequence[str] | None = None
     feature_names: Sequence[str] | None = None
     table: TableOptions = DEFAULT_OPTIONS
+
+    def __post_init__(self) -> None:
+        if self.total is not None:
+            object.__setattr__(self, "total", p.TOTAL.number(self.total))
 
     @classmethod
     def of(cls, **keywords: Any) -> "ReadOptions":
@@ -67,3 +75,51 @@ class Reading:
     @property
     def has_counts(self) -> bool:
         return "n" in self.table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """What is said to the user about a format."""
+
+    name: str  # It completes "Read 12 rules from …".
+    tool: str  # The short name under which it is listed among those that are read.
+    advice: str = ""  # How to export it with counts.
+    rounding: str = ""  # How it rounds the numbers in its conditions, and what to do about it.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Printed(Format):
+    """Text that a tool prints."""
+
+    sign: str  # A pattern that only this format holds. ^ and $ match at each line.
+    read: Callable[[list[str], ReadOptions], Reading]
+    once: str = ""  # A pattern that no line holds twice, unless the text has lost its line breaks.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tabular(Format):
+    """A table that a tool saves or prints, known by several of its columns together."""
+
+    columns: tuple[str, ...]  # Names that tell its header from a title.
+    fits: Callable[[Cells], bool]
+    read: Callable[[Cells, ReadOptions], Reading]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unread:
+    """A format that is recognised only to say how to convert it."""
+
+    name: str
+    sign: str
+    advice: str
+
+
+def match_lines(lines: list[str], pattern: str, sign: str, what: str) -> tuple[dict[int, re.Match[str]], Faults]:
+    """Match the lines, by their numbers. One that holds the `sign` of a rule but does not match is not `what`."""
+    matches, faults = {}, Faults()
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if match := re.fullmatch(pattern, line):
+            matches[number] = match
+        elif re.search(sign, line):
+            faults.add(number, f" is not {what}: {quoted(line)}.")
+    return matches, faults

@@ -14,8 +14,7 @@ from cpest.rules.readers import columns, uncounted
 from cpest.rules.readers.aligned import read_aligned
 from cpest.rules.readers.fitted import Model, read_model
 from cpest.rules.readers.formats import FORMATS
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import Format, Printed, Tabular, Unread
+from cpest.rules.readers.reading import Format, Printed, Reading, ReadOptions, Tabular, Unread
 from cpest.tables import header
 from cpest.tables.cells import Cells, TableSource, read_cells
 from cpest.tables.delimited import SNIFFED, Dialect, sniff

@@ -1,4 +1,4 @@
-"""scikit-learn's trees as text: export_text and export_graphviz."""
+"""scikit-learn's trees as text: export_text, export_graphviz, and the if-then form that mljar made popular."""
 
 import html
 import re
@@ -7,17 +7,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, counted, quoted
 from cpest.rules.readers import trees
-from cpest.rules.readers.counts import RECOUNT, as_weighted
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import NUMBER, Printed
+from cpest.rules.readers.counts import NO_PRIOR
+from cpest.rules.readers.reading import DEFAULT_RULE, NUMBER, Printed, Reading, ReadOptions, Record, match_lines
+from cpest.rules.readers.structure import LEAF, WEIGHTED
 from cpest.rules.readers.trees import Node
 from cpest.tables.faults import Faults
 
 BRANCH = re.compile(r"((?:\| +)*)\|-+ (.*)")
-LEAF = re.compile(rf"(?:weights: \[({NUMBER}(?:, {NUMBER})*)\] )?class: (.+)")
+TEXT_LEAF = re.compile(rf"(?:weights: \[({NUMBER}(?:, {NUMBER})*)\] )?class: (.+)")
 SPLIT = re.compile(r"(.+) (<=|>) +(\S+)")
 UNNAMED_FEATURE = re.compile(r"feature_(\d{1,6})|[xX]\[(\d{1,6})\]")
 DOT_NODE = re.compile(r'(?<![\w.])(\d+) \[label=(?:"((?:[^"\\]|\\.)*)"|<(.*?)>(?=\]|, \w+=))', re.DOTALL)
@@ -26,11 +25,15 @@ DOT_VALUE = re.compile(
     r"^(?:samples = )?([\d.]+%?)\n(?:value = )?\[([^\[\]]*)\](?:\n(?:class = )?(.*))?\Z", re.MULTILINE
 )
 TRUNCATED = "hides its leaves; export again with a larger max_depth"
-HOW = "n is the sum of a leaf's weights and r the largest; summed over the leaves they give N and P(C)."
+IF_THEN = (
+    rf"(?i)^ *[\['\"]*if (.*?) ?then (?:class:? )?(.+?) \((?:prob\w*|conf\w*|p) ?[:=]? ?({NUMBER}) ?(%?)"
+    r"\W+(?:based on|n|samples|cover\w*)\W+(\d[\d,]{0,18})(?: \w+)?\W*"
+)
 
 
-def _condition(feature: str, operator: str, threshold: str, feature_names: Sequence[str] | None) -> str:
-    """Write one side of a split."""
+def _sides(split: re.Match[str], feature_names: Sequence[str] | None) -> tuple[str, str]:
+    """Write both sides of a split."""
+    feature = split[1]
     unnamed = UNNAMED_FEATURE.fullmatch(feature)
     if unnamed and feature_names is not None:
         place = int(unnamed[1] or unnamed[2])
@@ -38,7 +41,7 @@ def _condition(feature: str, operator: str, threshold: str, feature_names: Seque
             given = counted(len(feature_names), "name")
             raise InputError(f"The tree uses {quoted(feature)}, but feature_names has {given}.", "feature_names")
         feature = str(list(feature_names)[place])
-    return trees.around(feature, threshold)[operator == ">"]
+    return trees.around(feature, split[3])
 
 
 def _read_text(lines: list[str], options: ReadOptions) -> Reading:
@@ -59,24 +62,12 @@ def _read_text(lines: list[str], options: ReadOptions) -> Reading:
     if branches_at_root == 1:
         faults.add(len(lines) + 1, ": the text ends before the tree's second branch, so it is cut short.")
 
-    reading = trees.walk_forest(forest, faults)
-    weights = trees.take_distributions(reading)
-    if weights is None:
-        return reading
-    is_fractional = (weights % 1 > 0).any()
-    if is_fractional and np.abs(weights.sum(axis=1) - 1).max() < 0.03:
-        message = "The weights are shares, not counts, as in scikit-learn 1.4.0. Export with a later version."
-        reading.why_no_counts = InputError(message, "data")
-        return reading
-
-    _add_counts(reading, weights)
-    if is_fractional:
-        reading.table = as_weighted(reading.table)
-        reading.notes.append(f"Some weights are fractional, from class weights or sample weights. {RECOUNT}")
-    elif len(forest) == 1:
+    leaves = trees.of_leaves([trees.walk(nodes, faults) for nodes in forest], faults)
+    reading = trees.add_counts(leaves, "scikit-learn 1.4.0 prints those: export with a later version.")
+    if reading.has_counts and WEIGHTED not in reading.table:
         reading.notes.append(
-            f"The weights add up to {weights.sum():,.0f}. If the tree was fitted with class_weight or sample_weight, "
-            "or comes from a forest, they are no counts, and the text cannot show it."
+            f"The weights add up to {reading.table['n'].sum():,.0f}. If the tree was fitted with class_weight or "
+            "sample_weight, or comes from a forest, they are no counts, and the text cannot show it."
         )
     return reading
 
@@ -86,55 +77,29 @@ def _text_node(number: int, line: str, options: ReadOptions, faults: Faults) -> 
     depth, text = (branch[1].count("|"), branch[2]) if branch else (0, "")
     if text.startswith("value:"):
         raise trees.refuse_regression(f"Row {number}: {quoted(text)}")
-    if leaf := LEAF.fullmatch(text):
+    if leaf := TEXT_LEAF.fullmatch(text):
         weights = [float(weight) for weight in re.findall(NUMBER, leaf[1] or "")]
         return Node(number, depth, "", {"class": leaf[2], "distribution": weights})
     if text.startswith("truncated branch"):
         faults.add(number, f": {quoted(text)} {TRUNCATED}.")
         return Node(number, depth, "", {})
     if split := SPLIT.fullmatch(text):
-        return Node(number, depth, _condition(split[1], split[2], split[3], options.feature_names))
+        return Node(number, depth, _sides(split, options.feature_names)[split[2] == ">"])
     faults.add(number, f" does not fit into the tree: {quoted(line)}.")
     return None
-
-
-def _add_counts(reading: Reading, weights: Floats) -> None:
-    places = trees.majority_places(reading.table["class"], weights)
-    reading.table = trees.with_distributions(reading.table, weights, places)
-    reading.notes.insert(0, HOW)
-    if reading.faults.rows:
-        reading.notes.append("N and P(C) are from the leaves that could be read, so they are approximate.")
 
 
 def _read_graphviz(lines: list[str], options: ReadOptions) -> Reading:
     faults, forest, first_line = Faults(), [], 1
     for graph in re.split(r"(?=digraph \w* ?\{)", "\n".join(lines)):
-        if nodes := _dot_nodes(graph, first_line, options, faults):
-            forest.append(nodes)
+        if leaves := _dot_leaves(graph, first_line, options, faults):
+            forest.append(leaves)
         first_line += graph.count("\n")
-    reading = trees.walk_forest(forest, faults)
-    weights = trees.take_distributions(reading)
-    if weights is None:
-        return reading
-    samples = reading.table.pop("samples").to_numpy(float)
-    if np.isnan(samples).any():
-        return reading
-
-    if np.abs(weights.sum(axis=1) - 1).max() < 0.01 and samples.max() > 1:
-        weights = np.round(weights * samples[:, None])
-        reading.notes.append("The values are rounded shares, and were multiplied by the samples.")
-    _add_counts(reading, weights)
-    if np.abs(weights.sum(axis=1) - samples).max() > 0.01:
-        reading.table = as_weighted(reading.table)
-        reading.notes.append(
-            "The values do not add up to the samples, so they are weights, from class_weight, sample_weight or a "
-            f"bootstrap. {RECOUNT}"
-        )
-    return reading
+    return trees.add_counts(trees.of_leaves(forest, faults), GRAPHVIZ.advice)
 
 
-def _dot_nodes(graph: str, first_line: int, options: ReadOptions, faults: Faults) -> list[Node]:
-    """List one graph's nodes depth first. The first edge from a node is the one where its condition holds."""
+def _dot_leaves(graph: str, first_line: int, options: ReadOptions, faults: Faults) -> list[Record]:
+    """Read one graph. The first edge from a node is the one where its condition holds."""
     labels: dict[str, tuple[int, str]] = {}
     line, place = first_line, 0
     for node in DOT_NODE.finditer(graph):
@@ -145,23 +110,16 @@ def _dot_nodes(graph: str, first_line: int, options: ReadOptions, faults: Faults
     for parent, child in DOT_EDGE.findall(graph):
         children[parent].append(child)
 
-    nodes = []
-    waiting = [(next(iter(labels)), 0, "")] if labels else []
-    while waiting:
-        name, depth, side = waiting.pop()
+    def look(name: str) -> Record | list[trees.Branch[str]]:
         if name not in labels:
             raise InputError(f"The graph's node {name} has no label or two parents; the file may be cut short.")
         row, label = labels.pop(name)
         split = SPLIT.fullmatch(label.partition("\n")[0])
         if not split or len(children[name]) != 2:
-            nodes.append(Node(row, depth, side, _dot_leaf(row, label, faults)))
-            continue
-        if side:
-            nodes.append(Node(row, depth, side))
-            depth += 1
-        for child, operator in ((children[name][1], ">"), (children[name][0], "<=")):
-            waiting.append((child, depth, _condition(split[1], operator, split[3], options.feature_names)))
-    return nodes
+            return {"row": row, **_dot_leaf(row, label, faults)}
+        return list(zip(children[name], _sides(split, options.feature_names), "nn", strict=True))
+
+    return trees.descend(next(iter(labels)), look) if labels else []
 
 
 def _plain_label(node: re.Match[str]) -> str:
@@ -190,6 +148,30 @@ def _dot_leaf(row: int, label: str, faults: Faults) -> dict[str, object]:
     return {"class": name, "distribution": weights, "samples": samples}
 
 
+def _read_if_then(lines: list[str], options: ReadOptions) -> Reading:
+    if any(" then response: " in line for line in lines):
+        raise trees.refuse_regression("This text, with its responses,")
+    rules, faults = match_lines(lines, IF_THEN, r"(?i)^\W*if ", "a rule with its probability and its samples")
+    records = []
+    for row, rule in rules.items():
+        splits = [SPLIT.fullmatch(part) for part in rule[1].removeprefix("(").removesuffix(")").split(") and (")]
+        n = float(rule[5].replace(",", ""))
+        r = round(n * float(rule[3]) / (100 if rule[4] else 1), 0)
+        records.append({"row": row, "rule": rule[1] or DEFAULT_RULE, "class": rule[2], "r": r, "n": n, LEAF: "?"})
+        if all(splits) and rule[1].startswith("("):
+            sides = [(split[2] == ">", _sides(split, options.feature_names)) for split in splits if split]
+            records[-1]["rule"] = " AND ".join(both[side] for side, both in sides)
+            records[-1][LEAF] = "".join(f".{side + 1}" for side, _ in sides)
+    reading = trees.of_leaves([records], faults)
+    reading.notes.append("r = n × the probability, which is rounded, so a large r may be a little off.")
+    addresses = {record[LEAF] for record in records}
+    if len(addresses) == len(records) and sum(0.5 ** address.count(".") for address in addresses) == 1 < len(records):
+        return trees.add_totals(reading)  # They are all the leaves of one tree.
+    reading.table = reading.table.drop(columns=LEAF, errors="ignore")
+    reading.notes.append(NO_PRIOR)
+    return reading
+
+
 TEXT = Printed(
     name="a scikit-learn tree",
     tool="scikit-learn",
@@ -206,4 +188,12 @@ GRAPHVIZ = Printed(
     read=_read_graphviz,
     advice="Call export_graphviz with proportion=False.",
     rounding="export_graphviz rounds thresholds, by default to 3 decimals: call it with precision=10.",
+)
+IF_THEN_RULES = Printed(
+    name="if-then rules with probabilities",
+    tool="if-then rules with probabilities",
+    sign=rf"{IF_THEN}$|^\W*if .* then (?:response: |class: .*\(proba)",
+    once=" then ",
+    read=_read_if_then,
+    rounding="Such text rounds thresholds, usually to 3 decimals: pass the fitted tree instead.",
 )

@@ -12,7 +12,6 @@ from cpest.common.errors import InputError, plain
 
 LARGEST_INFERRED = 10**7
 MOST_INSPECTED = 5000
-MOST_DECIMALS = 9
 ENOUGH = [{"count", "confidence"}, {"support", "confidence"}, {"support", "coverage"}]  # For r and n, given N.
 # What a tool may mean by a support that is a count, in the order of preference.
 RIGHT, COVERED, LAPLACE = "right", "covered", "laplace"
@@ -50,6 +49,8 @@ def to_counts(measures: Mapping[str, Floats], total: float | None, meanings: tup
     exact = np.concatenate([measures[name] for name in ("support", "coverage") if name in measures]) * total
     if (np.abs(exact - exact.round()) > 1e-4 * np.maximum(exact, 1) ** 0.5).any():
         notes.append(f"The supports are rounded, or N is not {total:,.0f}, so a count may be a little off.")
+    elif _half_steps(support).min() * total > 0.51:
+        notes.append("The supports have so few digits that, if they are rounded, a count may be a little off.")
     count = np.round(support * total)
     if "coverage" in measures:
         how = "r = support × N, and n = N × the support of the conditions."
@@ -67,7 +68,7 @@ def _from_count(measures: Mapping[str, Floats], total: float | None) -> Counts:
     r, confidence = measures["count"], measures["confidence"]
     n = ratio(r, confidence, np.nan)
     notes = ["r = count and n = count/confidence, rounded."]
-    if (np.abs(n - n.round()) > 1e-4).any() or _half_step(confidence) > 1e-5:
+    if (np.abs(n - n.round()) > 1e-4).any() or _half_steps(confidence).min() > 1e-5:
         notes.append("The confidences may be rounded, so a large n may be a little off.")
     if total is None:
         total = _total_from_count(r, measures.get("support", np.zeros(len(r))))
@@ -99,7 +100,7 @@ def _from_whole_support(measures: Mapping[str, Floats], total: float | None, mea
         )
     r, n = _apply(meaning, support, measures["confidence"])
     notes = [f"The support is a count: {HOW[meaning]}"]
-    if _half_step(measures["confidence"]) * np.nanmax(n) > 0.05:
+    if _half_steps(measures["confidence"]).min() * np.nanmax(n) > 0.05:
         notes.append("The confidences may be rounded, so large counts may be a little off.")
     return Counts(r, n, math.nan if total is None else total, notes)
 
@@ -118,17 +119,15 @@ def _first_that_fits(support: Floats, confidence: Floats, meanings: tuple[str, .
     for meaning in meanings:
         r, n = _apply(meaning, support, confidence)
         implied = (r + 1) / (n + 2) if meaning == LAPLACE else ratio(r, n, np.nan)
-        if not ((np.abs(implied - confidence) > _half_step(confidence)) | (r > n) | (r < 0)).any():
+        if not ((np.abs(implied - confidence) > _half_steps(confidence)) | (r > n) | (r < 0)).any():
             return meaning
     return None
 
 
-def _half_step(values: Floats) -> float:
-    """Find how far rounding may have moved values, which are taken to have at least two decimals."""
-    for decimals in range(2, MOST_DECIMALS):
-        if not (np.abs(values - values.round(decimals)) > 1e-12).any():
-            return 0.501 * 10.0**-decimals
-    return 1e-7  # R prints seven significant digits, and so more decimals for a small value.
+def _half_steps(values: Floats) -> Floats:
+    """Find how far rounding may have moved each value, which is taken to have two to seven decimals."""
+    decimals = 2 + sum(np.abs(values - values.round(digits)) > 1e-12 for digits in range(2, 7))
+    return np.where(decimals < 7, 0.501 * 10.0**-decimals, 1e-7)
 
 
 def _infer_total(measures: Mapping[str, Floats]) -> int:

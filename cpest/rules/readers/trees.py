@@ -1,17 +1,20 @@
-"""From a tree's nodes to its rules. Every tree format lists its nodes depth first, and this module walks them."""
+"""From a tree's nodes to its rules. A printed tree lists them depth first, and any other is descended."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, quoted
-from cpest.rules.readers.counts import RECOUNT, as_weighted, with_share
+from cpest.rules.readers.counts import NO_PRIOR, mark_weighted, with_class_totals, with_share
 from cpest.rules.readers.reading import DEFAULT_RULE, Reading, Record
-from cpest.rules.readers.structure import LEAF, class_column
+from cpest.rules.readers.structure import LEAF, TAKES_MISSING, class_column
 from cpest.tables.faults import Faults
+
+T = TypeVar("T")
+Branch = tuple[T, str, str]  # A child, its conditions, and for each of them "y" if a missing value passes, or "n".
 
 
 class Node(NamedTuple):
@@ -38,7 +41,7 @@ def membership(name: str, values: Sequence[str], negated: bool = False) -> str:
     return f"{name} {'not in' if negated else 'in'} {{{', '.join(values)}}}"
 
 
-def walk(nodes: Sequence[Node], faults: Faults, tree: int = 1) -> list[Record]:
+def walk(nodes: Sequence[Node], faults: Faults) -> list[Record]:
     """Make a rule of each leaf, with the conditions above it and its address. Nodes that do not fit are faults."""
     records: list[Record] = []
     conditions: list[str] = []
@@ -53,7 +56,7 @@ def walk(nodes: Sequence[Node], faults: Faults, tree: int = 1) -> list[Record]:
             branches[node.depth :] = [earlier + 1]
             conditions.append(node.condition)
         if node.leaf is not None:
-            address = ".".join([f"tree{tree}", *map(str, branches[: len(conditions)])])
+            address = "".join(f".{branch}" for branch in branches[: len(conditions)])
             rule = " AND ".join(conditions) or DEFAULT_RULE
             records.append({"row": node.row, "rule": rule, **node.leaf, LEAF: address})
             del conditions[node.depth :]
@@ -62,17 +65,35 @@ def walk(nodes: Sequence[Node], faults: Faults, tree: int = 1) -> list[Record]:
     return records
 
 
-def walk_forest(trees: Sequence[Sequence[Node]], faults: Faults) -> Reading:
-    """Read the leaves of one tree or several. A leaf on a bad row is left out."""
-    records = [record for number, nodes in enumerate(trees, 1) for record in walk(nodes, faults, number)]
+def descend(root: T, look: Callable[[T], Record | list[Branch[T]]]) -> list[Record]:
+    """Make a rule of each leaf below a node. `look` gives a leaf's columns, or another node's branches."""
+    records, waiting = [], [(root, "", "", "")]
+    while waiting:
+        node, address, rule, flags = waiting.pop()
+        content = look(node)
+        if isinstance(content, dict):
+            records.append({"rule": rule or DEFAULT_RULE, **content, TAKES_MISSING: flags, LEAF: address})
+            continue
+        for number, (child, condition, flag) in reversed(list(enumerate(content, 1))):
+            waiting.append(
+                (child, f"{address}.{number}", f"{rule} AND {condition}" if rule else condition, flags + flag)
+            )
+    return records
+
+
+def of_leaves(forest: Sequence[list[Record]], faults: Faults) -> Reading:
+    """Gather the leaves of one tree or several. A leaf on a bad row is left out."""
+    records = [leaf | {LEAF: f"tree{tree}{leaf[LEAF]}"} for tree, leaves in enumerate(forest, 1) for leaf in leaves]
     reading = Reading.of([record for record in records if record["row"] not in faults.rows], faults)
-    if len(trees) > 1:
-        reading.source_notes.append(f"There are {len(trees):,} trees, and the leaves of all of them are listed.")
-        reading.notes.append(
+    if not any("y" in record.get(TAKES_MISSING, "") for record in records):
+        reading.table = reading.table.drop(columns=TAKES_MISSING, errors="ignore")
+    if len(forest) > 1:
+        reading.source_notes.append(f"There are {len(forest):,} trees, and the leaves of all of them are listed.")
+        mark_weighted(
+            reading,
             "Each tree has its own N and P(C). The trees of a forest count bootstrap samples, in which a row may "
-            f"stand several times, so r and n are taken as weights. {RECOUNT}"
+            "stand several times, so r and n are taken as weights.",
         )
-        reading.table = as_weighted(reading.table)
     return reading
 
 
@@ -81,12 +102,48 @@ def take_distributions(reading: Reading) -> Floats | None:
     if "distribution" not in reading.table:
         return None
     distributions = reading.table.pop("distribution").tolist()
+    width = len(distributions[0])
     for row, distribution in zip(reading.rows, distributions, strict=True):
-        if len(distribution) != len(distributions[0]):
-            raise InputError(
-                f"Row {row} has {len(distribution)} weights, but the first leaf has {len(distributions[0])}."
+        if len(distribution) != width:
+            raise InputError(f"Row {row} has {len(distribution)} weights, but the first leaf has {width}.")
+    return np.array(distributions, dtype=float) if width else None
+
+
+def add_counts(reading: Reading, advice: str, classes: Sequence[str] = ()) -> Reading:
+    """Count by each leaf's "distribution", which may hold counts, weights or shares, and by its "samples", if any."""
+    weights = take_distributions(reading)
+    samples = reading.table.pop("samples").to_numpy(float) if "samples" in reading.table else np.array(np.nan)
+    if weights is None or not weights.any() or (classes and not reading.table["class"].isin(classes).all()):
+        return reading
+    if np.abs(weights.sum(axis=1) - 1).max() < 0.03:
+        if not samples.max() > 1:
+            reading.why_no_counts = InputError(
+                f"The leaves hold their classes' shares, and no counts. {advice}", "data"
             )
-    return np.array(distributions, dtype=float) if len(distributions[0]) else None
+            return reading
+        weights = np.round(weights * samples[:, None])
+        reading.notes.append("The leaves' values are rounded shares, and were multiplied by their sizes.")
+    places = {label: place for place, label in enumerate(classes)} or majority_places(reading.table["class"], weights)
+    reading.table = with_distributions(reading.table, weights, places)
+    reading.notes.insert(0, "r and n are from each leaf's counts by class; summed, the leaves give N and P(C).")
+    if reading.faults.rows:
+        reading.notes.append("N and P(C) are from the leaves that could be read, so they are approximate.")
+    if (weights % 1 > 0).any() or (np.abs(weights.sum(axis=1) - samples) > 0.01).any():
+        mark_weighted(reading, "The leaves' values are weights, from class weights, sample weights or a bootstrap.")
+    return reading
+
+
+def add_totals(reading: Reading) -> Reading:
+    """Add N and P(C) to a tree whose leaves give only r and n. Of two classes, a leaf's errors are of the other."""
+    table = reading.table
+    labels = table["class"].unique()
+    if reading.faults.rows or len(labels) not in (1, 2) or (2 * table["r"] < table["n"] - 1).any():
+        reading.notes.append(NO_PRIOR)
+        return reading
+    sizes = {label: table["r"].where(table["class"] == label, table["n"] - table["r"]).sum() for label in labels}
+    reading.table = with_class_totals(table, sizes, table["n"].sum())
+    reading.notes.append("Summed, the leaves give N and P(C). If the data has classes that no leaf names, give P(C).")
+    return reading
 
 
 def majority_places(labels: pd.Series, distributions: Floats) -> dict[str, int]:

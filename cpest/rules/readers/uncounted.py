@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import counted, quoted
-from cpest.rules.readers.reading import Reading, ReadOptions
-from cpest.rules.readers.tool import Printed, Tabular, Unread
+from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular, Unread
 from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
 

@@ -6,8 +6,7 @@ from itertools import dropwhile
 
 from cpest.common.errors import quoted
 from cpest.rules.readers import counts, trees
-from cpest.rules.readers.reading import DEFAULT_RULE, Reading, ReadOptions, Record
-from cpest.rules.readers.tool import NUMBER, Printed
+from cpest.rules.readers.reading import DEFAULT_RULE, NUMBER, Printed, Reading, ReadOptions, Record
 from cpest.rules.readers.trees import Node
 from cpest.tables.faults import Faults
 
@@ -74,15 +73,11 @@ def _with_priors(reading: Reading, lines: list[str]) -> Reading:
         table = counts.with_share(table, table["class"].map(class_totals) / total)
         notes.append("The confusion matrix is not of all the rules' examples, so its P(C) is approximate.")
 
-    if any(ENSEMBLE.match(line) for line in lines):
-        table = counts.as_weighted(table)
-        notes.append(f"The model is part of an ensemble, so its counts are bootstrapped or weighted. {counts.RECOUNT}")
-    elif counts.is_fractional(table):
-        notes.append(
-            "Some counts are fractional and rounded: examples with missing values were split between branches, "
-            "or the examples have weights."
-        )
     reading.table = table
+    if any(ENSEMBLE.match(line) for line in lines):
+        counts.mark_weighted(reading, "The model is part of an ensemble, so its counts are bootstrapped or weighted.")
+    else:
+        counts.note_fractions(reading)
     return reading
 
 
@@ -144,7 +139,7 @@ def _read_tree(lines: list[str], _: ReadOptions, title: str) -> Reading:
             nodes.append(Node(number, depth, text))
         else:
             faults.add(number, f" does not fit into the tree: {quoted(line)}.")
-    reading = trees.walk_forest([nodes], faults)
+    reading = trees.of_leaves([trees.walk(nodes, faults)], faults)
     reading.source_notes += notes
     predicts_numbers = reading.table["class"].astype(str).str.fullmatch(r"-?\d+\.\d*[1-9]").any()
     if predicts_numbers and title != J48_TITLE and not _class_totals(lines):

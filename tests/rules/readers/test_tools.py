@@ -4,8 +4,7 @@ from numpy import nan
 
 import cpest
 from cpest.rules.readers import recognition
-from cpest.rules.readers.reading import Reading
-from cpest.rules.readers.tool import Printed
+from cpest.rules.readers.reading import Printed, Reading
 from cpest.tables.faults import Faults
 from tests.conftest import SAMPLES, refusal
 
@@ -129,7 +128,7 @@ def test_rules_that_lost_their_line_breaks_are_refused(name):
     ],
 )
 def test_text_that_is_not_recognised_says_so_and_lists_what_is(text):
-    with pytest.raises(cpest.InputError, match=r"not recognised.*scikit-learn, rpart, Weka") as caught:
+    with pytest.raises(cpest.InputError, match=r"not recognised.*rpart, partykit, Weka") as caught:
         cpest.read_rules(text)
     assert caught.value.remedy is None
 

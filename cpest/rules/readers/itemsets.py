@@ -1,25 +1,22 @@
-"""Weka's association rules: Apriori and FPGrowth."""
+"""Association rules that are printed with their counts: by Weka's Apriori and FPGrowth, and by SPMF."""
 
 import re
 from collections.abc import Collection
 
-import numpy as np
-import pandas as pd
-
-from cpest.common.errors import quoted
-from cpest.rules.readers.counts import NO_PRIOR, with_share
-from cpest.rules.readers.reading import Reading, ReadOptions
+from cpest.rules.readers.counts import NO_PRIOR, with_lifts
+from cpest.rules.readers.reading import NUMBER, Printed, Reading, ReadOptions, Record, match_lines
 from cpest.rules.readers.structure import ITEMSET
-from cpest.rules.readers.tool import NUMBER, Printed
 from cpest.tables.faults import Faults
 
-APRIORI_RULE = re.compile(r"\d+\. (.+) (\d{1,15}) ==> (.+) (\d{1,15}) +(<? ?conf:.*)")
-FP_GROWTH_RULE = re.compile(r"\d+\. \[(.+)\]: (\d{1,15}) ==> \[(.+)\]: (\d{1,15}) +(<? ?conf:.*)")
+APRIORI_RULE = r"\d+\. (.+) (\d{1,15}) ==> (.+) (\d{1,15}) +(<? ?conf:.*)"
+FP_GROWTH_RULE = r"\d+\. \[(.+)\]: (\d{1,15}) ==> \[(.+)\]: (\d{1,15}) +(<? ?conf:.*)"
+WEKA_SIGN = r"==>|^\d+\. \S+="
+SPMF_RULE = rf"(.*==>(.*?))#SUP: *(\d{{1,15}}) .*?#CONF: *(?=[0.]*[1-9])({NUMBER})(?: .*?#LIFT: *({NUMBER}))?(?: .*)?"
 ITEM_START = re.compile(r"(?<![<>=!])=")  # The sign after an attribute's name, and not one inside "<=50K".
 
 
 def _read_apriori(lines: list[str], _: ReadOptions) -> Reading:
-    rules, faults = _match_rules(lines, APRIORI_RULE)
+    rules, faults = match_lines(lines, APRIORI_RULE, WEKA_SIGN, "a whole association rule")
     pieces = [ITEM_START.split(side) for rule in rules.values() for side in (rule[1], rule[3])]
     names = {side[0] for side in pieces}
     values = {side[-1] for side in pieces}
@@ -44,19 +41,9 @@ def _join_items(pieces: list[str], names: Collection[str], values: Collection[st
 
 
 def _read_fp_growth(lines: list[str], _: ReadOptions) -> Reading:
-    rules, faults = _match_rules(lines, FP_GROWTH_RULE)
+    rules, faults = match_lines(lines, FP_GROWTH_RULE, WEKA_SIGN, "a whole association rule")
     sides = [re.sub(r", (?=[^=]+=)", " AND ", side) for rule in rules.values() for side in (rule[1], rule[3])]
     return _reading(rules, sides[::2], sides[1::2], faults)
-
-
-def _match_rules(lines: list[str], pattern: re.Pattern[str]) -> tuple[dict[int, re.Match[str]], Faults]:
-    rules, faults = {}, Faults()
-    for number, line in enumerate(lines, 1):
-        if rule := pattern.fullmatch(line.strip()):
-            rules[number] = rule
-        elif "==>" in line or re.match(r"\s*\d+\. \S+=", line):
-            faults.add(number, f" is not a whole association rule: {quoted(line.strip())}.")
-    return rules, faults
 
 
 def _reading(rules: dict[int, re.Match[str]], lefts: list[str], rights: list[str], faults: Faults) -> Reading:
@@ -66,18 +53,31 @@ def _reading(rules: dict[int, re.Match[str]], lefts: list[str], rights: list[str
         records.append({"row": number, "rule": f"{left} => {right}", "class": right, **counts, ITEMSET: "yes"})
         lift = re.search(rf"lift:\(({NUMBER})\)", rule[5])
         lifts.append(float(lift[1]) if lift else 0.0)
-    reading = Reading.of(records, faults, notes=["From 'A n ==> C r'."])
-    if not any(lifts):
-        reading.notes.append(f"This version prints no lift. {NO_PRIOR}")
-        return reading
-    table = reading.table.assign(lift=pd.Series(lifts).replace(0, np.nan))
-    share = (table["r"] / table["n"] / table["lift"]).groupby(table["class"]).transform("mean")
-    reading.table = with_share(reading.table, share)
-    reading.notes.append("P(C) = (r/n)/lift, averaged over a class's rules. Lift is rounded, so P(C) is approximate.")
+    return _with_lifts(records, lifts, faults, "From 'A n ==> C r'.")
+
+
+def _read_spmf(lines: list[str], _: ReadOptions) -> Reading:
+    lines = [re.sub(r"(#(?:CONF|LIFT): *\d+),", r"\1.", line) for line in lines]  # Decimal commas.
+    rules, faults = match_lines(lines, SPMF_RULE, r"==>|#SUP|^\d[\d =]*$", "a rule with #SUP and a positive #CONF")
+    records, how = [], "r = #SUP and n = #SUP/#CONF."
+    for row, rule in rules.items():
+        r, n = float(rule[3]), float(rule[3]) / max(float(rule[4]), 1e-300)
+        if abs(n - round(n, 0)) > 1e-6 * n:
+            how = "r = #SUP and n = #SUP/#CONF, which is rounded, so a large n may be a little off."
+        text = " ".join(rule[1].split())
+        records.append({"row": row, "rule": text, "class": rule[2].strip(), "r": r, "n": round(n, 0)})
+    return _with_lifts(records, [float(rule[5] or 0) for rule in rules.values()], faults, how)
+
+
+def _with_lifts(records: list[Record], lifts: list[float], faults: Faults, how: str) -> Reading:
+    reading = Reading.of(records, faults, notes=[how, f"No lift is printed. {NO_PRIOR}"])
+    if any(lifts):
+        reading.table = with_lifts(reading.table, reading.table["r"] / reading.table["n"], lifts)
+        reading.notes[1] = "P(C) = (r/n)/lift, averaged over a class's rules. Where lift is rounded, it is approximate."
     return reading
 
 
-BINS = "Weka rounds the ends of its bins to 6 decimals."
+SPMF = Printed(name="SPMF association rules", tool="SPMF", sign=r"==>.*#SUP:", once="#SUP:", read=_read_spmf)
 FP_GROWTH = Printed(
     name="Weka FPGrowth output", tool="Weka", sign=r"\d+\. \[.+\]: \d+ ==> \[", once="conf:", read=_read_fp_growth
 )
@@ -87,5 +87,5 @@ APRIORI = Printed(
     sign=r"(?:^| )\d+\. .+ \d+ ==> .+ \d+ +<? ?conf:",
     once="conf:",
     read=_read_apriori,
-    rounding=BINS,
+    rounding="Weka rounds the ends of its bins to 6 decimals.",
 )
