@@ -63,3 +63,16 @@ def test_a_failure_is_reported_as_what_it_is_and_the_pool_goes_on(pool):
     with pytest.raises(JobError, match="exit code 7"):
         result(pool, crash)
     assert result(pool, answer) == 42
+
+
+def test_jobs_that_are_stopped_before_they_start_leave_the_pool_whole(pool, tmp_path):
+    running = Job(pool, partial(endless, tmp_path / "pid"))
+    until(lambda: running.share_done == 0.5)
+    for _ in range(3):
+        unwanted = Job(pool, partial(endless, tmp_path / "unwanted"))
+        time.sleep(0.1)  # By now it is in the workers' pipe.
+        unwanted.stop()
+    del unwanted
+    running.stop()
+    assert result(pool, answer) == 42
+    assert not (tmp_path / "unwanted").exists()

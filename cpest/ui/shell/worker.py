@@ -2,6 +2,7 @@
 
 import logging
 import os
+import pickle
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -33,11 +34,14 @@ def _start_worker() -> None:
     threadpool_limits(1)
 
 
-def _work(study: Callable[..., Any], done: ShareableList[float]) -> Any:
+def _work(pickled: bytes, memory: str) -> bytes:
+    """Whatever can fail happens in here, and so fails one job. Outside it would break the pool for every visitor."""
+    done: ShareableList[float] = ShareableList(name=memory)  # It is gone if the job has been stopped.
+
     def progress(share: float) -> None:
         done[0] = float(share)
 
-    return study(progress=progress)
+    return pickle.dumps(pickle.loads(pickled)(progress=progress))
 
 
 class Job:
@@ -45,12 +49,13 @@ class Job:
 
     def __init__(self, pool: ProcessPool, study: Callable[..., Any]) -> None:
         self._done = ShareableList([0.0])
-        self.future: Future[Any] = pool.schedule(_work, (study, self._done))
-        weakref.finalize(self, self._done.shm.unlink)
+        self._free = weakref.finalize(self, self._done.shm.unlink)
+        self.future: Future[bytes] = pool.schedule(_work, (pickle.dumps(study), self._done.shm.name))
 
     def stop(self) -> None:
         """Take the job out of the queue, or end its process."""
         self.future.cancel()
+        self._free()
 
     @property
     def share_done(self) -> float:
@@ -60,7 +65,7 @@ class Job:
     def result(self) -> Any:
         """Wait for the result. Bad input is raised as it is, and any other failure as a JobError that names it."""
         try:
-            return self.future.result()
+            return pickle.loads(self.future.result())
         except InputError:
             raise
         except ProcessExpired as error:
