@@ -10,7 +10,8 @@ from cpest import networks
 from cpest.cli import common
 from cpest.cli.common import emit, option, pairs, source
 from cpest.common import parameters as p
-from cpest.common.errors import InputError
+from cpest.common.errors import InputError, counted
+from cpest.networks.answers import ESTIMATES
 from cpest.networks.model import describe
 from cpest.networks.readers.data import match_data
 from cpest.tables.data import read_data_table
@@ -22,6 +23,7 @@ from cpest.tables.options import TableOptions
 @click.argument("data")
 @click.option("--query", multiple=True, required=True, metavar="V=STATE", help="May be repeated.")
 @click.option("--evidence", multiple=True, metavar="V=STATE", help="May be repeated. A number falls into its bin.")
+@click.option("--rows", "cases", metavar="FILE", help="Answer for each row of this table, instead of --evidence.")
 @option(p.ALPHA)
 @click.option("--bdeu", is_flag=True, help="Spread --alpha over each table, as BDeu's equivalent sample size.")
 @option(p.LEVEL)
@@ -34,6 +36,7 @@ def network(
     data: str,
     query: list[str],
     evidence: list[str],
+    cases: str | None,
     alpha: float,
     bdeu: bool,
     level: float,
@@ -42,7 +45,12 @@ def network(
     keep_incomplete: bool,
     **reading: Any,
 ) -> None:
-    """Estimate P(query | evidence) by wrong ML, right ML and Bayes, with its credible interval."""
+    """Estimate P(query | evidence) by wrong ML, right ML and Bayes, with its credible interval.
+
+    With --rows, give the three estimates for each new case, and score them if the cases have their outcome.
+    """
+    if cases is not None and evidence:
+        raise InputError("Give --evidence for one case or --rows for many, but not both.")
     net = networks.read_network(source(network), encoding=reading["encoding"])
     table = read_data_table(source(data), TableOptions(**reading), net.states)
     try:
@@ -52,6 +60,12 @@ def network(
             raise InputError(f"{error}\nTo use rows with missing values, add --keep-incomplete.", "skip") from None
         raise
     asked, observed = pairs("--query", query, net.states), pairs("--evidence", evidence, net.states)
+    if cases is not None:
+        options: dict[str, Any] = reading | {"alpha": alpha, "bdeu": bdeu, "seed": seed}
+        options |= dict.fromkeys(["sheet", "counts", "groups"])  # Those are the training table's own.
+        predicted = networks.predict(net, rows.frame, asked, source(cases), **options)
+        emit(predicted, [*net.notes, *rows.notes, *predicted.attrs["notes"], *_score_lines(predicted)])
+        return
     answer = networks.estimate(net, rows.frame, asked, observed, alpha=alpha, bdeu=bdeu, seed=seed)
 
     lower = upper = significance = np.nan
@@ -82,6 +96,19 @@ def network(
         "evidence": _described(net, observed),
     }
     emit(pd.DataFrame([result]), [*net.notes, *rows.notes, *answer.notes])
+
+
+def _score_lines(predicted: pd.DataFrame) -> list[str]:
+    """Say how accurate and how well calibrated each estimate was, where the cases have their outcome."""
+    lines = []
+    for score in predicted.attrs.get("scores", []):
+        figures = f"accuracy {score['accuracy']:.3f}, Brier score {score['brier']:.3f}"
+        lines.append(f"{ESTIMATES[score['estimate']]} on {counted(score['cases'], 'case')}: {figures}.")
+        for band in predicted.attrs["calibration"]:
+            if band["estimate"] == score["estimate"]:
+                shares = f"{band['promised']:.2f} promised, {band['observed']:.2f} observed"
+                lines.append(f"  From {band['from']} to {band['to']}: {shares}, in {counted(band['cases'], 'case')}.")
+    return lines
 
 
 def _described(net: networks.Network, assignment: dict[str, str]) -> str:

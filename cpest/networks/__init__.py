@@ -2,9 +2,11 @@
 
 from cpest.networks.answers import Answer, estimate
 from cpest.networks.builtin import asia, naive_bayes
+from cpest.networks.findings import explain
 from cpest.networks.fits import compare_tables, fit
 from cpest.networks.inference.question import probability
 from cpest.networks.model import Network
+from cpest.networks.prediction import predict
 from cpest.networks.readers.data import network_from_edges, read_data
 from cpest.networks.readers.files import read_network
 from cpest.networks.readers.writer import write_network
@@ -23,9 +25,11 @@ __all__ = [
     "compare_tables",
     "edge_confidence",
     "estimate",
+    "explain",
     "fit",
     "naive_bayes",
     "network_from_edges",
+    "predict",
     "probability",
     "read_data",
     "read_network",

@@ -58,3 +58,15 @@ def test_the_estimates_stand_where_the_interval_is_too_large_to_draw(run, monkey
     row = only_row(run("--keep-incomplete"))
     assert (row.bayes, pd.isna(row.lower)) == (approx(3 / 5), True)
     assert "too large to draw an interval" in row.note
+
+
+def test_each_row_of_a_file_gets_its_estimates_and_the_file_its_scores(run, tmp_path):
+    (tmp_path / "new.csv").write_text("name;bili;ill\nA;8,5;yes\nB;1;yes\nC;-;\n")
+    assert "not both" in run("--rows", str(tmp_path / "new.csv")).stderr
+    flags = ["--query", "ill=yes", "--missing", "-", "--keep-incomplete", "--rows", str(tmp_path / "new.csv")]
+    result = CliRunner().invoke(commands, ["network", str(tmp_path / "liver.bif"), "-", *flags], ROWS)
+    table = pd.read_csv(io.BytesIO(result.stdout_bytes))
+    assert list(table.name) == ["A", "B", "C"]
+    assert list(table.bayes) == approx([3 / 5, 1 / 3, 5 / 7 * 3 / 5 + 2 / 7 / 3])
+    assert "Bayes on 2 cases: accuracy 0.500" in result.stderr
+    assert "From 0.5 to 0.7: 0.60 promised, 1.00 observed, in 1 case." in result.stderr

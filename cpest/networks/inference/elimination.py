@@ -89,6 +89,15 @@ class Plan:
             distributions.append(np.where(np.isfinite(log_evidence), distribution, np.nan))
         return np.concatenate(distributions, axis=1)
 
+    def mixed_posterior(self, factors: Factors) -> Floats:
+        """Return the kept variables' distribution given the evidence, where one of the batch's tables is the true one.
+
+        Beforehand each is as likely as any other, so afterwards each counts by its P(E).
+        """
+        passes = [self._pass_up(part, with_conditionals=False) for part in self._parts(factors)]
+        _, weights = sum_logs(np.concatenate([upward.log_evidence for upward in passes]))
+        return np.hstack([upward.distribution for upward in passes]) @ weights
+
     def expected_counts(self, factors: Factors) -> tuple[list[Floats], Floats]:
         """Return e(x, pa) = P(x, pa | E) for every factor, and log P(E). Nothing may be kept."""
         return self._counts(factors, None)

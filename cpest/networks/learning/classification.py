@@ -13,11 +13,15 @@ from cpest.networks.inference.layout import Layout, Tables
 from cpest.networks.learning import fitting, missing, sampler
 from cpest.networks.learning.acceleration import run_em
 from cpest.networks.learning.completion import Case, CaseGroup, group_cases
+from cpest.networks.learning.diagnosis import DIFFERENT
 from cpest.networks.learning.patterns import find_components
 from cpest.networks.learning.training import Training
 from cpest.networks.model import Network
 
 SWEEPS = 40  # Of data augmentation. Studies fit many times, and average their errors out.
+
+Ends = tuple[Ints, Floats, Floats]
+"""For each of EM's runs: its row, its chance for each class, and its log-likelihood."""
 
 
 class Fitted(NamedTuple):
@@ -75,11 +79,14 @@ class NewRows:
         self._other_groups = group_cases(self._layout, self._codes, other_cases)
 
     def classify(self, fitted: Fitted) -> dict[str, Floats]:
-        """Return P(class | the rest) by each estimate. Wrong ML is NaN where it makes the rest impossible."""
-        plain = self._layout.unbatched(fitting.wrong_ml(self._layout, fitted.counts))
-        wrong = self.condition(plain)
-        wrong[:, self._impossible(plain)] = np.nan
-        return {"wrong_ml": wrong, "right_ml": self._right_ml(fitted.counts), "bayes": self.condition(fitted.bayes)}
+        """Return P(class | the rest) by each estimate."""
+        right, _ = self.right_ml(fitted.counts)
+        return {"wrong_ml": self.wrong_ml(fitted.counts), "right_ml": right, "bayes": self.condition(fitted.bayes)}
+
+    def wrong_ml(self, counts: Tables) -> Floats:
+        """Return P(class | the rest) under the counts' frequencies. It is NaN where they make the rest impossible."""
+        plain = self._layout.unbatched(fitting.wrong_ml(self._layout, counts))
+        return np.where(self._impossible(plain), np.nan, self.condition(plain))
 
     def condition(self, tables: Tables) -> Floats:
         """Return P(class | the rest) under one set of tables."""
@@ -119,34 +126,41 @@ class NewRows:
             impossible[group.rows[np.isinf(self._infer(group, tables)[1])]] = True
         return impossible
 
-    def _right_ml(self, counts: Tables) -> Floats:
-        """Run EM for each test row as the new instance, from an even start and from one for each class."""
+    def right_ml(self, counts: Tables, random_starts: int = 0) -> tuple[Floats, Bools]:
+        """Run EM for each row as the new instance. Also says in which rows equally likely fits disagree.
+
+        EM starts from Laplace's tables, and again with each class favoured. A row with gaps is started again only if
+        it may have several maxima, and then also from `random_starts` random tables.
+        """
         starts = np.hstack([np.full((self._classes, 1), 1), 0.999 * self._classes * np.eye(self._classes) + 0.001])
         starts /= self._classes
         totals = {name: np.broadcast_to(n.sum(axis=-1, keepdims=True), n.shape) for name, n in counts.items()}
-        chances = np.empty((self._classes, self._size))
+        chances, tied = np.empty((self._classes, self._size)), np.zeros(self._size, bool)
         if self._simple.any():
-            chances[:, self._simple] = _class_em(self._look_up(counts), self._look_up(totals), starts)
+            ends = _class_em(self._look_up(counts), self._look_up(totals), starts)
+            chances[:, self._simple], tied[self._simple] = _likeliest(*ends)
         for group in self._class_groups:
-            chances[:, group.rows] = self._group_em(group, counts, totals, starts)
-        return chances
+            cell, row = (group.gather(self._layout.cells(tables), unused=0) for tables in (counts, totals))
+            row = np.maximum.reduceat(row, group.local.row_starts)  # An excluded cell does not know its row's total.
+            fixed = group.gather(np.full((self._layout.size, 1), np.nan))
+            em = fitting.InstanceEM(group.local, group.plan, cell, row, fixed)
+            chances[:, group.rows], tied[group.rows] = _likeliest(*self._group_em(group, em, starts, random_starts))
+        return chances, tied
 
-    def _group_em(self, group: CaseGroup, counts: Tables, totals: Tables, starts: Floats) -> Floats:
-        local, size = group.local, len(group.rows)
-
-        def for_each_start(cells: Floats, unused: float = 0) -> Floats:
-            return np.tile(group.gather(cells, unused), starts.shape[1])
-
-        cell, row = for_each_start(self._layout.cells(counts)), for_each_start(self._layout.cells(totals))
-        row = np.maximum.reduceat(row, local.row_starts, axis=0)  # An excluded cell does not know its row's total.
-        fixed = for_each_start(np.full((self._layout.size, 1), np.nan), unused=1)
-        weights = (cell + 1) / (row[local.row] + local.width)
-        local.split(weights)[local.variables.index(self._target)] *= np.repeat(starts, size, axis=1)
-        runs = fitting.InstanceEM(local, group.plan, cell, row, fixed).run(weights)
-        return self._class_shares(group, local.split(runs.counts[:, _best_start(runs.likelihood, size)]))
+    def _group_em(self, group: CaseGroup, em: fitting.InstanceEM, starts: Floats, random_starts: int) -> Ends:
+        local, leaning = group.local, starts.shape[1]
+        doubtful, further = np.flatnonzero(em.may_have_local_maxima()), np.arange(1, leaning + random_starts)
+        cases = np.concatenate([np.arange(len(group.rows)), np.tile(doubtful, len(further))])
+        numbers = np.concatenate([np.zeros(len(group.rows), int), np.repeat(further, len(doubtful))])
+        em, is_random = em.select(cases), numbers >= leaning
+        counts = fitting.CellCounts(em.cell, em.row[local.row])
+        weights = fitting.starting_weights(local, counts, numbers * is_random, np.random.default_rng(0))
+        local.split(weights)[local.variables.index(self._target)] *= starts[:, np.where(is_random, 0, numbers)]
+        runs = em.run(weights)
+        return cases, self._class_shares(group, local.split(runs.counts)), runs.likelihood
 
 
-def _class_em(cell: Floats, row: Floats, starts: Floats) -> Floats:
+def _class_em(cell: Floats, row: Floats, starts: Floats) -> Ends:
     """Find right ML where only the class is hidden, so that every expected count is one of the class's weights w.
 
     w(c) ∝ (n(c, pa) + w(c)) · Π (n(x, pa(c)) + w(c))/(n(pa(c)) + w(c)), over the class's children x. `cell` and `row`
@@ -166,16 +180,28 @@ def _class_em(cell: Floats, row: Floats, starts: Floats) -> Floats:
         return np.exp(log_joint - log_total), log_data + log_total - np.log(own_row + added)
 
     runs = run_em(step, np.repeat(starts, size, axis=1))
-    weights = runs.counts[:, _best_start(runs.likelihood, size)]
-    return weights / weights.sum(axis=0)
+    return np.tile(np.arange(size), starts.shape[1]), runs.counts / runs.counts.sum(axis=0), runs.likelihood
 
 
-def _best_start(likelihood: Floats, size: int) -> Ints:
-    """For each of `size` test rows, return its most likely run, where the runs come start by start."""
-    return likelihood.reshape(-1, size).round(9).argmax(axis=0) * size + np.arange(size)
+def _likeliest(rows: Ints, chances: Floats, likelihood: Floats) -> tuple[Floats, Bools]:
+    """For each row, return the chances of its first most likely run, and whether an equally likely one differs."""
+    highest = np.full(rows.max() + 1, -np.inf)
+    np.maximum.at(highest, rows, likelihood)
+    best = np.flatnonzero(likelihood >= highest[rows] - fitting.TIE)
+    chosen = chances[:, best[np.unique(rows[best], return_index=True)[1]]]
+    differs = (np.abs(chances[:, best] - chosen[:, rows[best]]) > DIFFERENT).any(axis=0)
+    return chosen, np.bincount(rows[best], differs) > 0
 
 
 def accuracy(chances: Floats, actual: Ints) -> Floats:
     """Score each row 1 if its class is the likeliest. Tied classes share the point."""
     likeliest = chances >= chances.max(axis=0) - 1e-7
     return likeliest[actual, np.arange(len(actual))] / likeliest.sum(axis=0)
+
+
+def scores(chances: Floats, actual: Ints) -> list[float]:
+    """Return the accuracy, the Brier score and the share undefined. An undefined answer becomes a blind guess."""
+    undefined = np.isnan(chances[0])
+    chances = np.where(undefined, 1 / len(chances), chances)
+    truth = np.arange(len(chances))[:, None] == actual
+    return [accuracy(chances, actual).mean(), ((chances - truth) ** 2).sum(axis=0).mean(), undefined.mean()]

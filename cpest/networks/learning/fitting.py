@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpest.common import limits
-from cpest.common.arrays import Floats, Ints
+from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import quoted
 from cpest.networks.inference.elimination import TINY, WORKING_CELLS, Plan
 from cpest.networks.inference.layout import Layout, Tables
@@ -17,6 +17,7 @@ from cpest.networks.model import Network
 
 STARTS = 32
 TIE = 1e-9  # Fits whose log-likelihoods are this close are equally likely.
+RIVAL = 0.2  # Empty cells that could add this much to log P(E) may make a maximum of their own.
 MOST_EM_CELLS = 2_000_000  # EM holds about 30 numbers for each cell and start.
 CELLS_OF_ALL_STARTS = 1_000_000
 
@@ -105,6 +106,21 @@ class InstanceEM:
         """Run EM from positive weights on the cells, and return the instance's expected counts."""
         expected, _ = self._expect(start, np.arange(start.shape[1]))
         return run_em(self._step, expected, self._skip_ahead, merge=merge)
+
+    def select(self, runs: Ints) -> "InstanceEM":
+        """Return the same EM for some of the runs, which may repeat."""
+        fixed = None if self.fixed is None else self.fixed[:, runs]
+        return InstanceEM(self.layout, self.plan, self.cell[:, runs], self.row[:, runs], fixed)
+
+    def may_have_local_maxima(self) -> Bools:
+        """Say for each run whether the instance could be explained about as well by cells that the data leaves empty.
+
+        Filling an empty cell is worth less than half a count, and filling an empty row makes its cell certain.
+        """
+        runs, row = np.arange(self.cell.shape[1]), self.row[self.layout.row]
+        _, plain = self._expect(self.cell / np.maximum(row, 1), runs)
+        _, hopeful = self._expect(np.maximum(self.cell, 0.5) / np.maximum(row, 0.5), runs)
+        return hopeful > plain + RIVAL
 
     def tables(self, expected: Floats, runs: Ints) -> Floats:
         """Take the M step."""

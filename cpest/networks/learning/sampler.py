@@ -14,6 +14,7 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import quoted
+from cpest.networks import samples
 from cpest.networks.inference.elimination import WORKING_CELLS, Plan
 from cpest.networks.inference.layout import Layout
 from cpest.networks.inference.question import Question
@@ -21,6 +22,7 @@ from cpest.networks.learning import fitting, missing
 from cpest.networks.learning.missing import IncompleteData
 from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.networks.learning.training import Training
+from cpest.networks.model import Network
 
 MOST_DRAWS = 20_000
 USUAL_DRAWS = 2_000  # Fewer get a note.
@@ -34,6 +36,7 @@ CELLS_OF_ALL_CHAINS = 300_000
 WARM_UP = 100
 STAGES = (500, 1000, 2000)  # Sweeps. While the chains disagree, a stage becomes warm-up for the next.
 SWEEPS_AT_ONCE = 25
+COMPLETIONS = 1_000  # Of the data, to keep for answering many questions.
 AGREED = 1.02  # A split R-hat below this ends the sampling.
 DISAGREED = 1.05  # One above this is reported.
 
@@ -184,6 +187,39 @@ def mean_tables(
             progress(sweep / (warm_up + sweeps))
     by_chain = total / sweeps
     return by_chain.mean(axis=1, keepdims=True), float(by_chain.std(axis=1, ddof=1).max() / np.sqrt(chains))
+
+
+class BayesTables:
+    """The tables' posterior given the data alone, from which Bayes follows for any question.
+
+    P(Q | E, D) = Σ P(Q, E | c)/Σ P(E | c), over completions c of the data drawn by data augmentation. Given one, the
+    rows of the tables are independent, so their means (n(x, pa) + d)/(n(pa) + Σd) give P(· | c) exactly. Complete data
+    is its own only completion.
+    """
+
+    def __init__(
+        self, net: Network, codes: samples.Codes, prior: fitting.Prior, seed: int, progress: Progress = no_progress
+    ) -> None:
+        self._layout = Layout(net, net.order, {})
+        training = Training.of(net, net.order, codes)
+        self._cells = self._layout.flatten(fitting.bayes(self._layout, training.counts, prior))
+        if data := training.incomplete:
+            chains, added = chain_count(data), prior.cells(data.layout)
+            wanted = np.clip(WORKING_CELLS // data.layout.size, FEWEST_CHAINS, COMPLETIONS)
+            every, sweeps = math.ceil(STAGES[0] * chains / wanted), WARM_UP + STAGES[0]
+            augmentation, means = augment(data, prior, chains, np.random.default_rng([seed, 1])), []
+            for to_go in reversed(range(sweeps)):
+                counts, _ = next(augmentation)
+                if to_go < STAGES[0] and to_go % every == 0:
+                    means.append(missing.frequencies(data.layout, counts + added))
+                if to_go % SWEEPS_AT_ONCE == 0:
+                    progress(1 - to_go / sweeps)
+            self._cells = np.hstack(means)
+
+    def answer(self, question: Question) -> Floats:
+        """Return the Bayes estimate for every state of the query's variables."""
+        layout = question.layout
+        return question.plan.mixed_posterior(layout.split(self._cells[self._layout.positions(layout)]))
 
 
 def split_r_hat(draws: Floats) -> float:

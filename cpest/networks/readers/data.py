@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.networks.model import Network
+from cpest.networks.model import Network, matching_columns
 from cpest.networks.readers.edges import parse_edges, resolve_parents
-from cpest.networks.readers.matching import columns_of, state_codes, usable_rows
+from cpest.networks.readers.matching import columns_of, state_codes, usable_frame, usable_rows
+from cpest.networks.samples import MISSING, Codes, encode, select
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.discrete import Cuts, discretise
-from cpest.tables.options import TableOptions
+from cpest.tables.header import MISSING_MARKS
+from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 
 
 class NetworkData(NamedTuple):
@@ -152,7 +154,7 @@ def match_data(
     for name, column in columns.items():
         codes[name], column_notes = state_codes(table, column, net, name)
         notes += column_notes
-    frame, row_notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
+    frame, row_notes = usable_frame(table, net, columns, codes, keep_incomplete, skip_bad_rows)
     notes += _unused_notes(table, list(columns.values())) + _group_notes(table)
     return NetworkData(net, frame, notes + row_notes)
 
@@ -174,11 +176,33 @@ def build_network(
     net = Network(states, parents)
     codes = {name: column.cat.codes.to_numpy(np.int32) for name, column in discrete.frame.items()}
     columns = {name: name for name in parents}
-    frame, row_notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
+    frame, row_notes = usable_frame(table, net, columns, codes, keep_incomplete, skip_bad_rows)
     left_out = star_notes or _unused_notes(table, list(parents))
     return NetworkData(
         net, frame, discrete.notes + table.notes_on(parents) + left_out + _group_notes(table) + row_notes
     )
+
+
+def read_cases(rows: DataSource, net: Network, options: TableOptions) -> tuple[pd.DataFrame, Codes, list[str]]:
+    """Read new cases, which may lack values and whole columns. Returns them as they came, their codes, and notes."""
+    notes: list[str] = []
+    if isinstance(rows, pd.DataFrame) and options == DEFAULT_OPTIONS:  # Read as a file, its empty rows would be lost.
+        names, cases = list(rows.columns), rows
+        columns = matching_columns(net, names)
+        known = rows[list(columns.values())].rename(columns={column: name for name, column in columns.items()})
+        marks = {name: list(set(MISSING_MARKS) - set(net.states[name])) for name in columns}
+        codes = encode(net, known.mask(known.isin(marks)), columns)
+    else:
+        table = read_data_table(rows, options, net.states)
+        names, notes = table.all_names, list(table.notes)
+        columns = matching_columns(net, names)
+        table.cells.refuse_repeated(list(columns.values()))
+        codes = {name: state_codes(table, column, net, name)[0] for name, column in columns.items()}
+        keep, left_out = usable_rows(table, net, columns, codes, keep_incomplete=True)
+        cases, codes, notes = table.to_frame()[keep].reset_index(drop=True), select(codes, keep), notes + left_out
+    if not columns:
+        raise InputError(f"The cases have the columns {listed(names)}, but none of {listed(net.states)}.")
+    return cases, {name: codes.get(name, np.full(len(cases), MISSING)) for name in net.states}, notes
 
 
 def _with_notes(data: NetworkData) -> pd.DataFrame:

@@ -44,13 +44,13 @@ def read_network(path: Source, *, encoding: str | None = None) -> Network:
     >>> net.states["rain"], net.tables["rain"].tolist()
     (('yes', 'no'), [0.2, 0.8])
     """
+    source = load_source(path, encoding)
     try:
-        source = load_source(path, encoding)
+        text = "\n".join(source.lines)
     except InputError as error:
-        if error.remedy == "encoding" and encoding is None:
+        if encoding is None and (error.remedy == "encoding" or b"\0" in source.content):
             raise InputError(NOT_TEXT, "encoding") from None
         raise
-    text = "\n".join(source.lines)
     for sign, advice in OTHER_FORMATS.items():
         if re.search(sign, text[:1000], re.MULTILINE):
             raise InputError(f"This is not a format that cpest reads, but {advice}.")

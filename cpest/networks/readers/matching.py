@@ -10,7 +10,7 @@ import pandas as pd
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import counted, listed, quoted
 from cpest.networks.model import Network, intervals, matching_columns
-from cpest.networks.samples import MISSING, as_frame
+from cpest.networks.samples import MISSING, as_frame, select
 from cpest.tables.attribute import Attribute
 from cpest.tables.bins import Interval
 from cpest.tables.data import DataTable
@@ -66,7 +66,7 @@ def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> tuple[Ints, li
     return codes[attribute.codes], notes
 
 
-def usable_rows(
+def usable_frame(
     table: DataTable,
     net: Network,
     columns: Mapping[str, str],
@@ -75,14 +75,26 @@ def usable_rows(
     skip_bad_rows: bool,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The rows that can be used, and notes on those left out and on the missing values."""
+    keep, notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
+    frame = as_frame(net, select(codes, keep))
+    return frame, _missing_notes(frame) + notes
+
+
+def usable_rows(
+    table: DataTable,
+    net: Network,
+    columns: Mapping[str, str],
+    codes: Mapping[str, Ints],
+    keep_incomplete: bool,
+    skip_bad_rows: bool = False,
+) -> tuple[Bools, list[str]]:
+    """Say which rows can be used, with notes on the others."""
     faults = Faults()
     for name, column in columns.items():
         bad = codes[name] == UNKNOWN if keep_incomplete else codes[name] < 0
         if bad.any():
             _flag_cells(faults, table, column, bad, codes[name], net.states[name])
-    keep, notes = faults.raise_or_drop(table.rows, skip_bad_rows or table.options.skip_bad_rows)
-    frame = as_frame(net, {name: column[keep] for name, column in codes.items()})
-    return frame, _missing_notes(frame) + notes
+    return faults.raise_or_drop(table.rows, skip_bad_rows or table.options.skip_bad_rows)
 
 
 def _flag_cells(faults: Faults, table: DataTable, column: str, bad: Bools, codes: Ints, states: Sequence[str]) -> None:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Floats, Ints, Progress, no_progress
+from cpest.common.arrays import Ints, Progress, no_progress
 from cpest.common.errors import InputError, quoted
 from cpest.common.statistics import mean_and_error
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.learning.classification import NewRows, accuracy, train
+from cpest.networks.learning.classification import NewRows, scores, train
 from cpest.networks.learning.fitting import Prior
 from cpest.networks.model import Network
 
@@ -81,7 +81,7 @@ def classifier_study(
             raise InputError(f"Holding rows out needs at least 3 of them with a {quoted(target)}, not {labelled}.")
         sizes = sorted({min(size, len(data) - held) for size in sizes})
 
-    scores = np.zeros((len(sizes), len(ESTIMATES), len(FIGURES), repeats))
+    results = np.zeros((len(sizes), len(ESTIMATES), len(FIGURES), repeats))
     for repeat in range(repeats):
         if data is None:
             rows = samples.draw(net, net.order, held + max(sizes), rng)
@@ -90,11 +90,11 @@ def classifier_study(
         test = NewRows(net, samples.select(rows, slice(held)), target)
         for place, size in enumerate(sizes):
             chances = test.classify(train(net, samples.select(rows, slice(held, held + size)), prior, rng))
-            scores[place, :, :, repeat] = [_scores(chances[name], rows[target][:held]) for name in ESTIMATES]
+            results[place, :, :, repeat] = [scores(chances[name], rows[target][:held]) for name in ESTIMATES]
             progress((repeat + (place + 1) / len(sizes)) / repeats)
 
     lines = []
-    for size, scores_of_size in zip(sizes, scores, strict=True):
+    for size, scores_of_size in zip(sizes, results, strict=True):
         for name, figures in zip(ESTIMATES, scores_of_size, strict=True):
             line: dict[str, object] = {"size": size, "estimate": name}
             for figure, values in zip(FIGURES, figures, strict=True):
@@ -110,11 +110,3 @@ def _choose_rows(classes: Ints, held: int, training: int, rng: np.random.Generat
         return rng.choice(len(classes), held + training, replace=False)
     test = rng.choice(labelled, held, replace=False)
     return np.concatenate([test, rng.choice(np.setdiff1d(np.arange(len(classes)), test), training, replace=False)])
-
-
-def _scores(chances: Floats, actual: Ints) -> list[float]:
-    """Return the accuracy, the Brier score and the share undefined. An undefined answer becomes a blind guess."""
-    undefined = np.isnan(chances[0])
-    chances = np.where(undefined, 1 / len(chances), chances)
-    truth = np.arange(len(chances))[:, None] == actual
-    return [accuracy(chances, actual).mean(), ((chances - truth) ** 2).sum(axis=0).mean(), undefined.mean()]

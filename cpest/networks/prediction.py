@@ -1,0 +1,179 @@
+"""`predict`: the three estimates for every row of a table of new cases, and how well they did."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats, Ints, Progress, no_progress
+from cpest.common.errors import InputError, counted, listed
+from cpest.networks import samples
+from cpest.networks.answers import ESTIMATES, estimate, missing_counts, missing_notes
+from cpest.networks.inference.question import Question
+from cpest.networks.learning.classification import NewRows, bayes_tables, scores
+from cpest.networks.learning.fitting import STARTS, Prior
+from cpest.networks.learning.sampler import BayesTables
+from cpest.networks.learning.training import Training
+from cpest.networks.model import Network
+from cpest.networks.readers.data import read_cases
+from cpest.tables.data import DataSource
+from cpest.tables.options import TableOptions
+
+ROWS_AT_ONCE = 2_000
+BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)  # Of the chance, for calibration.
+
+Chances = dict[str, Floats]
+"""For each estimate, a row for each state of the query's variables and a column for each case."""
+
+
+def predict(
+    net: Network,
+    data: pd.DataFrame,
+    query: Mapping[str, object],
+    rows: DataSource,
+    *,
+    methods: Sequence[str] = tuple(ESTIMATES),
+    alpha: float = p.ALPHA.default,
+    bdeu: bool = False,
+    seed: int = 0,
+    progress: Progress = no_progress,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Answer the query for each new case, as `estimate` does with that case as the evidence.
+
+    Parameters
+    ----------
+    net, data, query, alpha, bdeu, seed
+        As in `estimate`.
+    rows : DataFrame, path, open file, bytes or text
+        A row for each case. Missing values and absent columns are summed out. The query's own columns are no evidence.
+    methods : sequence of {"wrong_ml", "right_ml", "bayes"}, default all three
+        Bayes alone is much the quickest, above all where `data` has missing values.
+    progress : callable, optional
+        Called now and then with the share of the work that is done.
+    **reading
+        How to read `rows`, as in `read_data`.
+
+    Returns
+    -------
+    DataFrame
+        The cases in order, with a column for each method; `wrong_ml` is NaN where it is undefined. `attrs["notes"]`
+        says how they were read. If cases have their outcome, `attrs["scores"]` has a record of each method's `accuracy`
+        and `brier` score, and `attrs["calibration"]` one for each band of its chances, with their mean (`promised`)
+        and the share of its `cases` in which the query was true (`observed`).
+
+    Examples
+    --------
+    >>> from cpest import networks
+    >>> net = networks.asia()
+    >>> cases = pd.DataFrame({"smoke": ["yes", "no"], "dysp": ["yes", None]})
+    >>> predict(net, networks.sample(net, 5000), {"bronc": "yes"}, cases).round(1)
+      smoke dysp  wrong_ml  right_ml  bayes
+    0   yes  yes       0.9       0.9    0.9
+    1    no  NaN       0.3       0.3    0.3
+    """
+    question = Question(net, query, None)
+    prior, seed = Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
+    methods = [methods] if isinstance(methods, str) else list(methods)
+    for method in methods:
+        p.one_of("methods", method, ESTIMATES)
+    if not methods:
+        raise InputError(f"methods is empty: choose from {listed(ESTIMATES)}.")
+    cases, codes, notes = read_cases(rows, net, TableOptions.of(**reading))
+    unknown = dict.fromkeys(question.query, np.full(len(cases), samples.MISSING))
+    distinct, places = np.unique(np.stack(list((codes | unknown).values())), axis=1, return_inverse=True)
+
+    predictor = _Predictor(question, data, methods, prior, seed)
+    chances = predictor.chances(dict(zip(net.states, distinct, strict=True)), progress)
+    chances = {method: chances[method][:, places.ravel()] for method in methods}
+    table = cases.assign(**{method: chances[method][question.asked] for method in methods})
+    notes += missing_notes(missing_counts(predictor.codes)) + _case_notes(question, codes, chances)
+    table.attrs = {"notes": notes, **_judged(question, codes, chances)}
+    return table
+
+
+class _Predictor:
+    """Answers for many cases at once where the data is complete, and otherwise for one after another."""
+
+    def __init__(self, question: Question, data: pd.DataFrame, methods: Sequence[str], prior: Prior, seed: int) -> None:
+        self.net, self.data, self.methods, self.prior, self.seed = question.net, data, methods, prior, seed
+        self.query = {name: self.net.states[name][place] for name, place in question.query.items()}
+        self.codes = samples.encode(self.net, data, self.net.states)
+        self.outcomes = len(question.outcomes())
+
+    def chances(self, cases: samples.Codes, progress: Progress) -> Chances:
+        """Return each method's estimates."""
+        size = len(next(iter(cases.values())))
+        chances: Chances = {method: np.empty((self.outcomes, size)) for method in self.methods}
+        training = Training.of(self.net, self.net.order, self.codes)
+        bayes = None
+        if training.incomplete is None and len(self.query) == 1:
+            left = self._at_once(training, cases, chances, lambda done: progress(done / 2))
+        else:
+            left = list(range(size))
+            if "bayes" in chances:
+                bayes = BayesTables(self.net, self.codes, self.prior, self.seed, lambda done: progress(done / 2))
+        for done, row in enumerate(left, 1):
+            known = {name: self.net.states[name][codes[row]] for name, codes in cases.items() if codes[row] >= 0}
+            if bayes is not None:
+                chances["bayes"][:, row] = bayes.answer(Question(self.net, self.query, known))
+            if by_likelihood := chances.keys() - {"bayes"}:
+                answer = estimate(self.net, self.data, self.query, known, seed=self.seed)
+                for method in by_likelihood:
+                    chances[method][:, row] = answer.ml_table[method]
+            progress((1 + done / len(left)) / 2)
+        progress(1.0)
+        return chances
+
+    def _at_once(self, training: Training, cases: samples.Codes, chances: Chances, progress: Progress) -> list[int]:
+        """Fill in `chances`. Returns the cases whose right ML is not unique, for `estimate` to choose as it would."""
+        [target], left = self.query, []
+        tables, size = bayes_tables(self.net, training, self.prior, np.random.default_rng()), len(cases[target])
+        for start in range(0, size, ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
+            rows = NewRows(self.net, samples.select(cases, part), target)
+            if "bayes" in chances:
+                chances["bayes"][:, part] = rows.condition(tables)
+            if "wrong_ml" in chances:
+                chances["wrong_ml"][:, part] = rows.wrong_ml(training.counts)
+            if "right_ml" in chances:
+                chances["right_ml"][:, part], tied = rows.right_ml(training.counts, STARTS // 2)
+                left += (start + np.flatnonzero(tied)).tolist()
+            progress(min(part.stop / size, 1))
+        return left
+
+
+def _case_notes(question: Question, codes: samples.Codes, chances: Chances) -> list[str]:
+    notes = []
+    never_known = [name for name, column in codes.items() if (column == samples.MISSING).all()]
+    if absent := [name for name in never_known if name not in question.query]:
+        notes.append(f"No case has a value for {listed(absent)}, so that is summed out.")
+    if "wrong_ml" in chances and (undefined := int(np.isnan(chances["wrong_ml"][0]).sum())):
+        notes.append(f"Wrong ML is undefined in {counted(undefined, 'case')}, which its tables make impossible.")
+    return notes
+
+
+def _judged(question: Question, codes: samples.Codes, chances: Chances) -> dict[str, list[dict[str, Any]]]:
+    """Score each method on the cases that have their outcome."""
+    labelled = np.all([codes[name] != samples.MISSING for name in question.query], axis=0)
+    if not labelled.any():
+        return {}
+    actual = samples.cell_of(question.net, question.query, samples.select(codes, labelled))
+    figures, bands = [], []
+    for method, own in chances.items():
+        accuracy, brier, _ = map(float, scores(own[:, labelled], actual))
+        figures.append({"estimate": method, "cases": len(actual), "accuracy": accuracy, "brier": brier})
+        bands += _calibration(method, own[question.asked, labelled], actual, question.asked)
+    return {"scores": figures, "calibration": bands}
+
+
+def _calibration(method: str, chances: Floats, actual: Ints, asked: int) -> list[dict[str, Any]]:
+    band_of, records = np.digitize(chances, BANDS[1:-1]), []
+    for band in np.unique(band_of[~np.isnan(chances)]).tolist():
+        inside = (band_of == band) & ~np.isnan(chances)
+        record = {"estimate": method, "from": BANDS[band], "to": BANDS[band + 1], "cases": int(inside.sum())}
+        shares = {"promised": float(chances[inside].mean()), "observed": float((actual[inside] == asked).mean())}
+        records.append(record | shares)
+    return records

@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from pytest import approx
+
+from cpest import networks
+from tests.conftest import refusal
+from tests.networks.oracles import random_network, seeds, with_gaps
+
+ASIA = networks.asia()
+ROWS = networks.sample(ASIA, 400)
+BRONCHITIS = {"bronc": "yes"}
+
+
+def assert_equal_to_estimate(net, data, query, cases, tolerance):
+    predicted = networks.predict(net, data, query, cases)
+    for label, row in cases.iterrows():
+        answer, own = networks.estimate(net, data, query, row), predicted.loc[label]
+        assert own.wrong_ml == approx(np.nan if answer.wrong_ml is None else answer.wrong_ml, abs=1e-6, nan_ok=True)
+        assert own.right_ml == approx(answer.right_ml, abs=1e-4)
+        assert own.bayes == approx(answer.bayes, abs=tolerance)
+
+
+@pytest.mark.parametrize("query", [{"v1": "s0"}, {"v4": "s1"}, {"v0": "s1", "v3": "s0"}], ids=str)
+@settings(max_examples=8)
+@given(seed=seeds)
+def test_each_row_has_the_answer_of_estimate_even_from_few_rows(query, seed):
+    rng = np.random.default_rng(seed)
+    net = random_network(rng, 5)
+    cases = with_gaps(rng, networks.sample(net, 6, seed=seed + 1), 0.4)
+    assert_equal_to_estimate(net, networks.sample(net, 12, seed=seed), query, cases, 1e-9)
+
+
+def test_each_row_has_the_answer_of_estimate_where_the_data_has_gaps():
+    rng = np.random.default_rng(0)
+    cases = with_gaps(rng, networks.sample(ASIA, 3, seed=1), 0.3)
+    assert_equal_to_estimate(ASIA, with_gaps(rng, ROWS[:60], 0.3), BRONCHITIS, cases, 0.01)
+
+
+def test_rows_keep_their_order_labels_and_other_columns_even_if_nothing_is_known():
+    cases = pd.DataFrame({"Smoke": ["yes", None, "?", "YES"], "ward": [7, None, 8, 9]}, index=list("dcba"))
+    predicted = networks.predict(ASIA, ROWS, BRONCHITIS, cases, methods=["bayes"])
+    smoker, anyone = (networks.estimate(ASIA, ROWS, BRONCHITIS, known).bayes for known in ({"smoke": "yes"}, {}))
+    assert predicted.drop(columns="bayes").equals(cases)
+    assert list(predicted.bayes) == approx([smoker, anyone, anyone, smoker])
+    assert "No case has a value for 'asia'" in predicted.attrs["notes"][0]
+    assert "scores" not in predicted.attrs
+
+
+def test_cases_with_their_outcome_are_scored_and_calibrated():
+    cases = networks.sample(ASIA, 3000, seed=1)
+    predicted = networks.predict(ASIA, networks.sample(ASIA, 5000), BRONCHITIS, cases, methods=["bayes"])
+    [score], true = predicted.attrs["scores"], cases.bronc == "yes"
+    assert score["accuracy"] == approx(((predicted.bayes > 0.5) == true).mean())
+    assert score["brier"] == approx(2 * ((predicted.bayes - true) ** 2).mean())
+    bands = pd.DataFrame(predicted.attrs["calibration"])
+    assert bands.cases.sum() == 3000
+    assert bands.cases @ bands.observed == approx(true.sum())
+    assert (abs(bands.promised - bands.observed) < 2 / np.sqrt(bands.cases)).all()
+
+
+def test_a_value_that_is_no_state_is_refused_with_its_row_or_skipped():
+    text = "smoke,dysp\nyes,no\nsometimes,no\n"
+    assert "Row 3, column smoke: 'sometimes'" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, text)
+    assert list(networks.predict(ASIA, ROWS, BRONCHITIS, text, skip_bad_rows=True).smoke) == ["yes"]
+    assert "but none of 'asia'" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, "a,b\nx,y\n")
+
+
+def test_findings_are_the_answers_without_each_and_with_each_further_one():
+    known = {"smoke": "yes", "xray": "yes", "asia": "no"}
+    why = networks.explain(ASIA, ROWS, {"lung": "yes"}, known)
+
+    def bayes(query, evidence):
+        return networks.estimate(ASIA, ROWS, query, evidence).bayes
+
+    assert why.estimate == approx(bayes({"lung": "yes"}, known))
+    for name, estimate in zip(known, why.without.estimate, strict=True):
+        assert estimate == approx(bayes({"lung": "yes"}, {other: known[other] for other in known if other != name}))
+    answers = np.array([bayes({"lung": "yes"}, known | {"dysp": state}) for state in ("yes", "no")])
+    chance = bayes({"dysp": "yes"}, known)
+    dysp = why.unknown.set_index("column").loc["dysp"]
+    assert (dysp.lowest, dysp.highest) == approx(sorted(answers))
+    assert dysp.expected_change == approx(abs(answers - why.estimate) @ [chance, 1 - chance])
+    assert why.unknown.expected_change.is_monotonic_decreasing
+    assert "bronc" not in set(why.unknown.column)
+
+
+@settings(max_examples=15)
+@given(seeds)
+def test_a_finding_is_cut_off_exactly_when_it_cannot_move_the_answer(seed):
+    rng = np.random.default_rng(seed)
+    net = random_network(rng, 6)
+    asked, *observed = map(str, rng.permutation(list(net.states))[:4])
+    why = networks.explain(net, networks.sample(net, 997, seed=seed), {asked: "s0"}, dict.fromkeys(observed, "s0"))
+    assert list(why.without.cut_off) == list(abs(why.without.estimate - why.estimate) < 1e-13)
