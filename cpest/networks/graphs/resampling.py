@@ -14,6 +14,8 @@ from cpest.networks.model import Network
 from cpest.networks.samples import MISSING
 from cpest.tables.folds import assign_folds
 
+CHAINS = 2  # Of data augmentation in each fold. Its error is small beside that of the held-out rows.
+
 
 def cross_validate(columns: Columns, folds: int, groups: Ints | None, seed: int, progress: Progress) -> pd.DataFrame:
     """Score each kind of graph at predicting the outcome, with the graph and its Bayes tables relearnt in each fold.
@@ -52,7 +54,7 @@ def cross_validate(columns: Columns, folds: int, groups: Ints | None, seed: int,
 
 def _classify(kind: Kind, train: Columns, test: Columns, outcome: str, rng: np.random.Generator) -> Floats:
     net = Network(train.states, train.parents(kind.learn(train)))
-    tables = bayes_tables(net, Training.of(net, net.order, train.named_codes()), Prior(1), rng)
+    tables = bayes_tables(net, Training.of(net, net.order, train.named_codes()), Prior(1), rng, CHAINS)
     return NewRows(net, test.named_codes(), outcome).condition(tables)
 
 

@@ -31,10 +31,17 @@ class Fitted(NamedTuple):
     bayes: Tables  # The tables' posterior mean.
 
 
-def bayes_tables(net: Network, training: Training, prior: fitting.Prior, rng: np.random.Generator) -> Tables:
+def bayes_tables(
+    net: Network,
+    training: Training,
+    prior: fitting.Prior,
+    rng: np.random.Generator,
+    most_chains: int = sampler.MOST_CHAINS,
+) -> Tables:
     """Return the posterior mean of all tables; where values are hidden, from a short run of data augmentation."""
     if training.incomplete:
-        return training.incomplete.layout.tables(sampler.mean_tables(training.incomplete, prior, rng, SWEEPS)[0])
+        cells, _ = sampler.mean_tables(training.incomplete, prior, rng, SWEEPS, most_chains=most_chains)
+        return training.incomplete.layout.tables(cells)
     layout = Layout(net, net.order, {})
     return layout.unbatched(fitting.bayes(layout, training.counts, prior))
 

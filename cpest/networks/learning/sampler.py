@@ -172,12 +172,13 @@ def mean_tables(
     rng: np.random.Generator,
     sweeps: int = STAGES[0],
     progress: Progress = no_progress,
+    most_chains: int = MOST_CHAINS,
 ) -> tuple[Floats, float]:
     """Estimate the tables' posterior mean, as the mean over the sweeps of (n(x, pa) + d)/(n(pa) + Σd).
 
     Returns it as one column, with the largest standard error of any cell, judged from the chains' differences.
     """
-    chains, warm_up = chain_count(data), sweeps // 5
+    chains, warm_up = min(chain_count(data), most_chains), sweeps // 5
     added = prior.cells(data.layout)
     total = np.zeros((data.layout.size, chains))
     for sweep, (counts, _) in enumerate(itertools.islice(augment(data, prior, chains, rng), warm_up + sweeps), 1):
