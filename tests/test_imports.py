@@ -17,6 +17,7 @@ TIERS = {
     "cpest.networks.readers": 3,
     "cpest.rules.counting": 4,
     "cpest.networks.suggest": 4,
+    "cpest.networks.prediction": 4,
     "cpest.rules.analysis": 4,
     "cpest.rules.evaluation": 4,
     "cpest.rules.assessment": 4,
