@@ -3,7 +3,6 @@ import pytest
 
 import cpest
 from cpest.rules.counting.count import CountOptions, count_on_data
-from cpest.rules.counting.readable import readable_rules
 from tests.conftest import SAMPLES, refusal
 
 DATA = SAMPLES / "passengers.csv"
@@ -244,32 +243,3 @@ def test_a_mistyped_keyword_is_named_with_the_one_that_was_meant(data):
 
 def test_a_test_table_that_lacks_a_column_is_named():
     assert "In the test table" in refusal(counts, ["age > 3 => survived = yes"], test=b"sex,survived\nmale,yes")
-
-
-@pytest.mark.parametrize(
-    ("text", "readable"),
-    [
-        ("age > 10.50 AND fare <= 9.00 AND age <= 60.00 AND age > 30.00", "30 < age ≤ 60 and fare ≤ 9"),
-        ("contract_monthly > 0.50 => churn", "contract = monthly => churn"),
-        ("town_Rome <= 0.5 AND town_San Jose <= 0.5", "town not in {Rome, San Jose}"),
-        ("pay_by_card <= 0.5 AND pay_by_cash > 0.5", "pay_by = cash"),
-        ("town in {Oslo,Rome,Bern} AND town in {Rome,Bern} AND town != Bern", "town = Rome"),
-        ("(age > 3 or missing) AND (age <= 121.09999 or missing)", "(3 < age ≤ 121.1 or missing)"),
-        ("has_car > 0.5 AND support_calls <= 0.5", "has_car > 0.5 and support_calls ≤ 0.5"),
-        ("owns_car > 0.5 AND owns_boat > 0.5", "owns_car > 0.5 and owns_boat > 0.5"),
-        ("savings = <100 AND age >= 3", "savings = <100 and age ≥ 3"),
-        ("{a, b} => {c}", "{a, b} => {c}"),
-        ("(default)", "(default)"),
-    ],
-)
-def test_readable_text(text, readable):
-    assert readable_rules([text]) == [readable]
-
-
-def test_the_data_settles_what_is_one_hot_and_the_readable_rule_counts_the_same():
-    text = "sex_male <= 0.50 AND age > 9.00 AND deck_upper > 0.50 AND age <= 35.00 => survived = yes"
-    readable = readable_rules([text], DATA)
-    assert readable == ["sex = female and 9 < age ≤ 35 and deck = upper => survived = yes"]
-    assert counts(readable) == counts([text]) == [[1, 1]]
-    encoded = pd.get_dummies(pd.read_csv(DATA), columns=["sex", "deck"])
-    assert readable_rules([text], encoded) == [readable[0].replace("= female", "≠ male")]

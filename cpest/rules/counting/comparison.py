@@ -1,5 +1,7 @@
 """Holding a recount against the counts that the rules' file gives, and saying when and why they differ."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -8,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Bools
-from cpest.common.errors import InputError, counted, plain
+from cpest.common.errors import InputError, counted, plain, quoted
 from cpest.common.notes import Note
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.counted import Coverage
@@ -42,8 +44,7 @@ class Comparison:
         table = self.reading.table
         if "total" in table:
             return float(table["total"].max())
-        is_partition = structure.LEAF in table and table[structure.LEAF].str.startswith("tree1.").all()
-        return float(table["n"].sum().round()) if is_partition else np.nan
+        return float(table["n"].sum().round()) if structure.is_one_tree(table) else np.nan
 
     @property
     def data_total(self) -> float:
@@ -122,6 +123,24 @@ def rounding_matters(condition: Condition, data: DataTable) -> bool:
         if ((distances > 0) & (distances <= 0.5001 * 10.0**last_digit)).any():
             return True
     return False
+
+
+def outside_notes(conditions: Iterable[Condition], data: DataTable, is_typed: bool) -> list[str]:
+    """Say where thresholds lie outside the data, so that every row is on one side of them."""
+    thresholds = defaultdict(set)
+    for condition in conditions:
+        if condition.is_range and np.isinf(condition.low) != np.isinf(condition.high):
+            thresholds[condition.column].add(condition.high if np.isinf(condition.low) else condition.low)
+    places = []
+    for name in sorted(name for name in thresholds if data[name].numeric):
+        column, least, most = data[name], np.nanmin(data[name].numbers), np.nanmax(data[name].numbers)
+        if outside := sorted(threshold for threshold in thresholds[name] if not least <= threshold <= most):
+            shown = ", ".join(map(column.show, outside[:3]))
+            places.append(f"{shown} for {quoted(name)}, which runs from {column.show(least)} to {column.show(most)}")
+    if not places:
+        return []
+    advice = "" if is_typed else " If the model was fitted on scaled values, count on those, or pass the pipeline."
+    return [Note(f"Thresholds lie outside the data: {'; '.join(places[:3])}.{advice}", "thresholds")]
 
 
 def _r_of_n(table: pd.DataFrame, rule: int) -> str:

@@ -22,7 +22,7 @@ class Condition:
     negated: bool = False
     missing: bool = False  # Whether a missing value satisfies it.
     float32: bool = False  # Whether values are compared in single precision, as scikit-learn's trees do.
-    one_hot: bool = False  # Whether it was written on a one-hot column that was made from this one.
+    encoded: bool = False  # Whether it was written on numbers, such as a one-hot column, that stand for its words.
 
     @property
     def is_range(self) -> bool:
@@ -31,13 +31,13 @@ class Condition:
     def negation(self) -> "Condition":
         """Negate the condition. A missing value fails both, unless it is what is asked about or stands for a 0."""
         is_about_missing = not (self.words or self.numbers or self.is_range) and self.missing != self.negated
-        missing = not self.missing if self.one_hot or is_about_missing else False
+        missing = not self.missing if self.encoded or is_about_missing else False
         return replace(self, negated=not self.negated, missing=missing)
 
     def accepts(self, column: Attribute, values: Ints | slice = slice(None)) -> Bools:
         """Test a column's distinct values, or those with the given codes."""
         if self.is_range:
-            inside = self._within(column.numbers[values])
+            inside = self.within(column.numbers[values])
         else:
             inside = np.isin(column.numbers[values], self.numbers)
             if self.words:
@@ -57,7 +57,8 @@ class Condition:
             return rows[self.accepts(column, codes)]
         return rows[self.accepts(column)[codes]]
 
-    def _within(self, numbers: Floats) -> Bools:
+    def within(self, numbers: Floats) -> Bools:
+        """Test numbers against the interval."""
         bounds = np.array([self.low, self.high])
         if self.float32:
             with np.errstate(over="ignore"):

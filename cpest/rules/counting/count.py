@@ -1,7 +1,7 @@
 """`count_rules`: rules from one source, counted on the data of another."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,8 +11,10 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Ints
 from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.common.notes import of_kind
 from cpest.rules.assessment.dependence import dependence_notes, groups_of
-from cpest.rules.counting.comparison import Comparison, confirm, rounding_matters
+from cpest.rules.counting.baskets import itemsets_of, read_baskets
+from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
 from cpest.rules.counting.conditions import Rule
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.counting.matching import Matched, match_rules
@@ -23,9 +25,11 @@ from cpest.rules.readers.files import finish
 from cpest.rules.readers.reading import READ_KEYWORDS, TABLE_KEYWORDS, Reading, ReadOptions
 from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.rules.table import RESULTS
+from cpest.tables import arff
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.folds import held_out
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions, check_keywords
+from cpest.tables.source import load_source
 
 # The columns of a rule table that a recount does not outdate.
 KEPT = ["truth", "noise", structure.LEAF, structure.FLOAT32, structure.TAKES_MISSING, structure.ITEMSET]
@@ -86,7 +90,8 @@ def count_rules(
     rules : list of str, or anything that `read_rules` takes
         A text is a conjunction and a class, as in ``"age > 30 and sex = female => survived = yes"``.
     data : path, open file, bytes, str or DataFrame
-        A table with a row for each example.
+        A table with a row for each example. For association rules also baskets: one on each line, or a row for
+        each item.
     test : path, open file, bytes, str or DataFrame, optional
         A second table, which gives ``test_r`` and ``test_n``.
     split : float, optional
@@ -101,7 +106,7 @@ def count_rules(
     counts : str, optional
         The column that says how many examples each row stands for.
     groups : str, optional
-        The column that says whose row it is. A split keeps a group's rows on one side.
+        The column that says whose row it is. A split keeps a group's rows on one side. Or whose basket it is.
     day_first : bool, optional
         Whether 03/04/2024 is in April, where the data leaves it in doubt.
     skip_bad_rows : bool
@@ -146,11 +151,9 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
             f"{listed(reading.table)}.",
             "columns",
         )
-    words = set(re.findall(r"[\w.\-]+", " ".join(reading.table["rule"].head(SAMPLED_RULES))))
-    examples = read_data_table(data, options.data, words)
+    examples, test = _read_tables(reading, data, options)
     if options.split is not None and examples.groups is None:
         examples = examples.expanded()  # A row that stands for many examples is split too.
-    test = None if options.test is None else _read_test_table(options.test, options.data, examples)
     matched = match_rules(reading, examples, test, options.target, options.reading.table.skip_bad_rows)
 
     coverage, table, comparison_notes = _count_all_rows(matched, examples, options.ordered)
@@ -189,13 +192,28 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
     return Counted(finish(recount, ReadOptions(prior=options.reading.prior)), coverage)
 
 
-def _read_test_table(source: DataSource, options: TableOptions, data: DataTable) -> DataTable:
-    """Read a test table like the data. It need not have the columns of counts and groups."""
-    options = replace(options, counts=None, groups=None)
-    test = read_data_table(source, options, data.names)
-    if data.options.counts is not None and test.find(str(data.options.counts)):
-        return read_data_table(test, replace(options, counts=data.options.counts))
-    return test
+def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> tuple[DataTable, DataTable | None]:
+    """Read the data, and any test table like it. That need not have the columns of counts and groups."""
+    texts, itemsets = reading.table["rule"], itemsets_of(reading.table["rule"])
+
+    def read(source: DataSource, how: TableOptions, expected: Collection[str]) -> DataTable:
+        loaded = None if isinstance(source, pd.DataFrame | DataTable) else load_source(source, how.encoding)
+        is_plain_text = loaded and loaded.is_text and not arff.SIGN.match(loaded.text)
+        source = loaded if loaded and is_plain_text else read_data_table(loaded or source, how, expected)
+        if itemsets and (baskets := read_baskets(source, how, itemsets)):
+            in_braces = [" => ".join(f"{{{', '.join(side)}}}" for side in rule) for rule in itemsets]
+            reading.table["rule"] = texts.where(texts.str.startswith("{"), in_braces)
+            return baskets
+        return read_data_table(source, how, expected)
+
+    examples = read(data, options.data, set(re.findall(r"[\w.\-]+", " ".join(texts.head(SAMPLED_RULES)))))
+    if options.test is None:
+        return examples, None
+    groups = options.data.groups if of_kind(examples.notes, "baskets") else None
+    test = read(options.test, replace(options.data, counts=None, groups=groups), examples.names)
+    if examples.options.counts is not None and test.find(str(examples.options.counts)):
+        test = read_data_table(test, replace(test.options, counts=examples.options.counts))
+    return examples, test
 
 
 def _count_all_rows(
@@ -224,6 +242,7 @@ def _count_all_rows(
         notes += best.notes()
     elif reading.rounding and any(rounding_matters(condition, data) for condition in conditions):
         notes.append(f"The file has no counts to check the recount against. {reading.rounding}")
+    notes += outside_notes(conditions, data, reading.typed)
     notes += [confirm(guess, best if reading.has_counts else None) for guess in matched.terms.guesses.values()]
     return best.coverage, best.recount, notes
 

@@ -1,15 +1,16 @@
 """From a reading's texts to parsed rules: conditions and classes, matched to a data table."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-
-import numpy as np
+from itertools import compress
 
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.classes import Classes, ClassHints
+from cpest.rules.counting.codings import decode
 from cpest.rules.counting.comparison import Guess
 from cpest.rules.counting.conditions import Condition, Rule
-from cpest.rules.counting.parser import Parser
+from cpest.rules.counting.parser import Parser, Piece
 from cpest.rules.counting.terms import Terms
 from cpest.rules.counting.values import count_examples
 from cpest.rules.priors import classes_of
@@ -36,28 +37,41 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
     written = list(zip(heads, classes_of(table), strict=True))
     evidence = ClassHints(reading.target, _class_sizes(reading, data), lambda: _features(reading, bodies, parser))
     classes = Classes(parser, set(written), target, evidence)
-    _name_features(reading, bodies, classes)
+    terms.takes_codes = structure.LEAF in table or not reading.typed
+    named_bodies = _name_features(reading, bodies, classes)
 
     are_itemsets = structure.is_marked(table, structure.ITEMSET)
-    rules = []
-    for row, text, body, (head, label) in zip(reading.rows, table["rule"], bodies, written, strict=True):
+    rules, pieces = [], []
+    for row, text, body, (head, label) in zip(reading.rows, table["rule"], named_bodies, written, strict=True):
         try:
-            conditions = parser.conjunction(body)
-            rules.append(Rule(conditions, *classes.outcome(head, label), are_itemsets or body.startswith("{")))
+            own = parser.pieces(body)
+            rules.append(Rule((), *classes.outcome(head, label), are_itemsets or body.startswith("{")))
         except InputError as error:
             if error.remedy:
                 raise
             reading.faults.add(int(row), f", {quoted(text)}: {str(error).rstrip('.')}.")
+            own = []
             rules.append(Rule((), (), label, False))
+        pieces.append(own)
     keep, left_out = reading.faults.raise_or_drop(reading.rows, skip)
-    rules = [rule for rule, is_kept in zip(rules, keep, strict=True) if is_kept]
-    reading = replace(reading, table=table[keep].reset_index(drop=True), rows=reading.rows[keep])
-    if terms.aliases:
-        texts = reading.table["rule"]
-        reading.table["rule"] = [UNNAMED_FEATURE.sub(lambda name: terms.aliases[name[0]], text) for text in texts]
-    if structure.TAKES_MISSING in table:
-        rules = _route_missing(reading, rules, [data] if test is None else [data, test])
-    return Matched(reading, rules, terms, [*dict.fromkeys(classes.notes), *_absent_notes(terms, rules), *left_out])
+
+    is_own_tree = structure.is_one_tree(table) and not structure.is_marked(table, structure.WEIGHTED)
+    is_own_tree = is_own_tree and reading.has_counts and table["n"].sum() == count_examples(data) and keep.all()
+    decoded, notes = decode(pieces, data, table["n"].tolist() if is_own_tree else [])
+    columns = {piece.condition.column for own in pieces for piece in own}
+    tables = [data] if test is None else [data, test]
+    with_gaps = {name for name in columns for rows in tables if rows.find(name) and rows[name].missing.any()}
+    texts = table["rule"].tolist()
+    for place, flags in enumerate(table.get(structure.TAKES_MISSING, [""] * len(table))):
+        own = _route_missing([decoded.get(piece, piece) for piece in pieces[place]], flags, with_gaps)
+        rules[place] = rules[place]._replace(conditions=tuple(piece.condition for piece in own))
+        body = named_bodies[place] if own == pieces[place] else " AND ".join(piece.text for piece in own)
+        texts[place] = texts[place].replace(bodies[place], body, 1)
+
+    rules = list(compress(rules, keep))
+    reading = replace(reading, table=table.assign(rule=texts)[keep].reset_index(drop=True), rows=reading.rows[keep])
+    notes += [*dict.fromkeys(classes.notes), *_absent_notes(terms, rules), *left_out]
+    return Matched(reading, rules, terms, notes)
 
 
 def _class_sizes(reading: Reading, data: DataTable) -> dict[str, float]:
@@ -65,7 +79,7 @@ def _class_sizes(reading: Reading, data: DataTable) -> dict[str, float]:
     table = reading.table
     if "class_total" not in table or "total" not in table or structure.is_marked(table, structure.WEIGHTED):
         return {}
-    if not (table["total"] == count_examples(data, np.ones(data.size, bool))).all():
+    if not (table["total"] == count_examples(data)).all():
         return {}
     known = table.dropna(subset="class_total")
     return dict(zip(classes_of(known), known["class_total"], strict=True))
@@ -87,14 +101,14 @@ def _features(reading: Reading, bodies: tuple[str, ...], parser: Parser) -> set[
     return columns
 
 
-def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) -> None:
+def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) -> Sequence[str]:
     """Guess that scikit-learn's feature_0, feature_1, … are the data's columns in order, without the class."""
     terms = classes.terms
     if not UNNAMED_FEATURE.match(bodies[0]):
-        return
+        return bodies
     places = {name[0]: int(name[1] or name[2]) for body in bodies for name in UNNAMED_FEATURE.finditer(body)}
     if all(terms.find(name) for name in places):
-        return
+        return bodies
     refusal = InputError(
         f"The rules call their columns {listed(sorted(places, key=places.__getitem__), 3)}, and it is not certain "
         "which of the data's those are. Give their names in order as feature_names, here or when you export the tree.",
@@ -105,34 +119,25 @@ def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) 
     columns = [name for name in terms.data.names if name != classes.column]
     if max(places.values()) >= len(columns):
         raise refusal
-    terms.aliases = {name: columns[place] for name, place in places.items()}
+    named = [UNNAMED_FEATURE.sub(lambda name: columns[places[name[0]]], body) for body in bodies]
     try:
-        for body in bodies:
-            classes.parser.conjunction(body)
+        decode([classes.parser.pieces(body) for body in named], terms.data, [])
     except InputError:
         raise refusal from None
-    meanings = listed(f"{name} = {column}" for name, column in terms.aliases.items())
+    meanings = listed(f"{name} = {columns[place]}" for name, place in places.items())
     note = f"The rules number their columns, which are taken in the data's order: {meanings}."
     terms.guesses["features"] = Guess(note, refusal, is_plausible=len(reading.features) == len(columns))
+    return named
 
 
-def _route_missing(reading: Reading, rules: list[Rule], tables: list[DataTable]) -> list[Rule]:
-    """Send missing values down the branches that a fitted tree chose, and write that into the rules' text."""
-    columns = {condition.column for rule in rules for condition in rule.conditions}
-    with_gaps = {name for name in columns for table in tables if table.find(name) and table[name].missing.any()}
-    routed, texts = [], []
-    for rule, text, flags in zip(rules, reading.table["rule"], reading.table[structure.TAKES_MISSING], strict=True):
-        parts, conditions = text.split(" AND "), list(rule.conditions)
-        if len(flags) == len(conditions) == len(parts):  # The user may have edited the text.
-            for place, (flag, condition) in enumerate(zip(flags, rule.conditions, strict=True)):
-                # A one-hot column has 0 for a missing value, so the tree never saw it missing.
-                if flag == "y" and condition.column in with_gaps and not condition.one_hot and not condition.missing:
-                    conditions[place] = replace(condition, missing=True)
-                    parts[place] = f"({parts[place]} or missing)"
-        routed.append(rule._replace(conditions=tuple(conditions)))
-        texts.append(" AND ".join(parts))
-    reading.table["rule"] = texts
-    return routed
+def _route_missing(pieces: list[Piece], flags: str, with_gaps: set[str]) -> list[Piece]:
+    """Send missing values down the branches that the tree chose, and write that into the conditions' texts."""
+    if with_gaps and len(flags) == len(pieces):  # The user may have edited the text.
+        for place, (text, condition) in enumerate(pieces):
+            # An encoded column has a number for a missing value, so the tree never saw it missing.
+            if flags[place] == "y" and condition.column in with_gaps and not (condition.encoded or condition.missing):
+                pieces[place] = Piece(f"({text} or missing)", replace(condition, missing=True))
+    return pieces
 
 
 def _absent_notes(terms: Terms, rules: list[Rule]) -> list[str]:

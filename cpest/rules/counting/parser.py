@@ -1,13 +1,14 @@
 """Parsing a whole rule: its conditions, and the text of its class."""
 
 import re
+from typing import NamedTuple
 
 from cpest.common.errors import InputError, quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.terms import Terms
-from cpest.rules.counting.values import NUMBER
+from cpest.rules.counting.values import AND, NUMBER
 
-AND = re.compile(r"(\s+and\s+|\s*(?:&&?|\^|∧)\s*)", re.IGNORECASE)
+AND_OUTSIDE_SET = re.compile(rf"{AND.pattern}(?![^{{}}]{{0,2000}}\}})", re.IGNORECASE)
 COMMA = re.compile(r"(\s*,\s*)")
 SPACED_ARROW = re.compile(r"(?:^|\s)(?:==?>|-+>|→|then)\s", re.IGNORECASE)
 TIGHT_ARROW = re.compile(r"==?>|->|→")
@@ -15,6 +16,13 @@ EVERYTHING = {"", "true", "(default)", "{}", "dataset", "else", "otherwise"}
 MOST_PARTS = 6  # Into how many parts the "and"s or commas within one condition may cut it.
 LONGEST_CONDITION = 10_000
 DEEPLY_NESTED = re.compile(r"^(?:\s|[(!~¬]|not){50}|(?: or missing\)*){20}", re.IGNORECASE)
+
+
+class Piece(NamedTuple):
+    """A condition, and the text that it was parsed from."""
+
+    text: str
+    condition: Condition
 
 
 class Parser:
@@ -41,30 +49,42 @@ class Parser:
 
     def conjunction(self, text: str, strict: bool = False) -> tuple[Condition, ...]:
         """Parse conditions that are joined by "and", or listed in braces. If `strict`, every value must occur."""
+        return tuple(piece.condition for piece in self.pieces(text, strict))
+
+    def pieces(self, text: str, strict: bool = False) -> list[Piece]:
+        """Parse a conjunction, and keep each condition's text."""
         text = text.strip()
         if re.fullmatch(r"\([^()]*\)", text) and text.lower() not in EVERYTHING:
             text = text[1:-1].strip()
         if text.lower() in EVERYTHING:
-            return ()
+            return []
         is_itemset = text.startswith("{") and text.endswith("}")
-        parts = COMMA.split(text[1:-1]) if is_itemset else AND.split(text)
-        conditions = []
+        parts = COMMA.split(text[1:-1]) if is_itemset else (AND_OUTSIDE_SET if "{" in text else AND).split(text)
+        pieces = []
         while parts:
             condition, used = self._first_condition(parts, is_itemset, self.allow_absent and not strict)
-            conditions.append(condition)
+            pieces.append(Piece("".join(parts[:used]), condition))
             del parts[: used + 1]
-        return tuple(conditions)
+        return pieces
 
     def _first_condition(self, parts: list[str], is_itemset: bool, allow_absent: bool) -> tuple[Condition, int]:
-        """Parse the fewest parts that make a condition, since a name may hold the separator. Also say how many."""
+        """Parse the first parts that make a condition, since a name may hold the separator. Also say how many.
+
+        Where both "Sales" and "Sales & Marketing" are values, the longer is meant.
+        """
         if len(parts[0]) > LONGEST_CONDITION or DEEPLY_NESTED.search(parts[0]):
             raise InputError(f"{quoted(parts[0])} is too long or too deeply nested for one condition")
-        errors = []
+        errors, longest = [], None
         for length in range(1, min(len(parts), 2 * MOST_PARTS) + 1, 2):
             try:
-                return self._condition("".join(parts[:length])), length
+                longest = condition, _ = self._condition("".join(parts[:length])), length
             except InputError as error:
                 errors.append(error)
+            else:
+                if not condition.words or not self.terms.values[condition.column].has_joiner:
+                    break
+        if longest:
+            return longest
         if re.search(r"\s(or|\|\|?)\s(?!missing)", parts[0], re.IGNORECASE):
             raise InputError("a rule is a conjunction; write each side of the 'or' as a rule of its own")
         if SPACED_ARROW.search(parts[0]):

@@ -1,236 +1,125 @@
-"""Rules as a person would write them: one-hot conditions turned back into values, and each column named once."""
+"""Rules as a person would write them: each column named once, and one-hot conditions turned back into values."""
 
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from contextlib import suppress
+from functools import cache
 
 import numpy as np
 
-from cpest.common.errors import plain
-from cpest.rules.counting.parser import SPACED_ARROW
-from cpest.rules.counting.terms import Terms, truth_of_one
-from cpest.rules.counting.values import NUMBER, bare
+from cpest.common.errors import InputError, plain
+from cpest.rules.counting.parser import SPACED_ARROW, Parser, Piece
+from cpest.rules.counting.terms import NEGATION, Terms
+from cpest.rules.counting.values import AND, NUMBER
+from cpest.rules.readers.trees import membership
+from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataSource, read_data_table
 
-AND = re.compile(r"\s+(?:and|&&?)\s+", re.IGNORECASE)
-THRESHOLD = re.compile(rf"([^<>=]+?|(?:(?! !?= ).)+?(?= ))\s*(<=|>=|<|>)\s*({NUMBER})( or missing)?")
-MEMBERSHIP = re.compile(r"([^<>=!{}]+?)(?: (in|not in) \{([^(){}\[\]]*)\}| (=|!=) ([^{}]+))")
+RULE = re.compile(rf"(\s*if\s+|)(.*?)((?:{SPACED_ARROW.pattern}).*|)", re.IGNORECASE | re.DOTALL)
+THRESHOLD = re.compile(rf"(\( ?)?([^(].*?) ?(<=|>=|<|>) *({NUMBER})( or missing)?(?(1) ?\))")
+COMPARISON = re.compile(r"[=≠≤≥:{]| [<>] | (?:in|is|or)\b")
 SHOWN_DIGITS = 6
-# Starts of names that mark a flag or a count, and not a column that was one-hot encoded.
-NOT_A_COLUMN = {"is", "has", "had", "was", "no", "n", "nb", "num", "number", "count", "total", "feature", "x"}
-
-
-class Bound(NamedTuple):
-    value: float
-    is_closed: bool
-
-
-NO_LOW, NO_HIGH = Bound(-math.inf, False), Bound(math.inf, False)
-
-
-@dataclass
-class _Column:
-    """All that one rule says about a column."""
-
-    low: Bound = NO_LOW
-    high: Bound = NO_HIGH
-    takes_missing: bool = True  # Until a threshold says otherwise.
-    allowed: list[str] | None = None
-    excluded: list[str] = field(default_factory=list)
-
-    def bound(self, sign: str, value: float, takes_missing: bool) -> None:
-        bound = Bound(value, "=" in sign)
-        self.takes_missing &= takes_missing
-        if "<" in sign:
-            self.high = min(self.high, bound)
-        else:
-            self.low = max(self.low, bound, key=lambda bound: (bound.value, not bound.is_closed))
-
-    def restrict(self, values: list[str], is_member: bool) -> None:
-        if not is_member:
-            self.excluded += [value for value in values if value not in self.excluded]
-        elif self.allowed is None:
-            self.allowed = values
-        else:
-            self.allowed = [value for value in self.allowed if value in values]
-
-    def texts(self, name: str) -> list[str]:
-        texts = []
-        if span := self._span(name):
-            texts.append(f"({span} or missing)" if self.takes_missing else span)
-        if self.allowed is not None:
-            texts.append(_membership(name, [value for value in self.allowed if value not in self.excluded], "=", "in"))
-        elif self.excluded:
-            texts.append(_membership(name, self.excluded, "≠", "not in"))
-        return texts
-
-    def _span(self, name: str) -> str:
-        low, high = self.low, self.high
-        upper = f"{name} {'≤' if high.is_closed else '<'} {_short(high.value)}"
-        if math.isinf(low.value):
-            return "" if math.isinf(high.value) else upper
-        if math.isinf(high.value):
-            return f"{name} {'≥' if low.is_closed else '>'} {_short(low.value)}"
-        return f"{_short(low.value)} {'≤' if low.is_closed else '<'} {upper}"
-
-
-class _Encoded(NamedTuple):
-    """What a one-hot column stands for."""
-
-    column: str
-    value: str
-    other: str | None = None  # The value that a 0 means, if there is only one.
 
 
 def readable_rules(texts: Iterable[str], data: DataSource | None = None) -> list[str]:
-    """Rewrite rules for reading. What is not understood stays as it is.
+    """Reword rules, so that each covers what it covered. What is not certain stays as it is.
 
     Parameters
     ----------
     texts : iterable of str
-        All the rules of one table: without data, they are the only evidence of which columns are one-hot.
     data : path, DataFrame or DataTable, optional
-        The table that the rules are about, raw or one-hot encoded.
-
-    Returns
-    -------
-    list of str
-        Thresholds are cut to six digits, so count the original texts and not these.
+        The table that the rules are about. Only it can show that a column is one-hot, or that a threshold can be
+        written with fewer digits.
 
     Examples
     --------
-    >>> readable_rules(["age > 30.50 AND plan_yearly <= 0.50 AND age <= 45.00 AND plan_monthly > 0.50"])
-    ['30.5 < age ≤ 45 and plan = monthly']
+    >>> readable_rules(["age > 30.50 AND plan_yearly <= 0.50 AND age <= 45.00"])
+    ['30.5 < age ≤ 45 and plan_yearly ≤ 0.5']
     """
-    rules = [_split(str(text)) for text in texts]
-    parts = {part for _, conditions, _ in rules for part in conditions}
-    thresholds = {part: threshold for part in parts if (threshold := THRESHOLD.fullmatch(_unwrap(part)))}
-    is_binary: dict[str, bool] = {}
-    for threshold in thresholds.values():
-        name = threshold[1]
-        is_binary[name] = is_binary.get(name, True) and truth_of_one(threshold[2], threshold[3]) is not None
-    if data is None:
-        halves = {threshold[1] for threshold in thresholds.values() if float(threshold[3]) == 0.5}
-        encoded = _encoded_by_name([name for name in halves if is_binary[name]], rules, thresholds)
-    else:
-        encoded = _encoded_in_data([name for name in is_binary if is_binary[name]], Terms(read_data_table(data)))
-    return [start + _merge(conditions, thresholds, encoded) + end for start, conditions, end in rules]
+    parser = None if data is None else Parser(Terms(read_data_table(data)), allow_absent=True)
+
+    @cache
+    def on_column(pieces: tuple[Piece, ...]) -> list[str]:
+        assert parser is not None
+        column = parser.terms.data[pieces[0].condition.column]
+        if all(piece.condition.is_range for piece in pieces):
+            return _merge_thresholds([piece.text for piece in pieces], column)
+        return _merge_values(pieces, column, parser)
+
+    def reword(body: str) -> str:
+        if body.startswith("{"):
+            return body
+        with suppress(InputError):
+            if parser and (pieces := parser.pieces(body)):
+                columns = defaultdict(list)
+                for piece in pieces:
+                    columns[piece.condition.column].append(piece)
+                return " and ".join(text for same in columns.values() for text in on_column(tuple(same)))
+        parts = body.split(" AND ") if " AND " in body else AND.split(body)[::2]
+        if " AND " not in body and not all(_threshold(part) for part in parts):
+            return body  # An "and" may be part of a name or a value.
+        is_certain = all(_threshold(part) or COMPARISON.search(part) for part in parts)
+        return " and ".join(_merge_thresholds(parts)) if is_certain else body
+
+    rules = (RULE.fullmatch(str(text)) for text in texts)
+    return [rule[1] + reword(rule[2]) + rule[3] for rule in rules if rule]
 
 
-def _split(text: str) -> tuple[str, list[str], str]:
-    """Part a rule into any "IF", its conditions, and its arrow and class."""
-    start = re.match(r"(?:\s*if\s+)?", text, re.IGNORECASE)
-    arrows = list(SPACED_ARROW.finditer(text))
-    first, last = start.end() if start else 0, arrows[-1].start() if arrows else len(text)
-    body = text[first:last]
-    return text[:first], [body] if body.startswith("{") else AND.split(body), text[max(first, last) :]
-
-
-def _unwrap(part: str) -> str:
-    inner = re.fullmatch(r"\(\s*(.*?)\s*\)", part)
-    return inner[1] if inner else part
-
-
-def _encoded_in_data(names: list[str], terms: Terms) -> dict[str, _Encoded]:
-    encoded = {}
-    for name in names:
-        if column := terms.find(name):
-            if meaning := _encoded_column(column, terms):
-                encoded[name] = meaning
-        elif condition := terms.one_hot(name):
-            values = terms.values[condition.column]
-            value = next(iter([*condition.words, *map(plain, condition.numbers)]), "missing")
-            others = [other for other in values.present if other != values.find(value)]
-            is_pair = len(others) == 1 and not values.column.missing.any()
-            encoded[name] = _Encoded(condition.column, value, others[0] if is_pair else None)
-    return encoded
-
-
-def _encoded_column(column: str, terms: Terms) -> _Encoded | None:
-    """Explain a yes/no column of the data: as one of a group in which no row has two, or else by its own values."""
-    if not terms.values[column].is_flag:
+def _threshold(text: str) -> re.Match[str] | None:
+    threshold = THRESHOLD.fullmatch(text)
+    if not threshold or COMPARISON.search(threshold[2]) or NEGATION.match(threshold[2]):
         return None
-
-    def ones(name: str) -> np.ndarray:
-        return terms.parse(name).accepts(terms.data[name])[terms.data[name].codes]
-
-    for cut in reversed(list(re.finditer("[_=]", column))):
-        prefix = column[: cut.end()]
-        group = [name for name in terms.data.names if name.startswith(prefix) and terms.values[name].is_flag]
-        if (
-            len(group) > 1
-            and prefix[:-1].lower() not in NOT_A_COLUMN
-            and np.sum([*map(ones, group)], axis=0).max() == 1
-        ):
-            return _Encoded(prefix[:-1], column[cut.end() :])
-    yes = terms.parse(column).words
-    no = [value for value in terms.values[column].present if value not in yes]
-    return _Encoded(column, yes[0], no[0]) if len(yes) == len(no) == 1 else None
+    is_range = re.match(rf"(?:{NUMBER}) ?<", threshold[2])
+    return threshold if math.isfinite(float(threshold[4])) and not is_range else None
 
 
-def _encoded_by_name(
-    names: list[str], rules: list[tuple[str, list[str], str]], thresholds: dict[str, re.Match[str]]
-) -> dict[str, _Encoded]:
-    """Tell one-hot columns from the rules alone: each is only ever cut at ½, and no rule has two of a group at 1."""
-    prefixes = Counter(name[: cut.start()] for name in names for cut in re.finditer("[_=]", name))
-    encoded = {}
-    for name in names:
-        cuts = [(name[: cut.start()], name[cut.end() :]) for cut in re.finditer("[_=]", name)]
-        cuts = [(column, value) for column, value in cuts if column and value and column.lower() not in NOT_A_COLUMN]
-        shared = [(column, value) for column, value in cuts if prefixes[column] > 1]
-        if cuts and name.partition("_")[0].lower() not in NOT_A_COLUMN:
-            column, value = max(shared, key=lambda cut: (prefixes[cut[0]], len(cut[0]))) if shared else cuts[-1]
-            if shared or not _names_a_quantity(value):
-                encoded[name] = _Encoded(column.rpartition("__")[2], value)
-    for _, conditions, _ in rules:
-        at_one = {thresholds[part][1] for part in conditions if part in thresholds and ">" in thresholds[part][2]}
-        groups = Counter(encoded[name].column for name in at_one if name in encoded)
-        clashing = {column for column, size in groups.items() if size > 1}
-        if clashing:
-            encoded = {name: meaning for name, meaning in encoded.items() if meaning.column not in clashing}
-    return encoded
+def _merge_thresholds(parts: list[str], column: Attribute | None = None) -> list[str]:
+    """Keep the tightest bound on each side of each name, and every other part as it is."""
+    by_name: dict[str | int, list[re.Match[str]]] = defaultdict(list)
+    for place, part in enumerate(parts):
+        threshold = _threshold(part)
+        by_name[threshold[2] if threshold else place] += [threshold] if threshold else []
+
+    texts = []
+    for name, bounds in by_name.items():
+        low, is_open = max(((float(b[4]), b[3] == ">") for b in bounds if ">" in b[3]), default=(-math.inf, True))
+        high, is_closed = min(((float(b[4]), b[3] == "<=") for b in bounds if "<" in b[3]), default=(math.inf, False))
+        if isinstance(name, int) or low > high:
+            texts += [parts[name]] if isinstance(name, int) else [bound[0] for bound in bounds]
+            continue
+        text = f"{name} {'≤' if is_closed else '<'} {_short(high, column)}"
+        if math.isinf(high):
+            text = f"{name} {'>' if is_open else '≥'} {_short(low, column)}"
+        elif math.isfinite(low):
+            text = f"{_short(low, column)} {'<' if is_open else '≤'} {text}"
+        texts.append(f"({text} or missing)" if all(bound[5] for bound in bounds) else text)
+    return texts
 
 
-def _names_a_quantity(word: str) -> bool:
-    """Say whether a name ends as that of a quantity does, such as support_calls, which is also cut at ½."""
-    return word.islower() and word not in ("yes", "false") and word.endswith(("s", "count", "rate", "ratio", "score"))
+def _short(number: float, column: Attribute | None) -> str:
+    """Write a threshold without the digits that single precision adds, if no value changes sides by that."""
+    short = float(f"{number:.{SHOWN_DIGITS}g}")
+    if column is None or (np.sign(column.numbers - short) * np.sign(column.numbers - number) < 1).any():
+        return repr(number).removesuffix(".0")
+    return plain(short)
 
 
-def _merge(conditions: list[str], thresholds: dict[str, re.Match[str]], encoded: dict[str, _Encoded]) -> str:
-    columns: dict[str, _Column | None] = {}  # A text that is not understood stands for itself, with None.
-
-    def column(name: str) -> _Column:
-        columns[name] = said = columns.get(name) or _Column()
-        return said
-
-    for part in conditions:
-        threshold, membership = thresholds.get(part), MEMBERSHIP.fullmatch(_unwrap(part))
-        if threshold and threshold[1] in encoded and not threshold[4]:
-            name, value, other = encoded[threshold[1]]
-            is_one = bool(truth_of_one(threshold[2], threshold[3]))
-            if not is_one and other is not None:
-                value, is_one = other, True
-            column(name).restrict(["missing" if value == "nan" else value], is_one)
-        elif threshold and math.isfinite(float(threshold[3])):
-            column(threshold[1]).bound(threshold[2], float(threshold[3]), bool(threshold[4]))
-        elif membership and membership[2]:
-            column(membership[1]).restrict([bare(value) for value in membership[3].split(",")], membership[2] == "in")
-        elif membership:
-            column(membership[1]).restrict([membership[5]], membership[4] == "=")
-        else:
-            columns.setdefault(part, None)
-    return " and ".join(text for name, said in columns.items() for text in (said.texts(name) if said else [name]))
-
-
-def _membership(name: str, values: list[str], for_one: str, for_several: str) -> str:
-    if len(values) == 1:
-        return f"{name} {for_one} {values[0]}"
-    return f"{name} {for_several} {{{', '.join(values)}}}"
-
-
-def _short(number: float) -> str:
-    """Write a threshold without the digits that single precision adds, as in 121.09999."""
-    return plain(number if abs(number) >= 10 ** (SHOWN_DIGITS - 1) else float(f"{number:.{SHOWN_DIGITS}g}"))
+def _merge_values(pieces: tuple[Piece, ...], column: Attribute, parser: Parser) -> list[str]:
+    """State in one condition which values pass, if it reads back as the same."""
+    texts, conditions = [piece.text for piece in pieces], [piece.condition for piece in pieces]
+    is_plain = len(pieces) == 1 and not conditions[0].encoded and not THRESHOLD.fullmatch(texts[0])
+    if is_plain or any(condition.is_range for condition in conditions):
+        return texts
+    passes = np.all([condition.accepts(column) for condition in conditions], axis=0)
+    inside, outside = (sorted(column.values[side & ~column.missing]) for side in (passes, ~passes))
+    is_negated = all(condition.negated for condition in conditions) and not len(inside) == len(outside) == 1
+    text = membership(column.name, outside if is_negated else inside, is_negated).replace(" != ", " ≠ ", 1)
+    if passes[column.missing].any():
+        text = f"({text} or missing)"
+    with suppress(InputError):
+        condition, *others = parser.conjunction(text, strict=True)
+        if "{}" not in text and not others and np.array_equal(condition.accepts(column), passes):
+            return [text]
+    return texts

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.conditions import Condition, Rule
 from cpest.rules.counting.terms import as_clause, require_numbers
@@ -32,7 +30,7 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
         is_class = not outcomes.isdisjoint(named)
         if not foreign or not (absent or is_class):
             continue
-        foreign_share = sum(map(values[column].count, foreign)) / count_examples(test, np.ones(test.size, bool))
+        foreign_share = sum(map(values[column].count, foreign)) / count_examples(test)
         if not outcomes.isdisjoint(absent) and foreign_share >= FOREIGN_SHARE:
             raise InputError(
                 f"The test table spells the classes differently: its column {quoted(column)} has {listed(foreign)}, "

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.comparison import Guess
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.values import FALSE, MISSING_WORDS, NUMBER, TRUE, Vocabulary, bare, is_number
+from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 from cpest.tables.dates import parse_date
 
@@ -42,15 +44,13 @@ class Terms:
         self.data, self.float32 = data, float32
         self.values = Vocabulary(data)
         self._test_values = None if test is None else Vocabulary(test)
-        self.aliases: dict[str, str] = {}  # Further names for columns.
+        self.takes_codes = False  # Whether a threshold on words passes, for `codings.decode` to make sense of it.
         self.absent: dict[str, dict[str, None]] = defaultdict(dict)  # For each column, values that it does not hold.
         self.guesses: dict[str, Guess] = {}
 
     def find(self, name: str) -> str | None:
         """Find the column that a rule means by a name."""
         name = bare(name)
-        if name in self.aliases:
-            return self.aliases[name]
         column = self.data.find(name)
         if column is None and "__" in name:  # scikit-learn's ColumnTransformer prefixes the name of its step.
             return self.data.find(name.partition("__")[2])
@@ -128,10 +128,10 @@ class Terms:
         candidates = [(column, word) for column, word in reversed(cuts) if column and word]
         for column, word in candidates:
             if self.values[column].find(word) or word.lower() in MISSING_WORDS:
-                return replace(self.equal(column, [word]), one_hot=True)
+                return replace(self.equal(column, [word]), encoded=True)
         for column, word in candidates:
             if allow_absent and not self.data[column].numeric:
-                return replace(self.equal(column, [word], allow_absent), one_hot=True)
+                return replace(self.equal(column, [word], allow_absent), encoded=True)
         return None
 
     def _is_in_test(self, column: str, word: str) -> bool:
@@ -226,7 +226,8 @@ class Terms:
         return None
 
     def _range(self, column: str, low: float, high: float, ends: str) -> Condition:
-        require_numbers(self.data, column)
+        if not self.takes_codes or self.data[column].doubt:
+            require_numbers(self.data, column)
         if low > high:
             raise InputError(f"the interval of {quoted(column)} ends below its start")
         return Condition(column, low=low, high=high, ends=ends, float32=self.float32)
@@ -239,18 +240,20 @@ class Terms:
         return Condition(column, tuple(value for value in values.present if value.lower() in TRUE))
 
 
-def require_numbers(data: DataTable, column: str) -> None:
+def words_of(column: Attribute) -> Bools:
+    """Mark the values that are neither numbers nor missing."""
+    return np.isnan(column.numbers) & ~column.missing
+
+
+def require_numbers(data: DataTable, column: str, advice: str = "") -> None:
     """Refuse to compare a column of words with a number, and say where the first word stands."""
     attribute = data[column]
     if attribute.doubt:
         raise attribute.doubt
-    is_word = np.isnan(attribute.numbers) & ~attribute.missing
-    if is_word.any():
-        row = data.rows[is_word[attribute.codes].argmax()]
-        words = listed(attribute.values[is_word], 3)
-        raise InputError(
-            f"the column {quoted(column)} is compared with a number, but holds {words}, first in row {row}"
-        )
+    if (is_word := words_of(attribute)).any():
+        words, row = listed(attribute.values[is_word], 3), data.rows[is_word[attribute.codes].argmax()]
+        fault = f"column {quoted(column)} is compared with a number, but holds {words}, first in row {row}"
+        raise InputError(f"The {fault}. {advice}" if advice else f"the {fault}")
 
 
 def truth_of_one(sign: str, operand: str) -> bool | None:

@@ -12,6 +12,7 @@ from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[+-]?[iI]nf"
+AND = re.compile(r"(\s+and\s+|\s*(?:&&?|\^|∧)\s*)", re.IGNORECASE)
 TRUE = {"true", "t", "yes", "y", "1", "1.0"}
 FALSE = {"false", "f", "no", "n", "0", "0.0"}
 MISSING_WORDS = {"?", "na", "n/a", "nan", "none", "null", "<na>"}
@@ -33,8 +34,9 @@ def _key(value: str) -> str:
     return "".join(value.strip("'\"`\\ ").casefold().split()).removesuffix(".")
 
 
-def count_examples(data: DataTable, rows: Bools) -> float:
-    """Count the marked rows, each as often as the table's column of counts says."""
+def count_examples(data: DataTable, rows: Bools | None = None) -> float:
+    """Count all rows or the marked ones, each as often as the table's column of counts says."""
+    rows = np.ones(data.size, bool) if rows is None else rows
     return float(np.count_nonzero(rows) if data.weights is None else data.weights[rows].sum())
 
 
@@ -77,6 +79,11 @@ class Values:
     def in_order(self) -> list[str]:
         """Sort the values, as scikit-learn does when it numbers the classes."""
         return sorted(self.present, key=self.number) if self.column.numeric else sorted(self.present)
+
+    @cached_property
+    def has_joiner(self) -> bool:
+        """Whether a value holds something that also joins conditions, as "Sales & Marketing" does."""
+        return any(AND.search(value) or "," in value for value in self.present)
 
     @property
     def is_flag(self) -> bool:

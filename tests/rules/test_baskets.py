@@ -1,0 +1,78 @@
+"""The same baskets in every layout give the same counts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cpest
+from tests.conftest import refusal
+
+GOODS = np.array(["oat milk", "milk", "rye bread", "fruit & veg", "rolls/buns", "tea"])
+BASKETS = [[*np.random.default_rng(seed).permutation(GOODS)[: 1 + seed % 4].tolist()] for seed in range(80)]
+RULES = ["{oat milk} => {rye bread}", "{milk,fruit & veg} => {tea}", "{} => {milk}"]
+SETS = [({"oat milk"}, "rye bread"), ({"milk", "fruit & veg"}, "tea"), (set(), "milk")]
+WANTED = [
+    [sum({*left, right} <= {*basket} for basket in BASKETS), sum(left <= {*basket} for basket in BASKETS), 80]
+    for left, right in SETS
+]
+LONG = pd.DataFrame([(1000 + n, item) for n, basket in enumerate(BASKETS) for item in basket], columns=["who", "what"])
+WIDE = pd.DataFrame(map(pd.Series, BASKETS))
+
+
+def lines(join, header=""):
+    return header + "".join(f"{join(basket)}\n" for basket in BASKETS)
+
+
+def counts(rules, data, **options):
+    return cpest.count_rules(rules, data, **options)[["r", "n", "total"]].to_numpy().tolist()
+
+
+LAYOUTS = {
+    "lines": lines(",".join),
+    "sorted, with spaces": lines(lambda basket: ", ".join(sorted(basket))),
+    "semicolons and a header": lines(";".join, "items\n"),
+    "tabs, in capitals": lines("\t".join).upper().encode("utf-16"),
+    "padded": WIDE.to_csv(index=False, header=False),
+    "padded, with numbers": WIDE.add_prefix("item ").to_csv(),
+    "a frame": WIDE,
+    "a list in a cell": pd.DataFrame({"items": map(",".join, BASKETS)}).rename_axis("order_id").to_csv(),
+    "Python's lists": pd.DataFrame({"items": BASKETS}),
+    "long": LONG.to_csv(index=False),
+    "long, without a header": LONG.to_csv(index=False, header=False, sep="\t"),
+    "long, shuffled, twice": pd.concat([LONG, LONG]).sample(frac=1, random_state=0)[["what", "who"]],
+    "long, with more": LONG.rename(columns={"who": "InvoiceNo"}).assign(price="1,5").to_csv(index=False, sep=";"),
+    "one-hot": pd.crosstab(LONG.who, LONG.what).to_csv(),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_layout(layout):
+    assert counts(RULES, LAYOUTS[layout]) == WANTED
+
+
+def test_rules_without_braces_and_numbered_items():
+    assert counts(["oat milk -> rye bread", "milk, fruit & veg => tea"], LAYOUTS["lines"]) == WANTED[:2]
+    numbered = lines(lambda basket: " ".join(str(1 + GOODS.tolist().index(item)) for item in basket))
+    spmf = "1 ==> 3 #SUP: 1 #CONF: 0.5\n2 4 ==> 6 #SUP: 1 #CONF: 0.5"
+    assert counts(spmf, numbered) == WANTED[:2]
+
+
+def test_the_baskets_column_is_asked_for_where_several_could_be():
+    dated = LONG.assign(day="Monday")
+    assert "Which of 'who', 'day'" in refusal(counts, RULES, dated)
+    table = cpest.count_rules(RULES, dated, groups="who", test=dated)
+    assert table.test_n.tolist() == table.n.tolist() == [n for _, n, _ in WANTED]
+    assert "Row 2 names no basket" in refusal(counts, RULES, LONG.assign(who=LONG.who.mask(LONG.index == 1)))
+
+
+def test_an_item_that_no_basket_holds_is_named():
+    table = cpest.count_rules([*RULES, "{caviar} => {tea}"], LAYOUTS["lines"], split=0.25)
+    assert (table.n[3], table.total[3]) == (0, 60)
+    assert "No basket holds 'caviar'." in table.attrs["notes"]
+
+
+def test_values_without_their_columns_are_no_baskets():
+    table = cpest.count_rules(["{sand} => {fails}"], "soil,crop\nsand,fails\nsand,grows\nclay,fails")
+    assert (table.r[0], table.n[0], table.total[0]) == (1, 2, 3)
+    assert "basket" not in " ".join(table.attrs["notes"])
+    assert counts(["smoker => yes"], "smoker,ill\nyes,no\nno,yes\nno,no\nyes,yes", target="ill") == [[1, 2, 4]]

@@ -1,0 +1,69 @@
+"""Trees that were learnt on numbered or scaled columns, counted on the raw table."""
+
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier, export_text
+
+import cpest
+from cpest.common.notes import of_kind
+from tests.conftest import refusal
+from tests.rules.readers.test_pipelines import WORDS, people
+
+CODINGS = {
+    "sorted": lambda column: column.astype("category").cat.codes,
+    "from one": lambda column: column.astype("category").cat.codes + 1,
+    "as they appear": lambda column: pd.factorize(column)[0],
+    "by hand": lambda column: column.map({word: -len(word) - ord(word[0]) for word in column.dropna()}).rank(
+        method="dense"
+    ),
+}
+
+
+def coded(table, coding="sorted"):
+    return table[["age", *WORDS]].assign(**{name: CODINGS[coding](table[name]) for name in WORDS})
+
+
+def printed(features, classes, **options):
+    tree = DecisionTreeClassifier(max_depth=5, random_state=0).fit(features, classes)
+    return export_text(tree, **{"feature_names": list(features), "show_weights": True} | options)
+
+
+@pytest.mark.parametrize(
+    ("coding", "gaps"), [*((name, 0) for name in CODINGS), ("sorted", 0.1), ("as they appear", 0.1)]
+)
+def test_the_files_counts_show_the_coding(coding, gaps):
+    table = people(0, gaps).fillna({"age": 40})
+    text = printed(coded(table, coding), table.left)
+    recount = cpest.count_rules(text, table)
+    assert recount[["r", "n"]].equals(cpest.read_rules(text)[["r", "n"]])
+    assert all("fits the file's counts" in note for note in of_kind(recount.attrs["notes"], "coding"))
+    assert cpest.count_rules(recount.rule + " => " + recount["class"], table).n.equals(recount.n)
+
+
+def test_numbered_columns_of_numbered_words():
+    table = people(0)[["age", *WORDS, "left"]]
+    text = printed(coded(table), table.left, feature_names=None)
+    assert cpest.count_rules(text, table).n.equals(cpest.read_rules(text).n)
+
+
+def test_without_counts_sorted_order_is_taken_and_said():
+    table = people(0)
+    forest = RandomForestClassifier(2, max_depth=4, random_state=0).fit(coded(table), table.left)
+    recount = cpest.count_rules(forest, table)
+    assert recount.n.equals(cpest.count_rules(forest, coded(table).assign(left=table.left)).n)
+    assert "no counts in the file confirm" in of_kind(recount.attrs["notes"], "coding")[0]
+
+
+def test_what_no_coding_explains_is_refused():
+    table = people(0)
+    text = printed(coded(table), table.left)
+    assert "No numbering of" in refusal(cpest.count_rules, text, people(1), target="left")
+    assert "compared with a number" in refusal(cpest.count_rules, printed(coded(table) * 7, table.left), table)
+
+
+def test_thresholds_outside_the_data_are_named():
+    table = people(0)
+    notes = cpest.count_rules(printed((table[["age"]] - 50) / 18, table.left), table).attrs["notes"]
+    assert "for 'age', which runs from 18 to 79. If the model was fitted on scaled" in of_kind(notes, "thresholds")[0]
+    assert not of_kind(cpest.count_rules(printed(table[["age"]], table.left), table).attrs["notes"], "thresholds")
