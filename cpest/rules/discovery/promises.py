@@ -125,9 +125,8 @@ def _unnamed_notes(values: Vocabulary, column: str, used: Sequence[Condition]) -
     return [f"No rule names {listed(others, 8)} in {quoted(column)}; that counts as different from all that they name."]
 
 
-def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promises:
-    """Read assessed rules and new rows, and parse the former's conditions on the latter."""
-    reading = TableOptions.of(**options)
+def read_assessed(rules: RuleSource) -> pd.DataFrame:
+    """Read a rule table that has texts, estimates and intervals."""
     try:
         table = read_rule_set(rules).table
         results = estimates_in(table)
@@ -136,7 +135,13 @@ def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promis
     if "rule" not in table:
         raise InputError(f"The rules have no texts: that takes a column 'rule', and they have {listed(table)}.")
     _check_estimates(table, results)
+    return table.assign(**results)
 
+
+def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promises:
+    """Read assessed rules and new rows, and parse the former's conditions on the latter."""
+    reading, table = TableOptions.of(**options), read_assessed(rules)
+    results = estimates_in(table)
     seen = _seen_words(table)
     expected = {*seen, *" ".join(table["rule"].head(SAMPLED_RULES)).split()}
     data = read_data_table(rows, reading, expected)
