@@ -93,7 +93,7 @@ def _join_header(head: list[Record], start: int) -> tuple[int, list[str]] | None
         return None
     names = [cell.strip() for cell in rows[start]]
     is_enough = all(names) and len(set(names)) == len(names) and not any(map(is_value, names))
-    for upper in (start - 1, start, start - 2):
+    for upper in (start - 1, start, start - 2, start - 3):
         if (
             0 <= upper < len(rows) - 2
             and head[upper + 1][0] == head[upper][0] + 1

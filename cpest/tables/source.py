@@ -20,7 +20,7 @@ from cpest.common.errors import InputError, quoted
 Kind = Literal["text", "workbook", "parquet"]
 
 USUAL_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_32"]  # The last two are tried only after a byte-order mark.
-WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]  # For bytes of which many are zero.
+WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]  # For bytes that start with a zero among them.
 GZIP_SIGNATURE = b"\x1f\x8b"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_SIGNATURE = b"PAR1\x15"
@@ -99,8 +99,7 @@ class LoadedSource:
             raise InputError(f"The file is binary ({self.kind}), and text is needed here.")
         if self.encoding is not None:
             return _decode_as(self.content, self.encoding), self.encoding
-        start = self.content[:2000]
-        encodings = WIDE_ENCODINGS if start.count(0) > len(start) / 5 else USUAL_ENCODINGS
+        encodings = WIDE_ENCODINGS if 0 in self.content[:4] else USUAL_ENCODINGS
         matches = charset_normalizer.from_bytes(self.content, cp_isolation=encodings, threshold=math.inf)
         # Valid UTF-8 is UTF-8. The library's own favourite is Windows-1252 for some UTF-8 that is rich in symbols.
         match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)

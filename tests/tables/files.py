@@ -2,9 +2,19 @@ import io
 
 import xlsxwriter
 
+from cpest.tables.data import read_data_table
+from cpest.tables.options import TableOptions
 from tests.conftest import SAMPLES
 
 TABLES = SAMPLES / "tables"
+
+
+def read(source, expected=(), **options):
+    return read_data_table(source, TableOptions(**options), expected)
+
+
+def column(*cells, name="x", **options):
+    return read(f"{name};other\n" + "".join(f"{cell};a\n" for cell in cells), header=True, **options)[name]
 
 
 def workbook(hidden=(), **sheets):
