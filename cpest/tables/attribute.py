@@ -28,7 +28,7 @@ ID_NAME = re.compile(
 SERIAL_NAME = re.compile(
     r"index|idx|row|rownames|case|obs|record|serial|seqn|(.* )?(no|nr|num|number|code|key|#)|\w+nummer"
 )
-SCALE_NAME = re.compile(r".*\b(age|rank|ranking|time|day|week|month|year|dose|size)s?\b.*")
+SCALE_NAME = re.compile(r".*\b(age|rank|ranking|t|time|date|period|day|week|month|year|dose|size)s?\b.*")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """The data table that counting, assessment, the Lab and networks share: a row for each example."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -12,22 +11,16 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import limits
-from cpest.common.arrays import Floats, Ints, distinct
+from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
-from cpest.tables.attribute import FEW_VALUES, Attribute
+from cpest.tables.attribute import Attribute
 from cpest.tables.cells import Cells, TableSource, read_cells
 from cpest.tables.faults import Faults
+from cpest.tables.frequencies import likely_counts
 from cpest.tables.kinds import read_attribute
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 from cpest.tables.source import load_source
-
-COUNTS_NAME = re.compile(
-    r"(.*[ _.])?(freq|frequency|counts?)|n|n[ _.].*|num(ber)?( of .*)?|size|weights?|wt|cases|total|anzahl|häufigkeit",
-    re.IGNORECASE,
-)
-SHARES_NAME = re.compile(r"(.*[ _.])?(percent(age)?|pct|prop(ortion)?|share)|.*%.*", re.IGNORECASE)
-MOST_COMBINATIONS, MOST_FACTORS = 100_000, 30  # A larger table is not searched for a column of frequencies.
 
 
 class DataTable:
@@ -94,7 +87,7 @@ class DataTable:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """How the file was read, and whether it looks like a table of counts. `notes_on` adds the columns' problems."""
-        column = self._likely_counts() if self.weights is None else None
+        column = likely_counts(self.names, self.size, self.__getitem__) if self.weights is None else None
         if column is None:
             return tuple(self.cells.notes)
         hint = (
@@ -102,35 +95,6 @@ class DataTable:
             "If it says how many examples a row stands for, name it as the counts."
         )
         return (*self.cells.notes, Note(hint, "counts", ("counts", column)))
-
-    def _likely_counts(self) -> str | None:
-        """The column of frequencies, if each row is another combination of categories.
-
-        It is named like one, or else is the only column of numbers in a table that has every combination.
-        """
-        named = [name for name in self.names if COUNTS_NAME.fullmatch(name)]
-        if self.size > MOST_COMBINATIONS or not 1 < len(self.names) <= MOST_FACTORS or not (named or self.size < 1000):
-            return None
-        try:
-            columns = [self[name] for name in self.names if not SHARES_NAME.fullmatch(name)]
-        except InputError:
-            return None
-        candidates = [self[name] for name in named] or [column for column in columns if column.numeric]
-        if len(candidates) != 1:
-            return None
-        counts = candidates[0]
-        if not counts.numeric or counts.is_date or counts.numbers.max() < 2 or counts.is_identifier:
-            return None
-        factors = [column for column in columns if column is not counts]
-        sizes = [len(factor.numbers) for factor in factors]
-        if named:
-            fits = 0 < max(sizes, default=0) <= max(FEW_VALUES, self.size / 2)
-        else:
-            fits = len(sizes) > 1 and min(sizes) > 1 and math.prod(sizes) == self.size > 4
-        if not fits or not ((counts.numbers >= 0) & (counts.numbers % 1 == 0)).all():
-            return None
-        combinations, _ = distinct([factor.codes for factor in factors], (self.size,))
-        return counts.name if len(combinations[0]) == self.size else None
 
     def expanded(self) -> "DataTable":
         """The table with a row for each example: each row as often as its count says, and so without `weights`."""
