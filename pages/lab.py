@@ -12,7 +12,7 @@ from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, bayesian
 from cpest.rules.estimation.noise import MODELS
 from cpest.ui.lab import controls
 from cpest.ui.lab.content import noise, paper, run
-from cpest.ui.shell import draw, jobs
+from cpest.ui.shell import draw, jobs, reading
 from cpest.ui.shell.page import Page, downloads
 from cpest.ui.shell.session import remember
 
@@ -35,6 +35,8 @@ def one_run(page: Page) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             controls.handover_button(task, learnt, {"method": method, "noise_model": model})
             draw.blocks(run.summary(learnt))
+        if not task.is_built_in:
+            reading.offers(page, learnt.notes, controls.TABLE)
         errors = remember("lab errors", rules, lambda: run.errors(learnt, rules))
         draw.blocks(errors)
         significance = remember("lab significance", (rules, method), lambda: run.significance(rules, method))

@@ -58,7 +58,8 @@ def _own_task(page: Page) -> Task:
     label = page.choice("class", "Class to learn", named(classes), classes[-1])
     page.put("class", label)
     ignore = page.several("ignore", "Columns to ignore", table.names, [], placeholder="None")
-    rows = table.size - outcome.missing_count
+    known = ~outcome.missing[outcome.codes]
+    rows = int(known.sum() if table.weights is None else table.weights[known].sum())
     options = {"target": (outcome.name, label), "ignore": tuple(ignore)}
     return Task(page.saved[FILE], table, options | _learner(page, rows // 2, rows * 9 // 10, 0))
 
@@ -85,6 +86,7 @@ def handover_button(task: Task, trial: Trial, settings: dict[str, str]) -> None:
     """A button that opens the Rule table on these rules, with their training data."""
     if st.button("Open in Rule table", type="primary"):
         rules = File(f"a Lab run on {task.title}", trial.table, " ".join(trial.notes))
-        open_in_rule_table(
-            Sample(rules, File("its training data", trial.training), trial.training.columns[-1]), settings
-        )
+        if trial.groups:
+            settings = settings | {"data_file.groups": trial.groups}
+        training = File("its training data", trial.training)
+        open_in_rule_table(Sample(rules, training, trial.training.columns[-1]), settings)

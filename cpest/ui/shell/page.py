@@ -56,6 +56,7 @@ class Page(Controls):
             by_address = address != last_address and not by_widget
         if by_address:
             self.work.follow(address)
+            self.work.is_side_known = False
             self.work.candidates.clear()
 
     def _write_address(self) -> None:
@@ -88,6 +89,7 @@ class Page(Controls):
         work, options, first = self.work, {**examples, **(own or {})}, next(iter(examples))
         work.own_sides, work.keep, work.carry, work.first_example = own or (OWN,), keep, carry, first
         work.side = OWN if not own and FILE in self.saved else self.chosen(name, label, options)
+        work.is_side_known = True
         own_settings = self.saved if work.side == OWN else work.aside.get(OWN, {})
         if not own and FILE in own_settings:
             options[OWN] = f"Your own: {own_settings[FILE]}"
@@ -124,7 +126,7 @@ class Page(Controls):
         stop_running_job()  # The page is whole, so it no longer waits for one.
         messages = self._notices(error)
         if messages:
-            self._messages.html("".join(message.html() for message in messages))
+            self._messages.html(f'<div class="cp-message">{"".join(message.html() for message in messages)}</div>')
         self._write_address()
         self.notes.clear()
         return True

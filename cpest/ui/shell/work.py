@@ -74,6 +74,7 @@ class Work:
     notes: list[str] = field(default_factory=list)
     descriptions: dict[str, Description] = field(default_factory=dict)  # Of each setting that has been read.
     side: str = OWN
+    is_side_known: bool = False  # False from when an address is followed until the page has seen which side it names.
     first_example: str = ""
     own_sides: Collection[str] = (OWN,)
     keep: Collection[str] = ()  # The settings that go along to an example, and into fresh own work.
@@ -110,7 +111,8 @@ class Work:
 
     def follow(self, settings: Mapping[str, str]) -> None:
         """Put this side's settings aside, and take others. They change in place, since callbacks hold on to them."""
-        self.aside[self.side] = dict(self.settings)
+        if self.is_side_known:
+            self.aside[self.side] = dict(self.settings)
         self.settings.clear()
         self.settings.update(settings)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cpest.common.errors import counted
+from cpest.common.notes import Note
 from cpest.lab.trial import Trial
 from cpest.plot import evaluation as charts
 from cpest.rules.analysis import Analysis
@@ -11,7 +12,7 @@ from cpest.rules.evaluation.errors import mean_error
 from cpest.rules.evaluation.tuning import Tuning
 from cpest.tables.data import DataTable
 from cpest.ui.common import judging
-from cpest.ui.shell.blocks import Blocks, Chart, Heading, call, small
+from cpest.ui.shell.blocks import Blocks, Chart, Heading, Notice, call, small
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Task:
 def summary(trial: Trial) -> Blocks:
     """How many rules were learnt, and the notes on the data."""
     learnt = f"Learnt {counted(len(trial.table), 'rule')} from {len(trial.training):,} examples."
-    return [small(" ".join([learnt, *trial.notes]))]
+    warnings = [note for note in trial.notes if isinstance(note, Note) and (note.option or note.kind == "groups")]
+    blocks: Blocks = [small(" ".join([learnt, *(note for note in trial.notes if note not in warnings)]))]
+    return blocks + [Notice(note, "warning") for note in warnings]
 
 
 def errors(trial: Trial, rules: Analysis) -> Blocks:
@@ -74,6 +77,7 @@ def code(task: Task, noise_model: str) -> str:
         'run.table[["rule", "class"]]',
         "run.training",
         "target=run.training.columns[-1]",
+        "groups=run.groups",
         noise=task.options["noise"],
     )
     return f"""import cpest
