@@ -13,7 +13,6 @@ from cpest.common.errors import InputError
 from cpest.rules.discovery.apply import apply_rules, beside
 from cpest.rules.discovery.check import check_rules
 from cpest.rules.discovery.find import MAX_LENGTH, MOST, find_rules
-from cpest.rules.discovery.new_rows import read_new_rows
 from cpest.rules.discovery.questions import Questions
 
 learning_flags = common.options(
@@ -40,7 +39,7 @@ def ask(data: str, given: tuple[str, ...], rows: str | None, t: float, **flags: 
     if rows is None:
         asked, answers = pd.DataFrame({"given": given}), questions.ask(list(given), t=t)
     else:
-        cases = read_new_rows(source(rows), questions.data)
+        cases = questions.read_rows(source(rows))
         with progress_bar("Answering") as progress:
             asked, answers = cases.to_frame(), questions.ask(cases, t=t, progress=progress)
     emit(beside(asked, {str(name): column.to_numpy() for name, column in answers.items()}), answers.attrs["notes"])

@@ -14,6 +14,9 @@ DRAWS_PER_COLUMN = 12
 MOST_DRAWS = 96
 RIDGE_ROWS = 3.0  # Steadies the regression of the unknown columns' effect on the known columns.
 BATCH_ROWS = 50_000
+MISFIT = 0.007  # The variance of the true log odds about the model's, for any question;
+KNOWN_MISFIT = 0.02  # what is added when all the columns that matter are known;
+UNFOUND = 0.7  # and how much interaction then stays unfound for each unit that was found, on up to 1,000 examples.
 
 
 class Edited(NamedTuple):
@@ -31,8 +34,7 @@ class Averages(NamedTuple):
     mean: Floats  # The mean chance of its draws,
     spread: Floats  # and their variance.
     doubt: Floats  # The variance of the log odds under the additive model's posterior.
-    discord: Floats  # The variance of the three members' log odds.
-    known_share: Floats  # Of the additive model's variance, the share that the known columns have.
+    misfit: Floats  # The variance of the log odds from what the model cannot express.
 
 
 class Averager:
@@ -86,18 +88,17 @@ class Averager:
         results = []
         for batch in _batches(parts):
             levels = [part.levels.reshape(part.shifts.size, len(part.known)) for part in batch]
-            members = self.model.members(np.concatenate(levels))
+            log_odds = self.model.log_odds(np.concatenate(levels))
             ends = np.cumsum([part.shifts.size for part in batch])
-            results += map(self._sum_up, batch, np.split(members, ends[:-1], axis=1))
+            results += map(self._sum_up, batch, np.split(log_odds, ends[:-1]))
         return Averages(*np.hstack([np.empty((len(Averages._fields), 0)), *results]))
 
-    def _sum_up(self, part: Edited, members: Floats) -> Floats:
-        members = members.reshape(len(members), *part.shifts.shape)
-        chances = expit(self.model.intercept + np.tensordot(self.model.weights, members, 1) + part.shifts)
-        share = np.full(len(chances), self.strengths[part.known].sum() / (self.strengths.sum() or 1))
-        return np.array(
-            [chances.mean(axis=1), chances.var(axis=1), part.doubt, members.mean(axis=2).var(axis=0), share]
-        )
+    def _sum_up(self, part: Edited, log_odds: Floats) -> Floats:
+        chances = expit(log_odds.reshape(part.shifts.shape) + part.shifts)
+        known_share = self.strengths[part.known].sum() / (self.strengths.sum() or 1)
+        unfound = UNFOUND * self.model.interaction * min(1, np.sqrt(1000 / self.examples))
+        misfit = np.full(len(chances), MISFIT + (KNOWN_MISFIT + unfound) * known_share**2)
+        return np.array([chances.mean(axis=1), chances.var(axis=1), part.doubt, misfit])
 
     def _basis(self, levels: Ints) -> Floats:
         return self.model.encoding.basis(levels)[:, self.model.additive.features]

@@ -10,11 +10,8 @@ from cpest.rules.discovery.averaging import Averages
 from cpest.rules.discovery.belief import EDGE, Belief
 from cpest.rules.discovery.training import Learnt
 
-EDITED_ROWS = 15.0  # What the edited rows count for, beside the matching ones, in saying who meets the conditions.
-MISFIT = 0.01  # The variance of the log odds about the model's, for any question;
-KNOWN_MISFIT = 0.05  # what is added when all the columns that matter are known;
-DISCORD = 0.5  # and how much of the members' disagreement is added.
-DOUBT = 1.0
+EDITED_ROWS = 30.0  # What the edited rows count for, beside the matching ones, in saying who meets the conditions.
+DOUBT = 0.85  # The share of the additive model's posterior variance that the stack still has.
 # Now and then a model is far off. These multiples of its misfit have these prior chances.
 SCALES = np.array([[0.6], [3.0], [30.0], [1000.0]])
 SCALE_CHANCES = np.array([[0.85], [0.145], [0.0049], [0.0001]])
@@ -51,8 +48,7 @@ def combine(model: Averages, matches: Matches) -> Belief:
     steadiness = np.clip(1 - model.spread / np.maximum(model.mean * (1 - model.mean), EDGE), 0.05, 1)
     variance = prior * (1 - prior) * steadiness
 
-    misfit = SCALES * (MISFIT + KNOWN_MISFIT * model.known_share**2 + DISCORD * model.discord)
-    m = np.maximum(1 / (misfit * variance), 1)
+    m = np.maximum(1 / (SCALES * model.misfit * variance), 1)
     a, b = m * prior, m * (1 - prior)
     chances = softmax(np.log(SCALE_CHANCES) + betaln(a + n * rate, b + n * (1 - rate)) - betaln(a, b), axis=0)
     gain = n / (n + m)

@@ -39,6 +39,7 @@ RARE = 0.03  # Below this base rate, smaller budgets count too.
 LEAST_EXAMPLES = 8
 COST_SHARE = 0.003  # A condition must add this share of the model's own gain,
 COST_ERRORS = 0.03  # and so many standard errors of the base rate.
+WORD_COST = 0.5  # Each further word in a set costs this share of a condition.
 MODEL_WEIGHT = 150.0  # The m of the m-estimate that draws a group's rate to its held-out chances.
 WORTH, BORROWED = 0.8, 20.0  # A group of n examples is worth WORTH·(n + BORROWED) fresh ones.
 
@@ -147,8 +148,13 @@ def _search(learnt: Learnt, most: int, max_length: int, seed: int, progress: Pro
     budgets = Budgets(shares, np.ones(len(shares)))
     own_gain = budgets.gain(np.full(len(values), 1 / len(values)), np.sort(values)[::-1] / len(values))
     cost = COST_SHARE * own_gain + COST_ERRORS * np.sqrt(rate * (1 - rate) / total)
-    costs = cost * np.array([1 + 0.2 * max(len(each.condition.words) - 1, 0) for each in conditions])
-    search = Search(np.array(holds), values, budgets, max_length, max(LEAST_EXAMPLES / total, shares[0] / 2), costs)
+    costs = cost * np.array([1 + WORD_COST * max(len(each.condition.words) - 1, 0) for each in conditions])
+    kinds = pd.factorize(np.array([f"{each.condition.low > -np.inf} {each.condition.column}" for each in conditions]))[
+        0
+    ]
+    search = Search(
+        np.array(holds), values, budgets, max_length, max(LEAST_EXAMPLES / total, shares[0] / 2), costs, kinds
+    )
 
     def reading_order(candidate: Candidate) -> tuple[int, float]:
         return training.data.names.index(candidate.condition.column), -candidate.condition.low

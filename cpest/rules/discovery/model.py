@@ -14,6 +14,7 @@ from cpest.rules.discovery.encoding import Encoding
 from cpest.tables.folds import assign_folds
 
 FOLDS = 5
+MANY_ROWS = 10_000  # From here on, three folds do.
 TREES = 20  # In each fold's forest.
 USUAL_WEIGHTS = np.array([0.55, 0.2, 0.3])  # Of the additive model, boosting and the forest, on the log odds.
 WEIGHT_DOUBT = 0.2  # The prior standard deviation of each weight.
@@ -80,6 +81,8 @@ class Model:
         How the three members' log odds add up.
     held_out
         The log odds of each row that it was fitted on, from members that did not see that row or its group.
+    interaction
+        The variance of the log odds that the trees explain and the additive model does not.
     """
 
     encoding: Encoding
@@ -88,9 +91,9 @@ class Model:
     weights: Floats
     intercept: float
     held_out: Floats
+    interaction: float
 
-    def members(self, levels: Ints) -> Floats:
-        """The log odds that each of the three members gives, as members × rows."""
+    def log_odds(self, levels: Ints) -> Floats:
         members = np.empty((3, len(levels)))
         size = BATCH_CELLS // (len(self.encoding.basis_owners) + 1)
         for start in range(0, len(levels), size):
@@ -98,10 +101,7 @@ class Model:
             splits = self.encoding.splits(levels[rows])
             members[0, rows] = self.additive.log_odds(self.encoding.basis(levels[rows]))
             members[1:, rows] = np.mean([trees.log_odds(splits) for trees in self.trees], axis=0)
-        return members
-
-    def log_odds(self, levels: Ints) -> Floats:
-        return np.asarray(self.intercept + self.weights @ self.members(levels))
+        return np.asarray(self.intercept + self.weights @ members)
 
 
 def fit_model(
@@ -118,7 +118,7 @@ def fit_model(
     `offset` is added to all log odds. It undoes a sample that holds more than its share of one class.
     """
     basis, splits = encoding.basis(levels), encoding.splits(levels)
-    folds = assign_folds(len(right), FOLDS, seed, groups=groups, strata=right)
+    folds = assign_folds(len(right), FOLDS if len(right) < MANY_ROWS else 3, seed, groups=groups, strata=right)
     seeds = np.random.default_rng(seed).integers(2**31, size=FOLDS).tolist()
     members, trees = np.empty((3, len(right))), []
     for fold in np.unique(folds):
@@ -129,7 +129,15 @@ def fit_model(
         progress((fold + 1) / (FOLDS + 1))
     additive = fit_additive(basis, encoding.basis_owners, right)
     weights, intercept = _stack(members, right)
-    return Model(encoding, additive, trees, weights, intercept + offset, intercept + offset + weights @ members)
+    stacked = intercept + weights @ members
+    # An error of variance v in the log odds adds v·p(1 − p)/2 to the log loss.
+    saved = _log_loss(members[0], right) - _log_loss(stacked, right)
+    interaction = max(2 * saved / (expit(stacked) @ expit(-stacked)), 0)
+    return Model(encoding, additive, trees, weights, intercept + offset, stacked + offset, interaction)
+
+
+def _log_loss(log_odds: Floats, right: Bools) -> float:
+    return float((np.logaddexp(0, log_odds) - right * log_odds).sum())
 
 
 def _stack(members: Floats, right: Bools) -> tuple[Floats, float]:
@@ -141,7 +149,7 @@ def _stack(members: Floats, right: Bools) -> tuple[Floats, float]:
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         log_odds, pull = weights @ design, precision * (weights - usual)
-        value = (np.logaddexp(0, log_odds) - right * log_odds).sum() + pull @ (weights - usual) / 2
+        value = _log_loss(log_odds, right) + pull @ (weights - usual) / 2
         return value, design @ (expit(log_odds) - right) + pull
 
     best = minimize(loss, usual, jac=True, method="L-BFGS-B", bounds=[*[(0, None)] * 3, (None, None)]).x

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -18,9 +18,8 @@ from cpest.rules.discovery.combining import Matches, combine, count_matches
 from cpest.rules.discovery.cuts import round_cuts
 from cpest.rules.discovery.encoding import Column
 from cpest.rules.discovery.findings import UNKNOWN, Case, CaseReader, Finding
-from cpest.rules.discovery.new_rows import read_new_rows
 from cpest.rules.discovery.training import learn, read_training
-from cpest.tables.data import DataSource
+from cpest.tables.data import DataSource, DataTable, read_data_table
 
 Question: TypeAlias = str | Mapping[str, Any]
 Given: TypeAlias = Question | Sequence[Question] | DataSource
@@ -157,6 +156,13 @@ class Questions:
             notes=list(dict.fromkeys(notes)),
         )
 
+    def read_rows(self, source: DataSource) -> DataTable:
+        """Read further rows as the table was read, but for its sheet and the roles of its columns."""
+        if isinstance(source, DataTable):
+            return source
+        options = replace(self.data.options, sheet=None, counts=None, groups=None)
+        return read_data_table(source, options, self.data.names)
+
     def _lay_out(self, case: Case, notes: list[str]) -> dict[str, Known]:
         known = {}
         for name, finding in case.items():
@@ -203,7 +209,7 @@ class Questions:
 
     def _row_evidence(self, source: DataSource, notes: list[str], progress: Progress) -> tuple[Averages, Matches]:
         """What the model and the matching rows say of each row of a table. Identical rows are answered once."""
-        rows = read_new_rows(source, self.data)
+        rows = self.read_rows(source)
         notes += [f"New rows: {note}" for note in rows.notes_on(filter(rows.find, self.columns))]
         levels, codes = self._reader.read_rows(rows, notes)
         if (levels == UNKNOWN).any():

@@ -42,13 +42,15 @@ class Search:
         The least share of the rows that a rule must add.
     costs
         What each condition must add to the gain to be worth reading.
+    kinds
+        A number for each condition. A rule has no two with the same, such as two lists of one column's words.
     """
 
     def __init__(
-        self, holds: Bools, values: Floats, budgets: Budgets, max_length: int, least: float, costs: Floats
+        self, holds: Bools, values: Floats, budgets: Budgets, max_length: int, least: float, costs: Floats, kinds: Ints
     ) -> None:
         self.holds, self.values, self.budgets = holds, values.astype(np.float32), budgets
-        self.max_length, self.least, self.costs = max_length, least, costs
+        self.max_length, self.least, self.costs, self.kinds = max_length, least, costs, kinds
         self._by_row = np.ascontiguousarray(holds.T)
 
     def best_list(self, most: int, progress: Progress = no_progress) -> list[Rule]:
@@ -120,10 +122,11 @@ class Search:
             gain = budgets.gain(_with_inserted(sizes, n, place), _with_inserted(sums, total, place))
             n, total = n.sum(axis=0), total.sum(axis=0)
             costs = np.array([self.costs[list(rule)].sum() for rule in beam])[:, None] + self.costs
-            scores = np.where(n >= self.least, gain - costs, -np.inf)
+            allowed = (n >= self.least) & [(self.kinds[list(rule), None] != self.kinds).all(axis=0) for rule in beam]
+            scores = np.where(allowed, gain - costs, -np.inf)
             if scores.max() > best_score:
                 best, best_score = _top_rules(beam, scores, 1)[0], scores.max()
-            promise = np.where(n >= self.least, (total - n * rest) / np.sqrt(np.maximum(n, self.least)), -np.inf)
+            promise = np.where(allowed, (total - n * rest) / np.sqrt(np.maximum(n, self.least)), -np.inf)
             grown = [*_top_rules(beam, promise, BEAM // 2), *_top_rules(beam, scores, BEAM // 2)]
             beam = list(dict.fromkeys([*grown, *combinations(like, length)]))
             if not beam:
