@@ -6,6 +6,7 @@ from copy import copy
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cpest.common.errors import InputError
 from cpest.ui.shell import draw
@@ -24,7 +25,8 @@ def uploader(page: Page, slot: Slot) -> None:
     key = f"{counter}:{st.session_state.get(counter, 0)}"
 
     def uploaded() -> None:
-        if upload := st.session_state.get(key):
+        upload = st.session_state.get(key)
+        if isinstance(upload, UploadedFile):  # The browser may report it once more, after it has been released.
             propose(page, slot, File(upload.name, upload.getvalue(), is_table=slot.is_table))
             st.session_state[counter] = st.session_state.get(counter, 0) + 1  # An empty uploader takes its place.
             _release(upload.file_id)
