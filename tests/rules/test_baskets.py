@@ -1,11 +1,15 @@
 """The same baskets in every layout give the same counts."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import cpest
+from cpest.ui.rule_table.controls.source import DATA
 from tests.conftest import refusal
+from tests.pages import page, upload
 
 GOODS = np.array(["oat milk", "milk", "rye bread", "fruit & veg", "rolls/buns", "tea"])
 BASKETS = [[*np.random.default_rng(seed).permutation(GOODS)[: 1 + seed % 4].tolist()] for seed in range(80)]
@@ -76,3 +80,11 @@ def test_values_without_their_columns_are_no_baskets():
     assert (table.r[0], table.n[0], table.total[0]) == (1, 2, 3)
     assert "basket" not in " ".join(table.attrs["notes"])
     assert counts(["smoker => yes"], "smoker,ill\nyes,no\nno,yes\nno,no\nyes,yes", target="ill") == [[1, 2, 4]]
+
+
+@pytest.mark.parametrize("layout", ["lines", "padded", "long"])
+def test_the_page_counts_on_baskets(layout, downloads):
+    rules = pd.DataFrame({"rule": RULES, "r": 1, "n": 2, "prior": 0.5}).to_csv(index=False)
+    app = upload(page("rules"), "Upload rules", rules.encode())
+    upload(app, DATA.label, LAYOUTS[layout].encode(), "baskets.csv")
+    assert pd.read_csv(io.BytesIO(downloads["cpest-rules.csv"]()))[["r", "n", "total"]].to_numpy().tolist() == WANTED

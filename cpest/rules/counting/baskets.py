@@ -21,7 +21,8 @@ SAMPLED = 200_000  # From how many cells or characters the layout is told.
 BASKET_NAME = re.compile(r"tid|(?:trans|transaction|basket|order|invoice|receipt|bill|ticket|cart)(?:id|no|nr|num\w*)?")
 WRAPPING = " \t'\"{}[]"
 
-Itemsets = list[list[list[str]]]  # For each rule, the items on its two sides.
+Lines = list[list[str]]
+Itemsets = list[Lines]  # For each rule, the items on its two sides.
 
 
 def itemsets_of(texts: Iterable[str]) -> Itemsets:
@@ -54,9 +55,10 @@ def read_baskets(source: LoadedSource | DataTable, options: TableOptions, rules:
         is_long = len(head[-1]) > 1
     else:
         return None  # Each item of a rule is a value of another column.
+    options = source.options if isinstance(source, DataTable) else options
     if options.counts or (options.groups and not is_long):
         raise InputError("The data holds baskets, each of which is one example, so it has no counts or groups.")
-    baskets, notes = _by_row(source, options, items) if is_long else _by_line(_lines(source), options)
+    baskets, layout, notes = _by_row(source, options, items) if is_long else _by_line(_lines(source), options)
 
     limits.check(len(baskets) * len(items), limits.CELLS, "The baskets and the rules' items make", "cells")
     hits = _hits(baskets, items)
@@ -66,11 +68,11 @@ def read_baskets(source: LoadedSource | DataTable, options: TableOptions, rules:
     if absent := list(frame.columns[~frame.any()]):
         notes.append(f"No basket holds {listed(absent)}.")
     table = read_data_table(frame)
-    table.notes = (Note(f"The data was read as {counted(len(baskets), 'basket')}, {notes[0]}", "baskets"), *notes[1:])
+    table.cells.notes += [Note(f"The data was read as {counted(len(baskets), 'basket')}, {layout}.", "baskets"), *notes]
     return table
 
 
-def _lines(source: LoadedSource | DataTable, most: int | None = None) -> list[list[str]]:
+def _lines(source: LoadedSource | DataTable, most: int | None = None) -> Lines:
     """Give the cells of each line, a header's too: all of them, or about the first `most` cells or characters."""
     if isinstance(source, DataTable):
         rows = source.to_frame()[: most and most // len(source.all_names) + 1].to_numpy(object)
@@ -88,7 +90,7 @@ def _listed_in(cell: str) -> list[str]:
     return [item.strip(WRAPPING).casefold() for item in re.split("[,;|]", cell)]
 
 
-def _hits(lines: list[list[str]], items: dict[str, str]) -> pd.DataFrame:
+def _hits(lines: Lines, items: dict[str, str]) -> pd.DataFrame:
     """Find each occurrence of the rules' items: its row, its place among the cells and in one, and which it is."""
     hits = [
         (row, column + place / 1000, item)
@@ -100,21 +102,21 @@ def _hits(lines: list[list[str]], items: dict[str, str]) -> pd.DataFrame:
     return pd.DataFrame(hits, columns=["row", "place", "item"])
 
 
-def _repeats_a_basket(lines: list[list[str]]) -> bool:
+def _repeats_a_basket(lines: Lines) -> bool:
     numbers = [place for place, name in enumerate(lines[0]) if BASKET_NAME.fullmatch(key(name))]
     return any(len({tuple(line[place : place + 1]) for line in lines}) < len(lines) for place in numbers)
 
 
-def _by_line(lines: list[list[str]], options: TableOptions) -> tuple[list[list[str]], list[str]]:
+def _by_line(lines: Lines, options: TableOptions) -> tuple[Lines, str, list[str]]:
     first, *others = lines
     seen = {item for cell in {cell for line in others for cell in line} for item in _listed_in(cell)}
     has_header = not any(item in seen for cell in first for item in _listed_in(cell) if item)
     if has_header if options.header is None else options.header:
-        return others, [f"one on each line below the header {quoted(', '.join(first))}."]
-    return [first, *others], ["one on each line."]
+        return others, f"one on each line below the header {quoted(', '.join(first))}", []
+    return [first, *others], "one on each line", []
 
 
-def _by_row(source: DataSource, options: TableOptions, items: dict[str, str]) -> tuple[list[list[str]], list[str]]:
+def _by_row(source: DataSource, options: TableOptions, items: dict[str, str]) -> tuple[Lines, str, list[str]]:
     table = read_data_table(source, options)
     named = [name for name in table.all_names if BASKET_NAME.fullmatch(key(name))]
     others = [name for name in table.all_names if name not in named] or named
@@ -130,4 +132,4 @@ def _by_row(source: DataSource, options: TableOptions, items: dict[str, str]) ->
     if (basket == "").any():
         raise InputError(f"Row {table.rows[(basket == '').argmax()]} names no basket in {quoted(candidates[0])}.")
     baskets = table.text(column).astype(object).groupby(basket, sort=False).agg(list).tolist()
-    return baskets, [f"one for each {quoted(candidates[0])}, with its items in {quoted(column)}.", *table.notes]
+    return baskets, f"one for each {quoted(candidates[0])}, with its items in {quoted(column)}", list(table.cells.notes)

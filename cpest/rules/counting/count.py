@@ -17,8 +17,7 @@ from cpest.rules.counting.baskets import itemsets_of, read_baskets
 from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
 from cpest.rules.counting.conditions import Rule
 from cpest.rules.counting.counted import Counted, Coverage
-from cpest.rules.counting.matching import Matched, match_rules
-from cpest.rules.counting.second_table import on_test_table
+from cpest.rules.counting.matching import Matched, match_rules, on_test_table
 from cpest.rules.readers import structure
 from cpest.rules.readers.columns import OWN
 from cpest.rules.readers.files import finish
@@ -48,6 +47,7 @@ class CountOptions:
     ordered: bool | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)  # For the rules.
     data: TableOptions = DEFAULT_OPTIONS  # For the data and the test table.
+    table: DataTable | None = None  # The data as a table, if the caller has read it already. It may still be baskets.
     keep_given: bool = False  # Whether a given P(C), and columns that cpest does not know, outlast the recount.
 
     @classmethod
@@ -196,17 +196,20 @@ def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> t
     """Read the data, and any test table like it. That need not have the columns of counts and groups."""
     texts, itemsets = reading.table["rule"], itemsets_of(reading.table["rule"])
 
-    def read(source: DataSource, how: TableOptions, expected: Collection[str]) -> DataTable:
+    def read(
+        source: DataSource, how: TableOptions, expected: Collection[str], table: DataTable | None = None
+    ) -> DataTable:
         loaded = None if isinstance(source, pd.DataFrame | DataTable) else load_source(source, how.encoding)
         is_plain_text = loaded and loaded.is_text and not arff.SIGN.match(loaded.text)
-        source = loaded if loaded and is_plain_text else read_data_table(loaded or source, how, expected)
+        source = loaded if loaded and is_plain_text else read_data_table(table or loaded or source, how, expected)
         if itemsets and (baskets := read_baskets(source, how, itemsets)):
             in_braces = [" => ".join(f"{{{', '.join(side)}}}" for side in rule) for rule in itemsets]
             reading.table["rule"] = texts.where(texts.str.startswith("{"), in_braces)
             return baskets
-        return read_data_table(source, how, expected)
+        return read_data_table(table or source, how, expected)
 
-    examples = read(data, options.data, set(re.findall(r"[\w.\-]+", " ".join(texts.head(SAMPLED_RULES)))))
+    words = set(re.findall(r"[\w.\-]+", " ".join(texts.head(SAMPLED_RULES))))
+    examples = read(data, options.data, words, options.table)
     if options.test is None:
         return examples, None
     groups = options.data.groups if of_kind(examples.notes, "baskets") else None

@@ -117,14 +117,10 @@ class Counted:
         """Mark the rows whose class is known, and those that are of a rule's class. Both span the whole table."""
         return self.coverage.class_rows(rule)
 
-    def covered_rows(self) -> Iterator[Ints]:
-        """Yield, for each rule, the numbers of the rows that its n counts."""
-        return self.coverage.covered_rows()
-
     @cached_property
     def cover(self) -> sparse.csr_array:
         """The covered rows as a Boolean matrix of rules × rows."""
-        rows = [numbers.astype(np.int32) for numbers in self.covered_rows()]
+        rows = [numbers.astype(np.int32) for numbers in self.coverage.covered_rows()]
         starts = np.cumsum([0, *map(len, rows)])
         shape = (len(rows), self.data.size)
         return sparse.csr_array((np.ones(starts[-1], bool), np.concatenate(rows), starts), shape=shape)

@@ -70,13 +70,6 @@ class Tree:
     classes: tuple[str, ...]
     counts: Floats
 
-    def path(self, rule: int) -> list[int]:
-        """List the nodes from the root down to a rule's leaf."""
-        nodes = [int(self.leaves[rule])]
-        while self.parents[nodes[-1]] >= 0:
-            nodes.append(int(self.parents[nodes[-1]]))
-        return nodes[::-1]
-
 
 def tree_of(table: pd.DataFrame) -> Tree | None:
     """Rebuild the tree whose leaves are a checked table's rules. There is none if leaves are missing or repeated."""

@@ -121,7 +121,7 @@ def _assess_call(answer: Answer) -> str:
     noise = pd.Series(answer.rules.rates[0], table.index).groupby(classes).first()
     prior = table["prior"][table["prior_source"] == "given"].groupby(classes).first()
     options |= {"noise": noise.to_dict() if noise.any() else None, "prior": prior.to_dict() or None}
-    options |= counting.options | counting.data.options.keywords()
+    options |= counting.options | counting.reading.keywords()
     if counting.test_file:
         options["test"] = counting.test_file.name
     name = f"{TRAINING}.csv" if isinstance(counting.file.content, pd.DataFrame) else counting.file.name

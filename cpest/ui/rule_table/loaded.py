@@ -17,6 +17,7 @@ from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.reading import ReadOptions
 from cpest.rules.readers.ruleset import RuleSet
 from cpest.tables.data import DataTable
+from cpest.tables.options import TableOptions
 from cpest.ui.shell.files import File
 
 
@@ -25,7 +26,8 @@ class Counting:
     """A data table to count the rules on. `options` are keywords of `count_rules`."""
 
     file: File
-    data: DataTable
+    data: DataTable | None  # None if it is no table; it may still be baskets.
+    reading: TableOptions
     options: dict[str, Any]
     test_file: File | None = None
 
@@ -65,7 +67,7 @@ class Loaded:
         if "rule" not in self.table:
             return [""] * len(rows)
         texts = self.table["rule"].iloc[rows].fillna("").astype(str).tolist()
-        return readable_rules(texts, self.counting.data if self.counting else None)
+        return readable_rules(texts, self.counted.data if self.counted else None)
 
     def with_priors(self, given: dict[str, float | None]) -> "Loaded":
         """Fill in the P(C) that the file lacks, and refuse to go on while one is still missing."""
@@ -94,7 +96,6 @@ def read(file: File, options: dict[str, Any], counting: Counting | None) -> Load
     reading = ReadOptions.of(**options)
     if counting is None:
         return Loaded(file, read_rule_set(file.content, reading))
-    result = count_on_data(
-        file.content, counting.data, CountOptions(**counting.options, reading=reading, keep_given=True)
-    )
+    how = CountOptions(**counting.options, reading=reading, data=counting.reading, table=counting.data, keep_given=True)
+    result = count_on_data(file.content, counting.file.content, how)
     return Loaded(file, result.rules, counting, result)

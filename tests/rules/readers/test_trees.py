@@ -35,7 +35,7 @@ def assert_same_leaves(model, features, data):
 def test_the_nodes_above_the_leaves(name):
     tree = read_rule_set(SAMPLES / "rules" / name).tree
     assert tree.parents.tolist() == [-1, 0, 0, 2, 2]
-    assert tree.path(2) == [0, 2, 4]
+    assert tree.leaves.tolist() == [1, 3, 4]
     assert tree.n.tolist() == [100, 40, 60, 8, 52]
     assert (tree.classes, tree.counts[2].tolist()) == (("yes", "no"), [8, 52])
 

@@ -1,10 +1,12 @@
 """How the rules are counted on a data table: its class column, their order, and where test counts come from."""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from cpest.common import parameters as p
+from cpest.common.errors import InputError
 from cpest.ui.rule_table.controls.source import DATA, RULES, TEST
 from cpest.ui.rule_table.loaded import Counting
 from cpest.ui.shell import reading, uploads
@@ -26,9 +28,11 @@ def tests(form: Page) -> str:
 
 def read(page: Page, given: Sample) -> Counting | None:
     """The data, if there is any, with the settings for counting on it. They are options of the rules' file."""
-    file, data = page.file(DATA) or given.data, reading.table(page, DATA, example=given.data)
-    if file is None or data is None:
+    file, data, how = page.file(DATA) or given.data, None, reading.options(page.part(DATA.prefix))
+    if file is None:
         return None
+    with suppress(InputError):  # Counting refuses it, unless it is baskets.
+        data = reading.table(page, DATA, example=given.data)
     form = page.part(RULES.prefix)
     options: dict[str, Any] = {"ordered": ORDERED[form.chosen("order", ORDER_LABEL, ORDERS)]}
 
@@ -39,8 +43,8 @@ def read(page: Page, given: Sample) -> Counting | None:
     if tests(form) == "split":
         options |= {"split": form.value(p.HELD_OUT), "seed": form.value(p.SEED)}
     elif tests(form) == "file" and (test_file := page.file(TEST)):
-        return Counting(file, data, options | {"test": reading.table(page, TEST)}, test_file)
-    return Counting(file, data, options)
+        return Counting(file, data, how, options | {"test": reading.table(page, TEST)}, test_file)
+    return Counting(file, data, how, options)
 
 
 def widgets(page: Page, form: Page, given: Sample) -> None:
