@@ -1,6 +1,6 @@
-"""A large table's time and memory, from Parquet, a DataFrame and CSV, beside pandas doing the same job.
+"""A large table's time and memory, from Parquet, a DataFrame and CSV, beside pandas reading the same file.
 
-Run `python -m benchmarks.typed [ROWS]`. The table has ten columns of floats and a class. Each job runs in a fresh
+Run `python -m benchmarks.typed [ROWS]`. Each job runs in a fresh
 process, after a small run of its own. Time is CPU time, and memory is the rise of the peak resident size, as Linux
 reports it; for a DataFrame, both include reading it from Parquet with pandas.
 """
@@ -16,10 +16,11 @@ import numpy as np
 import pandas as pd
 
 import cpest
-from benchmarks.readers import resident_megabytes
+from benchmarks.readers import patients, resident_megabytes
 from cpest.tables.data import read_data_table
 
 REPEATS = 3
+Job = Callable[[Path], object]
 
 
 def measurements(rows: int) -> pd.DataFrame:
@@ -28,8 +29,7 @@ def measurements(rows: int) -> pd.DataFrame:
 
 
 def with_pandas(path: Path) -> object:
-    frame = pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
-    return (frame["y"][(frame["x0"] > 0) & (frame["x1"] < 1)] == "yes").sum()
+    return pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
 
 
 def count(source: Path | pd.DataFrame) -> object:
@@ -48,39 +48,41 @@ def upload(path: Path) -> object:
     return content, table
 
 
-def measure(job: Callable[[Path], object], small: Path, large: Path) -> tuple[float, float, float]:
+def measure(job: Job, small: Path, large: Path) -> tuple[float, float, float]:
     """CPU seconds, the peak's rise in MB, and the MB still held with the result."""
     job(small)
     Path("/proc/self/clear_refs").write_text("5")
     before, start = resident_megabytes("VmRSS"), time.process_time()
     _result = job(large)
-    return time.process_time() - start, resident_megabytes("VmHWM") - before, resident_megabytes("VmRSS") - before
+    seconds = time.process_time() - start
+    return seconds, resident_megabytes("VmHWM") - before, resident_megabytes("VmRSS") - before
+
+
+def compare(make: Callable[[int], pd.DataFrame], rows: int, suffix: str, jobs: list[Job], folder: str) -> None:
+    """Print each job's figures, as ratios to those of the first."""
+    small, large = Path(folder, f"small.{suffix}"), Path(folder, f"large.{suffix}")
+    for path, length in ((small, 2000), (large, rows)):
+        getattr(make(length), f"to_{suffix}")(path, index=False)
+    size = large.stat().st_size / 2**20
+    print(f"{make.__name__}, {rows:,} rows as {suffix}, {size:.0f} MB")
+    with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:
+        medians = [
+            np.median([pool.apply(measure, (job, small, large)) for _ in range(REPEATS)], axis=0) for job in jobs
+        ]
+    for job, (seconds, peak, held) in zip(jobs, medians, strict=True):
+        print(
+            f"  {job.__name__}: {seconds:.2f} s (ratio {seconds / medians[0][0]:.1f}), peak {peak:.0f} MB "
+            f"(ratio {peak / medians[0][1]:.1f}), holds {held / size:.1f} times the file",
+            flush=True,
+        )
 
 
 def main(rows: int) -> None:
-    jobs = {"pandas": with_pandas, "count_rules": count, "count_rules on a DataFrame": count_frame, "upload": upload}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
-    ):
-        for suffix, size in (("parquet", rows), ("csv", rows // 5)):
-            small, large = Path(folder, f"small.{suffix}"), Path(folder, f"large.{suffix}")
-            for path, length in ((small, 2000), (large, size)):
-                getattr(measurements(length), f"to_{suffix}")(path, index=False)
-            file_size = large.stat().st_size / 2**20
-            print(f"{suffix}, {size:,} rows, {file_size:.0f} MB")
-            for name, job in jobs.items():
-                if suffix == "csv" and job is count_frame:
-                    continue
-                runs = [pool.apply(measure, (job, small, large)) for _ in range(REPEATS)]
-                seconds, peak, held = np.median(runs, axis=0)
-                if job is with_pandas:
-                    base_seconds, base_peak = seconds, peak
-                print(
-                    f"  {name}: {seconds:.2f} s ({seconds / base_seconds:.1f} × pandas), peak {peak:.0f} MB "
-                    f"({peak / base_peak:.1f} × pandas), holds {held / file_size:.1f} × the file",
-                    flush=True,
-                )
+    multiprocessing.set_forkserver_preload(["cpest", "benchmarks.readers"])
+    with tempfile.TemporaryDirectory() as folder:
+        compare(measurements, rows, "parquet", [with_pandas, count, count_frame, upload], folder)
+        compare(measurements, rows // 5, "csv", [with_pandas, upload], folder)
+        compare(patients, rows // 2, "csv", [with_pandas, upload], folder)
 
 
 if __name__ == "__main__":

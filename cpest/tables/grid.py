@@ -143,6 +143,7 @@ def pack_rows(header: Row, records: Iterable[Record]) -> Grid:
     chunks.append(pa.array(cells, pa.large_string()))
 
     all_cells = pa.concat_arrays(chunks)
+    chunks.clear()
     row_starts = np.arange(len(row_numbers)) * width
     grid.columns = [pd.Series(all_cells.take(row_starts + place), dtype="str") for place in range(width)]
     grid.rows = np.array(row_numbers, dtype=int)

@@ -98,7 +98,12 @@ def joined_header(upper: Row, lower: Row, below: Sequence[Row]) -> list[str] | N
     spanning = any(spans[place] == spans[place - 1] != "" for place in range(1, width) if lower[place])
     columns = [_column(below, place) for place in range(width)]
     is_named = all(top or bottom or not column for top, bottom, column in zip(upper, lower, columns, strict=True))
-    if not is_named or not (is_survey or (spanning and _are_names(lower, columns) and _are_names(upper, columns))):
+    is_title = bool(upper[0]) and filled(upper) == 1
+    if (
+        is_title
+        or not is_named
+        or not (is_survey or (spanning and _are_names(lower, columns) and _are_names(upper, columns)))
+    ):
         return None
     counts = Counter(lower)
     return [

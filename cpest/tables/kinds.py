@@ -1,6 +1,7 @@
 """Telling whether a column holds numbers, dates or categories, and naming the cells that leave a doubt."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from functools import cached_property
 
@@ -173,7 +174,7 @@ def _spelling_problems(locator: _Locator, is_word: Bools) -> list[str]:
         return []
     spellings = defaultdict(list)
     for code in np.flatnonzero(is_word).tolist():
-        spellings["".join(locator.cells[code].casefold().split())].append(code)
+        spellings["".join(unicodedata.normalize("NFKC", locator.cells[code]).casefold().split())].append(code)
     problems = []
     for codes in spellings.values():
         usual, *others = sorted(codes, key=lambda code: -locator.counts[code])

@@ -37,7 +37,7 @@ STATISTIC = re.compile(
 REMARK = re.compile(
     r"(data |foot)?(sources?|notes?|n\.?b\.?|key|legend|remarks?|abbreviations?|quellen?|anmerkung(en)?|fuente|notas?"
     r"|stand|base)\s*(\d+|\(s\))?\s*:|(©|copyright|last updated|generated|exported|downloaded|data from|end of)(\W|$)"
-    r"|([*†‡¹²³]+|#|\(\w\)|\[\w\]|\d\)) ?[^\W\d]+ \w|[-_=*]{4}|\(\d+ rows?( affected)?\)",
+    r"|([*†‡¹²³]+|#|\(\w\)|\[\w\]|\d\)) ?[^\W\d]+ \w|[-_=*]{4}|(total\b[^\d]*|n ?= ?)\d|\(\d+ rows?( affected)?\)",
     re.IGNORECASE,
 )
 
@@ -99,21 +99,25 @@ def _drop_labels(grid: Grid) -> None:
 
 
 def _are_labels(row: Row, header: Row, below: list[_Column]) -> bool:
-    """Whether no cell fits its column, and they read as units or as longer names."""
+    """Whether no cell fits its column, and they read as dashes, as units or as longer names."""
+    if all(re.fullmatch(r"[-–—=_]*", cell) for cell in row):
+        return True
     cells = [(cell, name, column) for cell, name, column in zip(row, header, below, strict=True) if not is_blank(cell)]
-    if any(is_value(cell) or column.has(cell) for cell, _, column in cells):
+    if any(is_value(cell) or cell[0] in "<>≤≥~" or column.has(cell) for cell, _, column in cells):
         return False
     over_values = [cell for cell, _, column in cells if column.holds_values]
-    if over_values and sum(bool(UNIT.fullmatch(cell)) for cell in over_values) >= len(over_values) / 2:
-        return len(over_values) > 1 or len(cells) == 1 or all(UNIT.fullmatch(cell) for cell, _, _ in cells)
-    telling = [
+    if sum(bool(UNIT.fullmatch(cell)) for cell in over_values) >= len(over_values) / 2 > 0:
+        return True
+    if len({cell for cell, _, _ in cells}) < filled(header):
+        return False
+    like_names = [  # A column of free text says nothing: any cell is new to it.
         cell.endswith("?") or len(cell.split()) > 2 or key(name) in key(cell)
         for cell, name, column in cells
         if column.holds_values or len(set(column.cells)) <= len(column.cells) / 2
     ]
-    return (
-        len({cell for cell, _, _ in cells}) == filled(header) and len(telling) > 1 and sum(telling) >= len(telling) / 2
-    )
+    if len(over_values) > 1 or (over_values and len(like_names) > 2):
+        return True
+    return len(like_names) > 1 and sum(like_names) >= len(like_names) / 2
 
 
 def _drop_footer(grid: Grid) -> None:
@@ -162,7 +166,8 @@ def _is_total(row: Row, above: list[_Column], grid: Grid, end: int) -> bool:
     """Whether a row has numbers and at most a label, which says "total" or stands beside the sums of the columns."""
     cells = [(cell, column) for cell, column in zip(row, above, strict=False) if not is_blank(cell)]
     labels = [(cell, column) for cell, column in cells if not is_value(cell)]
-    if len(labels) == len(cells) or len({cell for cell, _ in labels}) > 1:
+    other_labels = [cell for cell, _ in labels[1:] if not (STATISTIC.fullmatch(cell) or re.fullmatch(TOTAL, cell))]
+    if len(labels) == len(cells) or other_labels:
         return False
     if labels:
         label, column = labels[0]

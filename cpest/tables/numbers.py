@@ -37,7 +37,7 @@ class NumberColumn:
     share : bool
         Whether the values are shares, which cannot be in the thousands.
     money : bool
-        Whether a number may have a currency's sign.
+        Whether a number may be written as an amount: with a currency's sign, or in brackets.
 
     Attributes
     ----------
@@ -74,6 +74,8 @@ class NumberColumn:
         if not _mask(pc.string_is_ascii(text)).all():
             text = pa.array([cell.translate(FULL_WIDTH) for cell in text.to_pylist()], pa.large_string())
         factors = np.ones(len(text))
+        if money:  # Accountants write a loss as (5) or 5-.
+            text = pc.replace_substring_regex(text, r"^(?:\(([^-()]+)\)|([^-]*[0-9])-)$", r"-\1\2")
         if money and _mask(pc.match_substring_regex(text, CURRENCY)).any():
             digits, multiples, currencies = zip(*map(_split_amount, text.to_pylist()), strict=True)
             text, factors = pa.array(digits, pa.large_string()), np.array(multiples)
@@ -140,8 +142,7 @@ def _split_amount(cell: str) -> tuple[str, float, str]:
     Accountants write ($5) for a loss, and a dash for nothing.
     """
     amount = AMOUNT.fullmatch(cell)
-    currency = (amount["before"] or amount["after"] or "") if amount else ""
-    if amount is None or not (currency or amount["sign"] == "("):
+    if amount is None or not (currency := amount["before"] or amount["after"]):
         return cell, 1.0, ""
     sign = -1.0 if amount["sign"] in ("-", "(") or amount["inner"] else 1.0
     return amount["digits"].replace("-", "0"), sign * MULTIPLES.get((amount["times"] or "").lower(), 1.0), currency

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import itertools
 from decimal import Decimal
 
 import numpy as np
@@ -114,6 +115,7 @@ def test_a_network_with_date_bins_takes_new_rows_after_it_was_written(tmp_path):
         (["$67,349", "$950", "-$5.50", "($1,200)", "(40)", "$-"], [67349, 950, -5.5, -1200, -40, 0]),
         (["1.200 €", "3.400 €"], [1200, 3400]),
         (["1.200,50 €", "7,5 €", "1 200 €", "12,- €"], [1200.5, 7.5, 1200, 12]),
+        (["(37.6)", "12.5-", "4"], [-37.6, -12.5, 4]),
         (["£1.2m", "£300k"], [1.2e6, 3e5]),
         (["CHF 1'200.50", "CHF 80.00"], [1200.5, 80]),
         (["₹12,34,567", "₹500"], [1234567, 500]),
@@ -164,10 +166,8 @@ def test_identifiers(name, cells, is_identifier):
 
 
 def combinations(name):
-    return f"dose,sex,cured,{name}\n" + "".join(
-        f"{dose},{sex},{cured},{(7 * place) % 30}\n"
-        for place, (dose, sex, cured) in enumerate(pd.MultiIndex.from_product([["low", "high"], ["f", "m"], ["yes", "no"]]))
-    )
+    rows = itertools.product(["low", "high"], "fm", ["yes", "no"])
+    return f"dose,sex,cured,{name}\n" + "".join(f"{','.join(row)},{7 * i % 30}\n" for i, row in enumerate(rows))
 
 
 @pytest.mark.parametrize("name", ["Freq", "n", "count", "patients"])

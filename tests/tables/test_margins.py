@@ -24,7 +24,7 @@ def as_workbook(rows):
 
 
 def as_frame(rows):
-    return pd.DataFrame([row for row in rows[1:] if row], columns=rows[0])
+    return pd.DataFrame([[*row, *[None] * (5 - len(row))] for row in rows[1:] if row], columns=rows[0])
 
 
 CLEAN = rows_of(read(as_csv([HEADER, *BODY])))
@@ -37,6 +37,8 @@ FILES = [as_csv, as_padded_csv, as_workbook]
     [
         [["", "", "mm", "t/ha", ""]],
         [["", "", "(mm)", "", ""]],
+        [["----", "----", "-", "-", "-"]],
+        [["Holding", "Ground", "Wet", "Crop", "Flood"]],
         [["-", "type", "[mm]", "tonnes", "0/1"]],
         [["Name of the farm", "Which soil?", "Rain in May", "Yield", "Did it flood?"]],
         [["Name of the farm", "Which soil?", "Rain in May", "Yield", "Did it flood?"], ["", "", "mm", "t", ""]],
@@ -56,6 +58,8 @@ def test_labels_and_units_are_left_out_with_a_note(above, form):
         [["Total", "", *SUMS]],
         [["", "TOTAL:", 1, 2, 3]],
         [["", "", *SUMS]],
+        [["Total", "All soils", *SUMS]],
+        [["Total: 24 farms"]],
         [["England", "", *SUMS]],
         [["Total (all farms)", "", SUMS[0], "", 7]],
         [["Mean", "", 35.1, 3.4, 0.5], ["SD", "", 9.2, 1.4, 0.5]],
@@ -96,6 +100,7 @@ def test_subtotals_are_left_out_where_they_add_up(form):
         ["Farm 99", "peat", "n.d.", "n.d.", "n.d."],
         ["Hill", "", "unknown", "refused", ""],
         ["", "", 25, 2.5, 1],
+        ["Hill", "", "<5%", "", ""],
     ],
 )
 def test_an_odd_example_is_kept_at_either_end(row, form):
@@ -134,6 +139,10 @@ def test_a_category_called_total_or_average_is_kept():
 )
 def test_a_header_of_two_rows_keeps_its_names(rows, names, form):
     assert rows_of(read(form([*rows, *BODY]))) == [names, *CLEAN[1:]]
+
+
+def test_a_title_does_not_name_an_index_column():
+    assert rows_of(read(as_csv([["Farms", "", ""], ["", "a", "b"], [0, 5, 6], [1, 7, 8]])))[0] == ["a", "b"]
 
 
 def test_units_under_a_header_of_two_rows_or_with_an_index():
