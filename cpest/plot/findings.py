@@ -30,7 +30,7 @@ def findings(estimate: float, without: pd.DataFrame, unknown: pd.DataFrame, axis
     telling = unknown.sort_values("expected_change", ascending=False, kind="stable").head(MOST_UNKNOWN)
     labels = [*moved["finding"], *(f"{column}?" for column in telling["column"])]
 
-    answer = theme.line("guide", [estimate, estimate], [-0.6, len(labels) - 0.4], f"The answer, {estimate:.0%}", 1.5)
+    answer = theme.line("guide", [estimate, estimate], [-0.6, len(labels) - 0.4], "The answer", 1.5)
     traces = [answer | {"hoverinfo": "skip"}]
     for row, before in enumerate(moved["estimate"]):
         traces.append(_arrow(row, before, estimate) | {"showlegend": row == 0})
@@ -39,7 +39,9 @@ def findings(estimate: float, without: pd.DataFrame, unknown: pd.DataFrame, axis
 
     ticks = {"tickvals": list(range(len(labels))), "ticktext": [theme.text(name, LABEL_WIDTH, 50) for name in labels]}
     rows = theme.axis("", len(labels) - 0.4, -0.6, showgrid=False, **ticks)
-    return theme.figure(traces, theme.axis(axis, -0.02, 1.02, tickformat=".0%"), rows, 130 + ROW_HEIGHT * len(labels))
+    end = theme.share_axis_end(max([estimate, *moved["estimate"], *telling["highest"]]))
+    shares = theme.axis(axis, -0.02 * end, 1.02 * end, tickformat=".1~%")
+    return theme.figure(traces, shares, rows, 130 + ROW_HEIGHT * len(labels))
 
 
 def _arrow(row: int, before: float, after: float) -> Trace:
@@ -47,7 +49,7 @@ def _arrow(row: int, before: float, after: float) -> Trace:
     head = "triangle-right" if after >= before else "triangle-left"
     marker = {"symbol": ["circle-open", head], "size": [9, 12], "opacity": 1}
     hover = f"{before:.1%} without it, {after:.1%} with it<extra></extra>"
-    arrow = theme.line("exact", [before, after], [row, row], "From without it to with it", 3, hovertemplate=hover)
+    arrow = theme.line("exact", [before, after], [row, row], "What this value adds", 3, hovertemplate=hover)
     return arrow | {"mode": "lines+markers", "marker": marker}
 
 
@@ -55,5 +57,5 @@ def _range(row: int, lowest: float, highest: float) -> Trace:
     """A bar across the answers that an unknown column's values would give."""
     marker = {"symbol": "line-ns", "size": 12, "line": {"color": theme.ORANGE, "width": 2}}
     hover = f"from {lowest:.1%} to {highest:.1%}<extra></extra>"
-    bar = theme.line("prior", [lowest, highest], [row, row], "Where knowing it could lead", 3, hovertemplate=hover)
+    bar = theme.line("prior", [lowest, highest], [row, row], "If this were known", 3, hovertemplate=hover)
     return bar | {"mode": "lines+markers", "marker": marker}

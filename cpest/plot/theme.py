@@ -126,6 +126,11 @@ def axis(title: str, *ends: float, **more: Any) -> dict[str, Any]:
     return look
 
 
+def share_axis_end(highest: float) -> float:
+    """A round end for an axis of shares, so that those of a rare outcome are not squeezed against 0."""
+    return next((end for end in (0.02, 0.05, 0.1, 0.2, 0.5) if highest <= end), 1.0)
+
+
 def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any) -> Figure:
     """A chart with the legend above it. Dragging does nothing until zoom is chosen, so a swipe scrolls the page."""
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}

@@ -1,0 +1,1 @@
+"""Your table: risk groups, what-ifs and new rows, from a bare table."""

@@ -1,0 +1,96 @@
+"""What if?: the probability of the outcome for one case or two, and what it rests on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cpest.plot.densities import one_density
+from cpest.plot.findings import findings
+from cpest.rules.discovery.cuts import round_cuts
+from cpest.rules.discovery.questions import Explanation
+from cpest.rules.estimation.posterior import Posterior
+from cpest.tables.attribute import FEW_VALUES, Attribute
+from cpest.ui.common.rule_list import whole_percent
+from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Text, small
+from cpest.ui.table.who import Words
+
+MOST_WORDS = 200
+CASES = ("First case", "Second case")
+NO_EFFECT = (
+    "This describes similar rows of the table. It does not say what an action, such as changing a value, would do."
+)
+
+
+def values_of(column: Attribute) -> list[str]:
+    """What a box offers for a column: its words or few numbers, or else round ranges."""
+    present = np.flatnonzero(~column.missing)
+    if not column.numeric:
+        commonest = present[np.argsort(-np.bincount(column.codes)[present], kind="stable")]
+        return sorted(column.values[commonest[:MOST_WORDS]], key=str.casefold)
+    if column.value_count <= FEW_VALUES:
+        return list(map(column.show, np.unique(column.numbers[present])))
+    cuts = list(map(column.show, round_cuts(column, (0.1, 0.25, 0.5, 0.75, 0.9))))
+    return [f"{sign} {cut}" for sign in (("<", ">=") if column.is_date else ("<=", ">")) for cut in cuts]
+
+
+def answers(cases: Sequence[Explanation], outcome: str, words: Words, t: float) -> Blocks:
+    """A sentence for each case, then its posterior, and what moves it."""
+    notes = dict.fromkeys(note for case in cases for note in case.notes)
+    blocks: Blocks = [Notice(note, "warning") for note in notes]
+    if len(cases) == 1:
+        (case,) = cases
+        blocks += [Text(_answer(case, outcome), "lead"), Text(f"{_matching(case, words)} {_telling(case)}")]
+        blocks.append(Beside([_posterior(case, "", t), _findings(case, "")]))
+    else:
+        blocks.append(Text(_difference(*cases), "lead"))
+        named = list(zip(cases, CASES, strict=True))
+        blocks += [Text(f"{name}. {_answer(case, outcome)} {_matching(case, words)}") for case, name in named]
+        blocks.append(Beside([_posterior(case, name, t) for case, name in named]))
+        blocks.append(Beside([_findings(case, name) for case, name in named]))
+    return [*blocks, small(NO_EFFECT)]
+
+
+def _answer(case: Explanation, outcome: str) -> str:
+    given = f"Given {' and '.join(case.without['finding'])}" if len(case.without) else "With nothing known"
+    estimate, lower, upper = map(whole_percent, (case.estimate, case.lower, case.upper))
+    return f"{given}, the probability of {outcome} is {estimate}, and probably between {lower} and {upper}."
+
+
+def _matching(case: Explanation, words: Words) -> str:
+    if not case.n:
+        return f"No {words.one} matches exactly, so the answer rests on similar ones."
+    if case.without.empty:
+        return f"Of all {words.count(case.n)}, {case.r:,.0f} {words.had}."
+    return f"Of {words.count(case.n)} like this, {case.r:,.0f} {words.had}; similar {words.many} count too."
+
+
+def _telling(case: Explanation) -> str:
+    if case.unknown.empty:
+        return ""
+    best = case.unknown.iloc[0]
+    lowest, highest = whole_percent(best["lowest"]), whole_percent(best["highest"])
+    if lowest == highest:
+        return "No other column would move the answer much."
+    return f"Knowing “{best['column']}” would move the answer most: to between {lowest} and {highest}."
+
+
+def _difference(first: Explanation, second: Explanation) -> str:
+    one, other = whole_percent(first.estimate), whole_percent(second.estimate)
+    if one == other:
+        return f"Both cases come to {one}."
+    return f"The second case comes to {other}, {'up' if second.estimate > first.estimate else 'down'} from {one}."
+
+
+def _axis(name: str) -> str:
+    return f"{name}: probability of the outcome" if name else "Probability of the outcome"
+
+
+def _posterior(case: Explanation, name: str, t: float) -> Chart:
+    belief = Posterior.beta(np.array([case.a]), np.array([case.b]))
+    figure = one_density(belief, (case.lower, case.upper), t, _axis(name), "How plausible", 330)
+    return Chart(figure, f"{name} How plausible each probability is".strip())
+
+
+def _findings(case: Explanation, name: str) -> Chart:
+    figure = findings(case.estimate, case.without, case.unknown, _axis(name))
+    return Chart(figure, f"{name} What each value adds, and what an unknown one could".strip())

@@ -1,0 +1,90 @@
+"""Who?: the groups in which the outcome is most probable, in words for someone who knows no statistics."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cpest.plot import theme
+from cpest.rules.readers.reading import DEFAULT_RULE
+from cpest.ui.common.rule_list import Row, RuleList, whole_percent
+from cpest.ui.shell.blocks import Blocks, Text, small
+
+EVERYONE_ELSE = "Everyone else"
+NUMBER_WORDS = {2: "two", 3: "three", 4: "four", 5: "five"}
+SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ "}
+
+
+class Words(NamedTuple):
+    """How sentences speak of a table's examples and of its outcome."""
+
+    one: str
+    many: str
+    had: str
+    who_had: str
+
+    def count(self, examples: float) -> str:
+        return f"{examples:,.0f} {self.one if examples == 1 else self.many}"
+
+
+def group_row(rule: pd.Series, number: int, facts: Sequence[str]) -> Row:
+    """A rule as a row of the list: a numbered group, or everyone else."""
+    row = Row(EVERYONE_ELSE, rule["estimate"], rule["lower"], rule["upper"], facts, chosen=False)
+    text = rule.get("conditions", rule["rule"])
+    if text == DEFAULT_RULE:
+        return row
+    for typed, sign in SIGNS.items():
+        text = text.replace(typed, sign)
+    if "conditions" not in rule and isinstance(rule.get("class"), str) and rule["class"] not in text:
+        text += f" => {rule['class']}"
+    return replace(row, text=text, badge=f"Group {number}", chosen=True)
+
+
+def group_list(rows: Sequence[Row], columns: Sequence[str] = ("Probability",), delivered: str = "") -> RuleList:
+    """The list in per cent, on an axis that ends soon after its highest mark."""
+    highest = np.nanmax([(row.estimate, row.upper, row.observed) for row in rows])
+    key = f"{columns[0].lower()}, with its 95% range", delivered, ""
+    return RuleList(rows, "", columns, key, high=theme.share_axis_end(highest), show=whole_percent)
+
+
+def groups(rules: pd.DataFrame, words: Words, is_noisy: bool) -> Blocks:
+    """The headline, the list, and how to read it."""
+    first, count = rules.iloc[0], len(rules) - 1
+    base_rate = first["class_total"] / first["total"]
+    recorded = ", as recorded" if is_noisy else ""
+    base = f"Of {words.count(first['total'])}, {whole_percent(base_rate)} {words.had}{recorded}."
+    if not count:
+        estimate, lower, upper = map(whole_percent, first[["estimate", "lower", "upper"]])
+        return [
+            Text(f"{base} No group stands out by more than chance explains.", "lead"),
+            Text(
+                f"For any new {words.one}, the probability is {estimate}, and probably between {lower} and {upper}. "
+                "More rows, or other columns, might show a difference."
+            ),
+        ]
+
+    together = {name: whole_percent(share) for name, share in rules.attrs["together"].items()}
+    these = "This group holds" if count == 1 else f"These {NUMBER_WORDS.get(count, count)} groups hold"
+    caught = f"{these} {together['share']} of the {words.many} and {together['caught']} of those {words.who_had}."
+    rows = [
+        group_row(rule, number, [words.count(rule["n"]), f"{rule['r']:,.0f} {words.had}"])
+        for number, (_, rule) in enumerate(rules.iterrows(), 1)
+    ]
+    if is_noisy:
+        base_rate = first["estimate"] / first["lift"]
+    return [
+        Text(f"{base} {caught}", "lead"),
+        replace(group_list(rows), line=base_rate, line_name=f"all {words.many}"),
+        Text(
+            f"Among new {words.many}, expect {'the group' if count == 1 else 'the groups'} to hold about "
+            f"{together['expected']} of those {words.who_had}, and probably between {together['lower']} and "
+            f"{together['upper']}."
+        ),
+        small(
+            f"Each {words.one} belongs to the first group that fits. A group that was picked for its high count tends "
+            f"to fall back later. The probabilities allow for that{', and for wrong outcomes' if is_noisy else ''}. "
+            "They show who has the outcome, not why."
+        ),
+    ]

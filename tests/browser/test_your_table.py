@@ -1,0 +1,64 @@
+"""Someone who has only a table does the whole job on one page."""
+
+import io
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import chart, choose, download, press, shows, upload, visit
+from tests.ui.customers import customers, untidy
+
+
+@pytest.fixture
+def files(tmp_path):
+    later = customers(400, seed=1)
+    for name, frame in {"customers": customers(900), "may": later.drop(columns="Cancelled"), "june": later}.items():
+        (tmp_path / f"{name}.csv").write_bytes(untidy(frame))
+    (tmp_path / "photo.csv").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    return tmp_path
+
+
+def test_from_an_untidy_file_to_a_handout_scored_rows_and_a_verdict(page, files):
+    visit(page, "/table")
+    shows(page, "Of 1,103 people, 17% left.")
+
+    upload(page, "Upload your table", files / "customers.csv")
+    choose(page, "Which outcome matters?", "Cancelled = yes")
+    shows(page, "Of 900 rows")
+    expect(page.locator(".rt-chosen").first).to_contain_text("Plan = monthly")
+    saved, handout = download(page, "Download list", files), download(page, "Download handout", files)
+
+    upload(page, "Upload your table", files / "photo.csv")
+    shows(page, "Nothing has changed")
+    shows(page, "Of 900 rows")
+    press(page, "button", "Discard")
+
+    press(page, "tab", "What if?")
+    choose(page, "Plan", "monthly")
+    shows(page, "Given Plan = monthly, the probability of Cancelled = yes is")
+    chart(page, "How plausible each probability is")
+    chart(page, "What each value adds")
+
+    press(page, "tab", "New rows")
+    upload(page, "Upload new rows", files / "may.csv")
+    shows(page, "of the 400 new rows are in a group")
+    scored = pd.read_csv(download(page, "Download rows", files))
+    assert scored["Customer ID"].tolist() == customers(400, seed=1)["Customer ID"].tolist()
+    assert scored[["group", "estimate", "own_estimate", "own_lower", "own_upper"]].notna().all(axis=None)
+    assert scored.groupby("Plan")["own_estimate"].mean().idxmax() == "monthly"
+    upload(page, "Upload new rows", files / "june.csv")
+    shows(page, "The list holds")
+
+    page.goto(handout.as_uri())
+    shows(page, "Of 900 rows")
+    shows(page, "Among new rows, expect the group")
+    for paper in ("A4", "Letter"):
+        assert page.pdf(format=paper).count(b"/Type /Page\n") == 1
+
+    visit(page, "/table?view=rows")  # A new visit, which no longer has the table.
+    upload(page, "Use a saved list instead", saved)
+    upload(page, "Upload new rows", files / "june.csv")
+    shows(page, "The list holds")
+    again = pd.read_csv(io.BytesIO(download(page, "Download rows", files).read_bytes()))
+    assert again["group"].tolist() == scored["group"].tolist()

@@ -1,0 +1,144 @@
+"""Your table, without a browser."""
+
+import json
+import re
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cpest
+from cpest import data
+from cpest.tables.export import to_csv
+from tests.pages import labelled, page, ran, said, snippet, upload
+from tests.ui.customers import customers
+
+OUTCOME = "Which outcome matters?"
+
+
+def own(frame, outcome="Cancelled = yes", **settings):
+    app = page("table", urlencode({"file": "file.csv", "outcome": outcome, **settings}))
+    return upload(app, "Upload your table", to_csv(frame))
+
+
+def words(app):
+    return " ".join(said(app).split())
+
+
+def test_the_example_has_no_greek_letter_and_no_estimator():
+    for view in ("who", "what-if", "rows"):
+        text = words(page("table", f"view={view}"))
+        assert "%" in text
+        assert not re.search("[α-ω]|Bayes|Laplace|posterior|prior", text)
+
+
+def test_no_outcome_is_chosen_for_the_user():
+    app = upload(page("table"), "Upload your table", to_csv(customers(200)))
+    box = labelled(app.selectbox, OUTCOME)
+    assert (box.value, box.options[0]) == (None, "Cancelled = yes")
+    assert "Now choose which outcome matters" in said(app)
+
+
+def test_the_page_shows_what_its_python_gives(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    customers(600).to_csv("file.csv", index=False)
+    app, variables = own(customers(600), most=2, leave_out='["City"]', noise=0.02), {}
+    exec(snippet(app), variables)
+    first = variables["rules"].iloc[0]
+    assert f"{first['estimate']:.0%} {first['lower']:.0%}–{first['upper']:.0%}" in words(app)
+    assert "as recorded" in words(app)
+
+
+def test_shuffled_outcomes_give_no_groups():
+    frame = customers(300)
+    frame["Cancelled"] = np.random.default_rng(0).permutation(frame["Cancelled"])
+    assert "No group stands out" in said(own(frame))
+
+
+def test_a_column_that_gives_the_outcome_away_is_left_out_in_one_click():
+    frame = customers(400)
+    app = own(frame.assign(Refund=np.where(frame["Cancelled"] == "yes", "paid", "none")))
+    assert "'Refund' nearly gives" in said(app)
+    app = ran(labelled(app.button, "Leave out “Refund”").click())
+    assert json.loads(app.query_params["leave_out"]) == ["Refund"]
+    assert "Refund =" not in said(app)
+
+
+def test_a_numeric_outcome_can_be_typed():
+    frame = customers(300)
+    known = frame["Fee"].dropna()
+    assert f"Of {len(known)} rows, {(known > 2000).mean():.0%} had Fee > 2000" in said(own(frame, "Fee > 2000"))
+
+
+def test_a_corrected_table_keeps_the_outcome_and_the_case():
+    app = own(customers(400), view="what-if", **{"a.Plan": "monthly", "a.City": "Basel"})
+    app = upload(app, "Upload your table", to_csv(customers(500).drop(columns="City")), "corrected.csv")
+    assert "Given Plan = monthly, the probability of Cancelled = yes" in said(app)
+    assert "“City” was 'Basel', and is dropped" in said(app)
+
+
+def test_two_cases_are_compared():
+    settings = {"view": "what-if", "a.overtime": "yes", "a.age": "25", "compare": 1, "b.overtime": "no"}
+    asked = cpest.ask(data.STAFF, "left = yes", [{"overtime": "yes", "age": 25}, {"overtime": "no", "age": 25}])
+    first, second = asked["estimate"]
+    assert f"The second case comes to {second:.0%}, down from {first:.0%}." in said(page("table", urlencode(settings)))
+
+
+def test_a_case_that_no_row_matches_has_an_answer():
+    text = said(page("table", urlencode({"view": "what-if", "a.age": "19", "a.job level": "5"})))
+    assert "No person matches exactly" in text
+    assert re.search(r"left = yes is \d+%", text)
+
+
+def test_a_value_that_is_no_number_is_refused_by_name():
+    assert "'old' cannot be compared with the column 'age'" in said(page("table", "view=what-if&a.age=old"))
+
+
+def test_new_rows_are_read_with_the_tables_missing_mark():
+    app = own(customers(500).fillna(-99), view="rows", **{"file.missing": "-99"})
+    app = upload(app, "Upload new rows", to_csv(customers(100, seed=1).fillna(-99)), "new.csv")
+    assert "missing=['-99']" in snippet(app).splitlines()[-2]
+    assert "at '-99'" not in said(app)
+
+
+def test_rows_that_lack_a_column_are_refused_and_the_earlier_ones_stay():
+    app = upload(own(customers(500), view="rows"), "Upload new rows", to_csv(customers(100, seed=1)), "good.csv")
+    app = upload(app, "Upload new rows", to_csv(customers(50).drop(columns="Plan")), "bad.csv")
+    assert "need the column 'Plan'" in said(app)
+    assert "In use: good.csv" in said(app)
+    assert "The list holds" in said(app)
+
+
+def test_a_list_that_no_longer_holds_is_called_worse():
+    later = customers(600, seed=1).assign(Cancelled=lambda rows: np.where(rows["Plan"] == "yearly", "yes", "no"))
+    app = upload(own(customers(900), view="rows"), "Upload new rows", to_csv(later), "new.csv")
+    assert "The list did worse than promised" in said(app)
+
+
+@pytest.mark.parametrize("has_outcome", [True, False])
+def test_a_shortlist_of_the_rule_table_is_applied(has_outcome):
+    rules = ["Plan = monthly => Cancelled = yes", "Plan = yearly => Cancelled = no"]
+    shortlist = cpest.assess_rules(rules, customers(500), threshold=0.7)
+    later = customers(300, seed=1)
+    app = upload(page("table", "view=rows"), "Use a saved list instead", to_csv(shortlist), "shortlist.csv")
+    app = upload(app, "Upload new rows", to_csv(later if has_outcome else later.drop(columns="Cancelled")), "new.csv")
+    grouped = (later["Plan"] != "two years").sum()
+    assert ("The list holds" if has_outcome else f"{grouped} of the 300 new rows are in a group") in said(app)
+
+
+def test_a_data_table_is_no_saved_list():
+    app = upload(page("table", "view=rows"), "Use a saved list instead", to_csv(customers(30)))
+    assert "These are not assessed rules" in said(app)
+
+
+def test_a_users_text_stays_text():
+    frame = customers(400).rename(columns={"Plan": "<b>*Plan*</b>"}).replace("monthly", "<img src=x>")
+    app = own(frame)
+    assert "<b>*Plan*</b> = <img src=x>" in said(app)
+    assert not any("<img" in element.proto.body for element in app.get("html"))
+
+
+def test_a_table_of_counts_speaks_of_cases():
+    counts = pd.DataFrame({"sex": ["m", "m", "f", "f"], "lived": ["no", "yes"] * 2, "Freq": [1364, 367, 126, 344]})
+    assert "Of 2,201 cases, 32% had lived = yes" in said(own(counts, "lived = yes", **{"file.counts": "Freq"}))
