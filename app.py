@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit import net_util
 
-from cpest.ui.explorer.handout import HANDOUT
+from cpest.ui.classroom.routes import FILES
 from cpest.ui.live.routes import ASSETS
 from cpest.ui.shell.site import PAGES
 
@@ -23,4 +23,4 @@ def main() -> None:
 
 
 # A plain script would let a deep link on a cold server skip the navigation.
-app = st.App(main, routes=[HANDOUT, ASSETS])
+app = st.App(main, routes=[*FILES, ASSETS])

@@ -1,26 +1,26 @@
-"""Lessons that students do. The lesson itself is drawn in the browser, by ui/lessons/player.js."""
+"""Lessons that students do, and the teacher's two tabs. A lesson is drawn in the browser, by ui/lessons/player.js."""
 
-import streamlit as st
+from urllib.parse import urlencode
 
-from cpest.ui.classroom.controls import classroom_form
 from cpest.ui.lessons.content import LESSONS
-from cpest.ui.lessons.spec import PLAYER, dashboard_spec, handout
+from cpest.ui.lessons.spec import PLAYER, dashboard_spec
 from cpest.ui.live.controls import live_component
+from cpest.ui.live.routes import file_address
+from cpest.ui.marks.controls import marks_tab
 from cpest.ui.shell.page import Page
+from cpest.ui.shell.settings import Settings
 
 with Page("lessons") as page:
-    address = page.saved.get("lesson", "")
-    if address not in LESSONS:  # The player says so if the address names another.
-        address = next(iter(LESSONS))
-    live_component(page, PLAYER, dashboard_spec(address))
-
-    with st.expander("For teachers: a handout, and one file for the class"):
-        st.download_button(
-            "Download handout",
-            lambda: handout(address, page.saved),
-            f"cpest-lesson-{address}.html",
-            "text/html",
-            help="This lesson alone, as one live HTML file that works offline.",
-            on_click="ignore",
-        )
-        classroom_form()
+    view, tab = page.tabs("view", {"lessons": "Lessons", "file": "A file for the class", "marks": "Marks"})
+    with tab:
+        if view == "lessons":
+            live_component(page, PLAYER, dashboard_spec(page.saved.get("lesson", ""), file_address("lesson")))
+        elif view == "file":
+            spec = {
+                "lessons": [(address, entry.title) for address, entry in LESSONS.items()],
+                "explorer": urlencode(Settings("explorer").saved),
+                "files": {name: file_address(name) for name in ("classroom", "answer-key", "check")},
+            }
+            live_component(page, "classroom/teacher.js", spec)
+        else:
+            marks_tab()

@@ -1,32 +1,12 @@
-"""Right and wrong maximum likelihood on three variables."""
+"""Right and wrong maximum likelihood on three variables. One data set is drawn by ui/ml_gap/one_data_set.js."""
 
-import streamlit as st
-
-from cpest.ui.ml_gap import controls, many_data_sets, one_data_set
+from cpest.ui.live.controls import live_component
+from cpest.ui.live.routes import file_address
+from cpest.ui.ml_gap import controls, many_data_sets
+from cpest.ui.ml_gap.spec import ONE_DATA_SET, one_data_set_spec
 from cpest.ui.shell import draw
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
-
-
-def show_one_data_set(page: Page) -> None:
-    side, main = page.columns(chart_first=True)
-    with side:
-        tally, alpha = controls.counts(page)
-
-    answers = one_data_set.answers(tally, alpha)
-    network = one_data_set.network()
-    likelihood = one_data_set.likelihood(tally)
-    workings = one_data_set.workings(tally, alpha)
-    with main:
-        story_column, network_column = st.columns([2.8, 1], vertical_alignment="center")
-        with story_column:
-            draw.blocks(answers)
-        with network_column:
-            draw.blocks([network])
-        draw.blocks(likelihood)
-    draw.blocks(workings)
-    used = [*(count.name for count in controls.COUNTS), "alpha"]
-    page.handout_button(lambda: [*answers, network, *likelihood, *workings], one_data_set.code(tally, alpha), used=used)
 
 
 def show_many_data_sets(page: Page) -> None:
@@ -47,6 +27,6 @@ with Page("ml_gap") as page:
     view, tab = page.tabs("view", {"one": "One data set", "many": "Many data sets"})
     with tab:
         if view == "one":
-            show_one_data_set(page)
+            live_component(page, ONE_DATA_SET, one_data_set_spec(handout=file_address("ml-gap")))
         else:
             show_many_data_sets(page)

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from typing import NamedTuple
 
 import pytest
 
@@ -32,40 +33,69 @@ def run(script, given=None):
     return json.loads(done.stdout)
 
 
-EXPLORER_TEXTS = """
+EXPLORER = """
     import { growthOf, neededText } from "./explorer/needed.js";
-    import { comparison, estimators, workings } from "./explorer/numbers.js";
+    import { comparison, estimators, python, workings } from "./explorer/numbers.js";
     import { notes, remarks, sentence, underOtherModel } from "./explorer/reading.js";
-    import { adjustments, check, fitOf, read } from "./explorer/settings.js";
+    import { adjustments, check, read } from "./explorer/settings.js";
+    import { estimate } from "./live/rule.js";
 
     const { spec } = given;
     result = given.addresses.map((address) => {
       const { settings, faults } = check(spec, address);
       const state = read(spec, settings);
-      const fit = fitOf(spec, state.scenario);
+      const fit = estimate(state.scenario);
       const blocks = [...notes(spec, fit, underOtherModel(spec, state.scenario)), ...remarks(fit, state.zoom)];
       if (state.pinned) {
-        blocks.push(comparison(spec, fit, fitOf(spec, state.pinned), state.convention));
+        blocks.push(comparison(spec, fit, estimate(state.pinned), state.convention));
       }
       if (state.view === "needed") {
-        blocks.push(...neededText(state, growthOf(spec, state)));
+        blocks.push(...neededText(state, growthOf(state)));
       } else {
         blocks.push(...estimators(spec, state.scenario, false), ...workings(spec, fit, state.threshold));
       }
       const texts = blocks.map((block) => block.text ?? block.rows.flat().join(" "));
       const messages = [...faults, ...adjustments(spec, settings, state.scenario)];
-      return [...messages, sentence(spec, state, fit), ...texts].join(" ");
+      return [[...messages, sentence(spec, state, fit), ...texts], python(spec, state.scenario)];
+    });
+"""
+ML_GAP = """
+    import { threeVariables } from "./live/three_variables.js";
+    import { explanation, headline, python, story, tables } from "./ml_gap/words.js";
+
+    result = given.addresses.map((address) => {
+      const values = given.spec.parameters.map((parameter) => Number(address[parameter.name] ?? parameter.default));
+      const [counts, alpha] = [values.slice(0, 6), values[6]];
+      const estimates = threeVariables(counts, alpha);
+      const blocks = [...explanation(counts, estimates), ...tables(counts, alpha, estimates)];
+      const texts = blocks.map((block) => block.text ?? block.rows.flat().join(" "));
+      return [[story(counts), ...headline(estimates), ...texts], python(counts, alpha)];
     });
 """
 
 
-def explorer_texts(spec, addresses):
-    """All that the Explorer says at each of the addresses."""
-    return run(EXPLORER_TEXTS, {"spec": spec, "addresses": addresses})
+class Said(NamedTuple):
+    """All that a live page says at one address."""
+
+    paragraphs: list[str]
+    python: str
+
+    @property
+    def text(self):
+        return " ".join(self.paragraphs)
 
 
-def explorer_text(app):
-    """All that the Explorer says, from what a run of its page sent to the browser."""
-    (component,) = app.get("bidi_component")
-    sent = json.loads(component.proto.json)
-    return explorer_texts(sent["spec"], [sent["settings"]])[0]
+def says(script, spec, addresses):
+    return [Said(*each) for each in run(script, {"spec": spec, "addresses": addresses})]
+
+
+def sent(app):
+    """What a run of a page sent to its live part, or {} if it has none."""
+    messages = [json.loads(component.proto.json or "{}") for component in app.get("bidi_component")]
+    return next((message for message in messages if "entry" in message), {})
+
+
+def live_part(app):
+    """What the Explorer or the ML gap makes of what its page sent."""
+    data = sent(app)
+    return says(EXPLORER if data["entry"].startswith("explorer") else ML_GAP, data["spec"], [data["settings"]])[0]

@@ -41,6 +41,18 @@ def page(chromium, server):
     assert "Traceback" not in server.log.read_text()[logged:]
 
 
+@pytest.fixture
+def offline(chromium):
+    """A student with no network, whose file must cause no script error and no request."""
+    context, faults = chromium.new_context(viewport={"width": 1280, "height": 800}, offline=True), []
+    context.set_default_timeout(60_000)
+    context.on("request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent.url))
+    context.on("weberror", lambda error: faults.append(error.error))
+    yield context.new_page()
+    context.close()
+    assert not faults
+
+
 def visit(page, address):
     page.goto(address)
     driver.settle(page)

@@ -4,9 +4,9 @@ import struct
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
-from benchmarks.drag import SLIDERS, drag, messages_of, positions
+from benchmarks.drag import SLIDERS, STOP_WATCHING, drag, messages_of, positions
 from cpest import estimate
-from tests.browser.conftest import chart, download, shows
+from tests.browser.conftest import chart, download, press, shows
 
 POSTERIOR_HEIGHT = """plot => {
     const posterior = plot.data.find((trace) => trace.name === "Posterior");
@@ -86,6 +86,11 @@ def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
 
     enter(page, "P(C)", "7")
     shows(page, "P(C) = 7 must be below 1. The earlier value stays.")
+    for label, typed, setting in (("t:", "0,01", "t=0.01"), ("P(C)", "55%", "prior=0.55"), ("η", "1/20", "noise=0.05")):
+        enter(page, label, typed)
+        has_address(page, setting)
+    expect(page.get_by_text("The earlier value stays")).to_have_count(0)
+    enter(page, "η", "0")
 
     # A needle keeps its height on the held axis, from the pole at r = 0 to the pole at r = n.
     enter(page, "n", "1000000")
@@ -100,6 +105,7 @@ def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
     page.get_by_label("Story").select_option("Careless labels")
     page.get_by_text("More on noise").click()
     page.get_by_label("Noise convention").select_option("quinlan")
+    shows(page, "More on noise: Quinlan's")
     expect(box(page, "η: labels redrawn")).to_have_value("0.2")
     flipped = estimate(40, 50, 0.2, noise=0.1).value
     shows(page, f"with 20% of labels redrawn at random. Its estimated probability of being right is {flipped:.3g}")
@@ -124,8 +130,60 @@ def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
     assert drag(page, slider(page, "r: right"), steps=4).redraws >= 3
     page.mouse.up()
     has_address(page, "r=50")
+    expect(page.locator("code")).to_contain_text("cpest.estimate(50, 50, 0.2")
     page.go_back()
     shows(page, "right on 33 of 50 reviews")
+
+
+def test_back_returns_to_the_explorer_as_it_was_left_and_a_run_of_arrow_keys_is_one_step(page):
+    open_explorer(page, "/?r=7&n=9")
+    press(page, "button", "Pin to compare")
+    press(page, "link", "Lessons")
+    press(page, "button", "What m does")
+    press(page, "link", "Explorer")
+    press(page, "link", "Lessons")
+    page.go_back()
+    expect(page.get_by_role("row", name="Pinned")).to_contain_text("7 of 9")
+    expect(page).to_have_url(re.compile(r"/\?r=7&n=9&pin=[^&]*$"))
+
+    slider(page, "n: covered").focus()
+    for n in range(10, 14):
+        page.keyboard.press("ArrowRight")
+        has_address(page, f"n={n}")
+    page.go_back()
+    expect(box(page, "n")).to_have_value("9")
+    page.go_back()
+    expect(page.get_by_role("heading", name="What m does")).to_be_visible()
+
+
+def test_the_explorer_works_before_plotly_has_come(page):
+    held = []
+    page.route("**/plotly.js", lambda route: held.append(route))
+    page.goto("/")
+    curves = page.locator(".cp-plot > svg path")
+    expect(curves.last).to_be_visible()
+    before = curves.evaluate_all("paths => paths.map((path) => path.outerHTML)")
+    enter(page, "r", "5")
+    shows(page, "right on 5 of 20")
+    assert curves.evaluate_all("paths => paths.map((path) => path.outerHTML)") != before
+    held[0].continue_()
+    expect(chart(page, "densities")).to_contain_text("estimate 0.252")
+    expect(curves).to_have_count(0)
+
+
+def test_on_a_projector_the_chart_is_large_and_its_marks_keep_their_labels(page):
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    plot = open_explorer(page, "/").locator(".cp-plot")
+    assert plot.bounding_box()["height"] > 600
+    assert plot.locator(".xtick text").first.bounding_box()["height"] > 20
+    track = positions(slider(page, "η: label noise"), 5)
+    page.mouse.move(*track[0])
+    page.mouse.down()
+    for point in [*track[1:], *track[::-1]]:
+        page.mouse.move(*point)
+        page.evaluate(STOP_WATCHING)
+        expect(plot.locator(".textpoint text", has_text=re.compile(r"^P\(C\)$"))).to_be_visible()
+    page.mouse.up()
 
 
 def test_on_a_phone_a_swipe_scrolls_a_finger_drags_and_no_label_is_cut_off(page):

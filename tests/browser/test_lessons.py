@@ -1,38 +1,16 @@
-"""Doing the lessons: on the page, in a handout, and in the classroom file from disk with the network off."""
+"""Doing the lessons: on the page, and in a handout."""
 
+import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from cpest.ui.classroom.file import classroom_file
 from cpest.ui.lessons.content import LESSONS
 from cpest.ui.lessons.spec import lesson_spec
 from tests.browser.conftest import download, shows
+from tests.conftest import STORED
 
-PIN = "18_20_0.3_0_0_0.025_unit_exact_2_4000_1000"
-
-
-@pytest.fixture
-def offline(chromium):
-    """A student with no network, whose file must cause no script error and no request."""
-    context = chromium.new_context(viewport={"width": 1280, "height": 800}, offline=True)
-    context.set_default_timeout(60_000)
-    page, faults = context.new_page(), []
-    page.on(
-        "request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or faults.append(request.url)
-    )
-    page.on("pageerror", lambda error: faults.append(error))
-    yield page
-    context.close()
-    assert not faults
-
-
-@pytest.fixture
-def classroom(tmp_path):
-    file = tmp_path / "class.html"
-    file.write_bytes(classroom_file([("Week 2", f"http://localhost:8501/?r=2&n=11&pin={PIN}")]))
-    return file.as_uri()
+PICTURE = "document.querySelector('.cp-plot .scatterlayer, .cp-crowd').innerHTML"
 
 
 def answer(form, question, right=True):
@@ -49,26 +27,20 @@ def answer(form, question, right=True):
     return given
 
 
-def guess(page, address):
-    given = answer(page.locator(".cp-guess"), lesson_spec(address)["guess"], right=False)
+def guess(page, address, right=False):
+    given = answer(page.locator(".cp-guess"), lesson_spec(address)["guess"], right)
     expect(page.locator(".cp-outcome")).to_contain_text(re.compile(f"You guessed “?{re.escape(given)}"))
-
-
-def curves(page):
-    return page.locator(".cp-plot .scatterlayer").first.inner_html()
 
 
 def drag(page, slider, watched):
     """Drag a slider, and see the chart and the words follow before it is let go."""
     slider.scroll_into_view_if_needed()
-    box, words, before = slider.bounding_box(), watched.text_content(), curves(page)
+    box, words, before = slider.bounding_box(), watched.text_content(), page.evaluate(PICTURE)
     page.mouse.move(box["x"] + 0.45 * box["width"], box["y"] + box["height"] / 2)
     page.mouse.down()
     page.mouse.move(box["x"] + 0.6 * box["width"], box["y"] + box["height"] / 2)
     expect(watched).not_to_have_text(words)
-    page.wait_for_function(
-        "before => document.querySelector('.cp-plot .scatterlayer').innerHTML !== before", arg=before
-    )
+    page.wait_for_function(f"before => {PICTURE} !== before", arg=before)
     page.mouse.up()
 
 
@@ -80,7 +52,7 @@ def do_every_lesson(page):
         expect(page.locator(".cp-outcome, .cp-chart, .cp-sentences")).to_have_count(0)
         guess(page, address)
 
-        expect(page.locator(".cp-plot .trace").first).to_be_attached()
+        expect(page.locator(".cp-plot .trace, .cp-crowd path").first).to_be_attached()
         expect(page.locator(".cp-lesson-controls > *")).to_have_count(len(lesson["controls"]))
         sentences = page.locator(".cp-sentences")
         for slider in page.locator("input[type=range]").all():
@@ -99,9 +71,9 @@ def do_every_lesson(page):
 
 
 def test_every_lesson_on_the_page_and_back_at_the_first_press(page):
-    page.goto("/lessons?lesson=three-of-three")
+    page.goto("/lessons")
     page.get_by_role("button", name="Next lesson").click()
-    expect(page).to_have_url(re.compile(r"\?lesson=draw$"))
+    expect(page).to_have_url(re.compile(r"\?lesson=three-of-three$"))
     page.go_back()
     do_every_lesson(page)
 
@@ -117,13 +89,6 @@ def test_a_released_link_and_its_live_handout(page, offline, tmp_path):
     shows(page, "η = 0.2 and 1 − η = 0.8")
     link = page.get_by_role("link", name="Open this in: Explorer")
     expect(link).to_have_attribute("href", "./?r=90&n=100&noise=0.2")
-    page.get_by_text("For teachers").click()
-    page.get_by_role("textbox", name="Scenario's title").fill("Week 2")
-    page.get_by_role("textbox", name="Its address").fill("r=2&n=11")
-    page.get_by_role("button", name="Add scenario").click()
-    shows(page, "Week 2: r=2&n=11")
-    file = download(page, "Download the classroom file", tmp_path)
-    assert file.read_bytes() == classroom_file([("Week 2", "r=2&n=11")])
 
     offline.goto(download(page, "Download handout", tmp_path).as_uri())
     guess(offline, "noise")
@@ -131,58 +96,34 @@ def test_a_released_link_and_its_live_handout(page, offline, tmp_path):
     drag(offline, offline.get_by_role("slider").last, offline.locator(".cp-sentences"))
 
 
-def test_every_lesson_in_the_classroom_file(offline, classroom):
-    offline.goto(f"{classroom}#lessons")
-    do_every_lesson(offline)
+def test_stored_links_and_answers_keep_their_lessons(page):
+    stored = (STORED / "answers-in-browser-v2.json").read_text("utf-8")
+    page.add_init_script(f"localStorage.setItem('cpest-answers', {json.dumps(stored)})")
+    page.goto("/lessons?n=10&prior=0.2")
+    shows(page, "After 10 out of 10, the estimate is (10 + 0.2)")
+    shows(page, "You guessed 100%")
+    expect(page.locator(".cp-contents [aria-label=done]")).to_have_count(len(json.loads(stored)))
 
 
-def test_the_explorer_and_a_students_answers_in_the_classroom_file(offline, classroom, tmp_path):
-    page = offline
-    page.goto(f"{classroom}#explorer?r=7&n=9&method=m")
-    shows(page, "7 of 9")
-    for name in ("n:", "r:", "P(C)", "η", "t:", "m:"):
-        drag(
-            page,
-            page.get_by_role("slider", name=re.compile(f"^{re.escape(name)}")),
-            page.locator("main .cp-lead").first,
-        )
-    expect(page).to_have_url(re.compile(r"#explorer\?.*noise="))
-    page.get_by_role("combobox").first.select_option(label="Week 2")
-    shows(page, "2 of 11")
-    expect(page.get_by_role("button", name="Unpin")).to_be_visible()
+def test_a_guess_of_1_is_questioned_and_a_guess_can_be_redone(page):
+    page.goto("/lessons?lesson=pseudo-bayes")
+    for typed, words in (("1", "Type 100%, or 1% if you do mean"), ("1%", "You guessed 1%")):
+        page.get_by_role("textbox").first.fill(typed)
+        page.keyboard.press("Enter")
+        shows(page, words)
+    answer(page.locator(".cp-exercises form").first, lesson_spec("pseudo-bayes")["exercises"][0])
+    page.get_by_role("button", name="Guess again").click()
+    page.keyboard.type("20/20\n")
+    shows(page, "Well guessed. You guessed 100%")
+    shows(page, "✓ Right")
 
-    page.goto(f"{classroom}#lessons?lesson=nine")
-    shows(page, "There is no lesson 'nine'")
-    page.goto(f"{classroom}#lessons?lesson=draw&noise=0.12")
-    guess(page, "draw")
-    shows(page, "η = 0.12 must be one of 0, 0.05, 0.1")
-    for button in ("Draw one", "Draw ten"):
-        page.get_by_role("button", name=button).click()
-    expect(page.locator(".cp-examples span")).to_have_count(11)
-    expect(page).to_have_url(re.compile(r"#lessons\?lesson=draw&n=11$"))
-    first, second = page.locator(".cp-exercises form").all()
-    answer(first, lesson_spec("draw")["exercises"][0], right=False)
-    expect(first).to_contain_text("Too low. Set η to 0")
-    answer(first, lesson_spec("draw")["exercises"][0])
-    answer(second, lesson_spec("draw")["exercises"][1], right=False)
-    page.get_by_role("button", name="Show the answer").click()
-    page.get_by_role("button", name="Next lesson").click()
-    page.go_back()
-    expect(page.locator(".cp-examples span")).to_have_count(11)
 
-    page.reload()
-    page.get_by_text("My answers", exact=True).click()
-    page.get_by_label("Your name").fill("Zoë")
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Save my answers").click()
-    report = started.value.path().read_text("utf-8")
-    for line in (
-        "the answers of Zoë",
-        "Lessons done: 1 of",
-        "Tried: 0; 0.55. Right at try 2.",
-        "Looked at the answer.",
-    ):
-        assert line in report
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Clear my answers").click()
-    expect(page.locator(".cp-guess")).to_be_visible()
+def test_a_phone_shows_every_column_of_the_table_on_significance(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto("/lessons?lesson=significance")
+    guess(page, "significance")
+    for name in ("Significance", "Likelihood ratio", "p-value"):
+        cell = page.locator("th", has_text=name)
+        cell.evaluate("cell => cell.closest('.cp-table').scrollIntoView({block: 'center'})")
+        expect(cell).to_be_in_viewport(ratio=1)
+        assert cell.evaluate("cell => cell.scrollWidth <= cell.clientWidth")

@@ -1,6 +1,3 @@
-from itertools import product
-
-import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -12,7 +9,6 @@ from cpest.networks.studies.three_variables import Tally
 from tests.conftest import REFERENCE
 
 side = st.integers(1, 12).flatmap(lambda n: st.tuples(st.just(n), st.integers(0, n), st.integers(0, n)))
-SMALL_SIDES = [(n, x1, x2) for n in range(4) for x1, x2 in product(range(n + 1), repeat=2)]
 
 
 def general_engine(yes, no):
@@ -36,25 +32,9 @@ def test_the_cubic_agrees_with_the_general_engine(yes, no):
     assert answer.bayes == approx(tally.bayes(1))
 
 
-def test_maxima_and_ties():
-    assert Tally(50, 50, 0, 50, 1, 1).maxima() == approx([47 / 48])
-    assert Tally(60, 0, 0, 40, 0, 0).maxima() == [0, 1]
-    assert Tally(60, 0, 0, 40, 0, 0).best_maxima() == [0]
-    assert Tally(50, 0, 0, 50, 0, 0).best_maxima() == [0, 1]
+def test_tied_maxima_count_as_their_midpoint():
+    assert Tally(60, 0, 0, 40, 0, 0).right_ml() == 0
     assert Tally(50, 0, 0, 50, 0, 0).right_ml() == approx(0.5)
-
-
-def test_the_best_maxima_are_where_a_fine_grid_is_highest():
-    grid = np.linspace(0, 1, 501)
-    for yes, no in product(SMALL_SIDES, SMALL_SIDES[::4]):
-        tally = Tally(*yes, *no)
-        heights = tally.likelihood_against_best(grid)
-        assert heights.max() == approx(1, abs=1e-4), tally
-        assert tally.is_flat() == (heights.min() > 1 - 1e-9), tally
-        if not tally.is_flat():
-            best = np.array(tally.best_maxima())
-            assert np.abs(best - grid[heights.argmax()]).min() < 0.01, tally
-            assert all(w in (0, 1) or 1e-3 < w < 1 - 1e-3 for w in best), tally
 
 
 @pytest.mark.parametrize(("experiment", "p_x2"), [(1, (0.01, 0.01)), (2, (0.1, 0.9))])

@@ -114,14 +114,14 @@ def exported(downloads):
     return {name: make() for name, make in downloads.items() if name.endswith(".csv") and callable(make)}
 
 
-def run_snippet(app, files):
+def run_snippet(app, files, code=None):
     """The variables that a page's Python leaves, with what it printed under "printed"."""
     printed = []
     variables = {"print": lambda *values: printed.extend(values), "printed": printed}
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name, content in files.items():
             Path(name).write_bytes(content)
-        exec(app.code[0].value if app.code else snippet(app), variables)  # The releases used st.code.
+        exec(code or (app.code[0].value if app.code else snippet(app)), variables)  # The releases used st.code.
     return variables
 
 

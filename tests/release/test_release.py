@@ -8,13 +8,14 @@ from urllib.parse import parse_qsl, urlsplit
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from starlette.datastructures import QueryParams
 
 import cpest
 from cpest import networks
 from cpest.common.wording import number, with_error
-from cpest.ui.explorer.handout import explorer_handout
+from cpest.ui.classroom.routes import WRITERS
 from tests.conftest import STORED
-from tests.javascript import explorer_text
+from tests.javascript import live_part, sent
 from tests.pages import said
 from tests.release import record
 
@@ -86,10 +87,12 @@ def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
     assert not re.search(r"\bnan\b", said(app), re.IGNORECASE)
     for chart in app.get("plotly_chart"):
         go.Figure(json.loads(chart.proto.spec))
-    if urlsplit(link).path == "/lessons":  # JavaScript draws a lesson, and it has no handout.
+    if urlsplit(link).path == "/lessons":  # JavaScript draws a lesson.
         return
-    if urlsplit(link).path == "/":  # The Explorer is drawn by JavaScript, which also asks for its handout.
-        shown, handout = explorer_text(app), explorer_handout(dict(parse_qsl(urlsplit(link).query))).decode()
+    live = live_part(app) if sent(app) else None
+    if live:  # JavaScript draws the page, writes its Python, and asks for its handout.
+        write = WRITERS[urlsplit(link).path[1:] or "explorer"]
+        shown, handout = live.text, write(QueryParams(urlsplit(link).query)).decode()
     else:
         shown, handout = said(app), next(make for name, make in downloads.items() if name.endswith(".html"))().decode()
     assert handout.count("<figure") >= len(app.get("plotly_chart"))
@@ -98,7 +101,7 @@ def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
     tables = [record.digest(pd.read_csv(io.BytesIO(content))) for content in files.values()]
     for name, then in RECORDED[link]["exports"].items():
         assert any(holds(now, then) for now in tables), name
-    ran = record.run_snippet(app, files)
+    ran = record.run_snippet(app, files, live and live.python)
     printed = record.numbers_in(ran["printed"])
     assert [then for then in RECORDED[link]["printed"] if close(then) not in printed] == []
     if link in FIGURES:

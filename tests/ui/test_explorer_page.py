@@ -4,20 +4,15 @@ import itertools
 import re
 from urllib.parse import parse_qsl
 
-import numpy as np
 import pytest
+from starlette.datastructures import QueryParams
 
 from cpest.common.errors import InputError
-from cpest.common.wording import number
-from cpest.rules.estimation.methods import METHODS, Method
-from cpest.rules.estimation.scenario import Scenario
-from cpest.ui.explorer.handout import explorer_handout, settings_with_effect
-from cpest.ui.explorer.settings import Address
-from cpest.ui.explorer.spec import explorer_spec, scenario_spec
+from cpest.rules.estimation.methods import METHODS
+from cpest.ui.classroom.routes import WRITERS
+from cpest.ui.explorer.spec import explorer_spec
 from cpest.ui.explorer.stories import STORIES
-from tests import pages
-from tests.javascript import explorer_text, explorer_texts, run
-from tests.pages import opened
+from tests.javascript import EXPLORER, run, says
 
 SAYS = {
     "": "A spam rule was right on 18 of 20 messages. Its estimated probability of being right is 0.871",
@@ -32,7 +27,7 @@ SAYS = {
     "method=best": "'best' is not one of",
     "pin=1_2": "nothing is pinned",
     "convention=apart&phi=0.6&psi=0.5": "φ + ψ must be below 1",
-    "convention=quinlan&noise=0.6&pin=18_20_0.3_0.3_0.3_0.025_unit_exact_2_4000_1000": "Pinned 18 20 0.3 0.025 η = 0.6",
+    "convention=quinlan&noise=0.6&pin=18_20_0.3_0.3_0.3_0.025_unit_exact_2_4000_1000": "t = 0.025, η = 0.6",
     "r=0&n=0": "covers nothing",
     "r=0&n=0&method=sqrt&sweep=r": "No evidence is left",
     "r=1&n=1&method=pseudo-bayes": "anomaly",
@@ -43,6 +38,8 @@ SAYS = {
     "sweep=m": "n₀ = m = 2",
     "t=0.025": "The prior is U-shaped",
     "method=laplace": "not at the peak (near 0.9)",
+    "noise=0.35": "not at the peak (near 1)",
+    "view=needed&r=1&n=50&prior=0.05&noise=0.1": "sure only through its prior",
     "r=32&n=40&noise=0.1": "not at the peak (near 0.8",
     "r=85&n=100&noise=0.1&t=0.05": "that spike is thin: 1.26% of the mass",
     "r=1000&n=1000": "the rule may be nearly always right",
@@ -56,13 +53,17 @@ def settings(query):
     return dict(parse_qsl(query))
 
 
+def explorer_texts(addresses):
+    return [said.text for said in says(EXPLORER, explorer_spec(), addresses)]
+
+
 def test_the_explorer_explains_its_chart_and_odd_input():
-    texts = explorer_texts(explorer_spec(), [settings(query) for query in SAYS])
+    texts = explorer_texts([settings(query) for query in SAYS])
     for words, text in zip(SAYS.values(), texts, strict=True):
         assert words in text
 
 
-def test_python_reads_an_address_as_the_javascript_does():
+def test_the_address_that_the_explorer_writes_opens_the_same_state():
     addresses = [settings(query) for query in SAYS] + [story.settings for story in STORIES.values()]
     script = """
         import { check, forAddress, read } from "./explorer/settings.js";
@@ -73,10 +74,7 @@ def test_python_reads_an_address_as_the_javascript_does():
         });
     """
     states = run(script, {"spec": explorer_spec(), "addresses": addresses})
-    for given, (state, reopened) in zip(addresses, states, strict=True):
-        address = Address(given)
-        assert (state["scenario"], state["truth"]) == (scenario_spec(address.scenario), address.truth)
-        assert state["pinned"] == (address.pinned and scenario_spec(address.pinned))
+    for state, reopened in states:
         assert reopened == state
 
 
@@ -91,54 +89,48 @@ def test_no_text_is_broken_at_the_ends_of_the_sliders():
         "noise_model": ["exact", "winkler"],
     }
     addresses = [dict(zip(ends, values, strict=True)) for values in itertools.product(*ends.values())]
-    for text in explorer_texts(explorer_spec(), addresses):
+    for text in explorer_texts(addresses):
         assert not re.search(r"NaN|undefined|null|Infinity|\.9{7}|[{}]", text), text
 
 
-@pytest.fixture
-def jeffreys(monkeypatch):
-    entry = Method(
-        label="Jeffreys",
-        summary="Half an example of each kind.",
-        reference="Jeffreys, 1946",
-        formula="n₀ = 1",
-        n0=lambda evidence: np.ones_like(evidence.n),
-        prior_mean=0.5,
-    )
-    monkeypatch.setitem(METHODS, "jeffreys", entry)
+def test_an_estimator_that_the_javascript_lacks_is_left_out(monkeypatch):
+    monkeypatch.setitem(METHODS, "jeffreys", METHODS["laplace"])
+    script = 'import { withLiveMethods } from "./explorer/settings.js"; result = withLiveMethods(given).rule.methods;'
+    assert set(METHODS) - set(run(script, explorer_spec())) == {"jeffreys"}
 
 
-def test_a_new_estimator_is_right_on_the_page_and_in_the_snippet(jeffreys):
-    app = opened("/?method=jeffreys&pin=3_3_0.3_0_0_0.025_jeffreys_exact_2_4000_1000")
-    text = explorer_text(app)
-    assert "(18 + 1 × 0.5)/(20 + 1) = 0.880952" in text
-    assert "Pinned 3 3 0.3 0.025 η = 0 Jeffreys 0.875" in text
-    variables = {}
-    exec(pages.snippet(app), variables)
-    assert variables["e"].value == pytest.approx(18.5 / 21)
-    assert f"Jeffreys 1 0.881 0.716 to 0.979 {number(variables['e'].significance)}" in text
+def test_typed_numbers_are_read_as_people_write_them():
+    typed = {
+        ("2,5", 1e12): 2.5,
+        ("0,01", 1): 0.01,
+        ("0,025", 1e12): 0.025,
+        ("1,000", 1e12): 1000,
+        ("1 000 000", 1e12): 1e6,
+        ("1e6", 1e12): 1e6,
+        ("55%", 1): 0.55,
+        ("2,5 %", 1): 0.025,
+        ("11/20", 1): 0.55,
+        ("55%", 1e12): "NaN",
+        ("1,2,3", 1e12): "NaN",
+        ("1/", 1): "NaN",
+    }
+    script = """
+        import { numberIn } from "./live/parameter.js";
+        result = given.map(([text, most]) => numberIn(text, most, most === 1 ? 1 : undefined));
+    """
+    assert run(script, list(typed)) == list(typed.values())
 
-    needed = Scenario(method="jeffreys").examples_needed(0.9, 0.9)
-    assert f"it takes n = {needed}." in explorer_text(opened("/?method=jeffreys&view=needed"))
-    assert "jeffreys" not in explorer_spec()["options"]["method"]  # A file without Python cannot offer it.
 
-
-def test_a_handout_lists_only_the_settings_that_had_an_effect():
-    unused = "m=7&total=50&phi=0.3&noise_model=winkler"
-    assert list(settings_with_effect(Address(settings(unused)))) == [
-        "Estimator",
-        "r: right",
-        "n: covered",
-        "P(C): prior",
-        "t: tolerance",
-    ]
-    used = settings_with_effect(Address(settings(f"{unused}&method=m&convention=quinlan&noise=0.6")))
-    assert (used["m: weight of the prior"], used["η: labels redrawn"]) == ("7", "0.6")
-    assert "Winkler" in used["Noise model"]
+@pytest.mark.parametrize(
+    ("link", "story"), [("/?story=reviews&r=4&n=5", "reviews"), ("noise=0.1", "spam"), ("r=7&n=9", "any")]
+)
+def test_a_teachers_scenario_keeps_the_words_of_its_link(link, story):
+    own = explorer_spec([("Week 2", link)])["stories"]["own-1"]
+    assert (own["title"], own["rule"], own["context"]) == ("Week 2", STORIES[story].rule, STORIES[story].context)
 
 
 def test_a_handout_is_small_and_keeps_text_as_text():
-    handout = explorer_handout({"story": "</script><b>bold</b>"})
+    handout = WRITERS["explorer"](QueryParams({"story": "</script><b>bold</b>"}))
     assert len(handout) < 6_000_000
     assert b"<b>bold" not in handout
 
@@ -150,9 +142,11 @@ def test_a_handout_is_small_and_keeps_text_as_text():
         ("prior=2", r"P\(C\) = 2 is outside"),
         ("right=3", "sets 'right'"),
         ("r=3&pin=4", "not a scenario"),
+        ("pin=30_20_0.3_0_0_0.025_unit_exact_2_4000_1000", "not a scenario"),
+        ("convention=apart&phi=0.6&psi=0.5", "must be below 1"),
         ("hello", "has no settings"),
     ],
 )
 def test_a_teachers_bad_scenario_is_refused_by_name(link, words):
     with pytest.raises(InputError, match=f"'Week 2'.*{words}"):
-        explorer_spec({"Week 2": link})
+        explorer_spec([("Week 2", link)])

@@ -50,6 +50,15 @@ def settings_of(lesson):
     return pd.DataFrame(product(*steps.values()), columns=list(steps))
 
 
+def base_rate(ill, found, alarms):
+    hits, false_alarms = (np.floor(count / 100 + 0.5) for count in (ill * found, (1000 - ill) * alarms))
+    positive = hits + false_alarms
+    yield "Call a positive test", ALWAYS, [ill, hits, hits / ill, positive, hits, hits / positive]
+    yield "every positive is ill", hits == positive, []
+    yield "Most positives are healthy", hits / positive < 0.5, [ill / 1000]
+    yield "At least half", (hits / positive >= 0.5) & (hits < positive), [ill / 1000]
+
+
 def three_of_three(n, prior):
     fit = cpest.estimate(n, n, prior)
     yield "the estimate is", ALWAYS, [n, n, n, prior, n, 1, fit.value, 0.95, *fit.interval()]
@@ -183,6 +192,7 @@ def maximum_likelihood(x2_y, x2_not_y):
 
 
 CLAIMS = {
+    "base-rate": base_rate,
     "three-of-three": three_of_three,
     "draw": draw,
     "m": what_m_does,

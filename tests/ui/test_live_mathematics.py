@@ -12,7 +12,7 @@ from cpest.rules.estimation.estimators import likelihood_ratio
 from cpest.rules.estimation.formula import worked_formula
 from cpest.rules.estimation.methods import METHODS
 from cpest.rules.estimation.scenario import Scenario
-from cpest.ui.explorer.spec import LIVE_METHODS, explorer_spec, scenario_spec
+from cpest.ui.explorer.spec import explorer_spec
 from tests.conftest import HERE
 from tests.javascript import run
 
@@ -29,6 +29,10 @@ ESTIMATE = """
       };
     });
 """
+
+
+def scenario_spec(scenario):
+    return vars(scenario) | {"noiseModel": scenario.noise_model, "domainSize": scenario.domain_size}
 
 
 def random_rules(rng, size):
@@ -65,11 +69,11 @@ def test_javascript_gives_every_reference_value():
 @pytest.mark.parametrize("model", ["exact", "winkler"])
 def test_javascript_agrees_with_python_on_random_rules(model):
     rules = random_rules(np.random.default_rng(len(model)), 250)
-    scenarios = [one for name in LIVE_METHODS for one in scenarios_of(rules, method=name, noise_model=model)]
+    scenarios = [one for name in METHODS for one in scenarios_of(rules, method=name, noise_model=model)]
     frame = pd.DataFrame(run(ESTIMATE, [scenario_spec(scenario) for scenario in scenarios]))
     assert frame["p_value"].to_numpy() == approx(chi2.sf(frame["likelihood_ratio"], 1), 1e-9, 1e-300)
     counts = rules["r"], rules["n"], rules["prior"]
-    for position, name in enumerate(LIVE_METHODS):
+    for position, name in enumerate(METHODS):
         computed = frame.iloc[250 * position : 250 * (position + 1)]
         result = Scenario(method=name, noise_model=model).estimate(**rules)
         lower, upper = result.interval()
@@ -90,10 +94,6 @@ def test_javascript_agrees_with_python_on_random_rules(model):
             assert list(computed["case"].map(notes)) == list(result.note)
 
 
-def test_python_knows_which_estimators_are_live():
-    assert run('import { LIVE_METHODS } from "./live/rule.js"; result = LIVE_METHODS;') == list(LIVE_METHODS)
-
-
 def test_the_formula_reads_as_pythons_does():
     rules = [
         Scenario(),
@@ -104,7 +104,7 @@ def test_the_formula_reads_as_pythons_does():
         Scenario(17, phi=0.1, psi=0.1, noise_model="winkler"),
         Scenario(19, phi=0.1, psi=0.1, noise_model="winkler"),
     ]
-    scenarios = [rule.but(method=name) for rule in rules for name in LIVE_METHODS]
+    scenarios = [rule.but(method=name) for rule in rules for name in METHODS]
     script = """
         import { workedFormula } from "./explorer/numbers.js";
         import { estimate } from "./live/rule.js";
@@ -112,19 +112,6 @@ def test_the_formula_reads_as_pythons_does():
     """
     written = run(script, {"spec": explorer_spec(), "scenarios": [scenario_spec(one) for one in scenarios]})
     assert written == ["\n".join(worked_formula(scenario.estimate())) for scenario in scenarios]
-
-
-def test_examples_needed_agree_with_python():
-    cases = [
-        (Scenario(), 0.9, 0.9),
-        (Scenario(phi=0.1, psi=0.2, method="sqrt"), 0.8, 0.3),
-        (Scenario(phi=0.1, psi=0.1, noise_model="winkler"), 0.9, 0.7),
-        (Scenario(phi=0.1, psi=0.1, noise_model="winkler"), 0.9, 1),
-        (Scenario(t=0.25), 0.05, 0.5),
-    ]
-    script = 'import { examplesNeeded } from "./explorer/needed.js"; result = given.map((c) => examplesNeeded(...c));'
-    needed = run(script, [(scenario_spec(scenario), goal, truth) for scenario, goal, truth in cases])
-    assert needed == [scenario.examples_needed(goal, truth) for scenario, goal, truth in cases]
 
 
 def test_numbers_are_worded_as_python_words_them():

@@ -1,35 +1,79 @@
 """The ML gap page, for a first-time reader."""
 
 import re
+from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import xlogy
 
 from cpest.networks.studies.three_variable_studies import EXPERIMENTS
 from cpest.networks.studies.three_variables import Tally
-from cpest.ui.ml_gap import many_data_sets, one_data_set
-from cpest.ui.shell.blocks import Chart
-from tests.pages import labelled, opened, page, ran, said
+from cpest.ui.ml_gap import many_data_sets
+from cpest.ui.ml_gap.spec import COUNTS, one_data_set_spec
+from tests.javascript import ML_GAP, live_part, run, says
+from tests.pages import labelled, opened, page, ran
+
+SMALL = [(n, x1, x2) for n in range(4) for x1, x2 in product(range(n + 1), repeat=2)]
+ESTIMATES = """
+    import { emPath, threeVariables } from "./live/three_variables.js";
+    result = given.counts.map((counts) => {
+      const { likelihood, ...estimates } = threeVariables(counts, 0.5);
+      const heights = given.grid.map((w) => likelihood(w));
+      return { ...estimates, heights, atWrong: likelihood(), em: emPath(counts, 0.3, 1)[1] };
+    });
+"""
 
 
 def words(*counts):
-    tally = Tally(*counts)
-    blocks = one_data_set.answers(tally, 1) + one_data_set.likelihood(tally) + one_data_set.workings(tally, 1)
-    legends = [trace.name for block in blocks if isinstance(block, Chart) for trace in block.figure.data]
-    return " ".join([block.html() for block in blocks if not isinstance(block, Chart)] + legends)
+    return says(ML_GAP, one_data_set_spec(), [dict(zip(COUNTS, counts, strict=True))])[0].text
 
 
-def headline(app):
-    return re.findall("<b>(.*?)</b>", "".join(block.proto.body for block in app.get("html")))
+def log_likelihood(tally, tables):
+    """log P(D)·P(E), straight from its definition."""
+    cells = [(tally.y, tally.y + tally.not_y), (tally.x1_y, tally.y), (tally.x2_y, tally.y)]
+    cells += [(tally.x1_not_y, tally.not_y), (tally.x2_not_y, tally.not_y)]
+    data = sum(xlogy(k, p) + xlogy(n - k, 1 - p) for (k, n), p in zip(cells, tables, strict=True))
+    return data + xlogy(1, tables.evidence())
 
 
-def test_it_opens_on_a_story_with_its_network_drawn():
-    app = opened("/ml-gap")
-    assert "A new patient is positive on both" in said(app)
-    assert headline(app) == ["0", "0.9792", "0.9273"]
-    drawing = app.get("plotly_chart")[0].proto.spec
-    assert all(name in drawing for name in ("Disease", "Test 1", "Test 2"))
-    assert drawing.count("arrowhead") == 2
+def split(tally, w):
+    return Tally(*(count + (w if place < 3 else 1 - w) for place, count in enumerate(tally))).tables()
+
+
+def test_the_javascript_agrees_with_python_and_with_the_likelihood_on_a_grid():
+    rng = np.random.default_rng(0)
+    rows = rng.integers(0, 10 ** rng.integers(1, 7, (500, 2, 1)))
+    sampled = np.concatenate([rows, rng.binomial(rows, rng.beta(0.3, 0.3, (500, 2, 2)))], axis=2).reshape(-1, 6)
+    counts = [[*yes, *no] for yes, no in product(SMALL, repeat=2)] + sampled.tolist()
+    grid = np.linspace(0, 1, 41)
+    live = pd.DataFrame(run(ESTIMATES, {"counts": counts, "grid": grid.tolist()}))
+    tally = Tally(*np.array(counts).T)
+    top = log_likelihood(tally, split(tally, tally.best_range()[0]))
+    expected = {
+        "wrongMl": tally.wrong_ml(),
+        "rightMl": tally.right_ml(),
+        "bayes": tally.bayes(0.5),
+        "atWrong": np.exp(log_likelihood(tally, tally.tables()) - top),
+        "em": split(tally, 0.3).posterior(),
+    }
+    for name, values in expected.items():
+        np.testing.assert_allclose(live[name].astype(float), values, atol=1e-4, err_msg=name)
+    heights = np.array([np.exp(log_likelihood(tally, split(tally, w)) - top) for w in grid]).T
+    np.testing.assert_allclose(live["heights"].tolist(), heights, atol=1e-4)
+    for row, best, lower in list(zip(heights, live["best"], live["lower"], strict=True))[: len(SMALL) ** 2]:
+        is_flat = row.min() > 1 - 1e-9
+        peaks = grid[(row >= np.r_[0, row[:-1]]) & (row > np.r_[row[1:], 0])]
+        assert sorted(best + lower) == pytest.approx([] if is_flat else list(peaks), abs=0.03)
+
+
+def test_it_opens_on_a_story_that_defines_d_and_e_before_they_are_used():
+    story, *estimates, explanation = live_part(opened("/ml-gap")).paragraphs[:5]
+    assert "the data D" in story
+    assert "the evidence E" in story
+    assert estimates == ["0", "0.9792", "0.9273"]
+    assert "P(D)·P(E)" in explanation
 
 
 def test_the_split_of_the_new_patient_is_told_in_plain_words():
@@ -79,8 +123,8 @@ def test_a_flat_likelihood_allows_any_value(counts):
 
 
 def test_two_equal_maxima_are_both_named():
-    app = ran(labelled(page("ml_gap").selectbox, "Worked example").select("Two equal maxima"))
-    assert headline(app) == ["undefined", "0 or 1", "0.5"]
+    assert "undefined 0 or 1 0.5" in words(50, 0, 0, 50, 0, 0)
+    assert "a second, lower maximum" in words(60, 0, 0, 40, 0, 0)
 
 
 @pytest.mark.parametrize("counts", [(50, 50, 0, 50, 1, 0), (40, 2, 3, 60, 0, 1), (60, 0, 1, 40, 2, 3)])
@@ -88,17 +132,11 @@ def test_rounding_error_is_not_shown(counts):
     assert not re.search(r"\de−\d|0\.99999", words(*counts))
 
 
-@pytest.mark.parametrize(("view", "label"), [("one", "Worked example"), ("many", "Experiment")])
-def test_a_preset_is_left_when_its_prior_changes_and_brings_it_back(view, label):
-    app = page("ml_gap")
-    app.query_params["view"] = view
-    preset = labelled(ran(app).selectbox, label).value
+def test_an_experiment_is_left_when_its_prior_changes_and_brings_it_back():
+    app = page("ml_gap", "view=many")
+    preset = labelled(app.selectbox, "Experiment").value
     assert preset is not None
     app.query_params["alpha"] = "2"
-    assert labelled(ran(app).selectbox, label).value is None
-    app = ran(labelled(app.selectbox, label).select(preset))
+    assert labelled(ran(app).selectbox, "Experiment").value is None
+    app = ran(labelled(app.selectbox, "Experiment").select(preset))
     assert "alpha" not in app.query_params
-
-
-def test_impossible_counts_are_refused_by_their_labels():
-    assert "“Test 1 +: n(x1, y)” is 50, which is more than the 10 under “Ill: n(y)”." in said(opened("/ml-gap?y=10"))

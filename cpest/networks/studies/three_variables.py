@@ -17,7 +17,6 @@ from cpest.common.arrays import Floats, ratio
 from cpest.networks.learning.fitting import TIE, gain
 
 BISECTIONS = 44  # They narrow a root down to 6e-14.
-SAME_MAXIMUM = 1e-3  # Maxima closer than this are one: rounding can split a multiple root of the cubic.
 
 
 class Tables(NamedTuple):
@@ -76,13 +75,6 @@ class Tally(NamedTuple):
             x2_not_y=share(self.x2_not_y, self.not_y),
         )
 
-    def with_new_instance(self, w: Any) -> "Tally":
-        """Add w to each count with y, and 1 − w to each count with ¬y."""
-        rest = 1 - w
-        return Tally(
-            self.y + w, self.x1_y + w, self.x2_y + w, self.not_y + rest, self.x1_not_y + rest, self.x2_not_y + rest
-        )
-
     def wrong_ml(self) -> Floats:
         """Return P(y | x1, x2) under the tables that maximise P(D), or NaN where they rule out the evidence."""
         return self.tables().posterior()
@@ -102,50 +94,6 @@ class Tally(NamedTuple):
         height = self._lower_bound(w)
         is_best = height >= height.max(axis=0) - TIE
         return np.where(is_best, w, 1).min(axis=0), np.where(is_best, w, 0).max(axis=0)
-
-    def is_flat(self) -> bool:
-        """Tell whether every w is equally likely, for one training set."""
-        return bool(np.ptp(self._lower_bound(np.linspace(0, 1, 11))) <= TIE)
-
-    def maxima(self) -> list[float]:
-        """Return the local maxima of one training set's likelihood, in rising order. A flat likelihood has none."""
-        if self.is_flat():
-            return []
-        candidates = np.unique(self._candidates().round(12))  # The bisection gives 1 − 6e-14 for a root at 1.
-        heights = self._lower_bound(candidates)
-        neighbours = np.clip([candidates - SAME_MAXIMUM, candidates + SAME_MAXIMUM], 0, 1)
-        is_peak = (heights >= self._lower_bound(neighbours) - 1e-12).all(axis=0)
-        heights[[0, -1]] += 1e-12  # An end wins against a root that only rounding parts from it.
-        maxima: list[float] = []
-        for _, w in sorted(zip(heights[is_peak], candidates[is_peak].tolist(), strict=True), reverse=True):
-            if all(abs(w - other) > SAME_MAXIMUM for other in maxima):
-                maxima.append(w)
-        return sorted(maxima)
-
-    def best_maxima(self) -> list[float]:
-        """Return the highest of `maxima`: right ML's answer, or its several answers where they tie."""
-        return [w for w in self.maxima() if self.likelihood_against_best(w) >= 1 - 3 * TIE]
-
-    def log_likelihood(self, w: Any) -> Floats:
-        """Return log P(D)·P(E) under the tables fitted with the new instance split by w, less the greatest log P(D)."""
-        with_y = gain(self.x1_y, w) + gain(self.x2_y, w) - gain(self.y, w)
-        with_not_y = gain(self.x1_not_y, 1 - w) + gain(self.x2_not_y, 1 - w) - gain(self.not_y, 1 - w)
-        data = with_y + with_not_y - gain(self.y + self.not_y, np.array(1.0))
-        return data + np.log(self.with_new_instance(w).tables().evidence())
-
-    def likelihood_against_best(self, w: Any = None) -> Floats:
-        """Return P(D)·P(E) as a share of its maximum: with the new instance split by w, or else at wrong ML."""
-        best = self.log_likelihood(self.best_range()[0])
-        if w is None:
-            return self.tables().evidence() / np.exp(best)
-        return np.exp(self.log_likelihood(w) - best)
-
-    def em_steps(self, start: float, steps: int) -> Floats:
-        """Return EM's path from w = `start`. A step refits the tables, and takes their P(y | x1, x2) as the next w."""
-        path = [start]
-        for _ in range(steps):
-            path.append(float(self.with_new_instance(path[-1]).tables().posterior()))
-        return np.array(path)
 
     def _cubic(self) -> tuple[Floats, Floats, Floats, Floats]:
         """Return the coefficients, by falling powers, of the cubic whose roots are EM's fixed points.
@@ -203,11 +151,3 @@ def _rising_roots(k3: Floats, k2: Floats, k1: Floats, k0: Floats) -> Floats:
     roots = np.zeros(start.shape)
     roots[rising] = w
     return roots
-
-
-WORKED_EXAMPLES = {
-    "One zero: 0 against 47/48": Tally(50, 50, 0, 50, 1, 1),
-    "Two zeros: undefined against 1": Tally(50, 50, 0, 50, 1, 0),
-    "A lower local maximum": Tally(60, 0, 0, 40, 0, 0),
-    "Two equal maxima": Tally(50, 0, 0, 50, 0, 0),
-}

@@ -1,1 +1,1 @@
-"""The classroom file: the live Explorer and all the lessons, in one HTML file that works offline."""
+"""What a class takes home: the classroom file and the live handouts, which work offline, and the answer key."""

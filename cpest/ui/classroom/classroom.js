@@ -1,15 +1,17 @@
-/** The classroom file: a bar that switches between the Explorer and the lessons. */
+/** The classroom file: a bar that switches between the Explorer, the ML gap and the lessons. */
 
 import { mount as mountExplorer } from "../explorer/explorer.js";
 import { mount as mountLessons } from "../lessons/player.js";
 import { show } from "../live/blocks.js";
 import { element } from "../live/dom.js";
+import { mount as mountMlGap } from "../ml_gap/one_data_set.js";
 
 /** @import { Mount, Mounted, Settings } from "../live/entry.js" */
 
 /** @type {Record<string, {title: string, mount: Mount}>} */
 const PAGES = {
   explorer: { title: "Explorer", mount: mountExplorer },
+  "ml-gap": { title: "ML gap", mount: mountMlGap },
   lessons: { title: "Lessons", mount: mountLessons },
 };
 

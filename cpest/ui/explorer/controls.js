@@ -1,6 +1,6 @@
 /** The Explorer's sliders and choices. They change the settings through an `Editor`, and show a `State`. */
 
-import { element, uniqueId } from "../live/dom.js";
+import { dropDown, element } from "../live/dom.js";
 import { tidy } from "../live/parameter.js";
 import { Slider } from "../live/slider.js";
 import { noiseSettings } from "./settings.js";
@@ -18,19 +18,6 @@ import { noiseSettings } from "./settings.js";
  */
 
 const BOX_ONLY = ["total", "domain_size", "threshold"];
-
-/**
- * A labelled drop-down list.
- * @param {string} label
- * @param {(HTMLOptionElement | HTMLOptGroupElement)[]} options
- * @param {(value: string) => void} onChange
- */
-function dropDown(label, options, onChange) {
-  const id = uniqueId();
-  const select = element("select", { id }, ...options);
-  select.addEventListener("change", () => onChange(select.value));
-  return { select, element: element("div", { class: "cp-choice" }, element("label", { for: id }, label), select) };
-}
 
 /** @param {[string, string][]} labels */
 function optionsOf(labels) {
@@ -71,15 +58,14 @@ export class Controls {
 
     /** @param {string[]} keys */
     const sliders = (...keys) => keys.map((key) => this.sliders[key].element);
-    const summary = element("summary", {}, "More on noise");
-    this.moreOnNoise = element("details", {}, summary, this.model.element, this.convention.element);
+    this.moreOnNoise = element("summary");
     this.element = element(
       "div",
       { class: "cp-explorer-controls" },
       ...sliders("r", "n", "prior", "noise", "redrawn", "phi", "psi", "t"),
       this.method.element,
       ...sliders("m", "total", "domain_size"),
-      this.moreOnNoise,
+      element("details", {}, this.moreOnNoise, this.model.element, this.convention.element),
     );
   }
 
@@ -137,6 +123,9 @@ export class Controls {
     this.method.select.value = scenario.method;
     this.model.select.value = scenario.noiseModel;
     this.convention.select.value = convention;
+    const changed = [this.model, this.convention].filter(({ select }) => select.selectedIndex > 0);
+    const labels = changed.map(({ select }) => select.selectedOptions[0].text).join("; ");
+    this.moreOnNoise.textContent = labels ? `More on noise: ${labels}` : "More on noise";
 
     const { parameters, hasPosterior } = this.spec.rule.methods[scenario.method];
     const hasEffect = {

@@ -87,13 +87,9 @@ export class Details {
       show(this.answer, [{ kind: "info", text: "This needs an estimator with a posterior." }]);
       return;
     }
-    const growth = growthOf(spec, state);
-    if (growth) {
-      show(this.answer, neededText(state, growth));
-      const { traces, layout } = growthFigure(spec, state, growth);
-      this.chart.draw(traces, layout);
-    } else {
-      show(this.answer, [{ kind: "info", text: "Python works this out for this estimator, on release." }]);
-    }
+    const growth = growthOf(state);
+    show(this.answer, neededText(state, growth));
+    const { traces, layout } = growthFigure(spec, state, growth);
+    this.chart.draw(traces, layout);
   }
 }

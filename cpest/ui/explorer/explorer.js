@@ -2,19 +2,29 @@
 
 import { show } from "../live/blocks.js";
 import { DensityChart } from "../live/density.js";
-import { element, saveFile } from "../live/dom.js";
+import { element } from "../live/dom.js";
+import { handoutButton, pythonFold } from "../live/handout.js";
+import { estimate } from "../live/rule.js";
 import { number } from "../live/wording.js";
 import { Controls } from "./controls.js";
 import { Details } from "./details.js";
-import { comparison } from "./numbers.js";
+import { comparison, python } from "./numbers.js";
 import { notes, remarks, sentence, underOtherModel } from "./reading.js";
-import { adjustments, check, fitOf, forAddress, NOISE_SETTINGS, noiseSettings, pinText, read } from "./settings.js";
+import {
+  adjustments,
+  check,
+  forAddress,
+  NOISE_SETTINGS,
+  noiseSettings,
+  pinText,
+  read,
+  withLiveMethods,
+} from "./settings.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Given, Mount, Settings } from "../live/entry.js" */
-/** @import { Spec } from "./settings.js" */
 
-const KEPT_ACROSS_STORIES = ["page", "pin", "view"];
+const KEPT_ACROSS_STORIES = ["pin", "view"];
 
 /** @param {Settings} settings */
 function fingerprint(settings) {
@@ -33,8 +43,8 @@ class Explorer {
    * @param {HTMLElement} root
    * @param {Given} given
    */
-  constructor(root, { spec, settings, onRelease }) {
-    /** @type {Spec} */
+  constructor(root, { spec: given, settings, onRelease }) {
+    const spec = withLiveMethods(given);
     this.spec = spec;
     this.onRelease = onRelease;
     this.state = read(spec, {});
@@ -52,19 +62,16 @@ class Explorer {
     this.pin = element("button", { type: "button", class: "cp-button", onclick: () => this.#togglePin() });
     this.zoom = element("input", { type: "checkbox" });
     this.zoom.addEventListener("change", () => this.release({ zoom: this.zoom.checked ? "1" : "0" }));
+    this.python = pythonFold(!spec.handout);
     this.element = this.#layOut();
     root.append(this.element);
-    this.update({ spec, settings });
+    this.update({ settings });
   }
 
   #layOut() {
-    const actions = element("div", { class: "cp-row" }, this.pin);
-    if (this.spec.handout) {
-      const title = "One HTML file with this page, live, at these settings. It works offline.";
-      const onclick = () => this.#downloadHandout();
-      actions.append(element("button", { type: "button", class: "cp-button", title, onclick }, "Download handout"));
-    }
-    actions.append(element("label", {}, this.zoom, " Zoom to the posterior"));
+    const handout = handoutButton(this.spec.handout, () => forAddress(this.spec, this.#settings));
+    const zoom = element("label", {}, this.zoom, " Zoom to the posterior");
+    const actions = element("div", { class: "cp-row" }, this.pin, handout, zoom);
     return element(
       "div",
       { class: "cp-explorer" },
@@ -73,17 +80,16 @@ class Explorer {
       this.controls.element,
       element("div", { class: "cp-explorer-notes" }, actions, this.notes),
       this.details.element,
+      element("div", { class: "cp-explorer-python" }, this.python.element),
     );
   }
 
-  /** @param {{spec: Spec, settings: Settings}} given */
-  update({ spec, settings }) {
-    this.spec = spec;
+  /** @param {{settings: Settings}} given */
+  update({ settings }) {
     if (fingerprint(settings) === this.#address) {
-      this.#draw(this.#dragging); // Only Python's answers are new.
       return;
     }
-    const checked = check(spec, settings);
+    const checked = check(this.spec, settings);
     this.#address = fingerprint(settings);
     this.#messages = checked.faults;
     this.#adopt(checked.settings);
@@ -130,8 +136,7 @@ class Explorer {
       this.release({ story });
       return;
     }
-    const kept = Object.entries(this.#settings).filter(([name]) => KEPT_ACROSS_STORIES.includes(name));
-    const checked = check(this.spec, { ...Object.fromEntries(kept), ...settings, story });
+    const checked = check(this.spec, { ...this.#visitorsOwn(), ...settings, story });
     this.#adopt(checked.settings);
     this.release({}, checked.faults);
   }
@@ -156,26 +161,19 @@ class Explorer {
    * @param {Settings} settings
    */
   #adopt(settings) {
-    const { story, scenario, convention } = read(this.spec, settings);
+    const { story, scenario } = read(this.spec, settings);
     this.#settings = { ...settings, story, method: scenario.method };
-    if (convention !== "flip" || scenario.noiseModel !== "exact") {
-      this.controls.moreOnNoise.open = true;
-    }
+  }
+
+  /** The pin and the tab, unless they came with the present story. */
+  #visitorsOwn() {
+    const brought = this.spec.stories[this.state.story].settings;
+    const names = KEPT_ACROSS_STORIES.filter((name) => this.#settings[name] && this.#settings[name] !== brought[name]);
+    return Object.fromEntries(names.map((name) => [name, this.#settings[name]]));
   }
 
   #togglePin() {
     this.release({ pin: this.state.pinned ? "" : pinText(this.state.scenario) });
-  }
-
-  async #downloadHandout() {
-    const query = new URLSearchParams(forAddress(this.spec, this.#settings));
-    const response = await fetch(`${this.spec.handout}?${query}`).catch(() => null);
-    if (response?.ok) {
-      saveFile("cpest-explorer.html", await response.blob());
-    } else {
-      const reason = response ? await response.text() : "The server does not answer.";
-      this.release({}, [`The handout could not be made. ${reason}`]);
-    }
   }
 
   /** @param {boolean} dragging */
@@ -189,22 +187,15 @@ class Explorer {
       this.context.textContent = spec.stories[state.story].context;
       this.pin.textContent = state.pinned ? "Unpin" : "Pin to compare";
       this.zoom.checked = state.zoom;
+      this.python.code.textContent = python(spec, state.scenario);
     }
 
     const messages = [...this.#messages, ...adjustments(spec, this.#settings, state.scenario)];
     /** @type {Block[]} */
     const blocks = messages.map((text) => ({ kind: "warning", text }));
-    const fit = fitOf(spec, state.scenario);
-    this.element.classList.toggle("cp-waiting", !fit);
-    if (!fit) {
-      const { label } = spec.rule.methods[state.scenario.method];
-      const when = spec.handout ? "when you let go" : "only in the dashboard";
-      show(this.notes, [...blocks, { kind: "info", text: `${label} is computed by Python, so it follows ${when}.` }]);
-      return;
-    }
-
+    const fit = estimate(state.scenario);
     const other = underOtherModel(spec, state.scenario);
-    const pinned = state.pinned && fitOf(spec, state.pinned);
+    const pinned = state.pinned && estimate(state.pinned);
     const ghosts = pinned ? [{ name: "Pinned", fit: pinned }] : [];
     this.sentence.textContent = sentence(spec, state, fit);
     this.chart.draw(fit, { dragging, zoom: state.zoom, other: other ?? undefined, ghosts });

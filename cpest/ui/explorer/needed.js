@@ -1,9 +1,8 @@
-/** How many examples a rule of a given true probability needs. `Scenario.growth` in Python does the same. */
+/** How many examples a rule of a given true probability needs. */
 
 import { evenlySpaced } from "../live/curves.js";
-import { estimate, isNoisy, LIVE_METHODS } from "../live/rule.js";
+import { estimate, isNoisy } from "../live/rule.js";
 import { number, percent } from "../live/wording.js";
-import { pinText } from "./settings.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Trace } from "../live/chart.js" */
@@ -13,13 +12,18 @@ import { pinText } from "./settings.js";
 
 /**
  * @typedef {object} Growth Each list has an entry without noise, and then one with it if there is any.
- * @property {(number | null)[]} needed Null where no n will do.
+ * @property {number[]} needed Infinity where no n will do.
+ * @property {number[] | null} byPrior The smaller n at which the posterior is sure, if that is the prior's doing.
  * @property {number[]} sizes
- * @property {(number | null)[][]} significance At each size.
+ * @property {number[][]} significance At each size.
+ * @property {number[][]} alone Likewise for the examples alone, if there is `byPrior`.
  */
 
 const MOST_EXAMPLES = 1e12;
-const SEARCHED = [...new Set(evenlySpaced(0, 12, 49).map((power) => Math.round(10 ** power)))];
+const LEAST_SHARE = 0.8; // Of the examples that would be needed alone. With fewer, the prior does the work.
+// The significance can dip at a small n, when a pole leaves the band, so small sizes are searched closely.
+const POWERS = [...evenlySpaced(0, 2.5, 51), ...evenlySpaced(3, 12, 19)];
+const SEARCHED = [...new Set(POWERS.map((power) => Math.round(10 ** power)))];
 
 /**
  * The significance after n examples, if the share recorded as right is the expected ψ + (1 − φ − ψ)·truth.
@@ -33,12 +37,12 @@ function significanceAt(scenario, truth, n) {
 }
 
 /**
- * The least n from which on the significance reaches the goal, or null if no n does.
+ * The least n from which on the significance reaches the goal, or Infinity if no n does.
  * @param {Scenario} scenario
  * @param {number} goal
  * @param {number} truth
  */
-export function examplesNeeded(scenario, goal, truth) {
+function examplesNeeded(scenario, goal, truth) {
   /** @param {number} n */
   const fallsShort = (n) => !(significanceAt(scenario, truth, n) >= goal);
   const last = SEARCHED.findLastIndex(fallsShort);
@@ -46,7 +50,7 @@ export function examplesNeeded(scenario, goal, truth) {
     return 1;
   }
   if (last === SEARCHED.length - 1) {
-    return null;
+    return Infinity;
   }
   let [tooFew, enough] = SEARCHED.slice(last, last + 2);
   while (enough - tooFew > 1) {
@@ -61,25 +65,27 @@ export function examplesNeeded(scenario, goal, truth) {
 }
 
 /**
- * Compute in the browser, or take Python's answer. Null while that answer has yet to come.
- * @param {Spec} spec
+ * A prior that is piled up near the truth can be sure with hardly an example, and noise, which mutes the examples,
+ * leaves it so. The examples are therefore also judged alone, under Laplace's flat prior.
  * @param {State} state
- * @returns {Growth | null}
+ * @returns {Growth}
  */
-export function growthOf(spec, { scenario, goal, truth }) {
-  if (!LIVE_METHODS.includes(scenario.method)) {
-    const given = spec.growth;
-    const isCurrent = given?.goal === goal && given.truth === truth && pinText(given.scenario) === pinText(scenario);
-    return isCurrent ? given.growth : null;
-  }
+export function growthOf({ scenario, goal, truth }) {
   const scenarios = [{ ...scenario, phi: 0, psi: 0 }];
   if (isNoisy(scenario)) {
     scenarios.push(scenario);
   }
-  const needed = scenarios.map((one) => examplesNeeded(one, goal, truth));
-  const largest = Math.max(scenario.n, 10, ...needed.map((n) => n ?? 0));
+  const flat = scenarios.map((one) => ({ ...one, method: "laplace" }));
+  const [own, alone] = [scenarios, flat].map((list) => list.map((one) => examplesNeeded(one, goal, truth)));
+  const isByPrior = own.some((n, index) => n < LEAST_SHARE * alone[index]) || (own[1] < own[0] && own[1] < alone[1]);
+  const needed = isByPrior ? own.map((n, index) => Math.max(n, alone[index])) : own;
+
+  const largest = Math.max(scenario.n, 10, ...needed.filter(Number.isFinite));
   const sizes = evenlySpaced(0, Math.min(Math.ceil(Math.log10(3 * largest)), 12), 60).map((power) => 10 ** power);
-  return { needed, sizes, significance: scenarios.map((one) => sizes.map((n) => significanceAt(one, truth, n))) };
+  /** @param {Scenario} one */
+  const curve = (one) => sizes.map((n) => significanceAt(one, truth, n));
+  const byPrior = isByPrior ? own : null;
+  return { needed, byPrior, sizes, significance: scenarios.map(curve), alone: isByPrior ? flat.map(curve) : [] };
 }
 
 /**
@@ -107,12 +113,13 @@ function whyNever(scenario, truth) {
  * @param {Growth} growth
  * @returns {Block[]}
  */
-export function neededText({ scenario, goal, truth }, { needed: [clean, noisy] }) {
+export function neededText({ scenario, goal, truth }, { needed, byPrior }) {
+  const [clean, noisy] = needed;
   /**
-   * @param {number | null} n
+   * @param {number} n
    * @param {Scenario} under
    */
-  const answer = (n, under) => (n === null ? whyNever(under, truth) : `it takes n = ${number(n)}`);
+  const answer = (n, under) => (n === Infinity ? whyNever(under, truth) : `it takes n = ${number(n)}`);
   const withoutNoise = answer(clean, { ...scenario, phi: 0, psi: 0 });
   let text = `Suppose the rule's true probability is ${number(truth)}. For a significance of ${percent(goal)}, `;
   if (isNoisy(scenario)) {
@@ -123,8 +130,18 @@ export function neededText({ scenario, goal, truth }, { needed: [clean, noisy] }
 
   /** @type {Block[]} */
   const blocks = [{ kind: "lead", text }];
+  if (byPrior) {
+    const early = byPrior.flatMap((n, index) => {
+      const when = isNoisy(scenario) ? [" without noise", " with the noise"][index] : "";
+      return n < needed[index] ? [`n = ${number(n)}${when}`] : [];
+    });
+    const warning =
+      `The posterior reaches the goal sooner, at ${early.join(" and at ")}, but it is sure only through its prior. ` +
+      "That is not enough data, so the answer above asks that the examples alone reach the goal too.";
+    blocks.push({ kind: "warning", text: warning });
+  }
   const isDiscarded = scenario.n > 0 && estimate({ ...scenario, method: "frequency" }).nStar === 0;
-  if (scenario.noiseModel === "winkler" && isDiscarded && noisy !== null) {
+  if (scenario.noiseModel === "winkler" && isDiscarded && noisy !== Infinity) {
     const warning =
       `If r/n stays at ${number(scenario.r / scenario.n, 3)}, no n will do: Winkler's model discards the evidence ` +
       "unless r/n is between ψ and 1 − φ.";
@@ -140,12 +157,12 @@ export function neededText({ scenario, goal, truth }, { needed: [clean, noisy] }
  * @param {State} state
  * @param {Growth} growth
  */
-export function growthFigure({ rule: { styles } }, { scenario, goal }, { sizes, significance }) {
+export function growthFigure({ rule: { styles } }, { scenario, goal }, { sizes, significance, alone }) {
   /**
    * @param {string} name
    * @param {Style} style
    * @param {number[]} x
-   * @param {(number | null)[]} y
+   * @param {number[]} y
    * @returns {Trace}
    */
   function line(name, { colour, dash }, x, y, width = 2.5) {
@@ -158,11 +175,15 @@ export function growthFigure({ rule: { styles } }, { scenario, goal }, { sizes, 
   if (significance.length > 1) {
     traces.push(line("With the noise", styles[scenario.noiseModel], sizes, significance[1]));
   }
+  alone.forEach((heights, index) => {
+    const { name, line: look } = traces[index];
+    traces.push(line(`${name}, examples alone`, { ...styles.guide, colour: look.color }, sizes, heights, 1.5));
+  });
   traces.push(line("Goal", styles.guide, [1, largest], [goal, goal], 1.5));
   if (scenario.n >= 1) {
     traces.push(line("n now", styles.truth, [scenario.n, scenario.n], [0, 1], 1.5));
   }
   const xaxis = { title: { text: "n: examples covered" }, type: "log", range: [0, Math.log10(largest)], dtick: 1 };
   const yaxis = { title: { text: "Significance" }, range: [0, 1.02] };
-  return { traces, layout: { xaxis, yaxis, margin: { l: 52, r: 24, t: 6, b: 44 } } };
+  return { traces, layout: { xaxis, yaxis } };
 }

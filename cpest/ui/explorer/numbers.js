@@ -1,9 +1,9 @@
-/** The tables and the formula under the chart. */
+/** The tables, the formula and the Python under the chart. */
 
 import { symbol } from "../live/parameter.js";
-import { isNoisy, likelihoodRatio, likelihoodRatioPValue } from "../live/rule.js";
+import { estimate, isNoisy, likelihoodRatio, likelihoodRatioPValue } from "../live/rule.js";
 import { fill, interval, number, percent, probability } from "../live/wording.js";
-import { fitOf, noiseSettings } from "./settings.js";
+import { noiseSettings } from "./settings.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Fit, Scenario } from "../live/rule.js" */
@@ -51,17 +51,11 @@ export function comparison(spec, now, pinned, convention) {
   const rows = Object.entries({ Now: now, Pinned: pinned }).map(([name, fit]) => {
     const { scenario } = fit;
     const model = isNoisy(scenario) ? `, ${spec.options.noise_model[scenario.noiseModel]}` : "";
-    const numbers = [scenario.r, scenario.n, scenario.prior, scenario.t].map((value) => number(value, 6));
-    return [
-      name,
-      ...numbers,
-      noiseText(scenario, convention) + model,
-      methodTitle(spec, scenario),
-      ...resultCells(fit),
-    ];
+    const [r, n, prior, t] = [scenario.r, scenario.n, scenario.prior, scenario.t].map((value) => number(value, 6));
+    const rule = `${r} of ${n}, P(C) = ${prior}, t = ${t}, ${noiseText(scenario, convention)}${model}`;
+    return [name, ...resultCells(fit), `${rule}, ${methodTitle(spec, scenario)}`];
   });
-  const columns = ["Scenario", "r", "n", "P(C)", "t", "Noise", "Estimator", ...RESULT_COLUMNS];
-  return { kind: "table", columns, rows, wordy: [5, 6] };
+  return { kind: "table", columns: ["Scenario", ...RESULT_COLUMNS, "Settings"], rows, wordy: [0, 4] };
 }
 
 /**
@@ -79,10 +73,7 @@ export function estimators(spec, scenario, rare) {
   const rows = names.map((method) => {
     const { label, summary, hasPosterior } = methods[method];
     const title = methodTitle(spec, { ...scenario, method });
-    const fit = fitOf(spec, { ...scenario, method });
-    if (!fit) {
-      return [title, "…", "…", "…", "…", summary];
-    }
+    const fit = estimate({ ...scenario, method });
     const note = hasPosterior ? notes[fit.case] : "";
     if (note) {
       labelsByNote.set(note, [...(labelsByNote.get(note) ?? []), label]);
@@ -92,7 +83,7 @@ export function estimators(spec, scenario, rare) {
 
   const columns = ["Estimator", "n₀", ...RESULT_COLUMNS, "Idea"];
   /** @type {Block[]} */
-  const blocks = [{ kind: "table", columns, rows, wordy: [0, 5], marked: names.indexOf(scenario.method) }];
+  const blocks = [{ kind: "table", columns, rows, wordy: [0, 5], marked: [[names.indexOf(scenario.method), 0]] }];
   if (!rare) {
     const text =
       "n₀ is the weight of the prior, in examples. A dash: no posterior, so no n₀, interval or significance.";
@@ -186,4 +177,24 @@ export function workings(spec, fit, threshold) {
     { kind: "plain", text: `Does the rule differ from P(C) at all? ${differs}` },
     { kind: "plain", text: `Is the estimate reliable? ${reliable}` },
   ];
+}
+
+/**
+ * The Python that gives a scenario's numbers.
+ * @param {Spec} spec
+ * @param {Scenario} scenario
+ */
+export function python(spec, scenario) {
+  const { r, n, prior, phi, psi, t, method, noiseModel, m, total, domainSize } = scenario;
+  /** @type {Record<string, number>} */
+  const values = { m, total, domain_size: domainSize };
+  const own = spec.rule.methods[method].parameters.map((name) => `${name}=${values[name]}`);
+  const keywords = [`method='${method}'`, `t=${t}`, ...own];
+  if (isNoisy(scenario)) {
+    keywords.push(`noise=${phi === psi ? phi : `(${phi}, ${psi})`}`, `noise_model='${noiseModel}'`);
+  }
+  return `import cpest
+
+e = cpest.estimate(${r}, ${n}, ${prior}, ${keywords.join(", ")})
+print(e.value, e.significance, e.interval(0.95), cpest.likelihood_ratio(${r}, ${n}, ${prior}))`;
 }

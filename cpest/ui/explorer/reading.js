@@ -2,9 +2,8 @@
 
 import { curveOf } from "../live/curves.js";
 import { Density } from "../live/distributions.js";
-import { isNoisy } from "../live/rule.js";
+import { estimate, isNoisy } from "../live/rule.js";
 import { interval, number, percent, probability } from "../live/wording.js";
-import { fitOf } from "./settings.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Curve } from "../live/curves.js" */
@@ -13,6 +12,7 @@ import { fitOf } from "./settings.js";
 
 const NEEDLE = 0.01; // A 95% interval narrower than this is hard to see without zooming.
 const POLE_WIDTH = 0.001;
+const PEAK_WIDTH = 0.02;
 
 /**
  * @param {Scenario} scenario
@@ -60,7 +60,7 @@ export function underOtherModel(spec, scenario) {
   if (!isNoisy(scenario) || !spec.rule.methods[scenario.method].hasPosterior) {
     return null;
   }
-  return fitOf(spec, { ...scenario, noiseModel: scenario.noiseModel === "exact" ? "winkler" : "exact" });
+  return estimate({ ...scenario, noiseModel: scenario.noiseModel === "exact" ? "winkler" : "exact" });
 }
 
 /**
@@ -109,13 +109,26 @@ function poleRemark(posterior, curve, end) {
 }
 
 /**
- * @param {number} mean
+ * The top of the curve that has the most mass around it. The highest point will not do, since a thin pole is higher.
+ * @param {Density} posterior
  * @param {Curve} curve
  */
-function peakRemark(mean, curve) {
-  const { x, y } = curve;
-  const humps = y.filter((height, index) => y[index - 1] < height && height > y[index + 1]);
-  const peak = x[y.indexOf(Math.max(...(humps.length > 0 ? humps : y)))];
+function peakOf(posterior, { x, y }) {
+  const tops = x.filter((_, index) => y[index] >= (y[index - 1] ?? 0) && y[index] >= (y[index + 1] ?? 0));
+  const masses = tops.map((p) => {
+    const low = Math.min(Math.max(p - PEAK_WIDTH / 2, 0), 1 - PEAK_WIDTH);
+    return posterior.mass(low, low + PEAK_WIDTH);
+  });
+  return tops[masses.indexOf(Math.max(...masses))];
+}
+
+/**
+ * @param {Density} posterior
+ * @param {Curve} curve
+ */
+function peakRemark(posterior, curve) {
+  const [{ mean }, { y }] = [posterior, curve];
+  const peak = peakOf(posterior, curve);
   if (Math.abs(peak - mean) < 0.01 || Math.min(...y) > 0.99 * Math.max(...y)) {
     return "";
   }
@@ -152,6 +165,6 @@ export function remarks(fit, zoom) {
         `Its mean is ${number(priorMean)}, but it leaves wide open that the rule is nearly always right, or wrong.`,
     );
   }
-  texts.push(peakRemark(fit.value, curve), poleRemark(posterior, curve, 0), poleRemark(posterior, curve, 1));
+  texts.push(peakRemark(posterior, curve), poleRemark(posterior, curve, 0), poleRemark(posterior, curve, 1));
   return texts.filter(Boolean).map((text) => ({ kind: "small", text }));
 }

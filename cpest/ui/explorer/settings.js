@@ -1,14 +1,13 @@
-/** The Explorer's address, read into a scenario. settings.py reads it the same way. */
+/** The Explorer's address, read into a scenario. */
 
 import { fault, tidy } from "../live/parameter.js";
-import { estimate, LIVE_METHODS } from "../live/rule.js";
+import { LIVE_METHODS } from "../live/rule.js";
 import { number } from "../live/wording.js";
 
 /** @import { RuleSpec } from "../live/density.js" */
 /** @import { Settings } from "../live/entry.js" */
 /** @import { Parameter } from "../live/parameter.js" */
-/** @import { Choice, Fit, Scenario } from "../live/rule.js" */
-/** @import { Growth } from "./needed.js" */
+/** @import { Scenario } from "../live/rule.js" */
 
 /**
  * @typedef {{title: string, rule: string, example: string, context: string, settings: Settings}} Story
@@ -19,8 +18,6 @@ import { number } from "../live/wording.js";
  * @property {Record<string, Record<string, string>>} options For each choice, its labels by name; the default first.
  * @property {Record<string, Story>} stories
  * @property {Record<string, string>} formulas The lines that all estimators share.
- * @property {{scenario: Scenario, choice: Choice}[]} answers Python's, for estimators that are not live.
- * @property {{scenario: Scenario, truth: number, goal: number, growth: Growth} | null} growth Likewise.
  * @property {string} handout The address that makes a handout, where there is a server.
  *
  * @typedef {ReturnType<typeof read>} State
@@ -29,12 +26,24 @@ import { number } from "../live/wording.js";
 export const NOISE_SETTINGS = ["noise", "phi", "psi"];
 
 /**
+ * Leave out any estimator that Python has and rule.js has not.
+ * @param {Spec} spec
+ * @returns {Spec}
+ */
+export function withLiveMethods(spec) {
+  /** @type {<Value>(byName: Record<string, Value>) => Record<string, Value>} */
+  const live = (byName) => Object.fromEntries(Object.entries(byName).filter(([name]) => LIVE_METHODS.includes(name)));
+  const rule = { ...spec.rule, methods: live(spec.rule.methods) };
+  return { ...spec, rule, options: { ...spec.options, method: live(spec.options.method) } };
+}
+
+/**
  * The parameter behind a setting. Under Quinlan's convention, `noise` is twice the chance of a flip.
  * @param {Spec} spec
  * @param {Settings} settings
  * @param {string} name
  */
-export function parameterOf(spec, settings, name) {
+function parameterOf(spec, settings, name) {
   return spec.parameters[name === "noise" && settings.convention === "quinlan" ? "redrawn" : name];
 }
 
@@ -229,18 +238,4 @@ function pinnedScenario(spec, text) {
   }
   const [r, n, prior, phi, psi, t, m, domainSize, total] = texts.map(Number);
   return r <= n && phi + psi < 1 ? { r, n, prior, phi, psi, t, method, noiseModel, m, total, domainSize } : null;
-}
-
-/**
- * Estimate in the browser, or from Python's answer. Null while that answer has yet to come.
- * @param {Spec} spec
- * @param {Scenario} scenario
- * @returns {Fit | null}
- */
-export function fitOf(spec, scenario) {
-  if (LIVE_METHODS.includes(scenario.method)) {
-    return estimate(scenario);
-  }
-  const answer = spec.answers.find((given) => pinText(given.scenario) === pinText(scenario));
-  return answer ? estimate(scenario, answer.choice) : null;
 }

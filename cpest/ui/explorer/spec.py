@@ -1,22 +1,38 @@
 """What explorer.js needs to know from Python, as plain data."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Iterable
+from dataclasses import asdict, replace
 from typing import Any
 from urllib.parse import parse_qsl
 
-from cpest.common.errors import InputError, listed, quoted
+from cpest.common import parameters as p
+from cpest.common.errors import InputError, listed, plain, quoted
 from cpest.rules.estimation import formula
-from cpest.rules.estimation.methods import METHODS
-from cpest.rules.estimation.scenario import Scenario
-from cpest.ui.explorer.settings import PARAMETERS, REDRAWN, Address, options
+from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, labels
+from cpest.rules.estimation.noise import MODELS
 from cpest.ui.explorer.stories import STORIES, Story
 from cpest.ui.live.spec import parameter_spec, rule_spec
 
-ENTRY = "explorer/explorer.js"
-# The estimators that live/rule.js computes. Any other is drawn from Python's answer, on release.
-LIVE_METHODS = ("frequency", "corrected", "laplace", "unit", "sqrt", "m", "pseudo-bayes", "domain")
+EXPLORER = "explorer/explorer.js"
+REDRAWN = p.NOISE.but(
+    label="η: labels redrawn",
+    high=1,
+    slider=(0, 0.9),
+    help="The chance that a training label was drawn at random, which flips it half the time.",
+)
+TRUTH = p.TRUTH.but(help="The rule's true probability, which stays the same with and without noise. It starts at r/n.")
+RULE = (p.R, p.N, p.PRIOR, p.NOISE, p.PHI, p.PSI, p.T, p.M, p.TOTAL, p.DOMAIN_SIZE)
+PARAMETERS = {parameter.name: parameter for parameter in (*RULE, p.THRESHOLD, p.GOAL, TRUTH)}
+# Each choice's labels by name, with the default first.
+OPTIONS = {
+    "method": {DEFAULT_METHOD: METHODS[DEFAULT_METHOD].label} | labels(),
+    "noise_model": MODELS,
+    "convention": {"flip": "η flips a label", "quinlan": "Quinlan's: η redraws a label", "apart": "φ and ψ apart"},
+    "view": {"details": "The numbers", "needed": "Examples needed"},
+    "zoom": {"0": "no", "1": "yes"},
+    "sweep": {name: name for name in ("", "r", "n", "prior", "noise", "t", "m")},
+}
+PINNED = ["r", "n", "prior", "phi", "psi", "t", "method", "noise_model", "m", "domain_size", "total"]
 FORMULAS = {
     "exactPosterior": "\n".join(formula.EXACT_POSTERIOR),
     "betaPosterior": "\n".join(formula.BETA_POSTERIOR),
@@ -25,113 +41,76 @@ FORMULAS = {
     "significance": formula.SIGNIFICANCE,
 }
 
+Scenarios = Iterable[tuple[str, str]]
+"""A teacher's own scenarios: each has a title, and a link to the Explorer or just its settings, such as r=7&n=9."""
 
-def explorer_spec(
-    scenarios: Mapping[str, str] | None = None, address: Address | None = None, handout: str = ""
-) -> dict[str, Any]:
-    """Describe the Explorer for explorer.js.
+
+def explorer_spec(scenarios: Scenarios = (), handout: str = "") -> dict[str, Any]:
+    """Describe the Explorer, as the `Spec` of settings.js.
 
     Parameters
     ----------
     scenarios
-        A teacher's own, listed after the stories: each title with its settings, or with a whole link.
-    address
-        The settings at which Python answers for the estimators that are not live. Without it, those are left out.
+        They are listed after the stories. A faulty one raises `InputError`.
     handout
         The address that makes a handout, where there is a server.
 
-    Returns
-    -------
-    dict
-        The `Spec` of settings.js.
-
     Examples
     --------
-    >>> explorer_spec({"Week 2": "r=7&n=9"})["stories"]["own-1"]["settings"]
+    >>> explorer_spec([("Week 2", "r=7&n=9")])["stories"]["own-1"]["settings"]
     {'r': '7', 'n': '9'}
     """
-    stories = dict(STORIES)
-    for position, (title, link) in enumerate((scenarios or {}).items(), 1):
-        stories[f"own-{position}"] = _teachers_story(title, link)
+    stories, titles = dict(STORIES), []
+    for title, link in scenarios:
+        if not title.strip():
+            raise InputError("A scenario needs a title.")
+        if title in titles:
+            raise InputError(f"Two scenarios have the title {quoted(title)}.")
+        titles.append(title)
+        try:
+            stories[f"own-{len(titles)}"] = _teachers_story(title, link)
+        except InputError as error:
+            raise InputError(f"The scenario {quoted(title)}: {error}") from None
 
-    rule = rule_spec()
-    choices = options() | {"story": {name: story.title for name, story in stories.items()}}
-    if address is None:
-        rule["methods"] = {name: method for name, method in rule["methods"].items() if name in LIVE_METHODS}
-        choices["method"] = {name: label for name, label in choices["method"].items() if name in LIVE_METHODS}
     parameters = PARAMETERS | {"redrawn": REDRAWN}
     return {
-        "rule": rule,
+        "rule": rule_spec(),
         "parameters": {key: parameter_spec(parameter) for key, parameter in parameters.items()},
-        "options": choices,
+        "options": OPTIONS | {"story": {name: story.title for name, story in stories.items()}},
         "stories": {name: asdict(story) for name, story in stories.items()},
         "formulas": FORMULAS,
-        "answers": _answers(address) if address else [],
-        "growth": _growth(address) if address else None,
         "handout": handout,
     }
 
 
 def _teachers_story(title: str, link: str) -> Story:
+    """Make a story with a link's settings, and with the words that the Explorer shows at that link."""
     settings = dict(parse_qsl(link.rpartition("?")[2]))
-    settings.pop("story", None)
-    known = [*PARAMETERS, *options(), "pin"]
-    unknown = [name for name in settings if name not in known]
-    address = Address(settings)
-    place = f"The scenario {quoted(title)}"
     if not settings:
-        raise InputError(f"{place} has no settings. Give the Explorer's address, or settings such as r=7&n=9.")
-    if unknown:
-        raise InputError(f"{place} sets {listed(unknown)}, but the Explorer's settings are {listed(known, 30)}.")
-    if address.faults:
-        raise InputError(f"{place}: {address.faults[0].partition(' The default')[0]}")
-    if address.value("r") > address.value("n") and "r" in settings:
-        raise InputError(f"{place}: r = {settings['r']} is greater than n = {address.value('n'):g}.")
-    if "pin" in settings and address.pinned is None:
-        raise InputError(f"{place}: pin = {quoted(settings['pin'])} is not a scenario.")
-    return Story(title, settings=settings)
+        raise InputError("it has no settings. Give the Explorer's address, or settings such as r=7&n=9.")
+    story = settings.pop("story", "any" if {"r", "n", "prior"} & set(settings) else "spam")
+    _check({name: text for name, text in settings.items() if name != "pin"})
+    if "pin" in settings:
+        try:
+            _check(dict(zip(PINNED, settings["pin"].split("_"), strict=True)) | {"convention": "apart"})
+        except ValueError:
+            raise InputError(f"pin = {quoted(settings['pin'])} is not a scenario.") from None
+    return replace(STORIES.get(story, STORIES["any"]), title=title, settings=settings)
 
 
-def scenario_spec(scenario: Scenario) -> dict[str, Any]:
-    """Describe a scenario for live/rule.js."""
-    spec = asdict(scenario)
-    spec["noiseModel"] = spec.pop("noise_model")
-    spec["domainSize"] = spec.pop("domain_size")
-    return spec
-
-
-def _answers(address: Address) -> list[dict[str, Any]]:
-    """Apply each estimator that is not live: to the rule under both noise models, and to the pinned rule."""
-    now = address.scenario
-    scenarios = [now.but(method=name) for name in METHODS]
-    scenarios.append(now.but(noise_model=now.other_model))
-    if address.pinned:
-        scenarios.append(address.pinned)
-    return [
-        {"scenario": scenario_spec(scenario), "choice": _choice(scenario)}
-        for scenario in scenarios
-        if scenario.method not in LIVE_METHODS
-    ]
-
-
-def _choice(scenario: Scenario) -> dict[str, object]:
-    """Give the estimator's prior, which fixes its posterior; or its value, if it has no prior."""
-    method, result = METHODS[scenario.method], scenario.estimate()
-    if not method.has_posterior:
-        return {"value": result.value}
-    prior_mean = scenario.prior if method.prior_mean is None else method.prior_mean
-    return {"n0": "Infinity" if math.isinf(result.n0) else result.n0, "priorMean": prior_mean}
-
-
-def _growth(address: Address) -> dict[str, Any] | None:
-    scenario, goal = address.scenario, address.value("goal")
-    if address.option("view") != "needed" or scenario.method in LIVE_METHODS:
-        return None
-    growth = scenario.growth(goal, address.truth)
-    significance = [[None if math.isnan(value) else value for value in line.tolist()] for line in growth.significance]
-    return {
-        "scenario": scenario_spec(scenario),
-        "goal": goal,
-        "truth": address.truth,
-        "growth": {"needed": growth.needed, "sizes": growth.sizes.tolist(), "significance": significance},
-    }
+def _check(settings: dict[str, str]) -> None:
+    """Refuse any setting that the Explorer would replace by its default."""
+    values = {name: parameter.default for name, parameter in PARAMETERS.items()}
+    for name, text in settings.items():
+        if name in OPTIONS:
+            p.one_of(name, text, OPTIONS[name])
+        elif name in PARAMETERS:
+            parameter = REDRAWN if name == "noise" and settings.get("convention") == "quinlan" else PARAMETERS[name]
+            values[name] = parameter.but(name=parameter.label.partition(":")[0]).number(text)
+        else:
+            known = listed([*PARAMETERS, *OPTIONS, "story", "pin"], 30)
+            raise InputError(f"it sets {quoted(name)}, but the Explorer's settings are {known}.")
+    if "r" in settings and values["r"] > values["n"]:
+        raise InputError(f"r = {plain(values['r'])} is greater than n = {plain(values['n'])}.")
+    if settings.get("convention") == "apart" and values["phi"] + values["psi"] >= 1:
+        raise InputError(f"φ + ψ must be below 1, but φ = {plain(values['phi'])} and ψ = {plain(values['psi'])}.")

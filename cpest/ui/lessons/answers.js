@@ -10,11 +10,12 @@
  *
  * @typedef {object} Work What a student did in one lesson.
  * @property {string[]} prompts Of the guess and then the exercises. If a lesson's questions change, it starts afresh.
- * @property {string} guess
+ * @property {string} guess The latest.
+ * @property {string[]} [earlier] The guesses before it.
  * @property {Attempts[]} exercises
  */
 
-const STORE = "cpest-answers";
+export const STORE = "cpest-answers";
 
 /** @param {Lesson} lesson */
 function promptsOf(lesson) {
@@ -33,6 +34,24 @@ function outcomeOf({ tries, right, shown }) {
   return `${tried} ${shown ? "Looked at the answer." : "Not right yet."}`;
 }
 
+/**
+ * A 32-bit FNV-1a hash of a text's lines, by which ui/marks/hand_in.py notices an edit. It is no signature.
+ * @param {string[]} lines
+ */
+function checksum(lines) {
+  let hash = 0x811c9dc5;
+  for (const byte of new TextEncoder().encode(lines.join("").replace(/\s/g, ""))) {
+    hash = Math.imul(hash ^ byte, 0x01000193);
+  }
+  return (hash >>> 0).toString(16).padStart(8, "0");
+}
+
+/** @param {Attempts} attempts */
+function isFinished({ right, shown }) {
+  return right || shown;
+}
+
+/** Another tab may change the answers at any time, so each use reads them afresh. */
 export class Answers {
   /** @type {Record<string, Work>} */
   #lessons = {};
@@ -40,7 +59,7 @@ export class Answers {
   kept = true;
 
   constructor() {
-    this.#lessons = this.#stored();
+    this.#read();
   }
 
   /**
@@ -49,38 +68,48 @@ export class Answers {
    * @param {Lesson} lesson
    */
   workOn(address, lesson) {
-    const work = this.#lessons[address];
+    const work = this.#read()[address];
     return work && String(work.prompts) === String(promptsOf(lesson)) ? work : null;
   }
 
   /**
+   * Store a guess. Any earlier guess, and the exercises, stay.
    * @param {string} address
    * @param {Lesson} lesson
    * @param {string} guess
    */
-  start(address, lesson, guess) {
-    const exercises = lesson.exercises.map(() => ({ tries: [], right: false, shown: false }));
-    this.#lessons[address] = { prompts: promptsOf(lesson), guess, exercises };
-    this.save(address);
+  guess(address, lesson, guess) {
+    const work = this.workOn(address, lesson);
+    const exercises = work?.exercises ?? lesson.exercises.map(() => ({ tries: [], right: false, shown: false }));
+    const earlier = work ? [...(work.earlier ?? []), work.guess] : [];
+    this.#lessons[address] = { prompts: promptsOf(lesson), guess, earlier, exercises };
+    this.#write();
   }
 
   /**
-   * Store the work on one lesson, beside whatever another tab has stored for the others.
+   * Change the attempts at an exercise, unless it is finished, and return them.
    * @param {string} address
+   * @param {Work} shown The work as the page shows it, which holds if another tab has cleared the answers.
+   * @param {number} place
+   * @param {(attempts: Attempts) => void} change
    */
-  save(address) {
-    this.#lessons = { ...this.#lessons, ...this.#stored(), [address]: this.#lessons[address] };
-    this.#store();
+  record(address, shown, place, change) {
+    const attempts = (this.#read()[address] ??= shown).exercises[place];
+    if (!isFinished(attempts)) {
+      change(attempts);
+      this.#write();
+    }
+    return attempts;
   }
 
   clear() {
     this.#lessons = {};
-    this.#store();
+    this.#write();
   }
 
   /** @param {string} address */
   isDone(address) {
-    return this.#lessons[address]?.exercises.every(({ right, shown }) => right || shown) ?? false;
+    return this.#read()[address]?.exercises.every(isFinished) ?? false;
   }
 
   /**
@@ -89,41 +118,43 @@ export class Answers {
    * @param {string} name
    */
   report(contents, name) {
-    const attempts = contents.flatMap(({ address }) => this.#lessons[address]?.exercises ?? []);
+    const lessons = this.#read();
+    const attempts = contents.flatMap(({ address }) => lessons[address]?.exercises ?? []);
     const right = attempts.filter((exercise) => exercise.right);
     const atOnce = right.filter((exercise) => exercise.tries.length === 1);
     const lines = [
       `cpest lessons: the answers of ${name}`,
-      `Saved: ${new Date().toString()}`,
+      `Saved: ${new Date().toISOString()}`,
       `Lessons done: ${contents.filter(({ address }) => this.isDone(address)).length} of ${contents.length}`,
       `Exercises right: ${right.length}, of which at the first try: ${atOnce.length}`,
     ];
     contents.forEach(({ address, title }, place) => {
-      const work = this.#lessons[address];
+      const work = lessons[address];
       lines.push("", `${place + 1}. ${title}`);
       if (!work) {
         lines.push("Not started.");
         return;
       }
-      lines.push(`Guess: ${work.prompts[0]}`, `  Guessed: ${work.guess}`);
+      lines.push(`Guess: ${work.prompts[0]}`, `  Guessed: ${[...(work.earlier ?? []), work.guess].join("; ")}`);
       work.exercises.forEach((exercise, index) => {
         lines.push(`Exercise ${index + 1}: ${work.prompts[index + 1]}`, `  ${outcomeOf(exercise)}`);
       });
     });
-    return `${lines.join("\n")}\n`;
+    return `${lines.join("\n")}\n\nCheck: ${checksum(lines)}\n`;
   }
 
-  /** @returns {Record<string, Work>} */
-  #stored() {
+  #read() {
     try {
-      return JSON.parse(localStorage.getItem(STORE) ?? "{}");
+      if (this.kept) {
+        this.#lessons = JSON.parse(localStorage.getItem(STORE) ?? "{}");
+      }
     } catch {
       this.kept = false;
-      return {};
     }
+    return this.#lessons;
   }
 
-  #store() {
+  #write() {
     try {
       localStorage.setItem(STORE, JSON.stringify(this.#lessons));
     } catch {

@@ -1,8 +1,8 @@
 /** Works out a lesson's view from its controls' values. formula.py writes the formulas. */
 
 import { estimate, likelihoodRatio, likelihoodRatioPValue } from "../live/rule.js";
+import { threeVariables } from "../live/three_variables.js";
 import { interval, percent, probability } from "../live/wording.js";
-import { threeVariables } from "./three_variables.js";
 
 /** @import { Fit } from "../live/rule.js" */
 /** @import { Lesson, Values, View } from "./spec.js" */
@@ -23,6 +23,7 @@ const OPERATIONS = {
   divide: (one, other) => one / other,
   power: (base, exponent) => base ** exponent,
   abs: Math.abs,
+  round: Math.round,
   less: (one, other) => one < other,
   equal: (one, other) => one === other,
   both: (one, other) => one && other,

@@ -33,6 +33,9 @@ class Formula:
     def __rsub__(self, other: float) -> "Formula":
         return Formula("subtract", other, self)
 
+    def __mul__(self, other: "Value") -> "Formula":
+        return Formula("multiply", self, other)
+
     def __rmul__(self, other: float) -> "Formula":
         return Formula("multiply", other, self)
 
@@ -47,6 +50,9 @@ class Formula:
 
     def __abs__(self) -> "Formula":
         return Formula("abs", self)
+
+    def __round__(self) -> "Formula":
+        return Formula("round", self)
 
     def __lt__(self, other: "Value") -> "Formula":
         return Formula("less", self, other)

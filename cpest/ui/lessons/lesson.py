@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from cpest.ui.lessons.formula import as_json
@@ -35,6 +36,11 @@ class Lesson:
     ahead: Ahead | None = None
     view: View | Ahead
     exercises: Sequence[Question]
+
+    @property
+    def questions(self) -> list[Question]:
+        """The guess, and then the exercises."""
+        return [self.guess, *self.exercises]
 
     def spec(self) -> dict[str, Any]:
         """Describe the lesson for player.js."""
@@ -71,7 +77,7 @@ class Chapter:
         """Decorate a function that builds a lesson, to add it to the chapter at `?lesson=address`."""
 
         def add(build: Builder) -> Builder:
-            self.entries[address] = Entry(self.title, title, build)
+            self.entries[address] = Entry(self.title, title, cache(build))
             return build
 
         return add

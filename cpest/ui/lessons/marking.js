@@ -1,20 +1,17 @@
 /** Whether an answer is right, and what to tell the student. An answer is the text that was typed or chosen. */
 
+import { numberIn } from "../live/parameter.js";
 import { number } from "../live/wording.js";
 
 /** @import { NumberQuestion, Question } from "./spec.js" */
 
 /**
- * The number in a typed answer, which may have a decimal comma, and the question's unit after it.
+ * The number in a typed answer, in the question's unit. A probability may be typed as 55% or 11/20.
  * @param {NumberQuestion} question
  * @param {string} given
  */
-export function numberIn({ unit }, given) {
-  const text = given.replace(unit, "").trim();
-  if (/^[1-9]\d{0,2}(,\d{3})+$/.test(text)) {
-    return Number(text.replaceAll(",", "")); // As the lessons write a thousand.
-  }
-  return text === "" ? NaN : Number(text.replace(",", "."));
+export function valueOf({ unit, limits: [, high] }, given) {
+  return numberIn(given, high, unit === "%" || high === 1 ? high : undefined);
 }
 
 /**
@@ -27,12 +24,12 @@ export function refusal(question, given) {
     return given === "" ? "Choose an answer first." : "";
   }
   const [low, high] = question.limits;
-  const value = numberIn(question, given);
+  const value = valueOf(question, given);
   if (!(value >= low && value <= high)) {
     return `Type a number from ${number(low)} to ${number(high)}.`;
   }
-  if (question.unit === "%" && value > 0 && value < 1 && !given.includes("%")) {
-    return `This asks for a percentage. Type ${number(100 * value)}, or ${value}% if you do mean so little.`;
+  if (question.unit === "%" && value > 0 && value <= 1 && !/[%/]/.test(given)) {
+    return `This asks for a percentage. Type ${number(100 * value)}%, or ${value}% if you do mean so little.`;
   }
   return "";
 }
@@ -45,7 +42,7 @@ export function isRight(question, given) {
   if (question.kind === "ChoiceQuestion") {
     return given === rightAnswer(question);
   }
-  return Math.abs(numberIn(question, given) - question.answer) <= question.tolerance + 1e-9;
+  return Math.abs(valueOf(question, given) - question.answer) <= question.tolerance + 1e-9;
 }
 
 /** @param {Question} question */
@@ -62,7 +59,7 @@ export function rightAnswer(question) {
  * @param {string} given
  */
 export function tidied(question, given) {
-  return question.kind === "ChoiceQuestion" ? given : numberIn(question, given) + question.unit;
+  return question.kind === "ChoiceQuestion" ? given : Number(valueOf(question, given).toPrecision(6)) + question.unit;
 }
 
 /**
@@ -74,5 +71,5 @@ export function objection(question, given) {
   if (question.kind === "ChoiceQuestion") {
     return `Not quite. ${new Map(question.options).get(given) ?? ""}`.trim();
   }
-  return `${numberIn(question, given) > question.answer ? "Too high." : "Too low."} ${question.hint}`.trim();
+  return `${valueOf(question, given) > question.answer ? "Too high." : "Too low."} ${question.hint}`.trim();
 }

@@ -2,7 +2,8 @@
 
 import { show } from "../live/blocks.js";
 import { element } from "../live/dom.js";
-import { Answers } from "./answers.js";
+import { handoutButton } from "../live/handout.js";
+import { Answers, STORE } from "./answers.js";
 import { exerciseForm, guessForm, guessOutcome } from "./questions.js";
 import { contentsList, handInForm } from "./sidebar.js";
 import { Stage } from "./stage.js";
@@ -13,6 +14,14 @@ import { Stage } from "./stage.js";
 
 const answers = new Answers();
 
+/**
+ * The lesson that an address names. Stored links to "three-of-three" name only its controls.
+ * @param {Settings} settings
+ */
+function namedIn(settings) {
+  return settings.lesson ?? ("n" in settings || "prior" in settings ? "three-of-three" : undefined);
+}
+
 class Player {
   /** @type {Record<string, Lesson>} The dashboard sends one lesson at a time, and they are kept as they come. */
   #lessons = {};
@@ -22,6 +31,17 @@ class Player {
   #stage = null;
   #address = "";
   #waiting = false;
+  /** The work on the open lesson, as it is shown. */
+  #shown = "";
+
+  /** @param {StorageEvent} event Another tab has changed the answers. */
+  #followOtherTab = ({ key }) => {
+    if (key === STORE && !this.#waiting && JSON.stringify(this.#work()) !== this.#shown) {
+      this.#show();
+    } else {
+      this.#showContents();
+    }
+  };
 
   /**
    * @param {HTMLElement} root
@@ -37,9 +57,11 @@ class Player {
     this.body = element("div");
     const handIn = handInForm(this.course.contents, answers, () => this.#show());
     const lesson = element("article", {}, this.notes, this.heading, this.body);
-    const sidebar = element("aside", {}, this.contents, handIn);
+    const handout = handoutButton(this.course.handout, () => ({ ...this.#settings, lesson: this.#address }));
+    const sidebar = element("aside", {}, this.contents, handIn, handout);
     root.replaceChildren(element("div", { class: "cp-columns cp-lessons" }, lesson, sidebar));
     this.update({ spec, settings });
+    addEventListener("storage", this.#followOtherTab);
   }
 
   /** @param {{spec: Course, settings: Settings}} given */
@@ -47,7 +69,7 @@ class Player {
     Object.assign(this.#lessons, spec.lessons);
     this.#settings = settings;
     const addresses = this.course.contents.map((entry) => entry.address);
-    let address = settings.lesson ?? addresses[0];
+    let address = namedIn(settings) ?? addresses[0];
     this.notes.replaceChildren();
     if (!addresses.includes(address)) {
       show(this.notes, [{ kind: "warning", text: `There is no lesson '${address}', so this is the first one.` }]);
@@ -62,6 +84,7 @@ class Player {
   }
 
   destroy() {
+    removeEventListener("storage", this.#followOtherTab);
     this.#stage?.destroy();
     this.root.replaceChildren();
   }
@@ -72,8 +95,7 @@ class Player {
    * @param {Settings} controls
    */
   #release(address, controls) {
-    const isFirst = address === this.course.contents[0].address;
-    this.#settings = isFirst ? controls : { lesson: address, ...controls };
+    this.#settings = { lesson: address, ...controls };
     this.onRelease(this.#settings);
   }
 
@@ -95,7 +117,11 @@ class Player {
     this.contents.replaceChildren(...list);
   }
 
-  #show() {
+  #work() {
+    return answers.workOn(this.#address, this.#lessons[this.#address]);
+  }
+
+  #show(guessAgain = false) {
     const { contents } = this.course;
     const place = contents.findIndex((entry) => entry.address === this.#address);
     const lesson = this.#lessons[this.#address];
@@ -108,15 +134,16 @@ class Player {
       this.body.replaceChildren(element("p", { role: "status" }, "Preparing the lesson…"));
       return;
     }
-    const work = answers.workOn(this.#address, lesson);
-    const parts = work ? this.#afterGuess(lesson, work) : this.#beforeGuess(lesson);
+    const work = this.#work();
+    this.#shown = JSON.stringify(work);
+    const parts = work && !guessAgain ? this.#afterGuess(lesson, work) : this.#beforeGuess(lesson);
     this.body.replaceChildren(...parts, this.#steps(place));
   }
 
   /** @param {Lesson} lesson */
   #beforeGuess(lesson) {
     const form = guessForm(lesson.guess, (given) => {
-      answers.start(this.#address, lesson, given);
+      answers.guess(this.#address, lesson, given);
       this.#show();
       /** @type {HTMLElement | null} */ (this.body.querySelector(".cp-outcome"))?.focus();
     });
@@ -134,16 +161,22 @@ class Player {
   #afterGuess(lesson, work) {
     this.#stage = new Stage(lesson, this.course, (controls) => this.#release(this.#address, controls));
     this.#stage.set(this.#settings);
-    const answered = () => {
-      answers.save(this.#address);
-      this.#showContents();
+    const exercises = lesson.exercises.map((question, place) => {
+      const form = exerciseForm(question, work.exercises[place], (change) => {
+        const attempts = answers.record(this.#address, work, place, change);
+        this.#shown = JSON.stringify(this.#work());
+        this.#showContents();
+        return attempts;
+      });
+      return element("li", {}, form);
+    });
+    const guessAgain = () => {
+      this.#show(true);
+      this.body.querySelector("input")?.focus();
     };
-    const exercises = lesson.exercises.map((question, place) =>
-      element("li", {}, exerciseForm(question, work.exercises[place], answered)),
-    );
     return [
       element("p", { class: "cp-plain" }, lesson.guess.prompt),
-      guessOutcome(lesson.guess, work.guess),
+      guessOutcome(lesson.guess, work.guess, guessAgain),
       element("p", { class: "cp-plain" }, element("b", {}, "Try it. "), lesson.task),
       this.#stage.element,
       element("h3", {}, "Check yourself"),

@@ -2,7 +2,7 @@
 
 import { element, uniqueId } from "../live/dom.js";
 import { number } from "../live/wording.js";
-import { isRight, numberIn, objection, refusal, rightAnswer, tidied } from "./marking.js";
+import { isRight, objection, refusal, rightAnswer, tidied, valueOf } from "./marking.js";
 
 /** @import { Attempts } from "./answers.js" */
 /** @import { NumberQuestion, Question } from "./spec.js" */
@@ -68,7 +68,7 @@ function numberLine(question, given) {
   return element(
     "div",
     { class: "cp-number-line", "aria-hidden": "true" },
-    mark("cp-guessed", `You: ${given}`, numberIn(question, given)),
+    mark("cp-guessed", `You: ${given}`, valueOf(question, given)),
     mark("cp-answer", `Answer: ${rightAnswer(question)}`, question.answer),
   );
 }
@@ -86,11 +86,13 @@ export function guessForm(question, onGuess) {
  * Show the answer against the guess.
  * @param {Question} question
  * @param {string} given
+ * @param {() => void} onRedo
  */
-export function guessOutcome(question, given) {
+export function guessOutcome(question, given, onRedo) {
   const answer = rightAnswer(question);
+  const redo = element("button", { type: "button", class: "cp-link", onclick: onRedo }, "Guess again");
   /** @param {string} verdict */
-  const explained = (verdict) => element("p", {}, element("b", {}, verdict), ` ${question.explanation}`);
+  const explained = (verdict) => element("p", {}, element("b", {}, verdict), ` ${question.explanation} `, redo);
   const outcome = element("div", { class: "cp-outcome", tabindex: -1 });
   if (question.kind === "NumberQuestion") {
     const praise = isRight(question, given) ? "Well guessed. " : "";
@@ -110,25 +112,20 @@ export function guessOutcome(question, given) {
 /**
  * An exercise, which is marked at once and can be tried until it is right or its answer has been shown.
  * @param {Question} question
- * @param {Attempts} attempts What the student has done so far. It is changed in place.
- * @param {() => void} onChange
+ * @param {Attempts} attempts What the student has done so far.
+ * @param {(change: (stored: Attempts) => void) => Attempts} record Changes what is stored, and returns the result.
  */
-export function exerciseForm(question, attempts, onChange) {
+export function exerciseForm(question, attempts, record) {
   const feedback = element("div", { role: "status", tabindex: -1 });
-  const form = questionForm(question, "Check", attempts.tries.at(-1) ?? "", (given) => {
-    attempts.tries.push(given);
-    attempts.right = isRight(question, given);
-    changed();
-  });
+  const form = questionForm(question, "Check", attempts.tries.at(-1) ?? "", (given) =>
+    change((stored) => Object.assign(stored, { tries: [...stored.tries, given], right: isRight(question, given) })),
+  );
+  const giveUp = () => change((stored) => Object.assign(stored, { shown: true }));
 
-  function giveUp() {
-    attempts.shown = true;
-    changed();
-  }
-
-  function changed() {
+  /** @param {(stored: Attempts) => void} action */
+  function change(action) {
+    attempts = record(action);
     showFeedback();
-    onChange();
     if (attempts.right || attempts.shown) {
       feedback.focus(); // The control that had the focus is now disabled, or gone.
     }

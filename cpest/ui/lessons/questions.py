@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from cpest.common.wording import number
+
 RIGHT = None
 """Marks the right option of a `ChoiceQuestion`."""
 
@@ -36,6 +38,22 @@ class NumberQuestion:
     limits: tuple[float, float] = (0, 1)
     unit: str = ""
 
+    @property
+    def right_answer(self) -> str:
+        """The answer as the student is shown it."""
+        return number(self.answer, 3) + self.unit
+
+    def value(self, given: str) -> float:
+        """Read an answer as a hand-in has it, or raise `ValueError` if the page would have refused it."""
+        value = float(given.removesuffix(self.unit))
+        if not self.limits[0] <= value <= self.limits[1]:
+            raise ValueError(given)
+        return value
+
+    def is_right(self, given: str) -> bool:
+        """Mark an answer, or raise `ValueError` if it is none."""
+        return bool(abs(self.value(given) - self.answer) <= self.tolerance + 1e-9)
+
     def spec(self) -> dict[str, Any]:
         """Describe the question for the browser."""
         return asdict(self) | {"kind": "NumberQuestion", "answer": float(self.answer)}
@@ -63,6 +81,17 @@ class ChoiceQuestion:
     prompt: str
     options: Mapping[str, str | None]
     explanation: str
+
+    @property
+    def right_answer(self) -> str:
+        """The right option."""
+        return next(option for option, why_not in self.options.items() if why_not is RIGHT)
+
+    def is_right(self, given: str) -> bool:
+        """Mark an answer, or raise `ValueError` if it is none."""
+        if given not in self.options:
+            raise ValueError(given)
+        return given == self.right_answer
 
     def spec(self) -> dict[str, Any]:
         """Describe the question for the browser. The options go as pairs, which keep their order there."""

@@ -5,7 +5,7 @@
  * @import { RuleSpec } from "../live/density.js"
  * @import { Parameter } from "../live/parameter.js"
  * @import { Fit } from "../live/rule.js"
- * @import { Estimates } from "./three_variables.js"
+ * @import { Estimates } from "../live/three_variables.js"
  */
 
 /**
@@ -14,6 +14,7 @@
  * @property {Record<string, Lesson>} lessons Those that have been built, by address.
  * @property {Record<string, {title: string, address: string}>} pages
  * @property {RuleSpec} rule
+ * @property {string} handout
  *
  * @typedef {{address: string, title: string, chapter: string}} Entry
  *
@@ -50,10 +51,11 @@
  *
  * @typedef {{kind: "Density", fit: Fit, ghosts: {name: string, fit: Fit}[], truth: number | null}} Density
  * @typedef {{kind: "Likelihood", estimates: Estimates}} Likelihood
+ * @typedef {{kind: "Crowd", hits: number, misses: number, false_alarms: number, cleared: number}} Crowd
  * @typedef {{kind: "Figure", name: string, traces: Trace[], xaxis: Layout, yaxis: Layout}} Figure
  *
  * @typedef {object} View
- * @property {Density | Likelihood | Figure} chart
+ * @property {Density | Likelihood | Crowd | Figure} chart
  * @property {string[]} sentences
  * @property {{columns: string[], rows: string[][]} | null} table
  * @property {string | null} examples

@@ -102,6 +102,16 @@ class Likelihood:
 
 
 @dataclass(frozen=True)
+class Crowd:
+    """People as dots, parted by a test's result. The ill are hits or misses, and the healthy the other two."""
+
+    hits: Value
+    misses: Value
+    false_alarms: Value
+    cleared: Value
+
+
+@dataclass(frozen=True)
 class Figure:
     """A Plotly chart. Its name says what it shows, for screen readers."""
 
@@ -134,7 +144,7 @@ class View:
     `examples` is a row of examples: r for a right one, w for a wrong one, and a capital where noise made it so.
     """
 
-    chart: Density | Likelihood | Figure
+    chart: Density | Likelihood | Crowd | Figure
     sentences: Sequence[str | Formula]
     table: StageTable | None = None
     examples: Formula | None = None

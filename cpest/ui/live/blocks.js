@@ -10,19 +10,19 @@ import { element } from "./dom.js";
  * @property {string[]} columns
  * @property {string[][]} rows
  * @property {number[]} wordy The columns that hold words, not numbers.
- * @property {number} [marked] The row whose first cell is highlighted.
+ * @property {number[][]} [marked] The row and column of each highlighted cell.
  *
  * @typedef {Text | Table} Block
  */
 
 /** @param {Table} table */
-function tableElement({ columns, rows, wordy, marked }) {
+function tableElement({ columns, rows, wordy, marked = [] }) {
   /** @param {number} column */
   const attributes = (column) => ({ class: wordy.includes(column) && "cp-words" });
   const head = element("tr", {}, ...columns.map((name, column) => element("th", attributes(column), name)));
   const body = rows.map((texts, row) => {
     const cells = texts.map((text, column) => {
-      const isMarked = row === marked && column === 0;
+      const isMarked = marked.some((cell) => cell[0] === row && cell[1] === column);
       return element("td", attributes(column), isMarked ? element("mark", {}, text) : text);
     });
     return element("tr", {}, ...cells);

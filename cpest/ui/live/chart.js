@@ -1,22 +1,57 @@
 /** A Plotly chart that keeps up with a drag, follows the page's theme, lets a swipe scroll, and can be downloaded. */
 
-import { element, saveFile } from "./dom.js";
+import { element, saveFile, shape } from "./dom.js";
 
 /**
  * @typedef {Record<string, any>} Trace A trace, as Plotly's JSON.
  * @typedef {Record<string, any>} Layout A layout, as Plotly's JSON.
  */
 
-// Streamlit's own copy may replace the global later.
-const { Plotly } = /** @type {any} */ (globalThis);
-
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
 const NO_REDRAW = { mode: "immediate", frame: { duration: 0, redraw: false }, transition: { duration: 0 } };
 const FONT = '"Source Sans", system-ui, sans-serif';
 const GRID = "rgba(138, 143, 152, 0.25)";
+const MARGIN = { l: 52, r: 24, t: 6, b: 44 };
 const SLIDE = { width: 960, height: 540 }; // A PNG has twice as many pixels each way: 1920 × 1080.
 /** @type {Record<string, string>} */
 const DASHES = { dot: "2 3", dash: "7 4", longdash: "11 4", dashdot: "8 3 2 3", longdashdot: "11 3 2 3" };
+
+/** @type {any} Plotly, once it has come. Streamlit's own copy may replace the global later. */
+let Plotly;
+/** @type {Promise<void> | undefined} */
+let loading;
+
+/** Fetch Plotly for the first chart, unless the document has it already. It is by far the largest thing to fetch. */
+async function loadPlotly() {
+  if (!("Plotly" in globalThis)) {
+    await new Promise((onload, onerror) => {
+      document.head.append(element("script", { src: new URL("../plotly.js", import.meta.url).href, onload, onerror }));
+    });
+  }
+  Plotly = /** @type {any} */ (globalThis).Plotly;
+}
+
+/**
+ * A figure's lines without its axes, to stand in while Plotly is on its way.
+ * @param {Trace[]} traces
+ * @param {Layout} layout
+ */
+function sketch(traces, { xaxis, yaxis, margin, width, height }) {
+  /** @type {(value: number, range: number[]) => number} */
+  const share = (value, [low, high]) => (value - low) / (high - low);
+  const [across, up] = [width - margin.l - margin.r, height - margin.t - margin.b];
+  const lines = traces.filter((trace) => trace.x && trace.line?.width && xaxis.type !== "log");
+  const paths = lines.map(({ x, y, line }) => {
+    const points = [...x.keys()].map((at) => [across * share(x[at], xaxis.range), up - up * share(y[at], yaxis.range)]);
+    return shape("path", { d: `M${points.join(" ")}`, fill: "none", ...strokeOf(line) });
+  });
+  return shape("svg", { width: across, height: up, style: `margin: ${margin.t}px 0 0 ${margin.l}px` }, ...paths);
+}
+
+/** @param {{color?: string, width?: number, dash?: string}} line */
+function strokeOf({ color = "currentColor", width = 2, dash = "" }) {
+  return { stroke: color, "stroke-width": width, "stroke-dasharray": DASHES[dash] ?? "none" };
+}
 
 /**
  * All that `Plotly.animate` cannot change without a redraw.
@@ -54,18 +89,10 @@ function isSame(one, other) {
  * @param {Trace} trace
  */
 function swatch(trace) {
-  const namespace = "http://www.w3.org/2000/svg";
-  const picture = document.createElementNS(namespace, "svg");
-  const stroke = document.createElementNS(namespace, "path");
-  const isLine = !trace.fillcolor && (trace.mode ?? "lines").includes("lines") && trace.type !== "bar";
-  picture.setAttribute("viewBox", "0 0 24 12");
-  picture.setAttribute("aria-hidden", "true");
-  stroke.setAttribute("d", isLine ? "M0 6H24" : "M6 6H18");
-  stroke.style.stroke = trace.fillcolor ?? trace.line?.color ?? trace.marker?.color ?? "currentColor";
-  stroke.style.strokeWidth = isLine ? (trace.line?.width ?? 2) : "12";
-  stroke.style.strokeDasharray = DASHES[trace.line?.dash] ?? "";
-  picture.append(stroke);
-  return picture;
+  const isLine = !trace.fillcolor && (trace.mode ?? "lines").includes("lines");
+  const patch = { color: trace.fillcolor ?? trace.marker?.color, width: 12 };
+  const stroke = shape("path", { d: isLine ? "M0 6H24" : "M6 6H18", ...strokeOf(isLine ? trace.line : patch) });
+  return shape("svg", { viewBox: "0 0 24 12", "aria-hidden": "true" }, stroke);
 }
 
 /**
@@ -99,6 +126,11 @@ export class Chart {
       this.#render();
     });
     this.observer.observe(this.plot);
+    loading ??= loadPlotly();
+    loading.then(
+      () => this.#render(),
+      () => this.legend.after(element("p", { class: "cp-fault" }, "The chart did not load. Reload the page.")),
+    );
   }
 
   /**
@@ -123,7 +155,7 @@ export class Chart {
   destroy() {
     this.observer.disconnect();
     this.#figure = { traces: [], layout: {} };
-    Plotly.purge(this.plot);
+    Plotly?.purge(this.plot);
   }
 
   /** @param {Trace[]} traces */
@@ -154,9 +186,15 @@ export class Chart {
     }
   }
 
-  #paint() {
+  async #paint() {
     const { traces } = this.#figure;
-    const layout = { ...this.#layout(), ...this.#size };
+    const { width, height } = this.#size;
+    // A large chart is on a projector, so its labels grow with it.
+    const layout = { ...this.#layout(Math.max(1, Math.min(width / 850, height / 400))), width, height };
+    if (!Plotly) {
+      this.plot.replaceChildren(sketch(traces, layout));
+      return;
+    }
     const structure = structureOf(traces, layout);
     const points = traces.map(({ x, y, text, textposition }) => ({ x: x?.slice(), y: y?.slice(), text, textposition }));
     const before = this.#points;
@@ -164,18 +202,31 @@ export class Chart {
     if (structure === this.#structure) {
       const changed = [...points.keys()].filter((index) => !isSame(points[index], before[index]));
       const frame = { data: changed.map((index) => points[index]), traces: changed };
-      return changed.length > 0 ? Plotly.animate(this.plot, frame, NO_REDRAW) : null;
+      if (changed.length > 0) {
+        await Plotly.animate(this.plot, frame, NO_REDRAW);
+      }
+      return;
     }
     this.#structure = structure;
-    return Plotly.react(this.plot, structuredClone(traces), structuredClone(layout), CONFIG);
+    this.plot.querySelector(":scope > svg")?.remove();
+    await Plotly.react(this.plot, structuredClone(traces), structuredClone(layout), CONFIG);
+
+    // Nothing is redrawn for paper, so the style sheet must be able to scale the chart.
+    this.plot.style.setProperty("--aspect", `${width} / ${height}`);
+    for (const layer of this.plot.querySelectorAll(".main-svg")) {
+      layer.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    }
   }
 
-  /** @returns {Layout} */
-  #layout() {
+  /**
+   * @param {number} scale Of the labels, and of the margins that hold them.
+   * @returns {Layout}
+   */
+  #layout(scale) {
     const { layout } = this.#figure;
     return {
-      margin: { l: 52, r: 10, t: 6, b: 44 },
-      font: { family: FONT, size: 13 },
+      margin: Object.fromEntries(Object.entries(MARGIN).map(([side, size]) => [side, Math.round(scale * size)])),
+      font: { family: FONT, size: Math.round(scale * 13) },
       hoverlabel: { namelength: -1 },
       ...layout,
       xaxis: styledAxis(layout.xaxis),
@@ -200,8 +251,9 @@ export class Chart {
    * @param {"svg" | "png"} format
    */
   async #download(format) {
+    await loading;
     const layout = {
-      ...this.#layout(),
+      ...this.#layout(1),
       font: { family: "Arial, sans-serif", size: 16, color: "#22252b" },
       margin: { l: 80, r: 30, t: 70, b: 70 },
       paper_bgcolor: "white",

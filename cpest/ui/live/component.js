@@ -6,6 +6,7 @@
  * @typedef {object} Data What `live_component` in Python sends.
  * @property {string} assets The address of the modules, relative to the page.
  * @property {string} entry
+ * @property {string[]} modules All that the entry imports, so that they can be fetched at once.
  * @property {string[]} styles
  * @property {object} spec
  * @property {Settings} settings
@@ -24,14 +25,13 @@ const hosts = new WeakMap();
 const loading = new Map();
 
 /**
- * Add a script or a style sheet to the document, once.
+ * Add a style sheet to the document, or fetch a module ahead, once.
  * @param {string} address
  */
 function load(address) {
   if (!loading.has(address)) {
-    const node = address.endsWith(".css")
-      ? Object.assign(document.createElement("link"), { rel: "stylesheet", href: address })
-      : Object.assign(document.createElement("script"), { src: address });
+    const rel = address.endsWith(".css") ? "stylesheet" : "modulepreload";
+    const node = Object.assign(document.createElement("link"), { rel, href: address });
     const loaded = new Promise((resolve, reject) => {
       node.onload = resolve;
       node.onerror = () => {
@@ -55,7 +55,7 @@ class Host {
     this.component = component;
     this.serial = component.data.serial;
     this.shown = "";
-    this.root = Object.assign(document.createElement("div"), { className: "cp-live" });
+    this.root = Object.assign(document.createElement("div"), { className: "cp-live", textContent: "Loading…" });
     component.parentElement.append(this.root);
     this.#start().catch((error) => {
       this.root.textContent = "The live part of this page did not load. Reload the page to try again.";
@@ -64,15 +64,16 @@ class Host {
   }
 
   async #start() {
-    const { assets, entry, styles } = this.component.data;
+    const { assets, entry, modules, styles } = this.component.data;
     const base = new URL(assets, location.href);
     this.root.ariaBusy = "true";
-    await Promise.all(["plotly.js", ...styles].map((path) => load(new URL(path, base).href)));
+    await Promise.all([...styles, ...modules].map((path) => load(new URL(path, base).href)));
     /** @type {{mount: Mount}} */
     const { mount } = await import(new URL(entry, base).href);
     if (!this.#closed) {
       const { spec, settings } = this.component.data;
       this.shown = fingerprint(spec, settings);
+      this.root.replaceChildren();
       this.#mounted = mount(this.root, { spec, settings, onRelease: (released) => this.#release(released) });
       this.root.ariaBusy = "false";
     }

@@ -36,6 +36,7 @@ def live_component(page: Page, entry: str, spec: Mapping[str, Any]) -> None:
     data = {
         "assets": assets_address(),
         "entry": entry,
+        "modules": modules.needed_by(entry),
         "styles": modules.styles_of(entry),
         "spec": spec,
         "settings": dict(page.saved),

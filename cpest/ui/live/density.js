@@ -39,6 +39,7 @@ import { interval, number, percent, probability } from "./wording.js";
 const RUNGS = [1, 1.5, 2, 3, 4, 6, 8, 10]; // Few steps, so that the axis seldom moves.
 const LEAST_SHARE = 0.3; // Of the chart's height, that the posterior has during a drag.
 const POLE_CUT = 3; // A pole is cut off at this many times the height of the chart.
+const BLANK = "\u2002"; // Plotly removes an empty label, and then loses the one that takes its place.
 const QUIET = { type: "scatter", mode: "lines", showlegend: false, hoverinfo: "skip" };
 /** @type {Record<string, string>} */
 const POSTERIOR_NAMES = { exact: "Exact posterior", winkler: "Winkler's posterior" };
@@ -167,7 +168,7 @@ function stemTrace({ value, significance, scenario: { t } }, colour, frame) {
     mode: "lines+text",
     x: [value, value],
     y: [0, 1.09 * frame.top],
-    text: ["", lines.map((line) => `\u2002${line}\u2002`).join("<br>")],
+    text: [BLANK, lines.map((line) => `\u2002${line}\u2002`).join("<br>")],
     textposition: `middle ${roomySide(value, frame)}`,
     line: { color: colour, width: 1.5 },
   };
@@ -250,7 +251,7 @@ function scaleTrace({ value }, frame) {
     mode: "text",
     x: [onLeft ? frame.ends[0] : frame.ends[1]],
     y: [0.93 * frame.top],
-    text: [frame.scale === 1 ? "" : `\u2003heights × ${number(frame.scale, 2)}\u2003`],
+    text: [frame.scale === 1 ? BLANK : `\u2003heights × ${number(frame.scale, 2)}\u2003`],
     textposition: onLeft ? "middle right" : "middle left",
   };
 }
@@ -341,7 +342,6 @@ export class DensityChart {
 function layoutOf({ top, ends: [left, right] }) {
   const margin = 0.015 * (right - left);
   return {
-    margin: { l: 52, r: 24, t: 4, b: 44 },
     xaxis: {
       title: { text: "p = P(C | A), the rule's true probability", standoff: 8 },
       range: [left - margin, right + margin],

@@ -22,6 +22,34 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 /**
+ * An element of an SVG picture.
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ */
+export function shape(tag, attributes = {}, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    node.setAttribute(name, String(value));
+  }
+  node.append(...children);
+  return node;
+}
+
+/**
+ * A labelled drop-down list.
+ * @param {string} label
+ * @param {(HTMLOptionElement | HTMLOptGroupElement)[]} options
+ * @param {(value: string) => void} onChange
+ */
+export function dropDown(label, options, onChange) {
+  const id = uniqueId();
+  const select = element("select", { id }, ...options);
+  select.addEventListener("change", () => onChange(select.value));
+  return { select, element: element("div", { class: "cp-choice" }, element("label", { for: id }, label), select) };
+}
+
+/**
  * Offer a file for download.
  * @param {string} name
  * @param {Blob | string} content

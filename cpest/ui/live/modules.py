@@ -32,6 +32,7 @@ def resolve(importer: str, relative: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(importer), relative))
 
 
+@cache
 def needed_by(*entries: str) -> list[str]:
     """List the entries and every module that they import, however indirectly.
 

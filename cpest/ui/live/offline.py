@@ -10,16 +10,18 @@ from plotly.offline import get_plotlyjs
 
 from cpest.ui.live import modules
 from cpest.ui.shell import blocks
+from cpest.version import __version__
 
+FOOTER = blocks.small(f"Made by cpest {__version__}. It needs no network.").html()
 HOST = "live/standalone.js"
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'; img-src data: blob:"
 )
 PAGE_STYLE = """
 :root { color-scheme: light dark; }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 80rem; margin: 1rem auto; padding: 0 1rem; }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 110rem; margin: 1rem auto; padding: 0 1rem; }
 h1 { font-size: 1.6rem; margin: 0 0 0.5rem; }
-pre { background: #8a8f9818; padding: 0.8rem; border-radius: 0.4rem; white-space: pre-wrap; }
+@page { margin: 15mm; }
 """
 
 
@@ -34,9 +36,7 @@ def _script_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def offline_file(
-    title: str, entry: str, spec: Mapping[str, Any], settings: Mapping[str, str] | None = None, footer: str = ""
-) -> bytes:
+def offline_file(title: str, entry: str, spec: Mapping[str, Any], settings: Mapping[str, str] | None = None) -> bytes:
     """Write an entry module, all that it imports, its style sheets and Plotly into one HTML file.
 
     Parameters
@@ -49,8 +49,6 @@ def offline_file(
         What the module should show.
     settings
         The settings that hold while the file's address has none.
-    footer
-        HTML to put under the module.
 
     Returns
     -------
@@ -73,8 +71,9 @@ def offline_file(
 <body>
 <h1>{escape(title)}</h1>
 <main class="cp-live"><noscript>This file needs JavaScript.</noscript></main>
-<footer>{footer}</footer>
+<footer>{FOOTER}</footer>
 <script>{get_plotlyjs()}</script>
+<script>{modules.sources()["shell/history.js"]}</script>
 <script type="module">
 import {{ mount }} from "{entry}";
 import {{ run }} from "{HOST}";

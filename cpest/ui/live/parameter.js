@@ -22,13 +22,36 @@ export function symbol(parameter) {
 }
 
 /**
- * Why a parameter cannot take a typed value, as a sentence; or "" if it can.
+ * The number that someone typed, or NaN. It may have a decimal comma, or be a fraction such as 11/20.
+ * @param {string} typed
+ * @param {number} most The greatest value that makes sense. Up to it, 1,000 is a thousand, as cpest writes one.
+ * @param {number} [certainty] What 100% is, if the number is a probability: 1, or 100 where a percentage is asked for.
+ * @returns {number}
+ */
+export function numberIn(typed, most, certainty) {
+  const text = typed.trim().replace("−", "-");
+  const parts = text.split("/");
+  if (parts.length === 2) {
+    return tidy(((certainty ?? 1) * numberIn(parts[0], Infinity)) / numberIn(parts[1], Infinity));
+  }
+  if (certainty && text.endsWith("%")) {
+    return tidy((certainty * numberIn(text.slice(0, -1), 100)) / 100);
+  }
+  const grouped = Number(text.replace(/[,\s]/g, ""));
+  if (/^[1-9]\d{0,2}([,\s]\d{3})+(\.\d+)?$/.test(text) && grouped <= most) {
+    return grouped;
+  }
+  return text === "" ? NaN : Number(text.replace(",", "."));
+}
+
+/**
+ * Why a parameter cannot take a text, as a sentence; or "" if it can.
  * @param {Parameter} parameter
  * @param {string} text
+ * @param {number} value What the text means.
  */
-export function fault(parameter, text) {
+export function fault(parameter, text, value = Number(text)) {
   const { low, high, ends } = parameter;
-  const value = Number(text);
   if (text.trim() === "") {
     return `${symbol(parameter)} needs a number.`;
   }

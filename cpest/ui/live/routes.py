@@ -1,13 +1,16 @@
-"""The dashboard's route to the modules, their style sheets and Plotly."""
+"""The dashboard's routes to the modules, their style sheets and Plotly, and to the files that they offer."""
 
 import gzip
+from collections.abc import Callable
 from functools import cache
 
 from plotly.offline import get_plotlyjs, get_plotlyjs_version
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from cpest.common.errors import InputError
 from cpest.ui.live import modules
 
 FOLDER = "cpest-live"
@@ -20,10 +23,27 @@ def assets_address() -> str:
     return f"{FOLDER}/{modules.checksum()}-{get_plotlyjs_version()}/"
 
 
+def file_address(name: str) -> str:
+    """Give the address of a `file_route`, relative to a page."""
+    return f"{FOLDER}/cpest-{name}.html"
+
+
+def file_route(name: str, write: Callable[[QueryParams], bytes]) -> Route:
+    """Serve a download. A module asks for it with settings that Streamlit may not have heard of yet."""
+
+    def respond(request: Request) -> Response:
+        try:
+            return HTMLResponse(write(request.query_params), headers={"Content-Disposition": "attachment"})
+        except InputError as error:
+            return PlainTextResponse(str(error), status_code=400)
+
+    return Route(f"{PREFIX}/cpest-{name}.html", respond)
+
+
 @cache
 def _compressed_plotly() -> bytes:
     """Compress Plotly once, where Streamlit would do so for every visitor."""
-    return gzip.compress(get_plotlyjs().encode(), compresslevel=4)
+    return gzip.compress(get_plotlyjs().encode(), compresslevel=6)
 
 
 def _asset(request: Request) -> Response:

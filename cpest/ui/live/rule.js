@@ -44,7 +44,7 @@ const ESTIMATORS = {
   domain: (evidence) => ({ value: finiteDomain(evidence) }),
 };
 
-/** The estimators that need no Python. */
+/** The estimators that a live page can offer. */
 export const LIVE_METHODS = Object.keys(ESTIMATORS);
 
 /**
@@ -114,11 +114,8 @@ export function isNoisy({ phi, psi }) {
 
 /** An estimator's answer for one rule. */
 export class Fit {
-  /**
-   * @param {Scenario} scenario
-   * @param {Choice} [choice] Python's, for an estimator that is not among `LIVE_METHODS`.
-   */
-  constructor(scenario, choice) {
+  /** @param {Scenario} scenario */
+  constructor(scenario) {
     this.scenario = scenario;
     this.evidence = evidenceOf(scenario);
     this.pHat = this.evidence.pHat;
@@ -133,9 +130,9 @@ export class Fit {
     /** @type {Distribution} */
     this.posterior = null;
 
-    const chosen = choice ?? ESTIMATORS[scenario.method](this.evidence);
+    const chosen = ESTIMATORS[scenario.method](this.evidence);
     if ("n0" in chosen) {
-      this.n0 = Number(chosen.n0); // JSON has no infinity, so Python spells it out.
+      this.n0 = chosen.n0;
       this.priorMean = chosen.priorMean;
       this.#updatePrior();
     } else if (scenario.n > 0) {
@@ -229,10 +226,9 @@ export class Fit {
 /**
  * Estimate P(C | A) for a rule that covers n examples and is right on r. The numbers must have been checked.
  * @param {Pick<Scenario, "r" | "n" | "prior"> & Partial<Scenario>} scenario
- * @param {Choice} [choice] Python's, for an estimator that is not among `LIVE_METHODS`.
  */
-export function estimate(scenario, choice) {
-  return new Fit({ ...DEFAULTS, ...scenario }, choice);
+export function estimate(scenario) {
+  return new Fit({ ...DEFAULTS, ...scenario });
 }
 
 /**

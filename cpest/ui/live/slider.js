@@ -1,7 +1,7 @@
 /** A slider that reports every move, with a box for exact values and a button that plays through its range. */
 
 import { element, uniqueId } from "./dom.js";
-import { fault, symbol, tidy } from "./parameter.js";
+import { fault, numberIn, symbol, tidy } from "./parameter.js";
 
 /** @import { Parameter } from "./parameter.js" */
 
@@ -42,12 +42,15 @@ export class Slider {
       onblur: () => this.playing || release(),
     });
     this.box = element("input", {
-      type: "number",
+      type: "text", // A box of the type "number" drops a decimal comma, so that 2,5 becomes 25.
+      role: "spinbutton",
+      inputmode: "decimal",
+      autocomplete: "off",
       id: !range && id,
-      step: "any",
       "aria-label": range && `Type ${parameter.label}`,
       onfocus: () => this.stop(),
       onchange: () => this.#typed(),
+      onkeydown: (event) => this.#stepBox(/** @type {KeyboardEvent} */ (event)),
     });
     this.playButton = element("button", { type: "button", class: "cp-play", onclick: () => this.#togglePlay() });
     this.label = element("label", { for: id, title: parameter.help }, parameter.label);
@@ -80,6 +83,7 @@ export class Slider {
     this.range.value = String(value);
     this.range.ariaValueText = String(value);
     this.box.value = String(value);
+    this.box.ariaValueNow = String(value);
     this.complain("");
   }
 
@@ -97,11 +101,14 @@ export class Slider {
   }
 
   /**
-   * Show a message under the slider, or clear it with "".
+   * Show a message under the slider until any control is next used, or clear it with "".
    * @param {string} message
    */
   complain(message) {
     this.message.textContent = message;
+    if (message) {
+      addEventListener("input", () => this.complain(""), { once: true, capture: true });
+    }
   }
 
   /** End a play, as the pause button does. */
@@ -136,14 +143,26 @@ export class Slider {
   }
 
   #typed() {
-    const problem = fault(this.parameter, this.box.value);
+    const { high } = this.parameter;
+    const value = numberIn(this.box.value, high, high <= 1 ? 1 : undefined);
+    const problem = fault(this.parameter, this.box.value, value);
     if (problem) {
       this.set(this.value);
       this.complain(`${problem} The earlier value stays.`);
       return;
     }
-    this.#move(this.box.valueAsNumber);
+    this.#move(value);
     this.#release();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #stepBox(event) {
+    const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (direction) {
+      event.preventDefault();
+      this.box.value = String(tidy(this.value + direction * this.parameter.step));
+      this.#typed();
+    }
   }
 
   /** Play from the present value to the end, or from the start if little is left. */

@@ -20,11 +20,16 @@ def parameter_spec(parameter: Parameter) -> dict[str, Any]:
     return spec | {"slider": parameter.slider or (parameter.low, parameter.high)}
 
 
+def styles_spec() -> dict[str, Any]:
+    """Describe the colour, dash and symbol of each thing that a chart shows."""
+    styles = theme.STYLES | {"ghost": theme.Style(theme.PINK, "longdash"), "truth": theme.Style(theme.GREY)}
+    return {key: style._asdict() for key, style in styles.items()}
+
+
 def rule_spec() -> dict[str, Any]:
     """Describe the charts' styles, the edge cases and the estimators for live/density.js."""
-    styles = theme.STYLES | {"ghost": theme.Style(theme.PINK, "longdash"), "truth": theme.Style(theme.GREY)}
     return {
-        "styles": {key: style._asdict() for key, style in styles.items()},
+        "styles": styles_spec(),
         "notes": {case.name: note for case, note in NOTES.items()},
         "methods": {name: _method_spec(method) for name, method in METHODS.items()},
     }

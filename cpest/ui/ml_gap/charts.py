@@ -1,65 +1,12 @@
-"""Charts of Cattaneo's three-variable network."""
+"""Charts of Cattaneo's three-variable network over many training sets."""
 
 import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Floats
-from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.studies.three_variables import Tally
 from cpest.plot import theme
-from cpest.plot.theme import Figure, axis, dots, figure, guide, line
-
-W = "Chance w that the new patient is ill"
-MOST_EM_STEPS = 300
-EM_STARTS = {"From w = ½": (0.5, "solid"), "From 0.02": (0.02, "dash"), "From 0.98": (0.98, "dashdot")}
-
-
-def network() -> Figure:
-    """Draw Y → X1 and Y → X2, with what each variable stands for."""
-    nodes = {"<b>Y</b> Disease": (0.5, 0.86), "<b>X1</b> Test 1": (0.22, 0.14), "<b>X2</b> Test 2": (0.78, 0.14)}
-    box = {"showarrow": False, "bordercolor": theme.GREY, "borderpad": 5, "bgcolor": theme.faint(theme.GREY, 0.12)}
-    boxes = [{"text": text, "x": x, "y": y, **box} for text, (x, y) in nodes.items()]
-    arrow = {"text": "", "axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.6, "arrowcolor": theme.GREY}
-    arrows = [{"ax": tail, "ay": 0.72, "x": head, "y": 0.29, **arrow} for tail, head in ((0.44, 0.25), (0.56, 0.75))]
-    hidden = axis("", 0, 1, visible=False, fixedrange=True)
-    margin = {"l": 0, "r": 0, "t": 0, "b": 0}
-    return figure([], hidden, hidden, 130, annotations=boxes + arrows, margin=margin, modebar={"remove": "toImage"})
-
-
-def likelihood(tally: Tally) -> Figure:
-    """Draw P(D)·P(E) along w, as a share of its highest value, with its maxima and wrong ML."""
-    best = tally.best_maxima()
-    lower = [w for w in tally.maxima() if w not in best]
-    w = np.unique([*np.linspace(0, 1, 201), *best, *lower])
-    hover: theme.Trace = {"hovertemplate": "w = %{x:.4~f}: %{y:.3~g}"}
-    traces = [line("curve", w, tally.likelihood_against_best(w), "How well each w explains all patients", **hover)]
-    if lower:
-        heights = tally.likelihood_against_best(np.array(lower))
-        traces.append(dots("guide", lower, heights, "Lower maximum", 12, **hover))
-    if best:
-        traces.append(dots("right_ml", best, np.ones(len(best)), "Right ML", 15, **hover))
-    wrong = float(tally.wrong_ml())
-    if not np.isnan(wrong):
-        height = float(tally.likelihood_against_best())
-        traces.append(dots("wrong_ml", [wrong], [height], f"Wrong ML: {number(wrong)}", 14, **hover))
-    y_axis = axis("Likelihood, relative to the best", -0.04, 1.08)
-    return figure(traces, axis(W, -0.03, 1.03), y_axis, 300, showlegend=True)
-
-
-def em_steps(tally: Tally) -> Figure:
-    """Draw EM's paths from several starts, until a little after the last of them has come to rest."""
-    paths = {name: tally.em_steps(start, MOST_EM_STEPS) for name, (start, _) in EM_STARTS.items()}
-    moving_steps = int((np.abs(np.diff(list(paths.values()))).max(axis=0) > 1e-3).sum())
-    last_step = min(MOST_EM_STEPS, moving_steps + 8)
-    steps = np.arange(last_step + 1)
-    traces = []
-    for name, (_, dash) in EM_STARTS.items():
-        traces.append(line("right_ml", steps, paths[name][steps], name) | {"line": {"color": theme.BLUE, "dash": dash}})
-    wrong = float(tally.wrong_ml())
-    if not np.isnan(wrong):
-        traces.append(line("wrong_ml", steps, tally.em_steps(wrong, last_step), "From wrong ML"))
-    return figure(traces, axis("EM step"), axis("w", -0.03, 1.03), 320, hovermode="x unified")
+from cpest.plot.theme import Figure, axis, figure, guide, line
 
 
 def curves(study: pd.DataFrame) -> Figure:

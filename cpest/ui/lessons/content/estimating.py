@@ -8,10 +8,71 @@ from cpest.rules.estimation.estimators import estimate
 from cpest.ui.lessons.formula import RuleEstimate, cases, count, first
 from cpest.ui.lessons.lesson import Chapter, Lesson
 from cpest.ui.lessons.questions import RIGHT, ChoiceQuestion, NumberQuestion, percent_question
-from cpest.ui.lessons.stage import Ahead, Choice, Density, Ghost, Link, Slider, View, whole_slider
+from cpest.ui.lessons.stage import Ahead, Choice, Crowd, Density, Ghost, Link, Slider, View, whole_slider
 
 CHAPTER = Chapter("Estimating")
 PRIOR = 0.3
+PEOPLE = 1000
+
+
+@CHAPTER.lesson("base-rate", "A good test for a rare disease")
+def base_rate() -> Lesson:
+    ill = whole_slider("ill", "Ill, of 1,000 people", 10, 10, 500, step=10)
+    found = whole_slider("found", "% of the ill who test positive", 90, 50, 100, step=5)
+    alarms = whole_slider("alarms", "% of the healthy who test positive", 9, 0, 30)
+    healthy = PEOPLE - ill
+    hits, false_alarms = round(ill * found / 100), round(healthy * alarms / 100)
+    positive = hits + false_alarms
+    return Lesson(
+        guess=percent_question(
+            "Of 1,000 people, 10 have a disease. A test is positive for 90% of the ill, and for 9% of the healthy. "
+            "Your test is positive. What is the chance that you are ill?",
+            9 / (9 + 89),
+            0.05,
+            "The test finds 9 of the 10 who are ill. But 9% of the 990 healthy are 89 people, and they test positive "
+            "too. So only 9 of the 98 positives are ill.",
+        ),
+        task="Each dot is a person. Make the disease more common, and watch the positives. Then make it rare again, "
+        "and improve the test in each of its two ways.",
+        controls=[ill, found, alarms],
+        view=View(
+            Crowd(hits, ill - hits, false_alarms, healthy - false_alarms),
+            [
+                f"Call a positive test A, and the disease C. Of the {ill} who are ill, {hits} test positive: "
+                f"P(A | C) is {hits / ill:%}. Of the {positive} who test positive, {hits} are ill: P(C | A) is "
+                f"{hits / positive:%}.",
+                cases(
+                    (false_alarms.equals(0), "No healthy person tests positive, so every positive is ill."),
+                    (
+                        hits < false_alarms,
+                        f"Most positives are healthy. The base rate, P(C), is only {ill / PEOPLE:%}, so a small share "
+                        "of the healthy outnumbers a large share of the ill.",
+                    ),
+                    otherwise=f"At least half of the positives are ill. With a base rate, P(C), of {ill / PEOPLE:%}, "
+                    "the false alarms do not outnumber the true ones.",
+                ),
+            ],
+        ),
+        exercises=[
+            percent_question(
+                "The same test (90% and 9%) is used in a clinic where 200 of 1,000 are ill. What share of the "
+                "positives is ill?",
+                180 / (180 + 72),
+                0.015,
+                "180 of 252. The test has not changed, but the base rate has, and with it what a positive means.",
+                hint="Set the sliders to 200, 90 and 9, and read P(C | A).",
+            ),
+            ChoiceQuestion(
+                "With 10 ill in 1,000, which change makes a positive test mean the most?",
+                {
+                    "Finding 100% of the ill, not 90%": "That adds one ill person to the 98 positives.",
+                    "A positive for 1% of the healthy, not 9%": RIGHT,
+                    "Testing ten times as many people": "Every group grows alike, so the shares stay.",
+                },
+                "Nearly all the positives are false alarms, so that is where the gain is: from 9 of 98 to 9 of 19.",
+            ),
+        ],
+    )
 
 
 @CHAPTER.lesson("three-of-three", "Why 3 out of 3 is not 100%")
