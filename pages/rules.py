@@ -2,65 +2,55 @@
 
 import streamlit as st
 
-from cpest.ui.common import judging
-from cpest.ui.rule_table import exports, paper, shortlist
-from cpest.ui.rule_table.controls import asking, assumptions, listing, loading, source
-from cpest.ui.rule_table.rows import Remarks
+from cpest.ui.rule_table import exports, shortlist
+from cpest.ui.rule_table.controls import asking, loading, source, views
 from cpest.ui.shell import draw, reading
-from cpest.ui.shell.blocks import small
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import remember
 
-VIEWS = {"rules": "Rules", "estimates": "Estimates", "error": "Error", "significance": "Significance"}
+VIEWS = {"rules": "Rules", "error": "Error", "significance": "Significance"}
 
 with Page("rules") as page:
     controls, main = page.columns()
     with controls:
         source.choose(page)
-    with main:
-        places = loading.Places.lay_out()
-    loaded = loading.load(page, places)
-
-    with main:
-        view, tab = page.tabs("view", VIEWS)
+    top, about_files, body, about_example = (main.container() for _ in range(4))
+    about = about_files if source.is_own(page) else about_example
+    remarks = about.empty()
+    loaded = loading.load(page, top, about)
     with controls:
-        question = asking.sliders(page)
-        beside_noise = st.container()
-        assumed = assumptions.controls(page, loaded, view == "error", beside_noise)
-    rules, method = assumed.rules, assumed.method
+        question = asking.controls(page, loaded)
 
-    with places.answer:
-        answer = asking.answer(page, loaded, assumed, question)
-        draw.blocks([shortlist.sentence(answer), *shortlist.basis(answer), small(loaded.origin)])
-    with places.remarks:
-        draw.blocks(shortlist.warnings(answer.assessed, assumed.overrides))
-        if remarks := shortlist.remarks(answer.assessed):
-            draw.blocks([Remarks(remarks)])
-        reading.offers(page, answer.assessed.evidence.notes, source.DATA)
-    with beside_noise:
-        draw.blocks([shortlist.on_noise(answer)])
+    with top, st.spinner("Assessing the rules…", show_time=True):
+        listing = asking.answer(loaded, question)
+    overrides = asking.overrides(listing, question)
+    with top:
+        with st.container(horizontal=True):
+            draw.blocks(shortlist.summary(listing))
+            views.shortlist_button(listing)
+        asking.offer_threshold(page, listing.ranking)
+        draw.blocks(shortlist.warnings(listing.assessed, overrides))
+        reading.offers(page, listing.assessed.notes, source.DATA if loaded.counting else source.RULES)
+    with remarks:
+        draw.blocks([shortlist.remarks(listing)])
 
+    with body:
+        with_paper = question.in_full or page.saved.get("view") == "estimates"
+        view, tab = page.tabs("view", VIEWS | {"estimates": "Estimates"} if with_paper else VIEWS)
     with tab, st.spinner("Estimating…", show_time=True):
         if view == "rules":
-            listing.interval_plot(page, answer)
+            views.interval_plot(page, listing, question.in_full)
         elif view == "estimates":
-            draw.blocks(remember("overview", (rules, method), lambda: paper.overview(rules, method)))
-            listing.paper_table(page, answer)
+            views.estimates(page, listing)
         elif view == "error":
-            headline, *report = remember("errors", rules, lambda: judging.error_report(rules, assumed.tuning))
-            draw.blocks([headline])
-            assumptions.tuned_m_button(page, assumed)
-            draw.blocks(report)
+            views.errors(page, question.assumed)
         else:
-            draw.blocks(remember("significance", (rules, method), lambda: judging.significance(rules, method)))
+            views.significance(question.assumed)
 
-    opened = listing.opened_rule(page, answer)
-    with main:
-        listing.download_buttons(answer)
+    opened = views.opened_rule(page, listing)
+    with body:
+        views.download_buttons(listing)
         page.handout_button(
-            lambda: exports.handout(answer, assumed.tuning, assumed.overrides, opened),
-            exports.code(answer),
-            used=asking.used(answer),
+            lambda: exports.handout(listing, question.assumed.tuning, overrides, opened),
+            exports.code(listing),
+            used=question.settings_used,
         )
-        if loaded.file.credit:
-            draw.blocks([small(loaded.file.credit)])

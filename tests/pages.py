@@ -79,3 +79,12 @@ def labelled(widgets, label):
 
 def upload(app, label, content, name="file.csv"):
     return ran(labelled(app.get("file_uploader"), label).set_value((name, content, "text/plain")))
+
+
+def unfold(app, *titles):
+    """Open panels that draw nothing while they are folded, each inside the one before."""
+    for title in titles:
+        panel = next(each for each in app.expander if each.label.startswith(title))
+        app.session_state[panel.key] = True
+        app = ran(app)
+    return app

@@ -14,7 +14,7 @@ from tests.conftest import until
 
 # The picture that each page opens on. A lesson shows its own only after a guess, and has tests of its own.
 PLOT = ".js-plotly-plot:has(.trace)"
-PICTURES = {"explorer": PLOT, "rules": "[role=img][aria-label*=assessed]", "lab": PLOT, "ml_gap": PLOT, "network": PLOT}
+PICTURES = {"explorer": PLOT, "rules": "[role=img][aria-label^=estimate]", "lab": PLOT, "ml_gap": PLOT, "network": PLOT}
 
 
 @pytest.mark.parametrize("name", PICTURES)

@@ -51,7 +51,7 @@ def test_replacing_the_labs_table_keeps_the_learners_options(page, files):
 def test_a_click_before_the_page_has_answered_does_not_undo_a_change(page):
     visit(page, "/rules?example=template")
     slow_down(page)
-    for wait, view in [(0, "Estimates"), (300, "Rules"), (600, "Estimates"), (1000, "Rules")]:
+    for wait, view in [(0, "Error"), (300, "Rules"), (600, "Error"), (1000, "Rules")]:
         page.get_by_role("spinbutton", name="Threshold").fill(typed := f"{0.5 + wait / 10_000:g}")
         page.keyboard.press("Enter")
         page.wait_for_timeout(wait)

@@ -14,7 +14,8 @@ from cpest.rules.analysis import analyse
 from cpest.rules.evaluation.tuning import Tuning
 from cpest.ui.common import judging
 from cpest.ui.shell.blocks import Table
-from tests.pages import labelled, opened, page, ran, said, upload
+from tests.conftest import STORED
+from tests.pages import address, labelled, opened, page, ran, said, unfold, upload
 from tests.release import record
 
 
@@ -23,7 +24,7 @@ def table_of(downloads, name="cpest-rules.csv"):
 
 
 def listed(app):
-    return [int(button.label[1:]) for button in app.button if button.label.startswith("#")]
+    return [int(number) for number in re.findall(r"#(\d+)  ", said(app))]
 
 
 def customers():
@@ -35,7 +36,7 @@ def customers():
 
 
 def test_the_sentence_the_list_and_the_download_are_the_librarys_shortlist(proteins, downloads):
-    app = opened("/rules?threshold=0.6&false_share=0.1")
+    app = opened("/rules?threshold=0.6&false_share=0.1&full=1")
     wanted = cpest.assess_rules(proteins, threshold=0.6, false_share=0.1).query("shortlist")
     assert f"{len(wanted)} of 90 rules are very likely right more than 60% of the time." in said(app)
     shortlist = table_of(downloads, "cpest-shortlist.csv")
@@ -89,7 +90,7 @@ def test_with_data_rules_are_folded_the_noise_is_bounded_and_the_snippet_agrees(
     ]
     data = customers().to_csv(index=False).encode()
     app = upload(page("rules", "example=template"), "Upload rules", "\n".join(rules).encode())
-    app = upload(app, "Upload the training data", data, "customers.csv")
+    app = unfold(upload(app, "Upload the training data", data, "customers.csv"), "More options", "Label noise")
     assert "2 of 3 rules are very likely" in said(app)
     assert len(listed(app)) == 2
     assert "1 more rule on nearly the same rows" in said(app)
@@ -101,18 +102,20 @@ def test_with_data_rules_are_folded_the_noise_is_bounded_and_the_snippet_agrees(
     ran(labelled(app.number_input, "Type Threshold").set_value(0.9))
     app = ran(labelled(app.number_input, "Type η: label noise").set_value(0.15))
     assert re.search(r"all the way from η = 0 to 0\.\d+: 0 of 2", said(app))
-    assert "depending on η" in said(app)
+    assert "depending on label noise" in said(app)
     files = {"cpest-rules.csv": downloads["cpest-rules.csv"](), "customers.csv": data}
     assessed = record.run_snippet(app, files)["assessed"]
     assert assessed.estimate.tolist() == approx(table_of(downloads).assessed_estimate.tolist())
 
-    app = ran(labelled(app.button, f"#{listed(app)[0]}").click())
+    app.query_params["rule"] = str(listed(app)[0])
+    app = ran(app)
     assert "Assessed posterior" in app.get("plotly_chart")[0].proto.spec
 
 
 def test_the_error_headline_names_the_least_error_of_every_row(proteins):
     rules = analyse(proteins)
-    headline, *report = judging.error_report(rules, Tuning(rules))
+    report = judging.error_report(rules, Tuning(rules))
+    headline, *_ = judging.choosing_m(rules, Tuning(rules))
     errors = pd.concat([block.frame for block in report if isinstance(block, Table)])
     fair = errors[errors["Sees test counts"] != "Yes"]
     assert f"here is {number(errors[judging.ERROR].min(), 3)}, for m in hindsight" in headline.text
@@ -120,7 +123,7 @@ def test_the_error_headline_names_the_least_error_of_every_row(proteins):
 
 
 def test_a_tuned_m_is_applied_with_one_click(proteins):
-    app = page("rules", "view=error")
+    app = unfold(page("rules", "view=error"), "Choosing m", "More options", "The paper's estimator")
     button = next(button for button in app.button if button.label.startswith("Use the m-estimate"))
     app = ran(button.click())
     assert labelled(app.selectbox, "Estimator").value == "m"
@@ -133,7 +136,95 @@ def test_a_tree_of_weights_gets_no_interval_and_no_nan():
     tree = "|--- age <= 5.00\n|   |--- weights: [3.25, 0.50] class: no\n"
     tree += "|--- age >  5.00\n|   |--- weights: [1.75, 7.50] class: yes\n"
     app = upload(page("rules", "example=template"), "Upload rules", tree.encode())
-    app = ran(labelled(app.button, "#1").click())
+    app.query_params["rule"] = "1"
+    app = ran(app)
+    assert "Its counts are weights, so there is no interval" in said(app)
     assert "Nothing says how far to trust the 2 rules" in said(app)
     assert "no interval" in said(app)
     assert not re.search(r"\bnan\b", said(app), re.IGNORECASE)
+
+
+def test_the_first_screen_folds_the_paper_away_and_a_title_shows_what_was_set():
+    app = page("rules")
+    assert [slider.label for slider in app.slider] == ["Threshold"]
+    assert [tab.label for tab in app.tabs] == ["Rules", "Error", "Significance"]
+    assert "Unit" not in said(app)
+    app = page("rules", "noise=0.1&method=sqrt")
+    assert re.search("More options: η = 0.1; Estimator = Root", str([fold.label for fold in app.expander]))
+    assert app.tabs[-1].label == "Estimates"
+    assert "Root" in said(app)
+
+
+def test_where_no_rule_passes_the_base_rate_is_named_and_a_threshold_offered():
+    rules = b"rule,class,r,n,prior\na,left,45,100,0.16\nb,left,12,100,0.16\n"
+    app = upload(page("rules"), "Upload rules", rules)
+    assert "The base rate is 16% for 'left'." in said(app)
+    app = ran(labelled(app.button, "Lower the threshold to 30%").click())
+    assert "1 of 2 rules is very likely right more than 30% of the time." in said(app)
+    app = ran(labelled(app.number_input, "Type Threshold").set_value(0.1))
+    assert "a mere guess reaches this threshold too" in said(app)
+    app = upload(page("rules"), "Upload rules", b"r,n,prior\n12,100,0.16\n")
+    assert "No lower threshold would give a shortlist" in said(app)
+
+
+@pytest.mark.parametrize("name", ["cpest-shortlist.csv", "cpest-filtered-rules.csv", "cpest-rules.csv"])
+def test_a_download_comes_back_with_its_threshold_and_its_figures(name, downloads):
+    page("rules", "example=tree&threshold=0.8&false_share=0.1&noise=0.02&class=yes")
+    content, before = downloads[name](), table_of(downloads, "cpest-shortlist.csv")
+    app = upload(page("rules"), "Upload rules", content)
+    assert address(app) == {"file": "file.csv", "threshold": "0.8", "false_share": "0.1"}
+    after = table_of(downloads, "cpest-shortlist.csv")
+    figures = ["r", "n", "estimate", "lower", "upper", "lift", "probability_above"]
+    assert after[figures].to_numpy() == approx(before[figures].to_numpy())
+    app = ran(labelled(app.number_input, "Type Threshold").set_value(0.5))
+    assert "The threshold 0.5 replaces the table's own 0.8." in said(app)
+
+
+def test_a_shortlist_of_the_second_release_comes_back_whole():
+    app = upload(page("rules"), "Upload rules", (STORED / "shortlist-v2.csv").read_bytes())
+    assert "31 of 31 rules are very likely right more than 60% of the time." in said(app)
+
+
+def test_training_data_leaves_a_files_own_prior_as_assess_rules_does(downloads):
+    rules = b"rule,r,n,prior\ncontract = monthly => churn = yes,1,2,0.2\n"
+    data = customers().to_csv(index=False).encode()
+    upload(upload(page("rules"), "Upload rules", rules), "Upload the training data", data)
+    wanted = cpest.assess_rules(rules, data)
+    assert table_of(downloads).prior.tolist() == wanted.prior.tolist() == [0.2]
+    assert table_of(downloads).assessed_lift.tolist() == approx(wanted.lift.tolist())
+
+
+def test_an_ordered_lists_shortlist_says_so_and_keeps_the_rules_before_it(downloads):
+    rules = "rule,r,n,prior,list_position\nage > 70 => churn = yes,2,4,0.5,1\n"
+    rules += "contract = monthly => churn = yes,90,100,0.5,2\nage > 30 => churn = yes,9,100,0.5,3\n"
+    app = upload(page("rules"), "Upload rules", rules.encode())
+    handout = downloads["cpest-rules.html"]().decode().partition("The rules in detail")[0]
+    assert "an ordered list" in said(app)
+    assert "an ordered list" in handout
+    assert "no, but it comes first" in handout
+    saved = table_of(downloads, "cpest-shortlist.csv")
+    assert saved[["list_position", "shortlist"]].to_numpy().tolist() == [[1, "no"], [2, "yes"]]
+    rows = pd.DataFrame({"age": [75, 40], "contract": "monthly"})
+    assert cpest.apply_rules(downloads["cpest-shortlist.csv"](), rows).shortlist.tolist() == [False, True]
+
+
+def test_a_repeating_id_is_named_beside_the_result_and_one_click_allows_for_it(downloads):
+    data = customers().head(60).rename_axis("customer").reset_index().loc[np.repeat(np.arange(60), 4)]
+    data = data.assign(visit=np.arange(240) % 7).to_csv(index=False).encode()
+    rule = b"contract = monthly => churn = yes"
+    app = upload(upload(page("rules"), "Upload rules", rule), "Upload the training data", data, "rows.csv")
+    assert "'customer' looks like an ID that repeats" in said(app)
+    app = ran(next(button for button in app.button if "customer" in button.label).click())
+    assert "looks like an ID" not in said(app)
+    wanted = cpest.assess_rules(rule, data, groups="customer")
+    assert table_of(downloads).assessed_lower.tolist() == approx(wanted.lower.tolist())
+    files = {"cpest-rules.csv": downloads["cpest-rules.csv"](), "rows.csv": data}
+    assert record.run_snippet(app, files)["assessed"].lower.tolist() == approx(wanted.lower.tolist())
+
+
+def test_a_large_table_gets_the_same_answer_from_workers(monkeypatch):
+    links = ["/rules?view=significance&rule=2", "/rules?view=error", "/rules?example=tree"]
+    wanted = [said(opened(link)) for link in links]
+    monkeypatch.setattr("cpest.ui.rule_table.controls.slow.MANY_RULES", 10)
+    monkeypatch.setattr("cpest.ui.rule_table.controls.loading.QUICK_BYTES", 10)
+    assert [said(opened(link)) for link in links] == wanted

@@ -8,7 +8,7 @@ import pytest
 from cpest.rules.readers.columns import WAYS
 from cpest.ui.rule_table.controls.reading import COUNT_ROLES
 from tests.conftest import SAMPLES
-from tests.pages import labelled, listed_settings, opened, page, ran, said, upload
+from tests.pages import labelled, listed_settings, opened, page, ran, said, unfold, upload
 
 RULES, DATA = "Upload rules", "Upload the training data"
 PASSENGERS = (SAMPLES / "passengers.csv").read_bytes()
@@ -17,7 +17,7 @@ ETA = "Type η: label noise"
 
 
 def fresh():
-    return page("rules", "example=template")
+    return unfold(page("rules", "example=template"), "More options", "Label noise", "The paper's estimator")
 
 
 def exported(downloads):
@@ -83,7 +83,7 @@ def test_a_typed_prior_outlives_a_new_seed_and_counting_outlives_an_edit(downloa
     app = paste(app, "sex = female => survived = no")
     assert exported(downloads).rule.tolist() == ["sex = female => survived = no"]
 
-    app = change(app.selectbox, "Test counts", "split")
+    app = unfold(change(app.selectbox, "Test counts", "split"), "More options", "Label noise")
     app = change(app.number_input, "P(C)", 0.77)
     change(app.number_input, "Seed", 5)
     assert exported(downloads).prior.tolist() == [0.77]

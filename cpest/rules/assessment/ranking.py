@@ -18,6 +18,7 @@ from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.rules.counting.counted import Counted
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.ruleset import RuleSet
+from cpest.rules.readers.structure import LIST_POSITION
 from cpest.rules.table import RESULTS, RuleTable
 
 NOISE_STEPS = 5
@@ -210,6 +211,12 @@ class Ranking:
     def folded_under(self, rule: int) -> Ints:
         """The other rules that this one stands for, the best first."""
         return self.compared[(self.representative[self.compared] == rule) & (self.compared != rule)]
+
+    def with_earlier(self, rules: Ints) -> Ints:
+        """Some rules of an ordered list, with all that come before any of them, in the list's order."""
+        position = self.assessed.analysis.table.column(LIST_POSITION)
+        needed = np.flatnonzero(position <= position[rules].max(initial=-np.inf))
+        return needed[np.argsort(position[needed], kind="stable")]
 
     def fitting_threshold(self) -> float | None:
         """The highest round threshold under this one that shortlists a rule, and is above that rule's P(C)."""

@@ -21,6 +21,7 @@ from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Notice, Table,
 
 BASELINE = "frequency"
 ERROR = "Mean squared error"
+CHOOSING = "Choosing m and D, with hindsight (Table 4) and without"
 FLATTERED = (
     "A figure tuned in hindsight, as in the paper, is scored on the test counts that chose it, which flatters it."
 )
@@ -66,25 +67,33 @@ def _judged_on(rules: Analysis) -> str:
 def error_report(
     rules: Analysis, tuned: Tuning, validated: Validated | None = None, others: Mapping[str, float] | None = None
 ) -> Blocks:
-    """Figure 1 and Tables 3 and 4, under one headline. `others` are the errors of further estimates, by name."""
+    """Figure 1 and Tables 3 and 4. `others` are the errors of further estimates, by name."""
+    return [*errors(rules, others), Heading(CHOOSING), *choosing_m(rules, tuned, validated, others)]
+
+
+def errors(rules: Analysis, others: Mapping[str, float] | None = None) -> Blocks:
+    """Figure 1 and Table 3."""
     if not len(rules.judged):
-        advice = f"From the training counts alone, marginal likelihood chooses m = {number(tuned.marginal_m, 3)}."
-        return [
-            Notice(UNTESTED),
-            Heading("Choosing m"),
-            Text(advice),
-            Notice(OVERCONFIDENT, "warning"),
-            *_sampled(rules),
-        ]
+        return [Notice(UNTESTED)]
     table = _table_3(rules, others or {})
-    choices = _choices(rules, tuned, validated or {})
+    name, least = table.loc[table[ERROR].idxmin(), ["Estimator", ERROR]]
     return [
-        _headline(rules, tuned, table, choices),
+        Text(f"Of these estimators, {name} has the least error, {number(least, 3)}. {_judged_on(rules)}", "lead"),
         *_figure_1(rules, table[ERROR][BASELINE]),
         Heading("Mean squared error of every estimator (Table 3)"),
         Table(table),
-        *_table_4(rules, tuned, choices),
     ]
+
+
+def choosing_m(
+    rules: Analysis, tuned: Tuning, validated: Validated | None = None, others: Mapping[str, float] | None = None
+) -> Blocks:
+    """Table 4, and the error at each m."""
+    if not len(rules.judged):
+        advice = f"From the training counts alone, marginal likelihood chooses m = {number(tuned.marginal_m, 3)}."
+        return [Text(advice), Notice(OVERCONFIDENT, "warning"), *_sampled(rules)]
+    choices = _choices(rules, tuned, validated or {})
+    return [_headline(rules, tuned, _table_3(rules, others or {}), choices), *_table_4(rules, tuned, choices)]
 
 
 def _headline(rules: Analysis, tuned: Tuning, table: pd.DataFrame, choices: list[Choice]) -> Text:
@@ -106,7 +115,7 @@ def _headline(rules: Analysis, tuned: Tuning, table: pd.DataFrame, choices: list
         )
     else:
         sentence = f"The least mean squared error here is {of_fair}."
-    return Text(f"{sentence} {_judged_on(rules)}", "lead")
+    return Text(sentence)
 
 
 def _figure_1(rules: Analysis, baseline: float) -> Blocks:
@@ -117,12 +126,12 @@ def _figure_1(rules: Analysis, baseline: float) -> Blocks:
 
 
 def _table_3(rules: Analysis, others: Mapping[str, float]) -> pd.DataFrame:
-    errors = evaluation.errors(rules).set_index("method")["mse"].to_dict()
-    names = [METHODS[method].title(rules.assumptions) for method in errors]
-    errors |= others
-    table = pd.DataFrame({"Estimator": [*names, *others], ERROR: pd.Series(errors)})
-    if errors[BASELINE] > 0:
-        table["As a share of Frequency's"] = [percent(error / errors[BASELINE]) for error in errors.values()]
+    mse = evaluation.errors(rules).set_index("method")["mse"].to_dict()
+    names = [METHODS[method].title(rules.assumptions) for method in mse]
+    mse |= others
+    table = pd.DataFrame({"Estimator": [*names, *others], ERROR: pd.Series(mse)})
+    if mse[BASELINE] > 0:
+        table["As a share of Frequency's"] = [percent(error / mse[BASELINE]) for error in mse.values()]
     return table
 
 
@@ -157,7 +166,6 @@ def _table_4(rules: Analysis, tuned: Tuning, choices: list[Choice]) -> Blocks:
     if not rules.table.has_total:
         remark += " The finite domain needs N, which this table lacks."
     return [
-        Heading("Choosing m and D, with hindsight (Table 4) and without"),
         Table(pd.DataFrame(choices, columns=["Choice", "Sees test counts", "Value", ERROR])),
         small(remark),
         Chart(charts.error_by_m(M_GRID, tuned.curve, marks), "Mean squared error against m"),

@@ -20,6 +20,8 @@ from cpest.tables.data import DataTable
 from cpest.tables.options import TableOptions
 from cpest.ui.shell.files import File
 
+MOST_REWORDED = 5_000  # Of a larger table, only the rules that are shown are made readable.
+
 
 @dataclass(frozen=True)
 class Counting:
@@ -49,20 +51,24 @@ class Loaded:
     def classes_without_prior(self) -> list[str]:
         return list(classes_of(self.table[self.table["prior"].isna()]).unique())
 
-    def prediction(self, rule: int) -> str:
-        """A rule's class. The data adds its column, as in "churn = yes"."""
-        name = classes_of(self.table.iloc[[rule]]).iloc[0]
-        outcome = self.counted.parsed[rule].outcome if self.counted else ()
-        if len(outcome) == 1 and outcome[0].column not in name:
-            return f"{outcome[0].column} = {name}"
-        return str(name)
+    @cached_property
+    def own_values(self) -> pd.DataFrame:
+        """Each class's least and greatest P(C) and η, as the file has them."""
+        given = pd.DataFrame({"prior": self.table["prior"], "noise": self.table.get("noise", 0.0)}).fillna(0)
+        return given.groupby(classes_of(self.table), sort=False).agg(["min", "max"])
+
+    def texts(self, rows: Ints) -> list[str]:
+        """Some rules' texts, made easy to read. They are empty where the table has none."""
+        if len(self.table) > MOST_REWORDED:
+            return self._reworded(rows)
+        return [self._all_reworded[row] for row in rows]
 
     @cached_property
-    def readable_texts(self) -> list[str]:
+    def _all_reworded(self) -> list[str]:
         """All the rules reworded together, since one rule can show which of another's columns are one-hot."""
-        return self.reworded(np.arange(len(self.table)))
+        return self._reworded(np.arange(len(self.table)))
 
-    def reworded(self, rows: Ints) -> list[str]:
+    def _reworded(self, rows: Ints) -> list[str]:
         """Some rules' texts, with one-hot conditions turned back and bounds merged."""
         if "rule" not in self.table:
             return [""] * len(rows)
@@ -91,11 +97,11 @@ class Loaded:
         return f"{sentence}."
 
 
-def read(file: File, options: dict[str, Any], counting: Counting | None) -> Loaded:
+def read(content: Any, options: dict[str, Any], counting: Counting | None) -> tuple[RuleSet, Counted | None]:
     """Read a file with these keywords of `read_rules`, and count its rules if there is data."""
     reading = ReadOptions.of(**options)
     if counting is None:
-        return Loaded(file, read_rule_set(file.content, reading))
+        return read_rule_set(content, reading), None
     how = CountOptions(**counting.options, reading=reading, data=counting.reading, table=counting.data, keep_given=True)
-    result = count_on_data(file.content, counting.file.content, how)
-    return Loaded(file, result.rules, counting, result)
+    result = count_on_data(content, counting.file.content, how)
+    return result.rules, result

@@ -11,8 +11,9 @@ from cpest.rules.analysis import Analysis
 from cpest.rules.estimation.cases import NOTES, Case
 from cpest.rules.estimation.estimators import fit_of
 from cpest.rules.estimation.methods import METHODS
+from cpest.rules.evaluation.tuning import Tuning
 from cpest.rules.table import sample_rows
-from cpest.ui.common.judging import sampling_note
+from cpest.ui.common.judging import choosing_m, sampling_note
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, small
 
 COLUMNS = {
@@ -42,10 +43,10 @@ def overview(rules: Analysis, method: str) -> Blocks:
         f"{entry.title(rules.assumptions)} ({entry.reference}): {entry.summary} "
         "It takes the training counts for a fair sample, so it flatters rules that were learnt on them."
     )
-    return [small(about), Beside(pictures), *sampling_note(len(rows), len(rules)), *edge_cases(rules, method)]
+    return [small(about), Beside(pictures), *sampling_note(len(rows), len(rules)), *_edge_cases(rules, method)]
 
 
-def edge_cases(rules: Analysis, method: str) -> Blocks:
+def _edge_cases(rules: Analysis, method: str) -> Blocks:
     """How many rules are each kind of edge case."""
     fit, place = fit_of(rules.estimate(method))
     sizes = np.bincount(fit.case[place], minlength=len(Case))
@@ -53,9 +54,15 @@ def edge_cases(rules: Analysis, method: str) -> Blocks:
     return [Notice("\n".join(lines), "warning")] if lines else []
 
 
-def listing(rules: Analysis, method: str, rows: Ints, texts: list[str]) -> pd.DataFrame:
+def table(rules: Analysis, method: str, rows: Ints, texts: list[str]) -> pd.DataFrame:
     """Some rules' results with these texts, under headings for the screen."""
     results = rules.take(rows).results(method).assign(rule=texts)
-    table = results[[name for name in COLUMNS if name in results]].rename(columns=COLUMNS).reset_index(drop=True)
-    table.insert(0, "No.", rows + 1)
-    return table
+    shown = results[[name for name in COLUMNS if name in results]].rename(columns=COLUMNS).reset_index(drop=True)
+    shown.insert(0, "No.", rows + 1)
+    return shown
+
+
+def tuned_m(rules: Analysis, tuning: Tuning) -> tuple[Blocks, float]:
+    """The report on choosing m, and the m that errs least, or without test counts the likeliest."""
+    m = tuning.hindsight_m if len(rules.judged) else tuning.marginal_m
+    return choosing_m(rules, tuning), float(f"{m:.3g}")

@@ -1,4 +1,4 @@
-"""The answer in words, and as rows of the interval plot."""
+"""The shortlist in words, and as rows of the interval plot."""
 
 import numpy as np
 import pandas as pd
@@ -7,108 +7,148 @@ from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted, quoted
 from cpest.common.notes import of_kind
 from cpest.common.wording import number, percent
-from cpest.rules.assessment.combine import TRUE_LABELS
+from cpest.rules.assessment.ranking import AssessedRules, Ranking
 from cpest.rules.estimation.methods import METHODS
-from cpest.ui.rule_table.answer import Answer, Assessed
-from cpest.ui.rule_table.rows import MOST_FOLDED, Header, Row, probability
+from cpest.ui.common.rule_list import Row, RuleList, probability, whole_percent
+from cpest.ui.rule_table.listing import Listing
 from cpest.ui.shell.blocks import Blocks, Heading, Notice, Table, Text, small
 
 VERY_LIKELY_UP_TO = 0.1  # With a larger accepted share of false rules, the shortlist is only "likely" right.
 HANDOUT_ROWS = 200
+MOST_FOLDED = 20  # Of the rules that are folded under one, this many are spelt out.
+MOST_CLASSES = 3  # The base rates of so many classes are named.
+MUCH_MORE_NOISE = 0.05  # A class whose ceiling on η is this far above the shared one is named.
+# The kinds of note that stand beside the result.
+WARNINGS = ("recount", "outdated", "groups", "counts", "giveaway", "thresholds", "coding", "baskets")
 
 
-def sentence(answer: Answer) -> Text:
-    """How many rules are on the shortlist."""
-    question, size, passing = answer.question, int(answer.shortlisted.sum()), int(answer.passes.sum())
-    if not passing:
-        return Text("No rule passes the filters.", "lead")
-    among = counted(passing, "rule")
-    if question.only_class:
-        among += f" for {quoted(question.only_class)}"
-    if question.least_estimate or question.least_significance:
-        among += " left by the filters"
-    if np.isnan(answer.chance[answer.passes]).all():
-        return Text(f"Nothing says how far to trust the {among}: the counts are weights, not examples.", "lead")
-
-    likely = "very likely" if question.false_share <= VERY_LIKELY_UP_TO else "likely"
-    claim = f"{likely} right more than {percent(question.threshold)} of the time."
-    if not size:
-        return Text(f"None of {among} is {claim}", "lead")
-    return Text(f"{size:,} of {among} {'is' if size == 1 else 'are'} {claim}", "lead")
+def chance_text(chance: float) -> str:
+    """A posterior chance as a percentage. One that rounds to 1 is still no certainty."""
+    return percent(0.9999 if chance == 1 else chance)
 
 
-def basis(answer: Answer) -> Blocks:
-    """Which evidence was used, and what would improve it."""
-    advice, *_ = answer.assessed.assessment.notes
-    return [Text(advice)]
-
-
-def remarks(assessed: Assessed) -> list[str]:
-    """Everything else that was done to the files and their figures."""
-    on_assessment = [note for note in assessed.assessment.notes[1:] if note != TRUE_LABELS]  # That stands beside η.
-    on_reading = [note for note in assessed.loaded.rules.notes if not of_kind([note], "recount")]
-    return [*on_assessment, *assessed.evidence.notes, *assessed.base.notes(), *on_reading]
-
-
-def warnings(assessed: Assessed, overrides: list[str]) -> Blocks:
-    """Where the figures in use are not the file's own."""
-    differences = of_kind(assessed.loaded.rules.notes, "recount")
-    if not overrides and not differences:
-        return []
-    return [Notice(" ".join([*overrides, *differences]), "warning")]
-
-
-def on_noise(answer: Answer) -> Text:
-    """How large η can be, and what that does to the shortlist."""
-    ceiling, most = answer.assessed.evidence.ceiling, answer.assessed.most_noise
-    if ceiling is None or most is None or answer.stays is None:
-        if answer.assessed.loaded.counted:
-            return small(f"This data gives no ceiling on η. {TRUE_LABELS}")
-        return small(f"The training data would show how large η can be. {TRUE_LABELS}")
-    sentences = [f"The data allows η up to about {ceiling.shared.estimate:.2f}, and at most {most:.2f}."]
-    if answer.rules.rates[0].max() > most:
-        sentences.append("The η in use is above that, so the estimates are overcorrected.")
-    if answer.shortlisted.any():
-        staying = f"{answer.stays.sum():,} of {answer.shortlisted.sum():,}"
-        sentences.append(f"On the shortlist all the way from η = 0 to {most:.2f}: {staying}.")
-    return small(" ".join([*sentences, TRUE_LABELS]))
-
-
-def header(answer: Answer) -> Header:
-    return Header(answer.question.threshold, METHODS[answer.method].label.partition(" (")[0])
-
-
-def rows(answer: Answer, rules: Ints, numbered: bool = False) -> list[Row]:
-    """A row of the plot for each of these rules."""
-    assessed, table = answer.assessed, answer.rules.table.take(rules)
-    assessment = assessed.assessment.take(rules)
-    lower, upper = assessment.interval()
-    paper = answer.rules.take(rules).estimate(answer.method).value
-    frequency = ratio(table.r, table.n, np.nan)
-    texts = _titles(assessed, rules, numbered)
-    return [
-        Row(
-            text=texts[place],
-            facts=_facts(answer, rule, texts[place]),
-            badge=_badge(answer, rule),
-            estimate=assessment.estimate[place],
-            lower=lower[place],
-            upper=upper[place],
-            chance=answer.chance[rule],
-            frequency=frequency[place],
-            prior=assessed.base.prior[rule],
-            threshold=answer.question.threshold,
-            paper_estimate=paper[place],
-            folded=_folded(answer, rule),
-            folded_count=len(answer.folded_under(rule)),
-        )
-        for place, rule in enumerate(rules)
+def summary(listing: Listing) -> Blocks:
+    """How many rules are on the shortlist, how the threshold stands to the base rate, and on what evidence."""
+    sentences = [
+        _base_rates(listing),
+        listing.assessed.assessment.notes[0],
+        *of_kind(listing.assessed.notes, "ordered"),
     ]
+    if noise := listing.paper.rates[0].max():
+        sentences.append(f"Corrected for up to {percent(noise)} of wrong labels.")
+    return [Text(_sentence(listing), "lead"), Text(" ".join(filter(None, sentences)))]
 
 
-def _titles(assessed: Assessed, rules: Ints, numbered: bool) -> list[str]:
+def _sentence(listing: Listing) -> str:
+    ranking, filters = listing.ranking, listing.filters
+    size, passing = int(ranking.shortlisted.sum()), int(ranking.passes.sum())
+    if not passing:
+        return "No rule passes the filters."
+    among = counted(passing, "rule")
+    if filters.only_class:
+        among += f" for {quoted(filters.only_class)}"
+    if filters.use_paper:
+        among += " left by the filters"
+    if np.isnan(ranking.chance[ranking.passes]).all():
+        return f"Nothing says how far to trust the {among}: the counts are weights, not examples."
+
+    likely = "very likely" if ranking.false_share <= VERY_LIKELY_UP_TO else "likely"
+    claim = f"{likely} right more than {percent(ranking.threshold)} of the time."
+    if not size:
+        return f"None of {among} is {claim}"
+    return f"{size:,} of {among} {'is' if size == 1 else 'are'} {claim}"
+
+
+def _base_rates(listing: Listing) -> str:
+    """Name the base rate where no rule reaches the threshold, or where a guess would reach it too."""
+    ranking, prior = listing.ranking, listing.assessed.analysis.prior
+    any_listed = ranking.shortlisted.any()
+    rules = ranking.shortlisted & (prior >= ranking.threshold) if any_listed else ranking.passes
+    if not rules.any():
+        return ""
+    rates = pd.Series(prior[rules]).groupby(listing.assessed.classes[rules], sort=False).mean()
+    named = [whole_percent(rate) + (f" for {quoted(name)}" if name else "") for name, rate in rates.items()]
+    words = ", ".join(named[:MOST_CLASSES]) + (", and so on" if len(named) > MOST_CLASSES else "")
+    if any_listed:
+        return f"The base rate is {words}, so a mere guess reaches this threshold too."
+    return f"The base rate is {words}."
+
+
+def warnings(assessed: AssessedRules, overrides: list[str]) -> Blocks:
+    """Where the figures in use are not the file's own, or may be too sure."""
+    sentences = [*overrides, *(note for kind in WARNINGS for note in of_kind(assessed.notes, kind))]
+    return [Notice(" ".join(sentences), "warning")] if sentences else []
+
+
+def remarks(listing: Listing) -> Text:
+    """Everything else that was done to the files and their figures."""
+    notes = listing.assessed.notes
+    shown = [
+        listing.assessed.assessment.notes[0],
+        *(note for kind in (*WARNINGS, "ordered") for note in of_kind(notes, kind)),
+    ]
+    others = [note for note in notes if note not in shown]
+    return small(" ".join(filter(None, [listing.loaded.origin, *others, listing.loaded.file.credit])))
+
+
+def on_noise(ranking: Ranking) -> Text:
+    """How large η can be, and what that does to the shortlist."""
+    assessed = ranking.assessed
+    ceiling, most = assessed.evidence.ceiling, assessed.most_noise
+    if ceiling is None or most is None or ranking.stays is None:
+        if assessed.counted:
+            return small("This data gives no ceiling on η.")
+        return small("The training data would show how large η can be.")
+    sentences = [f"The data allows η up to about {ceiling.shared.estimate:.2f}, and at most {most:.2f}."]
+    if ceiling.upper > most + MUCH_MORE_NOISE:
+        worst = ceiling.by_class["upper"].idxmax()
+        sentences.append(f"Where {quoted(worst)} is predicted, it could be as high as {ceiling.upper:.2f}.")
+    if assessed.analysis.rates[0].max() > most:
+        sentences.append("The η in use is above that, so the estimates are overcorrected.")
+    if ranking.shortlisted.any():
+        staying = f"{ranking.stays.sum():,} of {ranking.shortlisted.sum():,}"
+        sentences.append(f"On the shortlist all the way from η = 0 to {most:.2f}: {staying}.")
+    return small(" ".join(sentences))
+
+
+def rule_list(listing: Listing, rules: Ints, in_full: bool, buttons: bool = True) -> RuleList:
+    """The interval plot of some rules. `in_full` adds their test counts, lift, chance and the paper's estimate."""
+    ranking, assessed, table = listing.ranking, listing.assessed, listing.paper.table
+    columns = ["Assessed"]
+    cells: list[list[str]] = [[] for _ in rules]
+    if in_full:
+        columns += [f"Chance above {number(ranking.threshold, 3)}", METHODS[listing.method].label.partition(" (")[0]]
+        paper = listing.paper.take(rules).estimate(listing.method).value
+        cells = [
+            [chance_text(ranking.chance[rule]), probability(value)] for rule, value in zip(rules, paper, strict=True)
+        ]
+    rows = [
+        Row(
+            text,
+            assessed.assessment.estimate[rule],
+            lower,
+            upper,
+            facts=_facts(listing, rule, text, in_full),
+            badge=_badge(ranking, rule, in_full),
+            chosen=ranking.shortlisted[rule],
+            observed=float(ratio(table.r[rule], table.n[rule], np.nan)),
+            prior=assessed.analysis.prior[rule],
+            cells=further,
+            number=rule + 1 if buttons else None,
+            folded=_folded(listing, rule),
+            folded_count=len(ranking.folded_under(rule)),
+        )
+        for rule, text, lower, upper, further in zip(
+            rules, _titles(listing, rules, not buttons), *assessed.interval(rules), cells, strict=True
+        )
+    ]
+    key = "95% interval", "training", "base rate"
+    return RuleList(rows, "Probability of being right", columns, key, ranking.threshold)
+
+
+def _titles(listing: Listing, rules: Ints, numbered: bool = True) -> list[str]:
     titles = []
-    for rule, text in zip(rules, assessed.texts(rules), strict=True):
+    for rule, text in zip(rules, listing.loaded.texts(rules), strict=True):
         if not text:
             titles.append(f"Rule {rule + 1}")
         else:
@@ -116,99 +156,90 @@ def _titles(assessed: Assessed, rules: Ints, numbered: bool) -> list[str]:
     return titles
 
 
-def _counts(answer: Answer, rule: int, right: str, covered: str) -> str:
-    """Such as "18 of 20"; empty where the table lacks the count."""
-    row = answer.rules.table.take(np.array([rule]))
-    r, n = row.column(right)[0], row.column(covered)[0]
-    return "" if np.isnan(r + n) else f"{number(r)} of {number(n)}"
-
-
-def _facts(answer: Answer, rule: int, text: str) -> list[str]:
-    assessed, facts = answer.assessed, []
-    name = assessed.loaded.prediction(rule)
+def _facts(listing: Listing, rule: int, text: str, in_full: bool) -> list[str]:
+    facts, name = [], listing.prediction(rule)
     if name and not text.endswith(f"=> {name}"):
         facts.append(f"→ {name}")
-    facts.append(f"training {_counts(answer, rule, 'r', 'n')}")
-    if tested := _counts(answer, rule, "test_r", "test_n"):
-        facts.append(f"test {tested}")
-    facts.append(f"lift {number(assessed.lift[rule], 2)}")
+    if in_full:
+        facts.append(f"training {listing.counts(rule)}")
+        if tested := listing.counts(rule, "test_r", "test_n"):
+            facts.append(f"test {tested}")
+    else:
+        facts.append(listing.counts(rule).replace(" of ", "/"))
+    if in_full or listing.order == "lift":
+        facts.append(f"lift {number(listing.assessed.lift[rule], 2)}")
     return facts
 
 
-def _badge(answer: Answer, rule: int) -> str:
-    if not answer.shortlisted[rule]:
+def _badge(ranking: Ranking, rule: int, in_full: bool) -> str:
+    if not ranking.shortlisted[rule]:
         return ""
-    if answer.stays is None:
-        return "Shortlist"
-    if answer.stays[rule]:
-        return f"Shortlist for η 0–{answer.assessed.most_noise:.2f}"
-    return "Shortlist, depending on η"
+    if ranking.stays is not None and not ranking.stays[rule]:
+        return "✓ Shortlist, depending on label noise"
+    if ranking.stays is not None and in_full:
+        return f"✓ Shortlist for η 0–{ranking.assessed.most_noise:.2f}"
+    return "✓ Shortlist"
 
 
-def _folded(answer: Answer, rule: int) -> list[str]:
-    others = answer.folded_under(rule)[:MOST_FOLDED]
+def _folded(listing: Listing, rule: int) -> list[str]:
+    others = listing.ranking.folded_under(rule)[:MOST_FOLDED]
     lines = []
-    for other, title in zip(others, _titles(answer.assessed, others, numbered=True), strict=True):
-        estimate = probability(answer.assessed.assessment.estimate[other])
-        tick = "✓ " if answer.shortlisted[other] else ""
-        lines.append(f"{tick}{title} ({_counts(answer, other, 'r', 'n')}, assessed {estimate})")
+    for other, title in zip(others, _titles(listing, others), strict=True):
+        estimate = probability(listing.assessed.assessment.estimate[other])
+        tick = "✓ " if listing.ranking.shortlisted[other] else ""
+        lines.append(f"{tick}{title} ({listing.counts(other)}, assessed {estimate})")
     return lines
 
 
-def under_the_list(answer: Answer) -> Text:
-    """What the list leaves out, and how to use it."""
-    sentences, passing, total = [], len(answer.ordered), len(answer.rules)
+def left_out(listing: Listing) -> Blocks:
+    """What the list leaves out."""
+    sentences, passing, total = [], len(listing.ordered), len(listing.paper)
     if passing < total:
         sentences.append(f"{passing:,} of {total:,} rules pass the filters, and the shortlist is drawn from those.")
-    if folded := passing - len(answer.listed):
+    if folded := passing - len(listing.listed):
         sentences.append(f"Folded under a better rule on nearly the same rows: {folded:,}.")
-    if answer.assessed.loaded.counted and len(answer.compared) < passing:
-        sentences.append(f"The table is large, so only its best {len(answer.compared):,} were compared for folding.")
-    sentences.append("A rule's number opens its densities. Lift is the assessed estimate over P(C).")
-    return small(" ".join(sentences))
+    sentences += listing.ranking.folding_notes()
+    return [small(" ".join(sentences))] if sentences else []
 
 
-def for_a_manager(answer: Answer) -> Blocks:
+def for_a_manager(listing: Listing) -> Blocks:
     """The handout's first section: the shortlist, in words that need no statistics."""
-    blocks: Blocks = [Heading("The shortlist"), sentence(answer)]
-    rules = answer.listed[answer.shortlisted[answer.listed]]
+    ranking = listing.ranking
+    blocks: Blocks = [Heading("The shortlist"), *summary(listing)]
+    rules = listing.listed[ranking.shortlisted[listing.listed]]
     if not len(rules):
-        return [*blocks, *basis(answer)]
-    share = percent(answer.question.false_share)
+        return blocks
     explanation = (
         "A rule usually looks better on the cases that it was found in than it will on new ones. The table says what "
         "to expect on new cases, and the range that we are 95% sure of. The list is cut so that no more than "
-        f"{share} of its rules are expected to fall short."
+        f"{percent(ranking.false_share)} of its rules are expected to fall short."
     )
-    blocks += [
-        Text(explanation),
-        *basis(answer),
-        Table(_manager_table(answer, rules[:HANDOUT_ROWS]), wordy=["Predicts"]),
-    ]
-    if noise := answer.rules.rates[0][rules].max():
+    repeats = int(ranking.shortlisted.sum()) - len(rules)
+    if listing.loaded.rules.ordered:
+        rules = ranking.with_earlier(rules)
+    blocks += [Text(explanation), Table(_manager_table(listing, rules[:HANDOUT_ROWS]), wordy=["Predicts"])]
+    if noise := listing.paper.rates[0][rules].max():
         assumption = f"up to {percent(noise)} of the recorded outcomes are taken to be mistakes"
         blocks.append(Text(f"These figures are for the true outcome: {assumption}. The records will look worse."))
     if len(rules) > HANDOUT_ROWS:
         blocks.append(small(f"These are the first {HANDOUT_ROWS} of {len(rules):,}."))
-    if repeats := int(answer.shortlisted.sum()) - len(rules):
+    if repeats:
         blocks.append(small(f"Left out, because they pick nearly the same cases as a rule above: {repeats:,}."))
     return blocks
 
 
-def _manager_table(answer: Answer, rules: Ints) -> pd.DataFrame:
-    def whole_percent(share: float) -> str:
-        return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-    assessment = answer.assessed.assessment.take(rules)
-    ranges = zip(*assessment.interval(), strict=True)
+def _manager_table(listing: Listing, rules: Ints) -> pd.DataFrame:
+    ranges = zip(*listing.assessed.interval(rules), strict=True)
     table = pd.DataFrame(
         {
-            "Rule": _titles(answer.assessed, rules, numbered=True),
-            "Predicts": [answer.assessed.loaded.prediction(rule) for rule in rules],
-            "Expected to be right": [whole_percent(share) for share in assessment.estimate],
+            "Rule": _titles(listing, rules),
+            "Predicts": [listing.prediction(rule) for rule in rules],
+            "Expected to be right": [whole_percent(share) for share in listing.assessed.assessment.estimate[rules]],
             "Range": [f"{whole_percent(low)} to {whole_percent(high)}" for low, high in ranges],
-            "Right in training": [_counts(answer, rule, "r", "n") for rule in rules],
-            "Right in a test": [_counts(answer, rule, "test_r", "test_n") for rule in rules],
+            "Right in training": [listing.counts(rule) for rule in rules],
+            "Right in a test": [listing.counts(rule, "test_r", "test_n") for rule in rules],
         }
     )
+    if not listing.ranking.shortlisted[rules].all():
+        table["On the shortlist"] = np.where(listing.ranking.shortlisted[rules], "yes", "no, but it comes first")
     return table.loc[:, (table != "").any()]

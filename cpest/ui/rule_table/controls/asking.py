@@ -1,20 +1,28 @@
-"""The question that is put to the rules: the threshold, the accepted share of false rules, and the filters."""
+"""The question that is put to the rules: the threshold, and under “More options” everything else."""
 
 from functools import partial
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import quoted
+from cpest.common.wording import number, percent
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.gathering import gather
+from cpest.rules.assessment.ranking import AssessedRules, Ranking
+from cpest.rules.assessment.saved import Saved
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
-from cpest.ui.rule_table.answer import ORDERS, Answer, Assessed, Question
+from cpest.ui.rule_table import shortlist
+from cpest.ui.rule_table.controls import assumptions, slow
 from cpest.ui.rule_table.controls.assumptions import Assumed
+from cpest.ui.rule_table.controls.panels import Closed, panel
+from cpest.ui.rule_table.listing import ORDERS, Filters, Listing
 from cpest.ui.rule_table.loaded import Loaded
-from cpest.ui.shell import jobs
+from cpest.ui.shell import draw, jobs
+from cpest.ui.shell.blocks import small
 from cpest.ui.shell.controls import Controls
-from cpest.ui.shell.session import remember
+from cpest.ui.shell.session import remember, widget_changed
 
 LEAST_ESTIMATE = p.THRESHOLD.but(
     name="min_estimate", label="The paper's estimate at least", default=0, help="Hides weaker rules."
@@ -23,55 +31,106 @@ LEAST_SIGNIFICANCE = LEAST_ESTIMATE.but(
     name="min_significance", label="The paper's significance at least", help="Hides less reliable rules."
 )
 QUICK_CELLS = 30_000  # Data up to this size is assessed sooner than a worker could start.
+QUICK_COVER = 1_000_000  # Rules that cover so many rows in all are folded sooner, too.
 
 
-def sliders(page: Controls) -> Question:
-    """The two controls of the shortlist."""
-    return Question(page.slider(THRESHOLD), page.slider(FALSE_SHARE))
+class Question(NamedTuple):
+    """All that the visitor has set. `beside_noise` is a place under the η slider, while that is shown."""
+
+    threshold: float
+    false_share: float
+    filters: Filters
+    order: str
+    in_full: bool
+    assumed: Assumed
+    beside_noise: Any
+
+    @property
+    def settings_used(self) -> list[str]:
+        """The settings that bear on the answer. A filter that is off does not."""
+        filters = zip(["class", LEAST_ESTIMATE.name, LEAST_SIGNIFICANCE.name], self.filters, strict=True)
+        assumed = ["noise", "noise.", "prior.", "noise_model", "noisy_test", "method", "m", "domain_size", "t"]
+        return ["example", THRESHOLD.name, FALSE_SHARE.name, "order", *assumed, *(name for name, on in filters if on)]
 
 
-def answer(page: Controls, loaded: Loaded, assumed: Assumed, question: Question) -> Answer:
-    """Assess the rules, with a progress bar if that takes long, and apply the filters."""
-    evidence = _evidence(loaded)
-    assessed = remember("assessed", (evidence, assumed.base), lambda: Assessed(loaded, evidence, assumed.base))
-    question = question._replace(
-        only_class=page.chosen("class", "Class", _classes(assessed)),
-        least_estimate=page.value(LEAST_ESTIMATE),
-        least_significance=page.value(LEAST_SIGNIFICANCE),
-        order=page.chosen("order", "Order", ORDERS),
-    )
-    inputs = assessed, assumed.rules, assumed.method, question
-    return remember("answer", inputs, lambda: Answer(*inputs))
+def controls(page: Controls, loaded: Loaded) -> Question:
+    """Draw the threshold, and fold the rest away."""
+    threshold, classes = page.slider(THRESHOLD), _classes(loaded)
+    with panel(page, "More options") as form:
+        false_share = form.slider(FALSE_SHARE)
+        only_class = (form if len(classes) > 2 else Closed(page)).choice("class", "Class", classes)
+        order = form.choice("order", "Order", ORDERS)
+        in_full = form.toggle("full", "All figures")
+        with panel(form, "Label noise and P(C)") as inner:
+            noise = assumptions.noise_controls(page, inner, loaded)
+            beside_noise = None if isinstance(inner, Closed) else st.container()
+        with panel(form, "The paper's estimator") as inner:
+            assumed = assumptions.paper_controls(page, inner, loaded, noise)
+            filters = Filters(only_class, inner.slider(LEAST_ESTIMATE), inner.slider(LEAST_SIGNIFICANCE))
+    in_full = in_full or filters.use_paper or order in ("estimate", "significance") or "method" in page.saved
+    return Question(threshold, false_share, filters, order, in_full, assumed, beside_noise)
 
 
-def used(answer: Answer) -> list[str]:
-    """The settings that bear on the answer. A filter that is off does not."""
-    question = answer.question
-    filters = {"class": question.only_class, LEAST_ESTIMATE.name: question.least_estimate}
-    filters[LEAST_SIGNIFICANCE.name] = question.least_significance
-    assumed = ["noise", "noise.", "prior.", "noise_model", "noisy_test", "method", "m", "domain_size", "t"]
-    return ["example", THRESHOLD.name, FALSE_SHARE.name, "order", *assumed, *filter(filters.get, filters)]
+def _classes(loaded: Loaded) -> dict[str, str]:
+    return {"": "All classes"} | {name: quoted(name) for name in loaded.own_values.index if name}
+
+
+def answer(loaded: Loaded, question: Question) -> Listing:
+    """Assess the rules, with a progress bar if that takes long, and rank those that pass the filters."""
+    assumed, filters, evidence = question.assumed, question.filters, _evidence(loaded)
+    is_slow = slow.is_large(loaded.table)
+
+    def assess() -> AssessedRules:
+        saved = Saved.of(loaded.table, other_prior=bool(assumed.noise.prior))
+        return AssessedRules(loaded.rules, loaded.counted, evidence, assumed.base, saved)
+
+    assessed = remember("assessed", (evidence, assumed.base), assess)
+    slow.prepare("assessment", assessed, ["assessment", "under_other_noise"], is_slow)
+
+    def rank() -> Ranking:
+        passes = filters.passes(assessed, assumed.paper, assumed.method)
+        return Ranking(assessed, question.threshold, question.false_share, passes)
+
+    paper = (assumed.paper, assumed.method) if filters.use_paper else None
+    ranking = remember("ranking", (assessed, question.threshold, question.false_share, filters, paper), rank)
+    is_slow = is_slow or (loaded.counted is not None and assumed.base.table.n.sum() > QUICK_COVER)
+    slow.prepare("ranks", ranking, ["chance", "shortlisted", "stays", "best_first", "representative"], is_slow)
+    if question.beside_noise is not None:
+        with question.beside_noise:
+            draw.blocks([shortlist.on_noise(ranking)])
+
+    inputs = loaded, ranking, assumed.paper, assumed.method, filters, question.order
+    return remember("listing", inputs, lambda: Listing(*inputs))
 
 
 def _evidence(loaded: Loaded) -> Evidence:
     counted = loaded.counted
     seed = loaded.counting.options.get("seed", 0) if loaded.counting else 0
     job = partial(gather, loaded.rules, counted, seed=seed)
-    if counted and counted.data.size * len(counted.data.names) > QUICK_CELLS:
+    if counted and (counted.data.size * len(counted.data.names) > QUICK_CELLS or slow.is_large(loaded.table)):
         return jobs.study("evidence", loaded, job, label="Assessing the rules on the data…")
-    with st.spinner("Assessing the rules…", show_time=True):
-        return remember("evidence", loaded, job)
+    return remember("evidence", loaded, job)
 
 
-def _classes(assessed: Assessed) -> dict[str, str]:
-    return {"": "All classes"} | {name: f"Class {quoted(name)}" for name in assessed.class_names}
+def overrides(listing: Listing, question: Question) -> list[str]:
+    """Which of the file's own values have been replaced."""
+    sentences, saved = list(question.assumed.noise.overrides), listing.assessed.saved
+    if saved and saved.threshold not in (None, question.threshold):
+        sentences.append(f"The threshold {number(question.threshold)} replaces the table's own {saved.threshold:g}.")
+    return sentences
 
 
-def filters(page: Controls, answer: Answer) -> None:
-    """Draw the filters that `answer` has read, side by side in the current container."""
-    if len(answer.assessed.class_names) > 1:
-        page.choice("class", "Class", _classes(answer.assessed), label_visibility="collapsed", width=170)
-    page.choice("order", "Order", ORDERS, label_visibility="collapsed", width=225)
-    with st.popover("More filters"):
-        page.slider(LEAST_ESTIMATE)
-        page.slider(LEAST_SIGNIFICANCE)
+def offer_threshold(page: Controls, ranking: Ranking) -> None:
+    """Where no rule reaches the threshold, offer one that some do."""
+    if ranking.shortlisted.any() or not (ranking.chance[ranking.passes] >= 0).any():
+        return
+    threshold = remember("fitting threshold", ranking, ranking.fitting_threshold)
+    if threshold is None:
+        draw.blocks([small("No lower threshold would give a shortlist either, unless it were under the base rate.")])
+        return
+
+    def lower() -> None:
+        widget_changed()
+        page.put(THRESHOLD.name, f"{threshold:g}", f"{THRESHOLD.default:g}")
+
+    st.button(f"Lower the threshold to {percent(threshold)}", on_click=lower, type="primary")

@@ -1,91 +1,89 @@
 """The what-if controls: noise, P(C), and the paper's estimator with its parameters."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from cpest.common import parameters as p
-from cpest.common.errors import InputError
 from cpest.common.wording import number
-from cpest.rules import priors
 from cpest.rules.analysis import Analysis, analyse
+from cpest.rules.assessment.saved import without_results
 from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
 from cpest.rules.estimation.noise import MODELS
-from cpest.rules.evaluation.tuning import M_ESTIMATE, Tuning
+from cpest.rules.evaluation.tuning import Tuning
 from cpest.rules.table import RuleTable
+from cpest.ui.rule_table.controls.panels import Closed, Form
 from cpest.ui.rule_table.controls.reading import prior_of
 from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell.controls import Controls
-from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.session import remember
 
 MOST_LISTED = 6
 
 
-class Assumed(NamedTuple):
-    """The rules under the visitor's assumptions.
+class NoiseAndPrior(NamedTuple):
+    """What the visitor has set in place of the file's η and P(C). `overrides` say so in words."""
 
-    `base` has only those that the assessment depends on, so it outlives a new m or D. `overrides` say which of the
-    file's own values were replaced.
-    """
-
-    base: Analysis
-    rules: Analysis
-    method: str
-    tuning: Tuning
+    rate: float | None
+    by_class: dict[str, float]
+    prior: dict[str, float]
+    noisy: bool
+    noisy_test: bool
     overrides: list[str]
 
 
-def controls(page: Controls, loaded: Loaded, compares_estimators: bool, beside_noise: Any) -> Assumed:
-    """Draw the controls. The η slider goes into `beside_noise`, where the page adds what the data says about it."""
-    table = loaded.table
-    own = remember("own values", loaded, lambda: _own_values(table))
-    with beside_noise:
-        noise = _noise(page, own)
-    with page.folded("P(C) and η by class"):
-        _class_boxes(page, own, noise)
-        prior, class_noise = _by_class(page, own, prior_of), _by_class(page, own, _noise_of)
-    noisy = bool(noise if noise is not None else own["noise"].to_numpy().any()) or any(class_noise.values())
+class Assumed(NamedTuple):
+    """The rules under the visitor's assumptions. `base` leaves out m and D, on which the assessment does not depend."""
 
-    with page.folded("The paper's estimator"):
-        method, parameters = _estimator(page, RuleTable(table), compares_estimators)
-        t = page.slider(p.T)
-        model = page.choice("noise_model", "Noise model", MODELS, widget=st.radio) if noisy else "exact"
+    noise: NoiseAndPrior
+    base: Analysis
+    paper: Analysis
+    method: str
+    tuning: Tuning
+
+
+def noise_controls(page: Controls, form: Form, loaded: Loaded) -> NoiseAndPrior:
+    """η starts at the file's own. Where that differs between rules, it holds until a value is typed."""
+    own = loaded.own_values
+    rates = np.unique(own["noise"])
+    rate = form.slider(p.NOISE.but(default=rates[0])) if len(rates) == 1 else form.maybe(p.NOISE, "Each rule's own")
+    if not isinstance(form, Closed):
+        _class_boxes(form, own, rate)
+    prior, by_class = _by_class(page, own, prior_of), _by_class(page, own, _noise_of)
+    noisy = bool(rate if rate is not None else rates.any()) or any(by_class.values())
     noisy_test = False
-    if noisy and "test_n" in table:
-        with beside_noise:
-            from_split = loaded.counting is not None and "split" in loaded.counting.options
-            noisy_test = page.toggle("noisy_test", "The test labels are noisy too", from_split)
+    if noisy and "test_n" in loaded.table:
+        from_split = loaded.counting is not None and "split" in loaded.counting.options
+        noisy_test = form.toggle("noisy_test", "The test labels are noisy too", from_split)
+    overrides = _overrides(own, "noise" in loaded.table, rate, by_class, prior)
+    return NoiseAndPrior(rate, by_class, prior, noisy, noisy_test, overrides)
+
+
+def paper_controls(page: Controls, form: Form, loaded: Loaded, noise: NoiseAndPrior) -> Assumed:
+    """The paper's estimator and its parameters."""
+    method, parameters = _estimator(page, form, RuleTable(loaded.table))
+    t = form.slider(p.T)
+    model = form.choice("noise_model", "Noise model", MODELS, widget=st.radio) if noise.noisy else "exact"
 
     def assume() -> Analysis:
-        frame = table.assign(noise=noise) if noise or (noise == 0 and "noise" in table) else table
-        return analyse(frame, prior or None, noise=class_noise or None, noise_model=model, t=t, noisy_test=noisy_test)
+        table = without_results(loaded.table)
+        if noise.rate or (noise.rate == 0 and "noise" in table):
+            table = table.assign(noise=noise.rate)
+        rates = noise.by_class or None
+        return analyse(table, noise.prior or None, noise=rates, noise_model=model, t=t, noisy_test=noise.noisy_test)
 
-    base = remember("base", (loaded, prior, noise, class_noise, model, t, noisy_test), assume)
-    rules = remember("rules", (base, parameters), lambda: base.assuming(**parameters))
-    tuning = remember("tuning", base, lambda: Tuning(base))
-    return Assumed(base, rules, method, tuning, _overrides(own, "noise" in table, noise, class_noise, prior))
-
-
-def _own_values(table: pd.DataFrame) -> pd.DataFrame:
-    """Each class's least and greatest P(C) and η, as the file has them."""
-    given = pd.DataFrame({"prior": table["prior"], "noise": table.get("noise", 0.0)}).fillna(0)
-    return given.groupby(priors.classes_of(table), sort=False).agg(["min", "max"])
+    base = remember("base", (loaded, noise, model, t), assume)
+    latest = remember("latest", base, lambda: [base])  # It hands on the estimates that a new m or D leaves as they are.
+    latest[0] = remember("paper", (base, parameters), lambda: latest[0].assuming(**parameters))
+    return Assumed(noise, base, latest[0], method, remember("tuning", base, lambda: Tuning(base)))
 
 
 def _span(values: pd.Series | pd.DataFrame) -> str:
     ends = np.min(values.to_numpy()), np.max(values.to_numpy())
     return " to ".join(dict.fromkeys(number(end, 3) for end in ends))
-
-
-def _noise(page: Controls, own: pd.DataFrame) -> float | None:
-    """η starts at the file's own. Where that differs between rules, it holds until a value is typed."""
-    rates = np.unique(own["noise"])
-    if len(rates) == 1:
-        return page.slider(p.NOISE.but(default=rates[0]))
-    return page.maybe(p.NOISE, "Each rule's own")
 
 
 def _noise_of(name: str) -> p.Parameter:
@@ -112,26 +110,22 @@ def _by_class(page: Controls, own: pd.DataFrame, parameter: Callable[[str], p.Pa
     return {name: value for name, value in typed.items() if value is not None}
 
 
-def _estimator(page: Controls, table: RuleTable, compares_estimators: bool) -> tuple[str, dict[str, float]]:
-    """The method, and those of m and D that have an effect on what is shown."""
+def _estimator(page: Controls, form: Form, table: RuleTable) -> tuple[str, dict[str, float | None]]:
+    """The method, with m and D. They are shown where they have an effect: the handout compares all the estimators."""
     possible = {name: entry.label for name, entry in METHODS.items() if table.has_total or not entry.uses(p.TOTAL)}
     wanted = METHODS.get(page.saved.get("method", ""))
     if wanted and wanted.label not in possible.values():
         page.notes.append(f"“{wanted.label}” needs N, which this table lacks, so the default estimator is used.")
         page.put("method", None)
-    method = page.choice("method", "Estimator", possible, DEFAULT_METHOD)
+    method = form.choice("method", "Estimator", possible, DEFAULT_METHOD)
 
-    parameters = {}
-    if METHODS[method].uses(p.M) or (compares_estimators and {"test_n", "truth"} & set(table.frame)):
-        parameters[p.M.name] = page.slider(p.M)
+    m, size = p.M.default, None
+    if METHODS[method].uses(p.M) or {"test_n", "truth"} & set(table.frame):
+        m = form.slider(p.M)
     if METHODS[method].uses(p.DOMAIN_SIZE):
         total = table.column("total").max()
-        size = page.number(p.DOMAIN_SIZE.but(default=min(4 * total, p.MOST)))
-        if size <= total:
-            label = p.DOMAIN_SIZE.label
-            raise InputError(f"“{label}” is {number(size)}, but it must be above the table's N = {number(total)}.")
-        parameters[p.DOMAIN_SIZE.name] = size
-    return method, parameters
+        size = form.number(p.DOMAIN_SIZE.but(default=min(4 * total, p.MOST), low=total, ends="(]"))
+    return method, {p.M.name: m, p.DOMAIN_SIZE.name: size}
 
 
 def _overrides(
@@ -148,17 +142,3 @@ def _overrides(
             f"{prior_of(name).label} = {number(share)} replaces the table's own {_span(own.loc[name, 'prior'])}."
         )
     return sentences
-
-
-def tuned_m_button(page: Controls, assumed: Assumed) -> None:
-    """Offer the m-estimate with the m that errs least, or without test counts the likeliest m."""
-    tuning = assumed.tuning
-    m = float(f"{tuning.hindsight_m if len(assumed.rules.judged) else tuning.marginal_m:.3g}")
-
-    def apply() -> None:
-        widget_changed()
-        page.put("method", M_ESTIMATE, DEFAULT_METHOD)
-        page.put(p.M.name, f"{m:g}")
-
-    in_use = assumed.method == M_ESTIMATE and assumed.rules.assumptions.m == m
-    st.button(f"Use the m-estimate with m = {number(m)}", on_click=apply, disabled=in_use)

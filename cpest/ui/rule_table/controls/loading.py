@@ -1,14 +1,17 @@
 """Reading the rules, and counting them on their data."""
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from cpest.common import parameters as p
-from cpest.common.errors import InputError
+from cpest.common.errors import InputError, plain
+from cpest.rules.assessment.saved import Saved
+from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 from cpest.rules.priors import classes_of
 from cpest.ui.rule_table import loaded as files
-from cpest.ui.rule_table.controls import counting, reading
+from cpest.ui.rule_table.controls import counting, handover, reading, slow
 from cpest.ui.rule_table.controls.source import DATA, RULES, TEST, sample
 from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell import reading as tables
@@ -16,6 +19,8 @@ from cpest.ui.shell import uploads
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
 
+QUICK_BYTES = 1_000_000  # A larger file of rules is read by a worker.
+QUICK_COUNTING = 500_000_000  # So is one whose bytes, times the rows of its data, are more than this.
 # What to do about each kind of problem, in the labels of the screen.
 REMEDIES = {
     **{remedy: tables.REMEDIES[remedy] for remedy in ("skip", "decimal", "encoding", "header")},
@@ -28,34 +33,19 @@ REMEDIES = {
 }
 
 
-class Places(NamedTuple):
-    """The parts of the main column, from top to bottom. They are filled in another order."""
-
-    answer: Any
-    upload: Any
-    remarks: Any
-    forms: Any
-
-    @classmethod
-    def lay_out(cls) -> "Places":
-        answer, upload = st.columns([1.9, 1], gap="medium")
-        return cls(answer, upload, st.container(), st.container())
-
-
-def load(page: Page, places: Places) -> Loaded:
-    """Take any new files that can be read, draw the data's uploader and the forms, and return the rules in use."""
-    with places.upload:
-        uploads.uploader(page, DATA)
-    with places.answer:
+def load(page: Page, top: Any, forms: Any) -> Loaded:
+    """Take any new files that can be read, draw their forms in `forms`, and return the rules in use."""
+    with top:
         uploads.accept(page, _read, RULES, DATA, TEST)
+        handover.raw_data(page)
     try:
-        with places.answer, st.spinner("Reading the rules…", show_time=True):
+        with top, st.spinner("Reading the rules…", show_time=True):
             loaded = _read(page)
     except InputError as error:
-        with places.forms:
+        with forms:
             _forms(page, None, error)
         raise
-    with places.forms:
+    with forms:
         _forms(page, loaded, None)
     return loaded
 
@@ -65,19 +55,29 @@ def _read(page: Page) -> Loaded:
     file = page.file(RULES) or given.rules
     assert file is not None  # Own work names a file.
     on_data, options = counting.read(page, given), reading.options(form)
+    key, read = (file, options, on_data), partial(files.read, file.content, options, on_data)
+    size = len(file.content) if isinstance(file.content, bytes) else 0
+    rows = on_data.data.size if on_data and on_data.data else 0
+    is_slow = size > QUICK_BYTES or size * rows > QUICK_COUNTING
     try:
-        raw = remember("read", (file, options, on_data), lambda: files.read(file, options, on_data))
+        rules, counted = slow.computed("read", key, read, is_slow, "Reading the rules…")
     except InputError as error:
         if error.remedy == "data":
             raise InputError(f"{error} Use “{DATA.label}” to count them here.", "data") from None
         raise
+    raw = remember("loaded", key, lambda: Loaded(file, rules, on_data, counted))
     if RULES.name in page.new:
         _take_what_it_states(page, raw)
     return reading.with_priors(form, raw)
 
 
 def _take_what_it_states(page: Page, raw: Loaded) -> None:
-    """Drop what was typed over the η and P(C) of an earlier file, where the new one has its own."""
+    """Take a new file's own threshold. Drop what was typed over an earlier file's η and P(C), where it has its own."""
+    if saved := Saved.of(raw.table):
+        for parameter, value in ((THRESHOLD, saved.threshold), (FALSE_SHARE, saved.false_share)):
+            if saved.threshold is not None and value is not None and value != page.value(parameter):
+                page.put(parameter.name, plain(value), plain(parameter.default))
+                page.notes.append(f"“{parameter.label}” is now {plain(value)}, as {raw.file.name} was saved with.")
     reason = f"{raw.file.name} has its own."
     if "noise" in raw.table:
         for name in [p.NOISE.name, *(f"noise.{name}" for name in page.under("noise."))]:

@@ -19,7 +19,7 @@ DATA = Slot(
 )
 TEST = Slot("test_file", "Test table", "Rows that the rules were not learnt on.", True, like=DATA)
 # The settings that say nothing about one table's rules, and so go along to the next.
-KEEP = ("view", "threshold", "false_share", "order", "method", "t", "noise_model")
+KEEP = ("view", "threshold", "false_share", "order", "full", "method", "t", "noise_model")
 PASTE_LABEL = "Rules, or a tool's output"
 
 
@@ -37,7 +37,7 @@ def sample(page: Page) -> Sample:
 
 
 def choose(page: Page) -> None:
-    """Draw the example box, the uploader and the paste box."""
+    """Draw the example box, the uploader and the paste box; and for the visitor's own rules, their data's uploader."""
     titles = {name: example.title for name, example in EXAMPLES.items()}
     if LAB in st.session_state or page.saved.get("example") == LAB:
         titles[LAB] = "From the Lab"
@@ -48,6 +48,13 @@ def choose(page: Page) -> None:
         st.download_button(
             "Download a template", TEMPLATE, "cpest-template.csv", "text/csv", on_click="ignore", type="tertiary"
         )
+    if is_own(page):
+        uploads.uploader(page, DATA)
+
+
+def is_own(page: Page) -> bool:
+    """Whether the visitor has brought rules, even if they have not been read."""
+    return page.work.side == OWN or RULES.name in page.work.candidates
 
 
 def _paste_box(page: Page) -> None:

@@ -1,0 +1,56 @@
+"""From the Rule table to Your table: a table of raw data, or a shortlist to apply to new rows."""
+
+import streamlit as st
+
+from cpest.common.errors import InputError
+from cpest.tables.data import read_data_table
+from cpest.tables.export import to_csv
+from cpest.ui.common.table_slots import SAVED_LIST, TABLE
+from cpest.ui.rule_table import exports
+from cpest.ui.rule_table.controls.source import RULES
+from cpest.ui.rule_table.listing import Listing
+from cpest.ui.shell import draw, uploads
+from cpest.ui.shell.blocks import Notice
+from cpest.ui.shell.controls import Controls
+from cpest.ui.shell.files import File
+from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.site import PAGES
+from cpest.ui.shell.work import Slot
+
+PAGE = "table"
+LEAST_ROWS = 20  # A shorter table is likelier to be rules whose columns have other names.
+
+
+def raw_data(page: Controls) -> None:
+    """Where the file that was refused as rules is a table of examples, offer the page that is made for one."""
+    refused = page.work.candidates.get(RULES.name)
+    if refused is None or refused.refusal is None or refused.refusal.remedy not in ("columns", None):
+        return
+    if not remember("is raw data", refused.file, lambda: _is_raw_data(refused.file)):
+        return
+    title = PAGES[PAGE].title
+    draw.blocks([Notice(f"If {refused.file.name} has a row for each person or case, “{title}” finds rules in it.")])
+    if st.button(f"Open it in {title}", type="primary", on_click=widget_changed):
+        del page.work.candidates[RULES.name]
+        _open(TABLE, File(refused.file.name, refused.file.content, is_table=True), None)
+
+
+def _is_raw_data(file: File) -> bool:
+    try:
+        table = read_data_table(file.content)
+    except InputError:
+        return False
+    return table.size >= LEAST_ROWS and len(table.names) > 1 and not {"r", "n"} <= set(table.names)
+
+
+def apply_button(listing: Listing) -> None:
+    """Take the shortlist to new rows, where it is applied and checked."""
+    if "rule" in listing.loaded.table and st.button("Apply shortlist to new rows", on_click=widget_changed):
+        _open(SAVED_LIST, File(f"{exports.SHORTLIST}.csv", to_csv(exports.shortlist_table(listing))), "rows")
+
+
+def _open(slot: Slot, file: File, view: str | None) -> None:
+    table = Controls(PAGE)
+    uploads.propose(table, slot, file)
+    table.put("view", view)
+    st.switch_page(PAGES[PAGE].script)

@@ -1,0 +1,14 @@
+"""What a worker runs for the page. Nothing here imports Streamlit."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cpest.common.arrays import Progress
+
+
+def call(compute: Callable[[], Any], progress: Progress) -> Any:
+    return compute()
+
+
+def properties(owner: object, names: list[str]) -> dict[str, Any]:
+    return {name: getattr(owner, name) for name in names}
