@@ -243,3 +243,32 @@ def test_a_mistyped_keyword_is_named_with_the_one_that_was_meant(data):
 
 def test_a_test_table_that_lacks_a_column_is_named():
     assert "In the test table" in refusal(counts, ["age > 3 => survived = yes"], test=b"sex,survived\nmale,yes")
+
+
+ORDERS = 'day,paid,kids,late\n2023-06-27,"$1,200",0,no\n2023-06-28 14:30,$80,1,yes\n2023-07-01,$999.50,2,yes\n'
+
+
+@pytest.mark.parametrize(
+    ("condition", "n"),
+    [
+        ("day >= 2023-06-28", 2),
+        ("day = 2023-06-28", 1),
+        ("2023-06-27 < day < 2023-07-01", 1),
+        ("day in [2023-06-27, 2023-07-01)", 2),
+        ("paid > $999", 2),
+        ("paid <= 1000", 2),
+    ],
+)
+def test_dates_and_amounts(condition, n):
+    assert counts([f"{condition} => late = yes"], ORDERS)[0][1] == n
+
+
+def test_a_date_needs_a_column_of_dates_or_an_empty_one():
+    assert "holds no dates" in refusal(counts, ["paid > 2023-06-28 => late = yes"], ORDERS)
+    assert "give a date" in refusal(counts, ["day > 5 => late = yes"], ORDERS)
+    assert counts(["day > 2023-06-28 => late = yes"], "day,late\n,yes\n") == [[0, 0]]
+
+
+def test_a_word_of_the_test_table_among_numbers():
+    table = cpest.count_rules(["kids = 3+ => late = yes"], ORDERS, test="kids,late\n3+,yes\n1,no\n")
+    assert (table.n[0], table.test_n[0]) == (0, 1)

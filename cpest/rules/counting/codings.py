@@ -1,12 +1,12 @@
 """Trees that were learnt on label-encoded words, such as `line <= 0.5` on a column of "east" and "west"."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import permutations
 
 import numpy as np
 
-from cpest.common.arrays import Floats
+from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
 from cpest.rules.counting.conditions import Condition
@@ -20,10 +20,13 @@ MOST_PERMUTED = 6  # Up to so many words, every order is tried.
 ADVICE = "If its words were numbered for the tree, count on the numbered table, or pass the fitted pipeline."
 
 
-def decode(rules: list[list[Piece]], data: DataTable, sizes: Sequence[float]) -> tuple[dict[Piece, Piece], list[str]]:
+def decode(
+    rules: list[list[Piece]], data: DataTable, columns: Iterable[str], sizes: Sequence[float] = ()
+) -> tuple[dict[str, Piece], list[Note]]:
     """State thresholds on columns of words as sets of words. `sizes` are a tree's n, if it was learnt on this data."""
-    ranges = dict.fromkeys(piece for rule in rules for piece in rule if piece.condition.is_range)
-    coded = [piece for piece in ranges if words_of(data[piece.condition.column]).any()]
+    with_words = {name for name in columns if words_of(data[name]).any()}
+    pieces = (piece for rule in rules if with_words for piece in rule if piece.condition.column in with_words)
+    coded = list({piece.text: piece for piece in pieces if piece.condition.is_range}.values())
     codings = {}
     for name in dict.fromkeys(piece.condition.column for piece in coded):
         conditions = [piece.condition for piece in coded if piece.condition.column == name]
@@ -41,7 +44,7 @@ def decode(rules: list[list[Piece]], data: DataTable, sizes: Sequence[float]) ->
         words, missing = sorted(column.values[inside & ~column.missing]), bool(inside[column.missing].any())
         text = membership(column.name, words) if words else f"{column.name} is missing"
         condition = Condition(column.name, tuple(words), missing=missing, encoded=not np.isnan(codes).any())
-        decoded[piece] = Piece(f"({text} or missing)" if missing and words else text, condition)
+        decoded[piece.text] = Piece(f"({text} or missing)" if missing and words else text, condition)
     for name, (codes, *_) in codings.items():
         order = [data[name].values[code] for code in np.argsort(codes) if not data[name].missing[code]]
         proof = "which fits the file's counts" if len(sizes) else f"which no counts in the file confirm. {ADVICE[:-1]}"
@@ -51,7 +54,7 @@ def decode(rules: list[list[Piece]], data: DataTable, sizes: Sequence[float]) ->
 
 def _possible(column: Attribute, conditions: list[Condition], any_order: bool) -> Floats:
     """List the ways to number a column's cells under which each threshold parts them, the likeliest first."""
-    present = np.flatnonzero(~column.missing)
+    present = np.flatnonzero(~column.missing).tolist()
     alphabetical = sorted(present, key=lambda code: column.values[code])
     orders: list[Sequence[int]] = [alphabetical]
     variants = [(0, np.nan), (1, np.nan)]  # The first number, and that of a missing value.
@@ -60,7 +63,7 @@ def _possible(column: Attribute, conditions: list[Condition], any_order: bool) -
         orders.append([code for code in dict.fromkeys(column.codes.tolist()) if not column.missing[code]])
         orders += permutations(alphabetical) if len(present) <= MOST_PERMUTED else []
         variants = [(0, len(present)), (0, -1), *variants]
-    codings = np.empty((len(orders), len(variants), len(column.missing)))
+    codings: Floats = np.empty((len(orders), len(variants), len(column.missing)))
     for variant, (first, gap) in enumerate(variants):
         codings[:, variant] = gap
         np.put_along_axis(codings[:, variant], np.array(orders), np.arange(len(present)) + first, axis=1)
@@ -78,7 +81,7 @@ def _narrow(codings: dict[str, Floats], rules: list[list[Piece]], data: DataTabl
     for rule, size in zip(rules, sizes, strict=True):
         in_file.update({tuple(rule[:depth]): size for depth in range(len(rule) + 1)})
     weights = np.ones(data.size) if data.weights is None else data.weights
-    rows = {(): np.arange(data.size)}
+    rows: dict[tuple[Piece, ...], Ints] = {(): np.arange(data.size)}
     for path in sorted(in_file, key=len)[1:]:
         condition, above = path[-1].condition, rows[path[:-1]]
         column = data[condition.column]

@@ -1,5 +1,6 @@
 """Holding a recount against the counts that the rules' file gives, and saying when and why they differ."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import pandas as pd
 from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, counted, plain, quoted
 from cpest.common.notes import Note
-from cpest.rules.counting.conditions import Condition
+from cpest.rules.counting.conditions import Condition, conditions_of
 from cpest.rules.counting.counted import Coverage
 from cpest.rules.counting.values import count_examples
 from cpest.rules.readers import structure
@@ -90,7 +91,7 @@ class Comparison:
         rules = [rule for rule, is_different in zip(self.coverage.parsed, differs, strict=True) if is_different]
         if self.coverage.order is not None:  # A rule's count depends on all the rules before it.
             rules = list(self.coverage.parsed)
-        conditions = {condition for rule in rules for condition in rule.conditions}
+        conditions = conditions_of(rules)
         reasons = []
         if self.is_weighted:
             reasons.append("The file's counts are weights, and the recount is of rows.")
@@ -101,7 +102,7 @@ class Comparison:
             )
         if any(rounding_matters(condition, data) for condition in conditions):
             reasons.append(f"A rounded threshold moves the rows that lie close to it. {reading.rounding}".strip())
-        columns = {condition.column for rule in rules for condition in (*rule.conditions, *rule.outcome)}
+        columns = {part.column for part in [*conditions, *(part for rule in rules for part in rule.outcome)]}
         if structure.TAKES_MISSING not in reading.table and any(data[name].missing_count for name in columns):
             reasons.append("Tools differ in how they count a row with a missing value; many send it down a branch.")
         if reading.own_way and self.coverage.order is None:
@@ -129,11 +130,12 @@ def outside_notes(conditions: Iterable[Condition], data: DataTable, is_typed: bo
     """Say where thresholds lie outside the data, so that every row is on one side of them."""
     thresholds = defaultdict(set)
     for condition in conditions:
-        if condition.is_range and np.isinf(condition.low) != np.isinf(condition.high):
-            thresholds[condition.column].add(condition.high if np.isinf(condition.low) else condition.low)
+        if math.isinf(condition.low) != math.isinf(condition.high):
+            thresholds[condition.column].add(condition.high if math.isinf(condition.low) else condition.low)
     places = []
     for name in sorted(name for name in thresholds if data[name].numeric):
-        column, least, most = data[name], np.nanmin(data[name].numbers), np.nanmax(data[name].numbers)
+        column = data[name]
+        least, most = float(np.nanmin(column.numbers)), float(np.nanmax(column.numbers))
         if outside := sorted(threshold for threshold in thresholds[name] if not least <= threshold <= most):
             shown = ", ".join(map(column.show, outside[:3]))
             places.append(f"{shown} for {quoted(name)}, which runs from {column.show(least)} to {column.show(most)}")

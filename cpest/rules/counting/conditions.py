@@ -1,5 +1,6 @@
 """A parsed rule, and what one of its conditions can say about a column."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -75,3 +76,8 @@ class Rule(NamedTuple):
     outcome: tuple[Condition, ...]  # The class, as conditions. Only an association rule has more than one.
     label: str
     itemset: bool  # An association rule, for which a missing item is simply absent.
+
+
+def conditions_of(rules: Iterable[Rule]) -> list[Condition]:
+    """List the rules' conditions. A forest's leaves share most of theirs, which are listed once."""
+    return list({id(condition): condition for rule in rules for condition in rule.conditions}.values())

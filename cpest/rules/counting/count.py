@@ -15,7 +15,7 @@ from cpest.common.notes import of_kind
 from cpest.rules.assessment.dependence import dependence_notes, groups_of
 from cpest.rules.counting.baskets import itemsets_of, read_baskets
 from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
-from cpest.rules.counting.conditions import Rule
+from cpest.rules.counting.conditions import Rule, conditions_of
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.counting.matching import Matched, match_rules, on_test_table
 from cpest.rules.readers import structure
@@ -224,7 +224,7 @@ def _count_all_rows(
 ) -> tuple[Coverage, pd.DataFrame, list[str]]:
     """Count on the whole table, and let the file's own counts decide the order and confirm what was guessed."""
     reading = matched.reading
-    conditions = {condition for rule in matched.rules for condition in rule.conditions}
+    conditions = conditions_of(matched.rules)
 
     def count(is_ordered: bool) -> Comparison:
         coverage = Coverage(
@@ -273,9 +273,10 @@ def _extent(counts: pd.DataFrame, coverage: Coverage, noun: str = "row") -> str:
 
 def _data_notes(rules: Sequence[Rule], data: DataTable) -> list[str]:
     """Say how the table was read, what is doubtful in the columns that the rules use, and what is missing there."""
-    conditions = dict.fromkeys(condition for rule in rules for condition in rule.conditions)
-    outcomes = dict.fromkeys(condition for rule in rules for condition in rule.outcome)
-    classes = {condition for rule in rules if not rule.itemset for condition in rule.outcome}
+    conditions = conditions_of(rules)
+    heads = dict.fromkeys((rule.outcome, rule.itemset) for rule in rules)
+    outcomes = [condition for outcome, _ in heads for condition in outcome]
+    classes = {condition for outcome, itemset in heads if not itemset for condition in outcome}
 
     def with_gaps(columns: set[str]) -> list[str]:
         return sorted(name for name in columns if data[name].missing.any())
@@ -293,7 +294,7 @@ def _data_notes(rules: Sequence[Rule], data: DataTable) -> list[str]:
         notes.append(f"Rows where the class {listed(columns)} is missing are not counted, in n or in N.")
     if columns := with_gaps({condition.column for condition in outcomes if condition not in classes}):
         notes.append(f"An association rule counts a row where {listed(columns)} is missing as wrong.")
-    return [*notes, *data.notes_on(condition.column for condition in [*conditions, *outcomes])]
+    return [*notes, *data.notes_on(dict.fromkeys(part.column for part in [*conditions, *outcomes]))]
 
 
 def _rule_table(counts: pd.DataFrame, matched: Matched, coverage: Coverage) -> pd.DataFrame:
@@ -303,10 +304,9 @@ def _rule_table(counts: pd.DataFrame, matched: Matched, coverage: Coverage) -> p
     table["class"] = pd.Series([rule.label for rule in matched.rules], dtype=str)
     if coverage.order is not None:
         table[structure.LIST_POSITION] = np.argsort(coverage.order) + 1.0
-    if structure.LEAF in table and table["class"].nunique() > 1:
-        by_class = coverage.tally_by_class()
-        if by_class.shape[1] > 2 or (by_class.sum(axis=1) < table["n"]).any():  # With two classes, r and n say it all.
-            table = pd.concat([table, by_class], axis=1)
+    sizes = table.groupby("class")["class_total"].first()
+    if structure.LEAF in table and (len(sizes) > 2 or (len(sizes) == 2 and sizes.sum() < table["total"].max())):
+        table = pd.concat([table, coverage.tally_by_class()], axis=1)  # Of only two classes, r and n say it all.
     return table
 
 

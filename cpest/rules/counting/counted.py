@@ -1,8 +1,10 @@
 """Which rows a rule covers, and the result of counting."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,8 @@ from cpest.rules.readers.ruleset import RuleSet
 from cpest.rules.readers.structure import class_column
 from cpest.tables.data import DataTable
 
+COMPARISONS = {"[": operator.ge, "(": operator.gt, "]": operator.le, ")": operator.lt}
+
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
@@ -25,19 +29,20 @@ class Coverage:
     rows: Bools
     order: Ints | None  # For an ordered list, the rules in the order in which they are tried.
     _classes: dict[tuple[tuple[Condition, ...], bool], tuple[Bools, Bools]] = field(default_factory=dict)
+    _numbers: dict[tuple[str, bool], np.ndarray] = field(default_factory=dict)
 
     def class_rows(self, rule: int) -> tuple[Bools, Bools]:
         """Mark the rows whose class is known, and those that are of a rule's class. Both span the whole table."""
         outcome, itemset = self.parsed[rule].outcome, self.parsed[rule].itemset
-        if (outcome, itemset) not in self._classes:
+        if (marks := self._classes.get((outcome, itemset))) is None:
             known, right = np.ones(self.data.size, bool), np.ones(self.data.size, bool)
             for condition in outcome:
                 column = self.data[condition.column]
                 right &= condition.holds(column)
                 if not itemset and not condition.missing:
                     known &= ~column.missing[column.codes]
-            self._classes[outcome, itemset] = known, right & known
-        return self._classes[outcome, itemset]
+            marks = self._classes[outcome, itemset] = known, right & known
+        return marks
 
     def covered_rows(self) -> Iterator[Ints]:
         """Yield, for each rule, the numbers of the rows that its n counts."""
@@ -50,12 +55,11 @@ class Coverage:
     def tally(self) -> pd.DataFrame:
         """Count each rule's r, n, total and class_total. A row counts as often as `data.weights` says."""
         counts, totals = [], {}
-        for place, (rule, rows) in enumerate(zip(self.parsed, self.covered_rows(), strict=True)):
-            known, right = self.class_rows(place)
-            outcome = rule.outcome, rule.itemset
-            if outcome not in totals:
-                totals[outcome] = [count_examples(self.data, marked & self.rows) for marked in (known, right)]
-            counts.append([self._size(rows[right[rows]]), self._size(rows), *totals[outcome]])
+        for rule, rows in enumerate(self.covered_rows()):
+            known, right = self.class_rows(rule)
+            if id(right) not in totals:
+                totals[id(right)] = [count_examples(self.data, marked & self.rows) for marked in (known, right)]
+            counts.append([self._size(rows[right[rows]]), self._size(rows), *totals[id(right)]])
         return pd.DataFrame(counts, columns=["r", "n", "total", "class_total"], dtype=float)
 
     def tally_by_class(self) -> pd.DataFrame:
@@ -82,14 +86,24 @@ class Coverage:
         tested: list[Condition] = []
         left: list[Ints] = [np.flatnonzero(self.rows)]  # The rows that are left after 0, 1, 2, … of those.
         for rule in rules:
-            shared = 0
-            while shared < min(len(tested), len(rule.conditions)) and tested[shared] == rule.conditions[shared]:
-                shared += 1
+            shared = len(list(takewhile(bool, map(operator.is_, tested, rule.conditions))))
             del tested[shared:], left[shared + 1 :]
             for condition in rule.conditions[shared:]:
                 tested.append(condition)
-                left.append(condition.select(self.data[condition.column], left[-1]))
+                left.append(self._select(condition, left[-1]))
             yield left[-1]
+
+    def _select(self, condition: Condition, rows: Ints) -> Ints:
+        """Keep the rows that satisfy a condition. A threshold, of which a forest has very many, is one comparison."""
+        is_upper, key = condition.low == -np.inf, (condition.column, condition.float32)
+        threshold = condition.high if is_upper else condition.low
+        if condition.negated or condition.missing or is_upper == (condition.high == np.inf) or abs(threshold) > 1e38:
+            return condition.select(self.data[condition.column], rows)
+        if key not in self._numbers:
+            column = self.data[condition.column]
+            with np.errstate(over="ignore"):
+                self._numbers[key] = column.numbers.astype(np.float32 if condition.float32 else float)[column.codes]
+        return rows[COMPARISONS[condition.ends[is_upper]](self._numbers[key][rows], float(threshold))]
 
 
 @dataclass(frozen=True, eq=False)

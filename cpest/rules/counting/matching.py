@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import compress
 
 from cpest.common.errors import InputError, listed, quoted
@@ -47,7 +48,13 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
     for row, text, body, (head, label) in zip(reading.rows, table["rule"], named_bodies, written, strict=True):
         try:
             own = parser.pieces(body)
-            rules.append(Rule((), *classes.outcome(head, label), are_itemsets or body.startswith("{")))
+            rules.append(
+                Rule(
+                    tuple(piece.condition for piece in own),
+                    *classes.outcome(head, label),
+                    are_itemsets or body.startswith("{"),
+                )
+            )
         except InputError as error:
             if error.remedy:
                 raise
@@ -57,18 +64,11 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
         pieces.append(own)
     keep, left_out = reading.faults.raise_or_drop(reading.rows, skip)
 
-    is_own_tree = structure.is_one_tree(table) and not structure.is_marked(table, structure.WEIGHTED)
-    is_own_tree = is_own_tree and reading.has_counts and table["n"].sum() == count_examples(data) and keep.all()
-    decoded, notes = decode(pieces, data, table["n"].tolist() if is_own_tree else [])
-    columns = {piece.condition.column for own in pieces for piece in own}
-    tables = [data] if test is None else [data, test]
-    with_gaps = {name for name in columns for rows in tables if rows.find(name) and rows[name].missing.any()}
-    texts = table["rule"].tolist()
-    for place, flags in enumerate(table.get(structure.TAKES_MISSING, [""] * len(table))):
-        own = _route_missing([decoded.get(piece, piece) for piece in pieces[place]], flags, with_gaps)
+    texts = [text.replace(*body, 1) for text, *body in zip(table["rule"], bodies, named_bodies, strict=True)]
+    restated, notes = _restate(reading, pieces, [data] if test is None else [data, test])
+    for place, own in restated.items():
         rules[place] = rules[place]._replace(conditions=tuple(piece.condition for piece in own))
-        body = named_bodies[place] if own == pieces[place] else " AND ".join(piece.text for piece in own)
-        texts[place] = texts[place].replace(bodies[place], body, 1)
+        texts[place] = texts[place].replace(named_bodies[place], " AND ".join(piece.text for piece in own), 1)
 
     rules = list(compress(rules, keep))
     reading = replace(reading, table=table.assign(rule=texts)[keep].reset_index(drop=True), rows=reading.rows[keep])
@@ -123,7 +123,9 @@ def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) 
         raise refusal
     named = [UNNAMED_FEATURE.sub(lambda name: columns[places[name[0]]], body) for body in bodies]
     try:
-        decode([classes.parser.pieces(body) for body in named], terms.data, [])
+        decode(
+            [classes.parser.pieces(body) for body in named], terms.data, [columns[place] for place in places.values()]
+        )
     except InputError:
         raise refusal from None
     meanings = listed(f"{name} = {columns[place]}" for name, place in places.items())
@@ -132,14 +134,34 @@ def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) 
     return named
 
 
-def _route_missing(pieces: list[Piece], flags: str, with_gaps: set[str]) -> list[Piece]:
-    """Send missing values down the branches that the tree chose, and write that into the conditions' texts."""
-    if with_gaps and len(flags) == len(pieces):  # The user may have edited the text.
-        for place, (text, condition) in enumerate(pieces):
-            # An encoded column has a number for a missing value, so the tree never saw it missing.
-            if flags[place] == "y" and condition.column in with_gaps and not (condition.encoded or condition.missing):
-                pieces[place] = Piece(f"({text} or missing)", replace(condition, missing=True))
-    return pieces
+def _restate(
+    reading: Reading, rules: list[list[Piece]], tables: list[DataTable]
+) -> tuple[dict[int, list[Piece]], list[str]]:
+    """Turn numbered words back, and send missing values where the tree does. Give the rules that change, and notes."""
+    table, data = reading.table, tables[0]
+    columns = {piece.condition.column for rule in rules for piece in rule}
+    is_counted = reading.has_counts and not structure.is_marked(table, structure.WEIGHTED) and not reading.faults.rows
+    is_own_tree = is_counted and structure.is_one_tree(table) and table["n"].sum() == count_examples(data)
+    decoded, notes = decode(rules, data, columns, table["n"].tolist() if is_own_tree else [])
+    with_gaps = {name for name in columns for rows in tables if rows.find(name) and rows[name].missing.any()}
+
+    @cache
+    def or_missing(piece: Piece) -> Piece:
+        if piece.condition.encoded or piece.condition.missing:  # An encoded column has a number for a missing value.
+            return piece
+        return Piece(f"({piece.text} or missing)", replace(piece.condition, missing=True))
+
+    restated = {}
+    for place, flags in enumerate(
+        table.get(structure.TAKES_MISSING, [""] * len(table)) if decoded or with_gaps else []
+    ):
+        own = [decoded.get(piece.text, piece) for piece in rules[place]]
+        for depth, flag in enumerate(flags if len(flags) == len(own) else ""):  # The user may have edited the text.
+            if flag == "y" and own[depth].condition.column in with_gaps:
+                own[depth] = or_missing(own[depth])
+        if own != rules[place]:
+            restated[place] = own
+    return restated, [*notes]
 
 
 def _absent_notes(terms: Terms, rules: list[Rule]) -> list[str]:

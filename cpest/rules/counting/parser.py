@@ -1,7 +1,8 @@
 """Parsing a whole rule: its conditions, and the text of its class."""
 
+import math
 import re
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from cpest.common.errors import InputError, quoted
 from cpest.rules.counting.conditions import Condition
@@ -9,6 +10,7 @@ from cpest.rules.counting.terms import Terms
 from cpest.rules.counting.values import AND, NUMBER
 
 AND_OUTSIDE_SET = re.compile(rf"{AND.pattern}(?![^{{}}]{{0,2000}}\}})", re.IGNORECASE)
+THRESHOLD = re.compile(rf"([^<>]+) (<=|>) ({NUMBER})")
 COMMA = re.compile(r"(\s*,\s*)")
 SPACED_ARROW = re.compile(r"(?:^|\s)(?:==?>|-+>|→|then)\s", re.IGNORECASE)
 TIGHT_ARROW = re.compile(r"==?>|->|→")
@@ -31,10 +33,14 @@ class Parser:
     def __init__(self, terms: Terms, allow_absent: bool) -> None:
         self.terms, self.allow_absent = terms, allow_absent
         self._parsed: dict[str, Condition] = {}
+        self._numeric: set[str] = set()
+        self._whole: dict[str, Piece] = {}  # Conditions that nothing after them can be part of.
 
     def split(self, text: str) -> tuple[str, str]:
         """Part a rule into the text of its conditions and the text of its class, which may be empty."""
         text = re.sub(r"^\s*if\s+", "", text, flags=re.IGNORECASE)
+        if not any(sign in text for sign in ("=>", "->", "→")) and "then" not in text.lower():
+            return text.strip(), ""
         arrows = list(SPACED_ARROW.finditer(text))
         arrows = arrows or [arrow for arrow in TIGHT_ARROW.finditer(text) if not self._is_in_value(text, arrow)]
         if not arrows:
@@ -54,6 +60,9 @@ class Parser:
     def pieces(self, text: str, strict: bool = False) -> list[Piece]:
         """Parse a conjunction, and keep each condition's text."""
         text = text.strip()
+        known = [self._whole.get(part) or self._threshold(part) for part in text.split(" AND ")]
+        if all(known):  # A forest has millions of conditions, of which most are thresholds or stand in many rules.
+            return cast(list[Piece], known)
         if re.fullmatch(r"\([^()]*\)", text) and text.lower() not in EVERYTHING:
             text = text[1:-1].strip()
         if text.lower() in EVERYTHING:
@@ -64,8 +73,22 @@ class Parser:
         while parts:
             condition, used = self._first_condition(parts, is_itemset, self.allow_absent and not strict)
             pieces.append(Piece("".join(parts[:used]), condition))
+            if not is_itemset and pieces[-1].text in self._parsed and not self._may_go_on(condition):
+                self._whole[pieces[-1].text] = pieces[-1]
             del parts[: used + 1]
         return pieces
+
+    def _threshold(self, text: str) -> Piece | None:
+        """Parse "x <= 3" at once, if an earlier condition has shown that x is a column of plain numbers."""
+        split = THRESHOLD.fullmatch(text)
+        if not split or split[1] not in self._numeric:
+            return None
+        low, high, ends = (-math.inf, float(split[3]), "[]") if split[2] == "<=" else (float(split[3]), math.inf, "()")
+        self._whole[text] = Piece(text, Condition(split[1], low=low, high=high, ends=ends, float32=self.terms.float32))
+        return self._whole[text]
+
+    def _may_go_on(self, condition: Condition) -> bool:
+        return bool(condition.words) and self.terms.values[condition.column].has_joiner
 
     def _first_condition(self, parts: list[str], is_itemset: bool, allow_absent: bool) -> tuple[Condition, int]:
         """Parse the first parts that make a condition, since a name may hold the separator. Also say how many.
@@ -81,7 +104,7 @@ class Parser:
             except InputError as error:
                 errors.append(error)
             else:
-                if not condition.words or not self.terms.values[condition.column].has_joiner:
+                if not self._may_go_on(condition):
                     break
         if longest:
             return longest
@@ -97,7 +120,9 @@ class Parser:
 
     def _condition(self, text: str) -> Condition:
         if text not in self._parsed:
-            self._parsed[text] = self.terms.parse(text)
+            self._parsed[text] = condition = self.terms.parse(text)
+            if condition.is_range and (column := self.terms.data[condition.column]).numeric and not column.is_date:
+                self._numeric.add(condition.column)
         return self._parsed[text]
 
     def _bare_item(self, item: str) -> Condition | None:

@@ -16,6 +16,7 @@ from cpest.rules.counting.values import FALSE, MISSING_WORDS, NUMBER, TRUE, Voca
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 from cpest.tables.dates import parse_date
+from cpest.tables.numbers import parse_number
 
 OPERATOR = re.compile(r"(?=(<=|>=|=<|==|!=|<>|%in%|[≤≥≠∈∉<>=:]| not in | in | is not | is ))", re.IGNORECASE)
 SAME = {"≤": "<=", "=<": "<=", "≥": ">=", "%in%": "in", "∈": "in"} | dict.fromkeys(["≠", "∉", "<>", "is not"], "!=")
@@ -107,7 +108,8 @@ class Terms:
         texts, numbers, missing, unknown = [], [], False, []
         for word in words:
             value = values.find(word)
-            if values.column.numeric and (value or re.search(r"\d", word)):
+            is_new_word = self._is_in_test(column, word) and np.isnan([parse_number(word), parse_date(word)]).all()
+            if values.column.numeric and not is_new_word and (value or re.search(r"\d", word)):
                 numbers.append(values.number(value) if value else self._number(column, word))
             elif value or self._is_in_test(column, word):
                 texts.append(value or bare(word))
@@ -152,8 +154,8 @@ class Terms:
 
     def _threshold(self, column: str, sign: str, operand: str) -> Condition:
         number = self._number(column, operand)
-        holds_for_one = truth_of_one(sign, operand)
-        if holds_for_one is not None and not self.data[column].numeric and self.values[column].is_flag:
+        holds_for_one = None if self.data[column].numeric else truth_of_one(sign, operand)
+        if holds_for_one is not None and self.values[column].is_flag:
             return self._flag(column) if holds_for_one else replace(self._flag(column), negated=True)
         end = "[]" if "=" in sign else "()"
         if "<" in sign:
@@ -161,9 +163,17 @@ class Terms:
         return self._range(column, number, np.inf, end)
 
     def _number(self, column: str, text: str) -> float:
-        """Read a number, an amount of money, or, for a column of dates and only there, a date."""
+        """Read a number, an amount of money, or a date, which needs a column of dates or an empty one."""
         attribute, text = self.data[column], bare(text)
-        return float(text) if is_number(text) and not attribute.is_date else attribute.parse(text)
+        if not attribute.is_date and is_number(text):
+            return float(text)
+        if not attribute.is_date and not attribute.doubt and not np.isnan(day := parse_date(text)):
+            if attribute.value_count:
+                raise InputError(
+                    f"{quoted(text)} cannot be compared with the column {quoted(column)}: it holds no dates"
+                )
+            return day
+        return attribute.parse(text)
 
     def _member(self, column: str, operand: str, may_be_list: bool, allow_absent: bool, bare_list: bool) -> Condition:
         values = self.values[column]

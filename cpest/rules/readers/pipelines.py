@@ -43,7 +43,7 @@ class Feature:
         A threshold lies half way between two values, so it is often a value itself, and rounding decides its side.
         """
         error = max(float(np.finfo(precision).eps), 1e-13) * np.maximum(np.abs(thresholds), 1)
-        exact, nearby = thresholds, thresholds + error
+        exact, nearby = thresholds, (thresholds + error).astype(float)
         for _, back in reversed(self.scalings):
             exact, nearby = back(exact), back(nearby)
         raw = list(map(_shortest, exact.tolist(), np.abs(nearby - exact).tolist()))
@@ -117,7 +117,7 @@ def _on_column(method: Callable[[Any], Any], place: int, width: int, values: Flo
 def _encoded(step: Any, features: list[Feature]) -> list[Feature]:
     """Encode each column's categories while the others stand still: the outputs that vary are that column's."""
     first_row = [categories[0] for categories in step.categories_]
-    outputs = {}
+    outputs: dict[int, Feature] = {}
     for place, (feature, categories) in enumerate(zip(features, step.categories_, strict=True)):
         columns = {other: [value] * len(categories) for other, value in enumerate(first_row)} | {place: categories}
         for output, numbers in enumerate(_transform(step.transform, pd.DataFrame(columns)).T):

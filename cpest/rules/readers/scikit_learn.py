@@ -152,7 +152,7 @@ def _read_if_then(lines: list[str], options: ReadOptions) -> Reading:
     if any(" then response: " in line for line in lines):
         raise trees.refuse_regression("This text, with its responses,")
     rules, faults = match_lines(lines, IF_THEN, r"(?i)^\W*if ", "a rule with its probability and its samples")
-    records = []
+    records: list[Record] = []
     for row, rule in rules.items():
         splits = [SPLIT.fullmatch(part) for part in rule[1].removeprefix("(").removesuffix(")").split(") and (")]
         n = float(rule[5].replace(",", ""))

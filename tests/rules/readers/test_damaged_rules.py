@@ -23,6 +23,7 @@ NEWER_FORMATS = [
 WITH_COUNTS = [
     *sorted(path for path in RULES.glob("*.*") if path.name not in WITHOUT_COUNTS),
     *(WILD / name for name in NEWER_FORMATS),
+    *(SAMPLES / "cases" / name for name in ("partykit_print.txt", "if_then_proba.txt", "rpart_loss_levels.txt")),
     *sorted(STORED.glob("rules-*")),
 ]
 BRITTLE = (".xlsx", ".pmml")  # Nearly any damage makes these unreadable.
@@ -48,3 +49,14 @@ def test_counting(name):
     tables = read_damaged(RULES / name, count)
     assert len(tables) >= ROUNDS // 8
     assert all(is_sound(table) and table.n.max() <= 8 for table in tables)
+
+
+@pytest.mark.parametrize("name", ["label_encoded.txt", "pmml_first_true.pmml", "basket_lines.csv", "basket_long.csv"])
+def test_counting_on_codes_and_baskets(name):
+    def count(content):
+        if name.endswith(".csv"):
+            return cpest.count_rules(["{oat milk} => {rye bread}"], content, skip_bad_rows=True)
+        data = SAMPLES / "cases" / ("ladder.csv" if name.endswith(".pmml") else "workshop.csv")
+        return cpest.count_rules(content, data, skip_bad_rows=True)
+
+    assert all(map(is_sound, read_damaged(SAMPLES / "cases" / name, count)))

@@ -199,3 +199,81 @@ def test_pmml_that_is_no_plain_tree():
     assert "compact=False" in refusal(cpest.read_rules, pmml(SAND, DEEP))
     assert "'RegressionModel'" in refusal(cpest.read_rules, "<PMML>\n<RegressionModel/></PMML>")
     assert "never expanded" in refusal(cpest.read_rules, f'<!DOCTYPE x [<!ENTITY a "b">]>{pmml(SAND, "<True/>")}')
+
+
+def compare(operator, value):
+    return f'<SimplePredicate field="depth" operator="{operator}" value="{value}"/>'
+
+
+def compound(operator, *parts):
+    return f'<CompoundPredicate booleanOperator="{operator}">{"".join(parts)}</CompoundPredicate>'
+
+
+LOW, HIGH, GAP = compare("lessOrEqual", 10), compare("greaterThan", 10), compare("isMissing", "")
+DEPTHS = "depth,crop\n5,grows\n10,grows\n15,grows\n25,grows\n,grows\n"
+
+
+@pytest.mark.parametrize(
+    ("predicates", "covers"),
+    [
+        ((LOW, HIGH), [2, 2]),
+        ((LOW, "<True/>"), [2, 3]),
+        ((LOW, compare("lessThan", 20), "<True/>"), [2, 1, 2]),
+        ((compare("greaterThan", 20), compare("greaterOrEqual", 10), "<True/>"), [1, 2, 2]),
+        ((compound("or", GAP, LOW), "<True/>"), [3, 2]),
+        ((GAP, LOW, HIGH), [1, 2, 2]),
+        ((LOW, compound("and", HIGH, compare("lessThan", 20)), compare("greaterOrEqual", 20)), [2, 1, 1]),
+        ((compound("or", compare("equal", 5), compare("equal", 25)), "<True/>"), [2, 3]),
+    ],
+)
+def test_a_row_takes_the_first_pmml_branch_that_holds(predicates, covers):
+    assert cpest.count_rules(pmml(*predicates), DEPTHS, target="crop").n.tolist() == covers
+
+
+def test_pmml_fills_in_a_missing_value_and_may_give_shares_with_sizes():
+    field = '<MiningSchema><MiningField name="depth" missingValueReplacement="7"/></MiningSchema>'
+    filled = pmml(LOW, "<True/>").replace("<Node>", f"{field}<Node>")
+    assert cpest.count_rules(filled, DEPTHS, target="crop").n.tolist() == [3, 2]
+    assert cpest.read_rules(filled.replace('<Node score="grows"', '<Node recordCount="9"')).r.tolist() == [9, 9]
+    assert "compact=False" in refusal(cpest.read_rules, pmml(LOW, compare("lessThan", 20)))
+
+
+def test_rpart_under_a_loss_matrix_and_with_numbers_in_its_names():
+    two = read_rule_set("2) soil=type 1 20 8 low (0.2 0.8) *\n3) soil=type 2 10 6 high (0.4 0.6) *")
+    assert (two.table.rule[0], two.table.r.tolist(), two.weighted) == ("soil = type 1", [16, 4], False)
+    three = "2) x< 1 20 8 low (0.2 0.7 0.1) *\n3) x>=1 10 7 high (0.3 0.6 0.1) *"
+    assert "order of the classes" in refusal(cpest.read_rules, three)
+
+
+PARTY = (SAMPLES / "cases/partykit_print.txt").read_text("utf-8")
+
+
+def test_partykit():
+    rules = read_rule_set("".join(f"## {line}\n" for line in PARTY.split("\n")))
+    assert rules.tree.n.tolist() == [120, 67, 45, 22, 53]
+    assert rules.table.class_total.tolist() == [67, 67, 53]
+    assert "gives the file's own counts" in cpest.count_rules(PARTY, SAMPLES / "cases/workshop.csv").attrs["notes"][1]
+    assert read_rule_set(PARTY.replace("(n =", "(w =")).weighted
+    assert cpest.read_rules(PARTY.replace("night: sound", "night: worn")).prior.isna().all()
+    assert "regression" in refusal(cpest.read_rules, PARTY.replace("%", ""))
+    assert "Row 10" in refusal(cpest.read_rules, PARTY.partition("53, err")[0])
+
+
+def test_if_then_text_is_a_tree_only_while_it_is_whole():
+    text = (SAMPLES / "cases/if_then_proba.txt").read_text("utf-8")
+    rules = read_rule_set(text)
+    assert (rules.tree.n[0], rules.table.class_total[0]) == (120, 53)
+    assert cpest.count_rules(text, SAMPLES / "cases/workshop.csv").r.equals(rules.table.r)
+    assert read_rule_set(text.partition("\n")[2]).tree is None
+    assert "regression" in refusal(cpest.read_rules, "if (x <= 1) then response: 2.5 | based on 9 samples")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "['if (age <= 30.5) then class: 1 or less (proba: 75.0%) | based on 1,200 samples',",
+        "IF age <= 30.5 THEN 1 or less (probability 0.75, n = 1200)",
+    ],
+)
+def test_if_then_text_in_other_spellings(text):
+    assert cpest.read_rules(f"{text}\n").iloc[0].tolist()[:4] == ["age <= 30.5", "1 or less", 900, 1200]
