@@ -26,11 +26,11 @@ from cpest import networks
 from cpest.ui.shell.site import PAGES
 
 SLOWDOWN = 4
-WALKED = ["rules", "lab", "network"]
+WALKED = ["table", "rules", "lab", "network"]
 SHARES = ["0.05", "0.15", "0.25"]
 SWITCHES = ":is([data-testid=stCheckbox], [role=radiogroup]) label:has(input)"
-STARTS = {"lab": "?domain=own", "network": "?network=edges"}
-SIDE_BOXES = ("Example", "Domain", "Network")
+STARTS = {"lab": "?domain=own", "network": "?network=edges&outcome=ill&edges=ill -> fever, age"}
+SIDE_BOXES = ("Table", "Example", "Domain", "Network")
 PRESETS = ("Worked example", "Experiment")  # Each sets several numbers.
 TOO_SLOW = re.compile("The paper$|Error against noise|Repeated sampling|As classifiers|Protein")
 BUTTONS = re.compile("^(Use (?!the m-)|Keep the rows|Count each row|Read dates)")
@@ -129,7 +129,10 @@ class Walk:
         actions |= {self.switch_side: 2, self.switch_page: 2, self.back: 2}
         try:
             while len(self.log) < steps:
-                self.random.choices(list(actions), list(actions.values()))[0]()
+                if self.is_waiting() and self.random.random() < 0.5:
+                    self.supply()
+                else:
+                    self.random.choices(list(actions), list(actions.values()))[0]()
             self.compare_with_a_new_visitor()
         except Exception as error:
             error.add_note("\n".join([*self.log, f"It ended at {self.page.url}"]))
@@ -162,7 +165,7 @@ class Walk:
 
     def one_of(self, locator, unless=lambda label: False):
         labelled = locator.evaluate_all(
-            "all => all.map(one => [one.checkVisibility(), one.ariaLabel ?? one.innerText])"
+            "all => all.map(one => [one.checkVisibility(), one.ariaLabel ?? one.labels?.[0]?.innerText ?? one.innerText])"
         )
         usable = [(place, label) for place, (visible, label) in enumerate(labelled) if visible and not unless(label)]
         if not usable:
@@ -206,12 +209,26 @@ class Walk:
         if self.change_one(["spinbutton", "slider", "combobox", "combobox", "label", "tab", "textbox"]):
             self.check(2 if re.search("Query|Evidence", self.log[-1]) else 1)  # A variable moves between those two.
 
+    def is_waiting(self):
+        return "Upload a" in self.screen.messages or self.main.get_by_text("choose which outcome matters").count()
+
+    def supply(self):
+        """Give the page what it waits for, so that most steps are taken on a page with an answer."""
+        outcome = self.main.get_by_role("combobox", name="Which outcome")
+        if outcome.count():
+            self.choose_in(outcome, "the outcome")
+            self.check(1)
+        elif self.start_upload(["good"]):
+            self.check(0, files_too=True)
+
     def start_upload(self, versions):
         uploader, label = self.one_of(self.main.get_by_test_id("stFileUploader"))
         if uploader is None:
             return None
         label = label.splitlines()[0]
-        kind = {"Upload rules": "rules", "Network file": "network"}.get(label, "table")
+        kind = {"Upload rules": "rules", "Use a saved list instead": "rules", "Network file": "network"}.get(
+            label, "table"
+        )
         version = self.random.choice(versions)
         self.log.append(f"Upload the {version} {kind} as {label}")
         with self.page.expect_response(re.compile("upload_file")):

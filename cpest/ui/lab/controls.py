@@ -10,11 +10,13 @@ from cpest.lab.domains import DOMAINS, TITLES
 from cpest.lab.runs import TRAINING_SIZE
 from cpest.lab.trial import Trial
 from cpest.ui.lab.content.run import Task
-from cpest.ui.shell import reading, uploads
+from cpest.ui.shell import draw, reading, uploads
+from cpest.ui.shell.blocks import small
 from cpest.ui.shell.files import File
 from cpest.ui.shell.handover import Sample, open_in_rule_table
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.settings import named
+from cpest.ui.shell.site import PAGES
 from cpest.ui.shell.work import FILE, Slot
 
 TABLE = Slot(FILE, "Data table", "A row for each example, and a column for its class.", is_table=True)
@@ -44,6 +46,9 @@ def task(page: Page) -> Task:
 
 def _own_task(page: Page) -> Task:
     uploads.uploader(page, TABLE)
+    draw.blocks([small("The Lab tests estimators. To learn who is at risk in a table, or to ask it what if:")])
+    if st.button(f"Go to {PAGES['table'].title}"):
+        st.switch_page(PAGES["table"].script)
     table = reading.data_table(page, TABLE)
     if table is None:
         raise InputError("Upload a table with a row for each example, and a column for its class.", "data")
