@@ -48,26 +48,34 @@ def as_numbers(column: pd.Series) -> Floats:
     """A column of typed numbers as doubles, with NaN for a missing one. Doubles are not copied."""
     if str(column.dtype).lower() != "float32":
         return column.to_numpy(float, na_value=np.nan)
-    # The shortest decimal that gives the same single: 0.1, and not 0.10000000149.
     singles = column.to_numpy(np.float32, na_value=np.nan)
+    sample = singles[:1000][np.isfinite(singles[:1000])]
+    were_decimals = (_seven_digits(sample).astype(np.float32) == sample).sum() >= 0.9 * len(sample)
+    if not were_decimals:
+        return singles.astype(float)
+    rounded = _seven_digits(singles)  # 0.1, and not 0.10000000149.
+    return np.where(rounded.astype(np.float32) == singles, rounded, singles)
+
+
+def _seven_digits(singles: Floats) -> Floats:
     numbers = singles.astype(float)
     with np.errstate(all="ignore"):
-        unit = 10.0 ** np.clip(5 - np.floor(np.log10(np.abs(numbers))), 0, 20)
-        for _ in range(4):
-            rounded = np.rint(numbers * unit) / unit
-            numbers = np.where(rounded.astype(np.float32) == singles, rounded, numbers)
-            unit *= 10
-    return numbers
+        unit = 10.0 ** np.clip(6 - np.floor(np.log10(np.abs(numbers))), 0, 20)
+        return np.asarray(np.rint(numbers * unit) / unit)
 
 
 def distinct_cells(column: pd.Series) -> tuple[Ints, pd.Series]:
-    """For each row, the index of its cell among the column's distinct cells; and those, in order of appearance."""
-    if column.dtype.kind in "iuf" and isinstance(column.dtype, np.dtype) and column.iloc[:1000].is_unique:
+    """For each row, the index of its cell among the column's distinct cells; and those cells."""
+    if column.dtype in (np.float64, np.int64) and column.iloc[:1000].dropna().is_unique:
         ascending = np.sort(column.to_numpy())  # Several times quicker than hashing, and measurements seldom repeat.
-        if (ascending[:-1] < ascending[1:]).all():
-            return np.arange(len(column), dtype=np.int32), column
-    codes, cells = pd.factorize(column, use_na_sentinel=False)
-    return codes.astype(np.int32), column if len(cells) == len(column) else pd.Series(cells)
+        if not (ascending[:-1] == ascending[1:]).any():
+            present = column.notna().to_numpy()
+            if present.all():
+                return np.arange(len(column), dtype=np.int32), column
+            cells = np.append(np.nan, column.to_numpy()[present])
+            return np.cumsum(present, dtype=np.int32) * present, pd.Series(cells, copy=False)
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    return codes.astype(np.int32), column if len(distinct) == len(column) else pd.Series(distinct)
 
 
 def texts_of(column: pd.Series) -> pd.Series:

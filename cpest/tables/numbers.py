@@ -55,7 +55,7 @@ class NumberColumn:
         self.place, self.text = distinct_cells(cells)
         text = pa.chunked_array([pa.array(self.text, pa.large_string())]).combine_chunks()
         self.missing = _mask(pc.is_in(pc.utf8_lower(text), pa.array(MISSING_NUMBER_MARKS, pa.large_string())))
-        self.point, self.comma = np.full((2, len(text)), np.nan)
+        self.point, self.comma = np.full(len(text), np.nan), np.full(len(text), np.nan)
         self.percent, self.ambiguous = np.zeros((2, len(text)), bool)
         self.currencies: set[str] = set()
 
@@ -119,7 +119,7 @@ class NumberColumn:
     def distinct_values(self, mark: str) -> Floats:
         """Each distinct cell's value. `mark` decides for the cells that can be read both ways."""
         preferred, other = (self.point, self.comma) if mark == "." else (self.comma, self.point)
-        values: Floats = np.where(np.isnan(preferred), other, preferred)
+        values = np.where(np.isnan(preferred), other, preferred)
         values[self.percent] = [float(f"{value / 100:.15g}") for value in values[self.percent]]
         return values
 

@@ -221,7 +221,7 @@ def test_typed_columns_keep_their_values(source):
 def test_a_frame_of_floats_is_neither_copied_nor_changed():
     frame = pd.DataFrame({"x": [0.5, -99, 2.5], "y": "a"})
     assert np.shares_memory(read(frame)["x"].numbers, frame["x"].to_numpy())
-    assert read(frame, missing=["-99"])["x"].missing_count == 1
+    assert shown(read(frame, missing=["-99"])["x"]) == ["0.5", None, "2.5"]
     assert frame["x"].tolist() == [0.5, -99, 2.5]
 
 
