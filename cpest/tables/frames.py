@@ -50,17 +50,19 @@ def as_numbers(column: pd.Series) -> Floats:
         return column.to_numpy(float, na_value=np.nan)
     singles = column.to_numpy(np.float32, na_value=np.nan)
     sample = singles[:1000][np.isfinite(singles[:1000])]
-    were_decimals = (_seven_digits(sample).astype(np.float32) == sample).sum() >= 0.9 * len(sample)
-    if not were_decimals:
+    if (_rounded(sample, 7).astype(np.float32) == sample).sum() < 0.9 * len(sample):
         return singles.astype(float)
-    rounded = _seven_digits(singles)  # 0.1, and not 0.10000000149.
-    return np.where(rounded.astype(np.float32) == singles, rounded, singles)
+    numbers = singles.astype(float)
+    for digits in (7, 6):  # The column was short decimals once: 0.1, and not 0.10000000149.
+        rounded = _rounded(singles, digits)
+        numbers = np.where(rounded.astype(np.float32) == singles, rounded, numbers)
+    return numbers
 
 
-def _seven_digits(singles: Floats) -> Floats:
+def _rounded(singles: Floats, digits: int) -> Floats:
     numbers = singles.astype(float)
     with np.errstate(all="ignore"):
-        unit = 10.0 ** np.clip(6 - np.floor(np.log10(np.abs(numbers))), 0, 20)
+        unit = 10.0 ** np.clip(digits - 1 - np.floor(np.log10(np.abs(numbers))), 0, 20)
         return np.asarray(np.rint(numbers * unit) / unit)
 
 

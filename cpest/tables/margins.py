@@ -1,13 +1,13 @@
 """Rows of a published table that are no examples: questions and units above, totals and remarks below."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Floats
+from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import quoted
 from cpest.tables.frames import as_numbers, as_text, is_text
 from cpest.tables.grid import Grid
@@ -16,6 +16,7 @@ from cpest.tables.numbers import NumberColumn
 
 MOST_LABEL_ROWS = 4
 LEAST_ADDENDS = 3
+LEAST_TO_COMPARE = 4  # Fewer cells do not show what a column is like.
 LEAST_SUMMARISED = 10  # In a shorter table, "average" or "all" may well be a category that has one row.
 ROUNDING = 0.005  # The share by which a published total may miss the sum of its rounded parts.
 
@@ -101,23 +102,24 @@ def _drop_labels(grid: Grid) -> None:
 def _are_labels(row: Row, header: Row, below: list[_Column]) -> bool:
     """Whether no cell fits its column, and they read as dashes, as units or as longer names."""
     if all(re.fullmatch(r"[-–—=_]*", cell) for cell in row):
-        return True
+        return not any(column.has(cell) for cell, column in zip(row, below, strict=True))
     cells = [(cell, name, column) for cell, name, column in zip(row, header, below, strict=True) if not is_blank(cell)]
     if any(is_value(cell) or cell[0] in "<>≤≥~" or column.has(cell) for cell, _, column in cells):
         return False
     over_values = [cell for cell, _, column in cells if column.holds_values]
     if sum(bool(UNIT.fullmatch(cell)) for cell in over_values) >= len(over_values) / 2 > 0:
         return True
-    if len({cell for cell, _, _ in cells}) < filled(header):
+    cells = [(cell, name, column) for cell, name, column in cells if len(column.cells) >= LEAST_TO_COMPARE]
+    if len({cell for cell, _, _ in cells}) < sum(len(column.cells) >= LEAST_TO_COMPARE for column in below):
         return False
     like_names = [  # A column of free text says nothing: any cell is new to it.
         cell.endswith("?") or len(cell.split()) > 2 or key(name) in key(cell)
         for cell, name, column in cells
         if column.holds_values or len(set(column.cells)) <= len(column.cells) / 2
     ]
-    if len(over_values) > 1 or (over_values and len(like_names) > 2):
-        return True
-    return len(like_names) > 1 and sum(like_names) >= len(like_names) / 2
+    if len(like_names) < 2:
+        return False
+    return len(over_values) > 1 or (bool(over_values) and len(like_names) > 2) or sum(like_names) >= len(like_names) / 2
 
 
 def _drop_footer(grid: Grid) -> None:
@@ -157,7 +159,7 @@ def _is_remark(row: Row, above: list[_Column], is_whole: bool, after_gap: bool) 
         return False
     if REMARK.match(cell) and not any(map(REMARK.match, column.cells)):
         return filled(row) <= 2 or not is_whole
-    if len(above) == 1 or (filled(row) > 1 and is_whole):
+    if len(above) == 1 or len(column.cells) < LEAST_TO_COMPARE or (filled(row) > 1 and is_whole):
         return False
     return column.finds_wordy(cell) or (filled(row) == 1 and (after_gap or column.holds_values))
 
@@ -196,12 +198,15 @@ def _is_sum(cell: str, column: _Column, end: int) -> bool:
     *nearest, total = _numbers(pd.Series([*column.cells, cell], dtype="str"))
     if not total >= (1 - ROUNDING) * np.nansum(nearest):
         return False
-    return _adds_up(_numbers(column.column.iloc[:end]), total)
+    return _add_up([_numbers(column.column.iloc[:end])], [total])
 
 
-def _adds_up(parts: Floats, total: float, least: int = LEAST_ADDENDS) -> bool:
-    parts = parts[parts > 0]
-    return len(parts) >= least and bool(abs(parts.sum() - total) <= ROUNDING * total)
+def _add_up(blocks: Sequence[Floats], totals: Iterable[float]) -> bool:
+    """Whether each block sums to its total, from enough numbers that this is no accident."""
+    if sum(np.count_nonzero(np.nan_to_num(block)) for block in blocks) < LEAST_ADDENDS:
+        return False
+    pairs = zip(blocks, totals, strict=True)
+    return all(abs(np.nansum(block) - total) < ROUNDING * abs(total) for block, total in pairs)
 
 
 def _numbers(cells: pd.Series) -> Floats:
@@ -222,15 +227,13 @@ def _drop_subtotals(grid: Grid) -> None:
         return
     for numbers in map(_numbers, grid.columns):
         blocks = np.split(np.where(labelled, np.nan, numbers), places)
-        for parts in (blocks[:-1], blocks[1:]):  # Totals stand below their parts, or above them.
-            if all(_adds_up(block, total, 1) for block, total in zip(parts, numbers[places], strict=True)):
-                first = _shown(_row(grid, places[0]))
-                grid.notes.append(f"Left out {_rows_named(grid.rows[places])}, as totals of other rows: {first}.")
-                grid.drop(labelled)
-                return
+        if _add_up(blocks[:-1], numbers[places]) or _add_up(blocks[1:], numbers[places]):  # Above, or below.
+            first = _shown(_row(grid, places[0]))
+            grid.notes.append(f"Left out {_rows_named(grid.rows[places])}, as totals of other rows: {first}.")
+            grid.drop(labelled)
+            return
 
 
-def _rows_named(numbers: Iterable[int]) -> str:
-    numbers = list(numbers)
+def _rows_named(numbers: Sequence[int] | Ints) -> str:
     shown = ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else "")
     return f"row {shown}" if len(numbers) == 1 else f"rows {shown}"

@@ -130,7 +130,7 @@ class NumberColumn:
 
 def parse_number(text: str) -> float:
     """One number as a person typed it, or NaN. If it can be read both ways, 1,200 and 1.200 € are in the thousands."""
-    if re.fullmatch(rf"{PLAIN}|[+-]?[iI]nf", text):
+    if re.fullmatch(rf"{PLAIN}|[+-]?inf(inity)?", text, re.IGNORECASE):
         return float(text)
     column = NumberColumn(pd.Series([text], dtype=str), money=True)
     return float(column.values(_mark_of_amounts(text, column.currencies) or ".")[0])

@@ -107,6 +107,19 @@ def test_an_odd_example_is_kept_at_either_end(row, form):
     assert read(form([HEADER, row, *BODY])).size == read(form([HEADER, *BODY, row])).size == 25
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\n-,-\n+,-\n-,+\n+,+",
+        "age,pay\n30 to 40,1 to 2\n35,3\n50,4",
+        "school,age\ncollege,30\nschool,\nsome college but no degree,",
+        "firm,sites\nShell,1\nTotal,1\nBP,2\nEni,5",
+    ],
+)
+def test_a_few_odd_rows_are_all_examples(text):
+    assert read(text, header=True).size == text.count("\n")
+
+
 def test_a_last_row_that_is_cut_short_is_still_refused():
     assert "Row 26 has 2 cells" in refusal(read, as_csv([HEADER, *BODY, ["Farm 24", "cl"]]))
 
