@@ -30,8 +30,8 @@ def groups_code(study: Study) -> str:
 
 
 def used(study: Study) -> list[str]:
-    """The settings that a handout lists."""
-    return ["outcome", *(["leave_out"] if study.leave_out else []), *(["noise"] if study.noise else [])]
+    """The settings that a handout lists. Its title or its sentences name the outcome."""
+    return [name for name, value in {"leave_out": study.leave_out, "noise": study.noise}.items() if value]
 
 
 def show_groups(page: Page, study: Study) -> None:
@@ -96,7 +96,8 @@ def show_new_rows(page: Page, study: Study | None) -> None:
     if study:
         lines.append(study.code("cpest.ask", source))
     content = warnings(scored.notes) + blocks + (study.credit if study else [])
-    page.handout_button(lambda: content, "\n".join(lines), "New rows", used(study) if study else [], python=False)
+    title, settings = (f"New rows: {study.outcome}", used(study)) if study else ("New rows", [])
+    page.handout_button(lambda: content, "\n".join(lines), title, settings, python=False)
 
 
 with Page("table") as page:

@@ -38,9 +38,12 @@ def test_the_library_page(run_examples):
 
 def test_the_tutorial(run_examples):
     text, variables = run_examples("docs/tutorial.md")
-    stated = re.search(r"\| (\d+)% \| (\d+)% \| (\d+)% \|", text).groups()
-    computed = [100 * variables[name] for name in ("in_training", "promised", "delivered")]
-    assert computed == pytest.approx(list(map(int, stated)), abs=3)  # Versions of scikit-learn differ a little.
+    first = variables["rules"].iloc[0]
+    assert f"its {first['total']:,.0f} people" in text
+    assert f"{len(variables['scored'])} more people" in text
+    assert f"# '{variables['checked'].attrs['verdict']}'" in text
+    assert len(variables["rules"]) == 6
+    assert first["estimate"] < first["r"] / first["n"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -12,7 +12,7 @@ from cpest.rules.estimation.posterior import Posterior
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.ui.common.rule_list import whole_percent
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Text, small
-from cpest.ui.table.who import Words
+from cpest.ui.table.who import Words, between
 
 MOST_WORDS = 200
 CASES = ("First case", "Second case")
@@ -52,26 +52,25 @@ def answers(cases: Sequence[Explanation], outcome: str, words: Words, t: float) 
 
 def _answer(case: Explanation, outcome: str) -> str:
     given = f"Given {' and '.join(case.without['finding'])}" if len(case.without) else "With nothing known"
-    estimate, lower, upper = map(whole_percent, (case.estimate, case.lower, case.upper))
-    return f"{given}, the probability of {outcome} is {estimate}, and probably between {lower} and {upper}."
+    estimate, likely = whole_percent(case.estimate), between(case.lower, case.upper)
+    return f"{given}, the probability of {outcome} is {estimate}, and probably {likely}."
 
 
 def _matching(case: Explanation, words: Words) -> str:
     if not case.n:
         return f"No {words.one} matches exactly, so the answer rests on similar ones."
     if case.without.empty:
-        return f"Of all {words.count(case.n)}, {case.r:,.0f} {words.had}."
-    return f"Of {words.count(case.n)} like this, {case.r:,.0f} {words.had}; similar {words.many} count too."
+        return f"Of all {words.counted(case.n)}, {case.r:,.0f} {words.had}."
+    return f"Of {words.counted(case.n)} like this, {case.r:,.0f} {words.had}; similar {words.many} count too."
 
 
 def _telling(case: Explanation) -> str:
     if case.unknown.empty:
         return ""
     best = case.unknown.iloc[0]
-    lowest, highest = whole_percent(best["lowest"]), whole_percent(best["highest"])
-    if lowest == highest:
+    if whole_percent(best["lowest"]) == whole_percent(best["highest"]):
         return "No other column would move the answer much."
-    return f"Knowing “{best['column']}” would move the answer most: to between {lowest} and {highest}."
+    return f"Knowing “{best['column']}” would move the answer most: to {between(best['lowest'], best['highest'])}."
 
 
 def _difference(first: Explanation, second: Explanation) -> str:

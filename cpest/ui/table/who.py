@@ -25,8 +25,17 @@ class Words(NamedTuple):
     had: str
     who_had: str
 
-    def count(self, examples: float) -> str:
+    def counted(self, examples: float) -> str:
         return f"{examples:,.0f} {self.one if examples == 1 else self.many}"
+
+
+def between(lower: float, upper: float) -> str:
+    """A range in whole per cent, with its ends rounded outwards where they are nearly 0 or 1.
+
+    >>> between(0.391, 0.578), between(0.001, 0.004)
+    ('between 39% and 58%', 'between 0% and 1%')
+    """
+    return f"between {min(lower, 0.99):.0%} and {max(upper, 0.01):.0%}"
 
 
 def group_row(rule: pd.Series, number: int, facts: Sequence[str]) -> Row:
@@ -54,33 +63,32 @@ def groups(rules: pd.DataFrame, words: Words, is_noisy: bool) -> Blocks:
     first, count = rules.iloc[0], len(rules) - 1
     base_rate = first["class_total"] / first["total"]
     recorded = ", as recorded" if is_noisy else ""
-    base = f"Of {words.count(first['total'])}, {whole_percent(base_rate)} {words.had}{recorded}."
+    base = f"Of {words.counted(first['total'])}, {whole_percent(base_rate)} {words.had}{recorded}."
     if not count:
-        estimate, lower, upper = map(whole_percent, first[["estimate", "lower", "upper"]])
+        estimate, likely = whole_percent(first["estimate"]), between(first["lower"], first["upper"])
         return [
             Text(f"{base} No group stands out by more than chance explains.", "lead"),
             Text(
-                f"For any new {words.one}, the probability is {estimate}, and probably between {lower} and {upper}. "
+                f"For any new {words.one}, the probability is {estimate}, and probably {likely}. "
                 "More rows, or other columns, might show a difference."
             ),
         ]
 
-    together = {name: whole_percent(share) for name, share in rules.attrs["together"].items()}
+    together = rules.attrs["together"]
+    share, caught, expected = (whole_percent(together[name]) for name in ("share", "caught", "expected"))
     these = "This group holds" if count == 1 else f"These {NUMBER_WORDS.get(count, count)} groups hold"
-    caught = f"{these} {together['share']} of the {words.many} and {together['caught']} of those {words.who_had}."
     rows = [
-        group_row(rule, number, [words.count(rule["n"]), f"{rule['r']:,.0f} {words.had}"])
+        group_row(rule, number, [words.counted(rule["n"]), f"{rule['r']:,.0f} {words.had}"])
         for number, (_, rule) in enumerate(rules.iterrows(), 1)
     ]
     if is_noisy:
         base_rate = first["estimate"] / first["lift"]
     return [
-        Text(f"{base} {caught}", "lead"),
+        Text(f"{base} {these} {share} of the {words.many} and {caught} of those {words.who_had}.", "lead"),
         replace(group_list(rows), line=base_rate, line_name=f"all {words.many}"),
         Text(
-            f"Among new {words.many}, expect {'the group' if count == 1 else 'the groups'} to hold about "
-            f"{together['expected']} of those {words.who_had}, and probably between {together['lower']} and "
-            f"{together['upper']}."
+            f"Among new {words.many}, expect {'the group' if count == 1 else 'the groups'} to hold {expected} of those "
+            f"{words.who_had}, and probably {between(together['lower'], together['upper'])}."
         ),
         small(
             f"Each {words.one} belongs to the first group that fits. A group that was picked for its high count tends "

@@ -13,7 +13,7 @@ from cpest.ui.table.what_if import values_of
 FIRST, SECOND = "a.", "b."  # The prefixes of the two cases' settings.
 TELLING = 4  # So many columns have a box from the start.
 UNKNOWN = "?"
-WIDTH = 200
+WIDTH = 172  # Two fit side by side on a phone.
 HELP = "Choose a value, or type one: 41, > 30, or 30 to 40."
 
 
@@ -32,8 +32,8 @@ def cases(page: Page, questions: Questions) -> list[dict[str, str]]:
     with st.container(horizontal=True, vertical_alignment="center"):
         more = []
         if len(ranked) > TELLING:
-            look = {"placeholder": "Add columns", "label_visibility": "collapsed"}
-            more = page.several("more", "Add columns", ranked, [], **look)
+            label = "Add columns"
+            more = page.several("more", label, ranked, [], placeholder=label, label_visibility="collapsed")
         compare = page.toggle("compare", "Compare with a second case")
     # A column with a value keeps its box, also when another table makes other columns the most telling.
     columns = list(dict.fromkeys([*ranked[:TELLING], *more, *first.saved, *(second.saved if compare else ())]))
@@ -59,6 +59,8 @@ def _case(case: Page, questions: Questions, columns: list[str]) -> dict[str, str
             attribute = questions.data[column]
             options = named(values_of(attribute)) | ({UNKNOWN: "Unknown"} if is_second else {})
             label, placeholder = (f"{column}, second case", "As above") if is_second else (column, "Unknown")
-            look = {"width": WIDTH, "help": HELP if attribute.numeric and not attribute.is_date else None}
-            values[column] = case.pick(column, label, options, placeholder, True, partial(check, column), **look)
+            about = HELP if attribute.numeric and not attribute.is_date else None
+            values[column] = case.pick(
+                column, label, options, placeholder, True, partial(check, column), width=WIDTH, help=about
+            )
     return {column: text for column, text in values.items() if text is not None}
