@@ -34,6 +34,7 @@ SIDE_BOXES = ("Table", "Example", "Domain", "Network")
 PRESETS = ("Worked example", "Experiment")  # Each sets several numbers.
 TOO_SLOW = re.compile("The paper$|Error against noise|Repeated sampling|As classifiers|Protein")
 BUTTONS = re.compile("^(Use (?!the m-)|Keep the rows|Count each row|Read dates)")
+LABELS = "all => all.map(one => [one.checkVisibility(), one.ariaLabel ?? one.labels?.[0]?.innerText ?? one.innerText])"
 WIDGETS = """() => Object.fromEntries([...document.querySelectorAll('[data-testid=stMain] :is(input, textarea)')]
     .filter(input => input.checkVisibility() && input.type != 'file' && !input.closest('[data-testid=stDataFrame]'))
     .map(input => [
@@ -164,9 +165,7 @@ class Walk:
             assert changed or not moved, (moved, before, after)
 
     def one_of(self, locator, unless=lambda label: False):
-        labelled = locator.evaluate_all(
-            "all => all.map(one => [one.checkVisibility(), one.ariaLabel ?? one.labels?.[0]?.innerText ?? one.innerText])"
-        )
+        labelled = locator.evaluate_all(LABELS)
         usable = [(place, label) for place, (visible, label) in enumerate(labelled) if visible and not unless(label)]
         if not usable:
             return None, ""

@@ -45,10 +45,10 @@ def task(page: Page) -> Task:
 
 
 def _own_task(page: Page) -> Task:
-    uploads.uploader(page, TABLE)
     draw.blocks([small("The Lab tests estimators. To learn who is at risk in a table, or to ask it what if:")])
     if st.button(f"Go to {PAGES['table'].title}"):
         st.switch_page(PAGES["table"].script)
+    uploads.uploader(page, TABLE)
     table = reading.data_table(page, TABLE)
     if table is None:
         raise InputError("Upload a table with a row for each example, and a column for its class.", "data")

@@ -36,19 +36,24 @@ class Controls(Settings):
         shown: dict[str, tuple[int, object]] = st.session_state.setdefault("shown", {})
         widget = self.key(name, shape)
         version, last = shown.get(widget, (0, value))
-        if last is not _CHANGED and last != value:
-            version += 1
-        shown[widget], key = (version, value), f"{widget}:{version}"
-        st.session_state[key] = value  # On every run: a widget that the browser mounts again forgets its value.
+        key = f"{widget}:{version}"
 
         def changed() -> None:
             widget_changed()
-            shown[widget] = shown[widget][0], _CHANGED
+            reported, shown[widget] = st.session_state[key], (version, _CHANGED)
             try:
-                write(st.session_state[key])
+                write(reported)
             except InputError as error:
                 self.notes.append(f"{error} The earlier value stays.")
 
+        if last is not _CHANGED and last != value:
+            version += 1
+            key = f"{widget}:{version}"
+        elif last is not _CHANGED and st.session_state.get(key, value) != value:
+            changed()  # The next click stopped the run before it came to this callback, which Streamlit then forgets.
+            st.rerun()
+        shown[widget] = version, value
+        st.session_state[key] = value  # On every run: a widget that the browser mounts again forgets its value.
         return {"key": key, "on_change": changed}
 
     def _number_writer(self, parameter: Parameter, default: str | None) -> Callable[[float | None], None]:

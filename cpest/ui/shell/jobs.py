@@ -78,7 +78,8 @@ def _wait(job: Job, results: list[Any], bar: Any, label: str) -> None:
     """Add the job's result to `results`, unless another visitor's run of the same study gets there first."""
     while not results and not wait([job.future], POLL_SECONDS).done:
         if job.future.running():
-            bar.progress(job.share_done, f"{label} {job.share_done:.0%}")
+            share = job.share_done
+            bar.progress(share, f"{label} {share:.0%}" if share else label)
         else:
             bar.progress(0.0, "Waiting for a free worker…")
     bar.empty()

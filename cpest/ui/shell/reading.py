@@ -181,7 +181,8 @@ def form(page: Page, slot: Slot, expected: Collection[str] = (), example: File |
         with st.container(horizontal=True, vertical_alignment="bottom"):
             for role in ROLES:
                 columns = named(filter(None, [*(data.all_names if data else ()), settings.saved.get(role)]))
-                settings.pick(role, LABELS[role], columns, BOXES[role][0], help=BOXES[role][1], width=WIDTH)
+                if columns:
+                    settings.pick(role, LABELS[role], columns, BOXES[role][0], help=BOXES[role][1], width=WIDTH)
             fields(settings, data.sheets if data else ())
         if data is not None:
             _summary(data, slot)
@@ -189,6 +190,7 @@ def form(page: Page, slot: Slot, expected: Collection[str] = (), example: File |
 
 def fields(form: Controls, sheets: Sequence[str], without: Collection[str] = ()) -> None:
     """Draw the options on how a file's cells are written, side by side in the current container."""
+    form.toggle("skip", LABELS["skip"], width=WIDTH)
     if len(sheets) > 1 or "sheet" in form.saved:  # There must be a way back from a sheet that cannot be read.
         known = named(filter(None, [*sheets, form.saved.get("sheet")]))
         form.choice("sheet", LABELS["sheet"], {"": "The likeliest"} | known, width=WIDTH)
@@ -199,7 +201,6 @@ def fields(form: Controls, sheets: Sequence[str], without: Collection[str] = ())
             form.choice(name, LABELS[name], CHOICES[name], width=WIDTH)
         else:
             form.text(name, LABELS[name], placeholder=BOXES[name][0], help=BOXES[name][1], width=WIDTH)
-    form.toggle("skip", LABELS["skip"])
 
 
 def _summary(data: DataTable, slot: Slot) -> None:

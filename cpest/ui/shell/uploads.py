@@ -32,7 +32,9 @@ def uploader(page: Page, slot: Slot) -> None:
             _release(upload.file_id)
 
     with st.container():
-        st.file_uploader(slot.label, key=key, on_change=uploaded, help=slot.help)
+        if st.file_uploader(slot.label, key=key, on_change=uploaded, help=slot.help):
+            uploaded()  # The next click stopped the run before it came to the callback.
+            st.rerun()
         if slot.name in work.candidates:
             name = work.candidates[slot.name].file.name
             _line(page, slot, f"Not read: {name}", "Discard", lambda: work.candidates.pop(slot.name, None))
@@ -114,10 +116,13 @@ def accept(page: Page, read: Callable[[Page], object], *slots: Slot) -> None:
                     continue
             page.work.take(trial.work, [slot.name for slot in files])
             st.rerun()
+        refusal = refusals[0]
+        if refusals[-1].remedy == "data" and any(page.work.file(slot.name) for slot in slots if slot not in new):
+            refusal.args = (f"{refusal} If it goes with another table, upload that too, or remove the one in use.",)
         for slot, candidate in new.items():
             candidate.options = _trial(page, {slot: candidate}).under(slot.prefix)
         for candidate in new.values():
-            candidate.refusal, candidate.tried_with = refusals[0], _state(page, slots)
+            candidate.refusal, candidate.tried_with = refusal, _state(page, slots)
     page.refuse([candidate.file.name for candidate in new.values()], next(iter(new.values())).refusal)
 
 
