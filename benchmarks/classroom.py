@@ -50,7 +50,8 @@ class Tally:
 
 def visit(server: Server) -> Any:
     address = server.url.replace("http", "ws") + "/_stcore/stream"
-    return connect(address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None, ping_interval=None)
+    patient: dict[str, Any] = {"max_size": None, "ping_interval": None, "open_timeout": None}
+    return connect(address, subprotocols=[Subprotocol("streamlit")], proxy=None, **patient)
 
 
 async def ask(line: Any, page: str, query: dict[str, object], widgets: dict[str, Any] | None = None) -> list[Any]:
