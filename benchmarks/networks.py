@@ -3,6 +3,8 @@
 python -m benchmarks.networks complete FILE.bif ...   all three estimates, against one EM run of pyAgrum
 python -m benchmarks.networks missing FILE.bif ...    both ML estimates with 10% missing, against the same
 python -m benchmarks.networks leaves FILE.bif ...     every leaf as evidence, against one exact inference
+python -m benchmarks.networks cases FILE.bif ...      `predict` on 1,000 cases, against pyAgrum's loop over them
+python -m benchmarks.networks search 100 199          the graphs of so many columns, against scikit-learn's forest
 python -m benchmarks.networks parents 20 23           time and memory for a variable with so many parents
 """
 
@@ -19,6 +21,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyagrum
+from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.timing import report
 from cpest import InputError, networks
@@ -100,6 +103,48 @@ def leaves(path: str) -> None:
         report(f"{Path(path).stem}, {len(evidence)} evidence variables, {size:,} rows", ours, baseline)
 
 
+def cases(path: str) -> None:
+    """Ask about the variable with the most children, whose answer takes the most tables."""
+    net, theirs = networks.read_network(path), pyagrum.loadBN(path)
+    target = max(net.states, key=lambda name: len(net.children[name]))
+    data, query = networks.sample(net, 1_000), {target: net.states[target][0]}
+    files = {f"{share:.0%} missing": training_rows(net, 1_000, share, 1) for share in (0, 0.1, 0.3)}
+    files["only the leaves"] = files["0% missing"][[name for name in net.states if not net.children[name]]]
+
+    def loop(evidence: list[dict[str, str]]) -> None:
+        inference = pyagrum.LazyPropagation(theirs)
+        inference.setNumberOfThreads(1)
+        inference.addTarget(target)
+        for known in evidence:
+            inference.setEvidence(known)
+            inference.posterior(target)
+
+    for name, rows in files.items():
+        evidence = [row.dropna().to_dict() for _, row in rows.drop(columns=target, errors="ignore").iterrows()]
+        baseline = cpu_seconds(partial(loop, evidence), 3)
+        for methods in (["bayes"], ["wrong_ml", "right_ml", "bayes"]):
+            ours = cpu_seconds(partial(networks.predict, net, data, query, rows, methods=methods), 3)
+            report(f"{Path(path).stem}, {target}, {name}, {' '.join(methods)}", ours, baseline)
+
+
+def search(count: str) -> None:
+    """Each column of 1,000 rows copies an earlier one half of the time, and is otherwise one of three values."""
+    rng = np.random.default_rng(0)
+    codes = rng.integers(3, size=(1_000, int(count)))
+    for column in range(1, int(count)):
+        codes[:, column] = np.where(rng.random(1_000) < 0.5, codes[:, rng.integers(column)], codes[:, column])
+    table = pd.DataFrame(np.array(list("abc"))[codes]).add_prefix("c")
+    gappy = table.mask(rng.random(table.shape) < 0.02)
+    baseline = cpu_seconds(partial(RandomForestClassifier(random_state=0).fit, codes[:, 1:], codes[:, 0]), 3)
+    jobs = {
+        "hill climbing": partial(networks.suggest_edges, table, "c0", "bic"),
+        "the comparison": partial(networks.compare_graphs, table, "c0"),
+        "the comparison with 2% missing": partial(networks.compare_graphs, gappy, "c0"),
+    }
+    for name, job in jobs.items():
+        report(f"{count} columns, {name}", cpu_seconds(job), baseline)
+
+
 def parents(count: str) -> None:
     names = [f"p{place}" for place in range(int(count))]
     net = networks.Network(dict.fromkeys([*names, "child"], ("y", "n")), {"child": names})
@@ -117,7 +162,7 @@ def parents(count: str) -> None:
 
 
 def main() -> None:
-    benchmarks = {"complete": complete, "missing": missing, "leaves": leaves, "parents": parents}
+    benchmarks = {run.__name__: run for run in (complete, missing, leaves, cases, search, parents)}
     if len(sys.argv) < 3 or sys.argv[1] not in benchmarks:
         sys.exit(__doc__)
     for argument in sys.argv[2:]:

@@ -1,14 +1,19 @@
 """Your network: three estimates of one probability in any Bayesian network, and how far to trust them."""
 
+from dataclasses import replace
+from functools import partial
+
 from cpest.common import parameters as p
-from cpest.ui.network.controls import answer, exports, loading, studies, tables
+from cpest.ui.network.controls import answer, cases, exports, loading, studies, tables
+from cpest.ui.network.controls.background import Background
 from cpest.ui.network.controls.builder import Builder
-from cpest.ui.network.controls.options import more_options
 from cpest.ui.network.controls.question import QuestionForm
+from cpest.ui.network.loaded import Report
 from cpest.ui.shell.page import Page
 
 VIEWS = {
     "estimates": "Answer",
+    "cases": "New cases",
     "graph": "Edges and columns",
     "tables": "Tables",
     "study": "Repeated sampling",
@@ -18,7 +23,8 @@ FITTING = ("query", "evidence", "alpha", "bdeu", "seed")
 # The settings that each tab's result uses, besides those that make the network and its data.
 USED = {
     "estimates": (*FITTING, "t"),
-    "graph": ("outcome", "seed"),
+    "cases": ("query", "alpha", "bdeu", "seed"),
+    "graph": ("outcome", "required", "forbidden", "seed"),
     "tables": (*FITTING, "variable"),
     "study": (*FITTING, "repeats"),
     "classifiers": (*FITTING, "target", "splits"),
@@ -48,38 +54,55 @@ def show(page: Page) -> None:
         del views["study"]
 
     # The question, and the rare options.
+    background = Background()
     with controls:
         loaded = loading.chosen_rows(page, loaded)
-        question = QuestionForm(page, loaded, kind)
+        question, view = QuestionForm(page, loaded, kind), page.chosen("view", "", views)
         asked = question.boxes()
-        options = more_options(page, page.chosen("view", "", views))
+        with page.folded("More options"):
+            if view == "estimates":
+                page.slider(p.T)
+            alpha, bdeu = page.slider(p.ALPHA), page.toggle("bdeu", "BDeu: spread d over each table")
+            options = {"alpha": alpha, "bdeu": bdeu, "seed": page.integer(p.SEED)}
+    if builder is not None:
+        question.weigh = partial(builder.confidence, background, loaded)
 
+    # What the open tab works on.
+    shown = loaded
+    if view != "graph":
+        shown = question.cut_to_fit(asked.query if view == "cases" else asked.query | asked.evidence)
+    described = shown
+    if view == "study":  # It draws its own rows, and takes only their number from the data.
+        described = replace(
+            shown, data_name=None, left_out=0, notes=list(shown.net.notes), problems=list(shown.net.notes)
+        )
     with main:
-        loading.describe(loaded)
-        view, tab = page.tabs("view", views)
+        loading.describe(page, described)
+        _, tab = page.tabs("view", views)
 
     # The open tab, and what can be taken away from it.
     with tab:
+        report: Report | None
         if view == "estimates":
-            answer_tab = answer.AnswerTab(question)
-            result = answer_tab.estimate(loaded, asked, options)
-            report = answer_tab.show(result, page.value(p.T))
+            report = answer.answer_tab(page, background, question, shown, options)
+        elif view == "cases":
+            report = cases.cases_tab(page, shown, asked, options)
         elif view == "graph" and builder is not None:
             report = builder.tab(question)
         elif view == "tables":
-            report = tables.tables_tab(page, loaded, asked, options)
+            report = tables.tables_tab(page, shown, asked, options)
         elif view == "study":
-            report = studies.sampling_tab(page, loaded, asked, options)
+            report = studies.sampling_tab(page, shown, asked, options)
         else:
-            report = studies.classifiers_tab(page, loaded, asked, options)
-        exports.download_buttons(loaded, report, view, options)
-        if view in ("study", "classifiers"):
-            report = answer.after_recap(report, VIEWS[view], loaded, asked, options)
-        used = [*loading.used(loaded, kind), *(builder.used(loaded) if builder else ()), *USED[view]]
-        exports.handout_button(page, loaded, question.drawing, report, used)
-
-    if view == "estimates" and result.pending:
-        answer_tab.wait_for_posterior(result)
+            report = studies.classifiers_tab(page, shown, asked, options)
+        if report is not None:
+            exports.download_buttons(background, loaded, described, report, view, options)
+            if view == "classifiers" or (view == "study" and shown.sampled):
+                report = answer.after_recap(report, VIEWS[view], shown, asked, options)
+            used = [*loading.used(loaded, kind), *(builder.used(loaded) if builder else ()), *USED[view]]
+            exports.handout_button(page, described, question.drawing, report, used)
+    Builder.refocus()
+    background.finish()
 
 
 with Page("network") as page:

@@ -52,7 +52,7 @@ def network(
     if cases is not None and evidence:
         raise InputError("Give --evidence for one case or --rows for many, but not both.")
     net = networks.read_network(source(network), encoding=reading["encoding"])
-    table = read_data_table(source(data), TableOptions(**reading), net.states)
+    table = read_data_table(source(data), TableOptions.of(**reading), net.states)
     try:
         rows = match_data(table, net, keep_incomplete=keep_incomplete)
     except InputError as error:

@@ -149,9 +149,15 @@ class Answer:
             return "Wrong and right ML agree here, so the choice between them does not matter."
         if gap >= width:
             return f"The gap of {number(gap, 2)} between wrong and right ML matters: it is wider than {interval}."
-        verdict = "matters" if gap >= GAP_THAT_MATTERS * width else "matters little"
+        verdict = "matters" if gap_matters(self, posterior) else "matters little"
         share = percent(float(f"{gap / width:.2g}"))
         return f"The gap of {number(gap, 2)} between wrong and right ML {verdict}: it is {share} of {interval}."
+
+
+def gap_matters(answer: Answer, posterior: PosteriorDraws) -> bool:
+    """Say whether wrong ML is undefined, or far from right ML beside the 95% interval."""
+    lower, upper = posterior.interval()
+    return answer.wrong_ml is None or abs(answer.wrong_ml - answer.right_ml) > GAP_THAT_MATTERS * (upper - lower) + 1e-8
 
 
 def estimate(

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import streamlit as st
 
+import cpest
 from cpest import networks
 from cpest.common.arrays import no_progress
 from cpest.common.wording import number
@@ -168,8 +169,7 @@ def test_the_question_survives_new_edges_and_bins_and_says_what_was_dropped():
     assert "Dropped" not in said(app)
 
     app = ran(labelled(app.number_input, "Bins").set_value(2))
-    assert boxes() == {"query": ["ill = yes"], "evidence": ["fever = yes"]}
-    assert re.search(f"Dropped from the evidence.*'bili {top_bin}'", said(app))
+    assert boxes() == question
     app = ran(labelled(app.number_input, "Bins").set_value(3))
     assert boxes() == question
 
@@ -180,10 +180,104 @@ def test_the_question_survives_new_edges_and_bins_and_says_what_was_dropped():
     assert re.search("Dropped from the evidence.*'fever = yes'", said(app))
 
 
-def test_an_untouched_question_survives_a_new_first_variable():
-    app = on_clinic(edges="ill -> fever", view="graph")
-    app = ran(app.text_area[0].set_value("sex -> ill -> fever"))
-    assert labelled(app.multiselect, "Query").value == ["ill = no"]
+@pytest.mark.parametrize(
+    ("binning", "cuts"),
+    [({"cuts.bili": "0.5, 1.3, 2.5"}, [0.5, 1.3]), ({"cuts.bili": "1, 4"}, [1, 1.3]), ({"cuts.bili": "1.3"}, [1.3])],
+)
+def test_a_range_keeps_its_meaning_whatever_the_bins(binning, cuts):
+    app = on_clinic(edges="bili -> ill", query=["ill = yes"], evidence=["bili = > 1.3"], **binning)
+    net, data = networks.network_from_edges("bili -> ill", clinic(), cuts={"bili": cuts})
+    bayes = networks.estimate(net, data, {"ill": "yes"}, {"bili": "> 1.3"}).bayes
+    assert "P(ill = yes | bili > 1.3) is about" in said(app)
+    assert f"Bayes gives about {bayes:.2f}" in said(app)
+    assert ("So that bili > 1.3 is one bin" in said(app)) == (cuts != [1.3])
+    assert snippet(app, clinic=clinic())[2] == bayes
+    assert pages.address(app)["cuts.bili"] == binning["cuts.bili"]
+
+
+def test_a_range_in_the_query_survives_other_bins_too():
+    app = on_clinic(edges="ill -> bili", query=["bili = 1 to 2"], evidence=["ill = yes"], bins="2")
+    [wanted] = cpest.ask(clinic(), "bili > 1 and bili <= 2", "ill = yes").estimate
+    assert f"P(1 < bili ≤ 2 | ill = yes) is about {wanted:.2f}" in said(app)
+
+
+def test_no_question_is_made_up_for_a_visitor_s_own_network():
+    assert "Choose a query" in said(on_clinic(edges="ill -> fever"))
+    assert "Choose a query" in said(upload(link(network="file"), "Network file", LAWN, "lawn.bif"))
+    assert "P(ill = yes) is about" in said(on_clinic(edges="sex -> ill -> fever", outcome="ill"))
+
+
+def test_a_network_s_own_fitted_file_keeps_its_question(files):
+    app = page("network")
+    fitted = files("cpest-network.bif").encode()
+    app = upload(choose(app, "Network", "file"), "Network file", fitted, "fitted.bif")
+    assert "P(tub = yes | asia = yes, xray = yes) is about" in said(app)
+
+    app = on_clinic(edges="ill -> fever, bili", query=["ill = yes"], evidence=["bili = 5"])
+    fitted = files("cpest-network.bif").encode()
+    app = upload(choose(app, "Network", "file"), "Network file", fitted, "fitted.bif")
+    assert "P(ill = yes | bili > 2.6) is about" in said(app)
+
+
+def test_a_network_in_another_encoding_is_offered_a_box_for_it():
+    text = "variable дождь { type discrete [2] { да, нет }; }\nprobability ( дождь ) { table 0.5, 0.5; } // Ѓ"
+    app = upload(link(network="file", query=["дождь = да"]), "Network file", text.encode("cp1251"), "rain.bif")
+    assert "name the encoding" in said(app)
+    app = ran(labelled(app.text_input, "Encoding").set_value("cp1251"))
+    assert "P(дождь = да) is about" in said(app)
+
+
+def test_repeated_sampling_does_not_stand_under_the_name_of_the_data(files):
+    app = upload(
+        link(network="file", data="file", query=["wet = True"], view="study", repeats="5"),
+        "Network file",
+        LAWN,
+        "lawn.bif",
+    )
+    app = upload(app, "Data table", LAWN_DATA, "lawn.csv")
+    assert "7 rows sampled from it" in said(app)
+    assert "lawn.csv" not in files("cpest-study.csv").decode()
+
+
+def test_an_uploaded_graph_leads_with_the_answer_without_a_graph_beside_it():
+    rows = networks.sample(networks.asia(), 300).to_csv(index=False).encode()
+    app = upload(link(data="file", query=["bronc = yes"], evidence=["smoke = yes", "asia = no"]), "Data table", rows)
+    [wanted] = cpest.ask(rows, "bronc = yes", "smoke = yes and asia = no").estimate
+    assert f"Without any graph, the rows give about {wanted:.2f}" in said(app)
+    assert "The graph keeps 'asia' from mattering at all once the other findings are known" in said(app)
+    assert "disagree" not in said(app)
+
+
+def test_a_graph_that_ignores_a_telling_finding_disagrees_with_the_rows():
+    app = on_clinic(edges="ill -> sex\nbili", query=["ill = yes"], evidence=["bili = 5"])
+    assert "The two disagree" in said(app)
+    assert "The graph keeps 'bili' from mattering at all." in said(app)
+    assert "The finding that matters most is bili = 5" in said(app)
+    assert "too close together for the choice between them to matter" in said(app)
+    assert not re.search(r"Right ML \d", said(app))
+
+
+def test_suggestions_respect_what_the_user_knows_and_stand_beside_no_graph():
+    app = on_clinic(outcome="ill", required="sex -> ill", forbidden="ill -> fever")
+    assert "Ignore every finding" in said(app)
+    edges = pages.address(ran(app.button("use-naive").click()))["edges"]
+    assert networks.network_from_edges(edges, clinic())[0].parents == {
+        "sex": [],
+        "ill": ["sex"],
+        "bili": ["ill"],
+        "fever": [],
+    }
+    assert "both required and forbidden" in said(on_clinic(outcome="ill", required="ill -> sex", forbidden="* -> sex"))
+
+
+def test_a_file_of_cases_that_does_not_fit_leaves_the_last_one_in_use(files):
+    app = upload(link(view="cases"), "New cases", b"name,xray,tub\nA,yes,no\nB,,no\n", "new.csv")
+    app = upload(app, "New cases", b"name,xray\nC,maybe\n", "bad.csv")
+    assert "Row 2, column xray: 'maybe' is not one of the states" in said(app)
+    assert "Against the outcome, in 2 cases" in said(app)
+    net = networks.asia()
+    wanted = [networks.estimate(net, networks.sample(net, 100), {"tub": "yes"}, e).bayes for e in ({"xray": "yes"}, {})]
+    assert list(pd.read_csv(io.BytesIO(files("cpest-cases.csv"))).bayes) == pytest.approx(wanted)
 
 
 def test_a_variable_is_in_the_query_or_the_evidence_but_not_in_both():
@@ -199,18 +293,21 @@ def test_from_a_table_with_gaps_to_an_interval(files):
     assert "P(ill = yes) is about" in said(app)
     app = ask(app, ["ill = yes"], ["fever = yes"])
     assert "missing at random: 10 in 'fever', 4 in 'ill'" in said(app)
-    assert "may match 10 incomplete rows besides" in said(app)
     assert "an arrow is not a cause" in said(app)
-    *_, bayes, (lower, upper), _ = snippet(app, clinic=clinic(gaps=True))
-    assert f"about {bayes:.2f}; its 95% interval is {lower:.2f} to {upper:.2f}" in said(app)
+    *_, bayes, (lower, upper), _, asked = snippet(app, clinic=clinic(gaps=True))
+    assert f"Bayes gives about {bayes:.2f}; its 95% interval is {lower:.2f} to {upper:.2f}" in said(app)
+    assert asked.equals(cpest.ask(clinic(gaps=True), "ill = yes", {"fever": "yes"}))
+    assert f"P(ill = yes | fever = yes) is about {asked.estimate[0]:.2f}" in said(app)
+    assert pd.read_csv(io.BytesIO(files("cpest-estimates.csv"))).no_graph.max() == pytest.approx(asked.estimate[0])
 
+    app = ran(app.button("fit-network").click())
     fitted = networks.read_network(files("cpest-network.bif").encode())
     assert set(fitted.states) == {"ill", "bili", "fever", "sex"}
     assert networks.probability(fitted, {"ill": "yes"}, {"fever": "yes"}) == pytest.approx(bayes, abs=0.02)
 
     app = ran(labelled(app.toggle, "Use incomplete rows").set_value(False))
     assert "67 rows, with 13 incomplete rows left out" in said(app)
-    assert f"Bayes {number(snippet(app, clinic=clinic(gaps=True))[2])}" in said(app)
+    assert f"Bayes gives about {snippet(app, clinic=clinic(gaps=True))[2]:.2f}" in said(app)
 
 
 @pytest.mark.parametrize(
@@ -224,7 +321,8 @@ def test_edges_may_be_pasted_in_other_forms(edges):
 
 def test_a_number_falls_into_the_bin_that_the_cut_points_make(files):
     app = on_clinic(edges="ill -> bili", query=["ill = yes"], evidence=["bili=5.0"], **{"cuts.bili": "2.5, 1"})
-    assert "P(ill = yes | bili > 2.5)" in said(app)
+    assert "P(ill = yes | bili = 5.0)" in said(app)
+    assert "this graph and its bins (bili > 2.5)" in said(app)
     assert "= >" not in " ".join([said(app), *labelled(app.multiselect, "Evidence").options])
     assert "Bins" not in pages.listed_settings(files("cpest-network.html"))
 

@@ -193,13 +193,13 @@ def read_cases(rows: DataSource, net: Network, options: TableOptions) -> tuple[p
         marks = {name: list(set(MISSING_MARKS) - set(net.states[name])) for name in columns}
         codes = encode(net, known.mask(known.isin(marks)), columns)
     else:
-        table = read_data_table(rows, options, net.states)
+        table = read_data_table(rows, options, net.states).expanded()
         names, notes = table.all_names, list(table.notes)
         columns = matching_columns(net, names)
         table.cells.refuse_repeated(list(columns.values()))
         codes = {name: state_codes(table, column, net, name)[0] for name, column in columns.items()}
         keep, left_out = usable_rows(table, net, columns, codes, keep_incomplete=True)
-        cases, codes, notes = table.to_frame()[keep].reset_index(drop=True), select(codes, keep), notes + left_out
+        cases, codes, notes = table.to_frame()[keep], select(codes, keep), notes + left_out
     if not columns:
         raise InputError(f"The cases have the columns {listed(names)}, but none of {listed(net.states)}.")
     return cases, {name: codes.get(name, np.full(len(cases), MISSING)) for name in net.states}, notes

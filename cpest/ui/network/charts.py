@@ -1,9 +1,10 @@
-"""The charts of an answer's posterior and of the two studies."""
+"""The charts of an answer's posterior, of the two studies, and of calibration."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.special import xlog1py, xlogy
 
 from cpest.common.arrays import Floats
 from cpest.common.wording import number
@@ -11,78 +12,89 @@ from cpest.networks.answers import ESTIMATES
 from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.plot import theme
 from cpest.plot.theme import Figure, Trace, axis, figure
+from cpest.rules.discovery.questions import Explanation
 
 QUIET = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
-POSTERIOR_HEIGHT = 350
 ZOOM_BELOW = 0.25  # The axis is the whole of [0, 1] unless all that matters lies within this width.
-# Heights under the axis, as shares of the curve's. Each mark has its own, so that equal estimates do not hide another.
-MARK_HEIGHTS = {"interval": -0.05, "bayes": -0.13, "right_ml": -0.2, "wrong_ml": -0.27}
+# Curves have a height of 1. Under the axis each mark has its own, so that equal estimates do not hide another.
+MARK_HEIGHTS = {"assessed": -0.06, "exact": -0.16, "bayes": -0.16, "right_ml": -0.26, "wrong_ml": -0.35}
+Marks = Mapping[str, float | None]
 
 
-def posterior(
-    distribution: PosteriorDraws, estimates: Mapping[str, float | None], truth: float | None, t: float, title: str
-) -> Figure:
+def posterior(distribution: PosteriorDraws, marks: Marks, truth: float | None, t: float, title: str) -> Figure:
     """The density, the band of ±t around Bayes, the 95% interval, and a mark for each estimate that is defined."""
     x, density = distribution.density()
-    top = float(density.max())
-    lower, upper = distribution.interval(0.95)
-    marks = {key: value for key, value in estimates.items() if value is not None}
-    shown = [lower, upper, *marks.values()]
-    if truth is not None:
-        shown.append(truth)
-    ends = _ends(min(shown), max(shown), t)
-
-    hover = "p = %{x:.4~f}<br>density %{y:.3~g}"
+    density, interval = density / density.max(), distribution.interval(0.95)
+    ends = _ends([*interval, *marks.values(), truth], t)
     traces = [
         *_band(distribution, x, density, t, ends),
-        theme.line("exact", x, density, "Posterior", 3, hovertemplate=hover, showlegend=False),
-        _interval(lower, upper, MARK_HEIGHTS["interval"] * top),
+        theme.line("exact", x, density, "Posterior", 3, hoverinfo="skip", showlegend=False),
+        _interval("exact", interval, "95% interval"),
     ]
-    for key, value in marks.items():
-        height = MARK_HEIGHTS[key] * top
-        traces.append(theme.dots(key, [value], [height], size=11, hovertemplate="%{x:.4~f}", cliponaxis=False))
     if truth is not None:
-        traces.append(theme.guide([truth, truth], [MARK_HEIGHTS["wrong_ml"] * top, top], "Truth"))
+        traces.append(theme.guide([truth, truth], [MARK_HEIGHTS["wrong_ml"], 1], "Truth"))
+    return _with_marks(traces, marks, title, ends, 340)
 
+
+def two_posteriors(distribution: PosteriorDraws, direct: Explanation, marks: Marks, title: str) -> Figure:
+    """The answer without a graph beside the one under the graph, each with its 95% interval under the axis."""
+    interval = distribution.interval(0.95)
+    ends = _ends([*interval, direct.lower, direct.upper, *marks.values()], 0)
+    grid = np.linspace(*ends, 402)[1:-1]
+    logs = xlogy(direct.a - 1, grid) + xlog1py(direct.b - 1, -grid)
+    x, density = distribution.density()
+    own: Trace = {"hoverinfo": "skip", "showlegend": False}
+    filled: Trace = {"fill": "tozeroy", "fillcolor": theme.faint(theme.VIOLET, 0.15)}
+    traces = [
+        theme.line("assessed", grid, np.exp(logs - logs.max()), width=3, **own, **filled),
+        theme.line("exact", x, density / density.max(), **own),
+        _interval("assessed", (direct.lower, direct.upper), "No graph"),
+        theme.dots("assessed", [direct.estimate], [MARK_HEIGHTS["assessed"]], size=13, showlegend=False),
+        _interval("exact", interval, "This graph"),
+    ]
+    return _with_marks(traces, marks, title, ends, 290)
+
+
+def _with_marks(traces: list[Trace], marks: Marks, title: str, ends: tuple[float, float], height: int) -> Figure:
+    for key, value in marks.items():
+        if value is not None:
+            hover = "%{x:.4~f}"
+            traces.append(theme.dots(key, [value], [MARK_HEIGHTS[key]], size=11, hovertemplate=hover, cliponaxis=False))
     margin = 0.012 * (ends[1] - ends[0])
-    x_axis = axis(title, ends[0] - margin, ends[1] + margin)
-    y_axis = axis("Density", -0.32 * top, 1.25 * top, tickvals=_ticks(top))
+    x_axis, y_axis = (
+        axis(title, ends[0] - margin, ends[1] + margin),
+        axis("Density", -0.42, 1.2, tickvals=[0], ticktext=[""]),
+    )
     legend = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}  # Clear of the toolbar.
-    return figure(traces, x_axis, y_axis, POSTERIOR_HEIGHT, legend=legend, margin={"l": 8, "r": 8, "t": 12, "b": 8})
+    return figure(traces, x_axis, y_axis, height, legend=legend)
 
 
-def _ticks(top: float) -> Floats:
-    """Round densities from 0 up, so that the strip of marks under the axis has none."""
-    decade = 10 ** np.floor(np.log10(top / 4))
-    step = next(factor * decade for factor in (1, 2, 5, 10) if factor * decade >= top / 4)
-    return np.arange(0, top, step)
-
-
-def _ends(least: float, greatest: float, t: float) -> tuple[float, float]:
+def _ends(shown: list[float | None], t: float) -> tuple[float, float]:
+    least, *_, greatest = sorted(value for value in shown if value is not None)
     if greatest - least + 2 * t > ZOOM_BELOW:
         return 0.0, 1.0
-    room = max((greatest - least) / 2, 1.5 * t)
+    room = max((greatest - least) / 2, 1.5 * t, 1e-6)
     return max(least - room, 0.0), min(greatest + room, 1.0)
 
 
 def _band(distribution: PosteriorDraws, x: Floats, density: Floats, t: float, ends: tuple[float, float]) -> list[Trace]:
-    """The band of ±t, the posterior mass inside it, and the estimate with its significance."""
-    colour, top, mean = theme.style("exact").colour, float(density.max()), distribution.mean
+    """The band of ±t, the posterior mass inside it, and a stem at the estimate with its significance."""
+    colour, mean = theme.style("exact").colour, distribution.mean
     band = [max(mean - t, 0), min(mean + t, 1)]
     inside = np.linspace(band[0], band[1], 60)
     mass = np.interp(inside, x, density, left=0, right=0)
     filled = QUIET | {"fill": "tozeroy", "line": {"width": 0}}
-    label = [f"<b>estimate {number(mean, 3)}</b>", f"{_share(distribution.significance(t))} within ±{number(t)}"]
+    label = f"\u2002{_share(distribution.significance(t))} within ±{number(t)}\u2002"
     stem = {
         "x": [mean, mean],
-        "y": [0, 1.12 * top],
+        "y": [0, 1.1],
         "mode": "lines+text",
         "line": {"color": colour, "width": 1.5},
-        "text": ["", "<br>".join(f"\u2002{line}\u2002" for line in label)],
+        "text": ["", label],
         "textposition": "middle right" if mean < sum(ends) / 2 else "middle left",
     }
     return [
-        filled | {"x": band, "y": [top, top], "fillcolor": theme.faint(colour, 0.1)},
+        filled | {"x": band, "y": [1, 1], "fillcolor": theme.faint(colour, 0.1)},
         filled | {"x": inside, "y": mass, "fillcolor": theme.faint(colour, 0.45)},
         QUIET | stem,
     ]
@@ -97,10 +109,10 @@ def _share(share: float) -> str:
     return f"{share:.0%}"
 
 
-def _interval(lower: float, upper: float, height: float) -> Trace:
-    """The 95% interval as a bar under the axis."""
-    bar = theme.line("exact", [lower, upper], [height, height], "95% interval", 5, hovertemplate="%{x:.3~f}")
-    ticks = {"symbol": "line-ns", "size": 10, "line": {"color": theme.style("exact").colour, "width": 2}}
+def _interval(key: str, ends: tuple[float, float], name: str) -> Trace:
+    """A 95% interval as a bar under the axis."""
+    bar = theme.line(key, list(ends), [MARK_HEIGHTS[key]] * 2, name, 4, hovertemplate="%{x:.3~f}")
+    ticks = {"symbol": "line-ns", "size": 10, "line": {"color": theme.style(key).colour, "width": 2}}
     return bar | {"mode": "lines+markers", "marker": ticks}
 
 
@@ -121,3 +133,16 @@ def by_size(table: pd.DataFrame, column: str, title: str) -> Figure:
         rows = table[table["estimate"] == key]
         traces.append(theme.measured(key, rows["size"], rows[column], rows[f"{column}_se"]))
     return figure(traces, axis("Training rows", type="log", tickvals=table["size"].unique()), axis(title), 300)
+
+
+def calibration(bands: pd.DataFrame) -> Figure:
+    """For bands of each estimate's chances, how often the query was true."""
+    traces = [theme.guide([0, 1], [0, 1], "As promised")]
+    for key, own in bands.groupby("estimate", sort=False):
+        hover = "%{x:.0%} promised, %{y:.0%} of %{customdata} cases"
+        sizes = 7 + 14 * np.sqrt(own["cases"] / bands["cases"].max())
+        traces.append(
+            theme.dots(key, own["promised"], own["observed"], size=sizes, customdata=own["cases"], hovertemplate=hover)
+        )
+    x_axis, y_axis = (axis(name, -0.04, 1.04, tickformat=".0%") for name in ("Chance given", "Share that came true"))
+    return figure(traces, x_axis, y_axis, 320)

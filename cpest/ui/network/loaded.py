@@ -1,12 +1,56 @@
 """What the page works on, and what one of its tabs gives to take away."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from cpest.common.errors import counted, listed
 from cpest.networks.model import Network
-from cpest.ui.shell.blocks import Blocks
+from cpest.networks.readers.data import build_network
+from cpest.tables.data import DataTable
+from cpest.ui.shell.blocks import Blocks, call
+
+# With complete data, so many cells of tables and of data are fitted and drawn from in a blink.
+QUICK_TABLES = 400
+QUICK_DATA = 1_000_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a table becomes a network. `source` is the Python that names the table."""
+
+    table: DataTable
+    name: str
+    source: str
+    edges: str
+    bins: int
+    cuts: Mapping[str, list[float]]
+    credit: str = ""  # Only a built-in table has one.
+
+    def binning(self) -> dict[str, Any]:
+        """The keywords for the bins, with dates written as dates."""
+        cuts: dict[str, object] = dict(self.cuts)
+        for name, points in self.cuts.items():
+            if self.table[name].is_date:
+                cuts[name] = list(map(self.table[name].show, points))
+        return {"bins": self.bins, "cuts": cuts or None}
+
+    def load(self) -> "Loaded":
+        options: dict[str, Any] = self.binning() | {"keep_incomplete": True}
+        built = build_network(self.edges, self.table, **options)
+        reading = self.table.options.keywords()
+        code = [
+            f"net, data = {call('networks.network_from_edges', repr(self.edges), self.source, **options, **reading)}"
+        ]
+        if self.credit:
+            code.insert(0, "import cpest.data")
+        problems = self.table.notes_on(built.net.states)
+        loaded = Loaded(self.name, built.net, built.frame, self.name, code, built.notes, problems, self.credit)
+        return replace(loaded, recipe=self, built_in=bool(self.credit))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +68,41 @@ class Loaded:
     edited: tuple[str, ...] = ()  # The variables whose tables were changed for a what-if.
     original: Network | None = None  # The network that rows are sampled from, as it was before any edit.
     left_out: int = 0  # Incomplete rows that the visitor chose not to use.
+    recipe: Recipe | None = None
+    built_in: bool = False  # Whether the network is one of the examples.
 
     @property
     def sampled(self) -> bool:
         return self.data_name is None
+
+    @property
+    def own_graph(self) -> bool:
+        """Whether the graph was suggested or typed for the visitor's table."""
+        return self.recipe is not None and not self.built_in
+
+    @property
+    def own_data(self) -> bool:
+        return self.own_graph or not (self.sampled or self.recipe)
+
+    @property
+    def table(self) -> DataTable | None:
+        """The table before it was binned, if the data is all of its rows."""
+        return self.recipe.table if self.recipe and not self.left_out else None
+
+    @cached_property
+    def incomplete_rows(self) -> int:
+        return int(self.data.isna().any(axis=1).sum())
+
+    def complete_rows(self) -> "Loaded":
+        """The same without the rows that lack a value."""
+        data = self.data.dropna().reset_index(drop=True)
+        return replace(self, data=data, code=[*self.code, "data = data.dropna()"], left_out=self.incomplete_rows)
+
+    def is_quick(self, variables: Iterable[str] | None = None) -> bool:
+        """Whether work on these variables, by default all, is too little to send to a worker."""
+        involved = self.net.ancestry(self.net.states if variables is None else variables)
+        cells = sum(math.prod(self.net.shape(name)) for name in involved)
+        return cells <= QUICK_TABLES and self.data.size <= QUICK_DATA and not self.incomplete_rows
 
     @property
     def title(self) -> str:
@@ -56,5 +131,5 @@ class Report:
     """A tab's content for the handout, its table for the download, and its lines of Python."""
 
     blocks: Blocks
-    table: pd.DataFrame
+    table: pd.DataFrame | None
     code: list[str]

@@ -1,66 +1,124 @@
-"""An answer in words, numbers and a picture."""
+"""An answer in words, numbers and pictures."""
 
 import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from cpest.common.errors import counted
-from cpest.common.wording import number
-from cpest.networks.answers import ESTIMATES, missing_notes
-from cpest.networks.learning.posterior import PosteriorDraws
+from cpest.common.errors import counted, listed
+from cpest.common.notes import of_kind
+from cpest.common.wording import number, percent
+from cpest.networks.answers import ESTIMATES, gap_matters, missing_notes
+from cpest.networks.findings import Findings, cut_off
+from cpest.networks.model import describe
 from cpest.plot import theme
+from cpest.plot.findings import findings as findings_figure
+from cpest.rules.discovery.questions import Explanation, Questions
 from cpest.ui.network import charts
+from cpest.ui.network.loaded import Loaded
+from cpest.ui.network.question import Asked
 from cpest.ui.network.result import Result
-from cpest.ui.shell.blocks import Blocks, Chart, Headline, Notice, Table, Text, small
+from cpest.ui.shell.blocks import Blocks, Chart, Heading, Headline, Notice, Table, Text, small
 
 MOST_STATES = 16
 DECIMALS = 8  # EM stops a hair short of 0 and 1.
 LONGEST_TITLE = 46
-GRAPH_AS_GIVEN = "The interval takes the graph as given, and an arrow is not a cause."
+NOTICEABLE = 0.01  # A smaller difference between two answers is not worth a sentence.
 
 
-def summary(result: Result) -> Blocks:
-    """The answer in a sentence, and the three estimates."""
-    answer, bayes = result.answer, result.bayes
-    sentence = (
-        f"{result.asked}." if result.posterior is None else f"{result.asked} is {_with_interval(result.posterior)}."
-    )
-    values = {
-        "wrong_ml": "undefined" if answer.wrong_ml is None else number(round(answer.wrong_ml, DECIMALS)),
-        "right_ml": number(round(answer.right_ml, DECIMALS)),
-    }
-    if bayes is not None:
-        values["bayes"] = number(bayes)
-    elif result.pending:
-        values["bayes"] = "…"
-    if result.truth is not None:
-        values["Truth"] = number(result.truth)
-    return [Text(f"{sentence} {matching(result)}", "lead"), Headline(values)]
+class Figures(NamedTuple):
+    """An estimate and its 95% interval."""
+
+    estimate: float
+    lower: float
+    upper: float
+
+    def __str__(self) -> str:
+        """With enough decimals to tell the interval's ends apart."""
+        width = max(self.upper - self.lower, 10.0 ** (1 - DECIMALS))
+        estimate, lower, upper = (f"{value:.{max(2, 1 - math.floor(math.log10(width)))}f}" for value in self)
+        return f"about {estimate}; its 95% interval is {lower} to {upper}"
+
+    def excludes(self, other: "Figures") -> bool:
+        """Whether another estimate lies outside the interval."""
+        return abs(self.estimate - other.estimate) > NOTICEABLE and not self.lower <= other.estimate <= self.upper
 
 
-def _with_interval(posterior: PosteriorDraws) -> str:
-    """The Bayes estimate and its interval, with enough decimals to tell the interval's ends apart."""
-    lower, upper = posterior.interval(0.95)
-    width = max(upper - lower, 10.0 ** (1 - DECIMALS))
-    decimals = max(2, 1 - math.floor(math.log10(width)))
-    return f"about {posterior.mean:.{decimals}f}; its 95% interval is {lower:.{decimals}f} to {upper:.{decimals}f}"
+@dataclass(eq=False)
+class Answers:
+    """What there is so far of the answer under the graph, and of the one without a graph."""
+
+    loaded: Loaded
+    asked: Asked
+    result: Result | None = None
+    findings: Findings | None = None
+    questions: Questions | None = None
+    direct: Explanation | None = None
+    refusals: dict[str, str] = field(default_factory=dict)  # For "graph", "findings" and "no graph".
+
+    @property
+    def direct_leads(self) -> bool:
+        """Whether the graph is only a guess, so that the answer without it comes first."""
+        return self.loaded.own_graph and "no graph" not in self.refusals
+
+    @property
+    def with_graph(self) -> Figures | None:
+        if self.result is None or self.result.posterior is None:
+            return None
+        return Figures(self.result.posterior.mean, *self.result.posterior.interval(0.95))
+
+    @property
+    def without_graph(self) -> Figures | None:
+        return None if self.direct is None else Figures(self.direct.estimate, self.direct.lower, self.direct.upper)
+
+    @property
+    def ml_in_front(self) -> bool:
+        """Whether the three estimates get a tile each: in an example, and wherever the two ML estimates differ much."""
+        if self.result is None:
+            return False
+        if self.loaded.built_in or self.loaded.sampled or self.result.posterior is None:
+            return True
+        return gap_matters(self.result.answer, self.result.posterior)
 
 
-def reminder(result: Result) -> Blocks:
-    """The answer in a line, for a graph so large that the summary is out of sight while it is clicked."""
-    if result.posterior is None:
-        return [small("The answer has no interval yet." if result.pending else "The answer has no interval.")]
-    return [small(f"The answer is {_with_interval(result.posterior)}.")]
+def summary(answers: Answers) -> Blocks:
+    """The leading answer, the other beside it, and what the user must not miss."""
+    blocks: Blocks = [Text(_direct_lead(answers) if answers.direct_leads else _graph_lead(answers), "lead")]
+    if sentences := [*_comparison(answers), *_ignored(answers)]:
+        blocks.append(Text(" ".join(sentences)))
+    if answers.result is not None and answers.ml_in_front:
+        if answers.direct_leads:
+            blocks.append(small("Under this graph, it also matters how its tables are fitted:"))
+        blocks.append(_tiles(answers.result))
+    if warnings := _warnings(answers):
+        blocks.append(Notice("\n".join(warnings), "warning"))
+    return blocks
 
 
-def matching(result: Result) -> str:
-    """How many rows the answer rests on directly."""
-    rows = counted(len(result.loaded.data), "row")
+def _direct_lead(answers: Answers) -> str:
+    asked, direct = answers.asked.as_typed() if answers.loaded.table else answers.asked, answers.direct
+    if direct is None:
+        return f"{asked} is being worked out."
+    sentence = f"{asked} is {answers.without_graph}. That assumes no graph."
+    if not asked.evidence:
+        return f"{sentence} Add evidence in its box, or by clicking a variable in the graph."
+    if not direct.n:
+        return f"{sentence} No row matches all the evidence, so it rests on similar ones."
+    return f"{sentence} The query is true in {direct.r:,.0f} of {counted(round(direct.n), 'matching row')}."
+
+
+def _graph_lead(answers: Answers) -> str:
+    asked, result = answers.asked, answers.result
+    if result is None:
+        return f"{asked} has no answer." if "graph" in answers.refusals else f"{asked} is being worked out."
+    sentence = f"{asked} is {answers.with_graph}." if answers.with_graph else f"{asked}."
+    rows = counted(len(answers.loaded.data), "row")
     matches, undecided = result.answer.matching_rows, result.answer.undecided_rows
-    if not result.asked.evidence:
-        return f"With no evidence, it rests on {rows}. Click a variable in the graph to give some."
-    how_many = f"{matches:,}" if matches else "none"
-    sentence = f"The evidence matches {how_many} of {rows}"
+    if not asked.evidence:
+        return f"{sentence} With no evidence, it rests on {rows}. Click a variable in the graph to give some."
+    sentence += f" The evidence matches {f'{matches:,}' if matches else 'none'} of {rows}"
     if undecided:
         sentence += f", and may match {counted(undecided, 'incomplete row')} besides"
     if not matches:
@@ -68,45 +126,132 @@ def matching(result: Result) -> str:
     return f"{sentence}."
 
 
-def picture(result: Result, t: float) -> Blocks:
-    """The posterior, or why there is none."""
-    if result.refusal:
-        return [Notice(f"There is no interval. {result.refusal}", "warning")]
-    if result.posterior is None:
+def _comparison(answers: Answers) -> list[str]:
+    """The answer that does not lead, and whether the two disagree."""
+    graph, direct = answers.with_graph, answers.without_graph
+    if graph is None or direct is None:
         return []
+    if not answers.direct_leads:
+        sentences = [f"Without any graph, the rows give {direct}."]
+    elif answers.asked.numbers and answers.loaded.table:
+        bins = describe({name: answers.asked.evidence[name] for name in answers.asked.numbers})
+        sentences = [f"If this graph and its bins ({bins}) are right, Bayes gives {graph}."]
+    else:
+        sentences = [f"If this graph is right, Bayes gives {graph}."]
+    if graph.excludes(direct) or direct.excludes(graph):
+        sentences.append("The two disagree, so the graph's answer owes much to its assumptions.")
+    return sentences
+
+
+def _ignored(answers: Answers) -> list[str]:
+    asked = answers.asked
+    names = cut_off(answers.loaded.net, asked.query, asked.evidence)
+    if not names:
+        return []
+    others = " once the other findings are known" if len(names) < len(asked.evidence) else ""
+    return [f"The graph keeps {listed(names)} from mattering at all{others}."]
+
+
+def _tiles(result: Result) -> Headline:
     answer = result.answer
-    estimates = {"wrong_ml": answer.wrong_ml, "right_ml": answer.right_ml, "bayes": result.bayes}
-    question = str(result.asked)
-    title = f"p = {theme.text(question)}" if len(question) <= LONGEST_TITLE else "p = P(query | evidence)"
-    figure = charts.posterior(result.posterior, estimates, result.truth, t, title)
-    return [Chart(figure, "The posterior of the answer, with its interval and the three estimates")]
+    values = {
+        "wrong_ml": "undefined" if answer.wrong_ml is None else number(round(answer.wrong_ml, DECIMALS)),
+        "right_ml": number(round(answer.right_ml, DECIMALS)),
+    }
+    for key, value in {"bayes": result.bayes, "Truth": result.truth}.items():
+        if value is not None:
+            values[key] = number(value)
+    return Headline(values)
 
 
-def remarks(result: Result) -> Blocks:
-    """Whether the gap between the two ML estimates matters, and what else bears on the answer."""
-    blocks: Blocks = []
-    if result.posterior is not None:
-        blocks.append(Text(result.answer.gap_sentence(result.posterior)))
-    elif result.pending:
-        blocks.append(Text("Whether the gap between wrong and right ML matters depends on the interval."))
-    assumptions = missing_notes(result.answer.missing)
-    warnings = [note for note in result.all_notes() if note not in assumptions]
-    if warnings:
-        blocks.append(Notice("\n".join(warnings), "warning"))
-    if not result.loaded.sampled:
-        blocks.append(small(" ".join([*assumptions, GRAPH_AS_GIVEN])))
-    return blocks
+def _warnings(answers: Answers) -> list[str]:
+    """What bears on the figures in front. Notes on the ML estimates stay with them."""
+    causes = {"graph": "under the graph", "no graph": "without a graph", "findings": "for each finding"}
+    warnings = [f"There is no answer {causes[part]}. {reason}" for part, reason in answers.refusals.items()]
+    if answers.questions is not None and answers.direct is not None:
+        notes = answers.questions.notes
+        warnings += [*of_kind(notes, "groups"), *of_kind(notes, "giveaway"), *answers.direct.notes]
+    if (result := answers.result) is not None:
+        if answers.ml_in_front:
+            warnings += [note for note in result.notes if note not in missing_notes(result.answer.missing)]
+        elif result.posterior is not None:
+            warnings += result.posterior.notes
+    return warnings
 
 
-def states(result: Result) -> Blocks:
-    """The estimates for the likeliest states of the query's variables."""
+def reminder(answers: Answers) -> Blocks:
+    """The answer in a line, for a graph so large that the summary is out of sight while it is clicked."""
+    figures = answers.without_graph if answers.direct_leads else answers.with_graph
+    return [small("The answer has no interval yet." if figures is None else f"The answer is {figures}.")]
+
+
+def picture(answers: Answers, t: float) -> Blocks:
+    """The posteriors with the marks of the estimates, and a sentence on the gap between wrong and right ML."""
+    result, asked = answers.result, str(answers.asked)
+    if result is None or result.posterior is None:
+        return []
+    title = f"p = {theme.text(asked)}" if len(asked) <= LONGEST_TITLE else "p = P(query | evidence)"
+    answer = result.answer
+    marks = {"wrong_ml": answer.wrong_ml, "right_ml": answer.right_ml, "bayes": result.bayes}
+    if answers.direct is None:
+        figure = charts.posterior(result.posterior, marks, result.truth, t, title)
+    else:
+        figure = charts.two_posteriors(result.posterior, answers.direct, marks, title)
+    gap = "Wrong and right ML are too close together for the choice between them to matter."
+    if answers.ml_in_front:
+        gap = answer.gap_sentence(result.posterior)
+    return [Chart(figure, "The posterior of the answer, with its interval and the three estimates"), small(gap)]
+
+
+def findings(answers: Answers) -> Blocks:
+    """Which finding matters most to the leading answer, and what to find out next."""
+    why = answers.direct if answers.direct_leads else answers.findings
+    if why is None:
+        return []
+    unknown = why.unknown[why.unknown["column"].isin(answers.loaded.net.states)]
+    if why.without.empty and unknown.empty:
+        return []
+    sentences = []
+    if len(why.without):
+        chief = why.without.loc[(why.without["estimate"] - why.estimate).abs().idxmax()]
+        if abs(chief["estimate"] - why.estimate) > NOTICEABLE * min(why.estimate, 1 - why.estimate):
+            sentences.append(
+                f"The finding that matters most is {chief['finding']}: without it, the answer would be "
+                f"{percent(float(number(chief['estimate'], 2)))}."
+            )
+    if len(unknown):
+        sentences.append(f"Of what is unknown, {unknown['column'].iloc[0]} would tell most.")
+    figure = findings_figure(why.estimate, why.without, unknown)
+    return [Heading("Which finding matters"), Text(" ".join(sentences)), Chart(figure, "What each finding adds")]
+
+
+def details(answers: Answers, t: float) -> Blocks:
+    """The estimates for the likeliest states of the query's variables, and what they assume."""
+    result = answers.result
+    if result is None:
+        return []
     table = result.states()
-    ranking = "bayes" if "bayes" in table else "right_ml"
-    shown = table.nlargest(MOST_STATES, ranking).sort_index().round(DECIMALS)
+    shown = table.nlargest(MOST_STATES, "bayes" if "bayes" in table else "right_ml").sort_index().round(DECIMALS)
     shown["wrong_ml"] = shown["wrong_ml"].astype(object).fillna("undefined")
     shown["unique"] = np.where(shown["unique"], "yes", "no")
     titles = ESTIMATES | {"query": "Query", "truth": "Truth", "unique": "Right ML is unique"}
-    blocks: Blocks = [Table(shown.rename(columns=titles))]
+    notes = [note for note in result.notes if note not in _warnings(answers)]
     if len(shown) < len(table):
-        blocks.append(small(f"The {MOST_STATES} likeliest of {len(table):,} states; the download has them all."))
-    return blocks
+        notes.append(f"The {MOST_STATES} likeliest of {len(table):,} states; the download has them all.")
+    if result.posterior is not None:
+        notes.append(f"Bayes has a significance of {result.posterior.significance(t):.2f}, for t = {number(t)}.")
+    if not answers.loaded.sampled:
+        notes.append("These take the graph as given, and an arrow is not a cause.")
+    return [Table(shown.rename(columns=titles)), small("\n".join(notes))]
+
+
+def export(answers: Answers, t: float) -> pd.DataFrame:
+    """The estimates under the graph, beside the answer without one."""
+    beside = {}
+    if answers.without_graph is not None:
+        beside = dict(zip(("no_graph", "no_graph_lower", "no_graph_upper"), answers.without_graph, strict=True))
+    if answers.result is not None:
+        return answers.result.export(t, **beside)
+    note = answers.refusals.get("graph", "The answer under the graph was still being computed.")
+    question = {"query": describe(answers.asked.query), "evidence": describe(answers.asked.evidence)}
+    return pd.DataFrame([{**question, **beside, "note": note}])

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from cpest.common.errors import counted
@@ -20,7 +19,7 @@ SHAPES = {
     "bic": "Only the arrows for which the data has enough evidence.",
     "none": "No arrows: everyone gets the same answer.",
 }
-CAUTION = "An arrow is not a cause: it says only that two columns vary together. The interval takes the graph as given."
+CAUTION = "An arrow is not a cause: it says only that two columns vary together."
 
 
 def columns(table: DataTable, states: Mapping[str, Sequence[str]]) -> Blocks:
@@ -55,20 +54,31 @@ def card(graph: Mapping[str, Any]) -> Blocks:
 
 
 def verdict(graphs: pd.DataFrame, outcome: str) -> Blocks:
-    """Which graph predicts best, unless the scores cannot tell, and how to read them."""
-    best = graphs.loc[graphs["log_loss"].idxmin()]
-    margin = np.hypot(graphs["log_loss_se"], best["log_loss_se"])
-    leaders = [f"“{label}”" for label in graphs["graph"][graphs["log_loss"] <= best["log_loss"] + margin]]
-    if len(leaders) == 1:
-        sentence = f"By log loss, {leaders[0]} predicts {outcome} best."
-    else:
-        sentence = f"By log loss, {', '.join(leaders[:-1])} and {leaders[-1]} predict {outcome} about equally well."
+    """Which graph predicts best, unless the scores cannot tell, and which are no better than no graph."""
+    graphs = graphs.set_index("kind")
+    baseline, graphs = graphs.loc["none"], graphs.drop("none")
+    useless = graphs["log_loss"] >= baseline["log_loss"]
+    leading = ~useless & (graphs["excess_loss"] <= graphs["excess_loss_se"])
+    sentences = []
+    if leading.sum() == 1:
+        sentences.append(f"By log loss, {_named(graphs[leading])} predicts {outcome} best.")
+    elif leading.any():
+        sentences.append(
+            f"Log loss cannot tell {_named(graphs[leading])} apart, though for one case they may differ much."
+        )
+    if useless.any():
+        sentences.append(f"Ignoring every finding is at least as good as {_named(graphs[useless])}.")
     how = "The scores are cross-validated, ± one standard error. A lower log loss means better probabilities."
-    return [Text(sentence), small(f"{how} {CAUTION}")]
+    return [Text(" ".join(sentences)), small(f"{how} {CAUTION}")]
+
+
+def _named(graphs: pd.DataFrame) -> str:
+    *others, last = (f"“{label}”" for label in graphs["graph"])
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def scores(graphs: pd.DataFrame) -> Table:
-    """The three graphs' scores as one table, for the handout."""
+    """The graphs' scores as one table, for the handout."""
     shown = {"Graph": graphs["graph"], "Arrows": graphs["arrows"]}
     shown["Accuracy"] = with_errors(graphs, "accuracy")
     shown["Log loss"] = with_errors(graphs, "log_loss")

@@ -30,7 +30,7 @@ def introduction(table: pd.DataFrame, loaded: Loaded, name: str, evidence: Assig
     else:
         right = "With no evidence, right ML is the same."
     fits = f"Wrong ML divides each count by its row's total. {right} Bayes adds the prior count to every cell."
-    if loaded.data.isna().any(axis=None):
+    if loaded.incomplete_rows:
         fits += (
             " Counts are expected counts: a case with missing values is shared among the cells that it may fall into."
         )

@@ -1,98 +1,123 @@
-"""The tab Answer. A posterior that takes long is drawn in the background, once the rest of the page stands."""
+"""The tab Answer. Each part that takes long is drawn when its worker is done."""
 
-import math
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from cpest import networks
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
-from cpest.ui.network.charts import POSTERIOR_HEIGHT
+from cpest.ui.network import direct
 from cpest.ui.network.content import answer as content
+from cpest.ui.network.content.answer import Answers
+from cpest.ui.network.controls.background import Background
 from cpest.ui.network.controls.question import QuestionForm
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.network.question import Asked
-from cpest.ui.network.result import Result, estimate
-from cpest.ui.shell import draw, jobs
-from cpest.ui.shell.blocks import Heading
+from cpest.ui.network.result import estimate
+from cpest.ui.shell import draw, reading
+from cpest.ui.shell.blocks import Heading, call
+from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
+from cpest.ui.shell.work import FILE, Slot
 
 BESIDE_UP_TO = 340  # A graph of this width or less stands beside the posterior, and a wider one under it.
-QUICK_CELLS = 2_000  # With complete data, tables of this size are drawn in a blink.
 
 
-def _result(loaded: Loaded, asked: Asked, options: dict[str, Any]) -> Result:
-    """The remembered answer, with its posterior if that is quick to draw."""
+def _gather(background: Background, loaded: Loaded, asked: Asked, options: dict[str, Any], start: bool) -> Answers:
+    """Collect what is ready. With `start`, the rest is worked out, the leading answer first."""
+    answers, question = Answers(loaded, asked), (loaded, asked, options)
+    quick = loaded.is_quick([*asked.query, *asked.evidence])
 
-    def compute() -> Result:
-        with st.spinner("Estimating…", show_time=True):
-            result = estimate(loaded, asked, options)
-            variables = loaded.net.ancestry([*asked.query, *asked.evidence])
-            cells = sum(math.prod(loaded.net.shape(name)) for name in variables)
-            if result.answer.closed_form and cells <= QUICK_CELLS:
-                result.take_posterior(result.answer.posterior)
-        return result
+    def fetch(slot: str, key: object, job: Any, label: str, quick: bool = False) -> Any:
+        try:
+            return background.result(slot, key, job, label if start else "", quick)
+        except InputError as error:
+            answers.refusals[slot] = str(error)
+            return None
 
-    return remember("answer", (loaded, asked, options), compute)
+    def without_graph() -> None:
+        rows, seed = loaded.data if loaded.table is None else loaded.table, options["seed"]
+        job = partial(direct.prepare, rows, asked.query, seed)
+        answers.questions = fetch("no graph", (loaded.table or loaded, asked.query, seed), job, "Reading the rows…")
+        if answers.questions is not None:
+            try:
+                explain = partial(direct.explain, answers.questions, loaded, asked)
+                answers.direct = remember("direct", (answers.questions, asked), explain)
+            except InputError as error:
+                answers.refusals["no graph"] = str(error)
+
+    if loaded.own_graph:
+        without_graph()
+    job = partial(estimate, loaded.net, loaded.data, asked, options, loaded.sampled)
+    answers.result = fetch("graph", question, job, "Estimating under the graph…", quick)
+    if loaded.own_data and not loaded.own_graph:
+        without_graph()
+    if start and not answers.direct_leads and "graph" not in answers.refusals:
+        explain = partial(networks.explain, loaded.net, loaded.data, asked.query, asked.evidence, **options)
+        answers.findings = fetch("findings", question, explain, "Weighing the findings…", loaded.is_quick())
+    return answers
 
 
-class AnswerTab:
-    """The answer above its picture and the graph. The graph stays when there is no answer, so that it can be mended."""
+def answer_tab(
+    page: Page, background: Background, form: QuestionForm, loaded: Loaded, options: dict[str, Any]
+) -> Report:
+    """The answer above its pictures and the graph. The graph stays when there is no answer, to mend the question in."""
+    summary, reminder = st.container(), None
+    if form.drawing.layout.width <= BESIDE_UP_TO:
+        picture, graph = st.columns([2.3, 1], gap="medium")
+        findings = st.container()
+    else:
+        picture, findings, graph = st.container(), st.container(), st.container(border=True)
+        reminder = graph.container()
+    asked, t = form.asked, page.value(p.T)
+    if asked.query:
+        with summary:
+            lead = st.container()
+            answers = _gather(background, loaded, asked, options, start=True)
+    with graph:
+        form.graph()
+    asked.require_query()
 
-    def __init__(self, form: QuestionForm) -> None:
-        self._summary = st.container()
-        self._reminder = None
-        if form.drawing.layout.width <= BESIDE_UP_TO:
-            self._picture, graph_place = st.columns([2.3, 1], gap="medium")
-            self._remarks = st.container()
-        else:
-            self._picture, self._remarks = st.container(), st.container()
-            graph_place = st.container(border=True)
-            self._reminder = graph_place.container()
-        with graph_place:
-            form.graph()
+    parts = {lead: content.summary(answers), picture: content.picture(answers, t), findings: content.findings(answers)}
+    for place, blocks in parts.items():
+        with place:
+            draw.blocks(blocks)
+    if answers.questions is not None and loaded.table is not None:
+        with lead:
+            reading.offers(page, answers.questions.notes, Slot(FILE, ""))
+    if reminder is not None:
+        with reminder:
+            draw.blocks(content.reminder(answers))
+    details = content.details(answers, t)
+    with st.expander("The three estimates, for every state of the query"):
+        draw.blocks(details)
+    blocks = [block for part in (*parts.values(), details) for block in part]
+    return Report(blocks, content.export(answers, t), _code(answers, options, t))
 
-    def estimate(self, loaded: Loaded, asked: Asked, options: dict[str, Any]) -> Result:
-        """Answer the question, with a spinner where the answer will be."""
-        with self._summary:
-            return _result(loaded, asked, options)
 
-    def show(self, result: Result, t: float) -> Report:
-        """Draw what there is of the answer."""
-        summary, picture, remarks = content.summary(result), content.picture(result, t), content.remarks(result)
-        states = content.states(result)
-        with self._summary:
-            draw.blocks(summary)
-        with self._picture:
-            draw.blocks(picture)
-        with self._remarks:
-            draw.blocks(remarks)
-        if self._reminder is not None:
-            with self._reminder:
-                draw.blocks(content.reminder(result))
-        with st.expander("Every state of the query"):
-            draw.blocks(states)
-        code = result.code()
-        if result.posterior is not None:
-            significance = "a.significance" if t == p.T.default else f"a.posterior().significance({t})"
-            code.append(f"print(a.interval(0.95), {significance})")
-        return Report([*summary, *picture, *remarks, *states], result.export(t), code)
-
-    def wait_for_posterior(self, result: Result) -> None:
-        """Show the sampler's progress where the picture will be, and then run the page again."""
-        with self._picture, st.container(height=POSTERIOR_HEIGHT, border=False, vertical_alignment="center"):
-            label = "Drawing from the posterior…"
-            result.take_posterior(lambda: jobs.study("posterior", result, result.answer.posterior, label=label))
-        st.rerun()
+def _code(answers: Answers, options: dict[str, Any], t: float) -> list[str]:
+    result, asked = answers.result, answers.asked
+    code = [] if result is None else result.code()
+    if result is not None and result.posterior is not None:
+        significance = "a.significance" if t == p.T.default else f"a.posterior().significance({t})"
+        code.append(f"print(a.interval(0.95), {significance})")
+    if answers.findings is not None:
+        explaining = call("networks.explain", "net", "data", repr(asked.query), repr(asked.evidence), **options)
+        code.append(f"why = {explaining}")
+    if answers.questions is not None and answers.direct is not None:
+        code += direct.code(answers.questions, answers.loaded, asked, options["seed"])
+    return code
 
 
 def after_recap(report: Report, title: str, loaded: Loaded, asked: Asked, options: dict[str, Any]) -> Report:
-    """A study's report for the handout, after the answer in brief if that is complete."""
-    try:
-        result = _result(loaded, asked, options)
-    except InputError:
-        return report
-    if result.bayes is None:
-        return report
-    blocks = [*content.summary(result), Heading(title), *report.blocks]
-    return Report(blocks, report.table, [*result.code(), *report.code])
+    """A study's report for the handout, after the answer in brief if that is at hand."""
+    with suppress(InputError):
+        asked.require_query()
+        answers = _gather(Background(), loaded, asked, options, start=False)
+        if answers.result is not None and (answers.direct is not None or not loaded.own_graph):
+            blocks = [*content.summary(answers), Heading(title), *report.blocks]
+            return Report(blocks, report.table, [*answers.result.code(), *report.code])
+    return report

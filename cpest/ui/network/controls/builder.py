@@ -1,8 +1,8 @@
 """From a table to a network: its columns, an outcome, a suggested or typed graph, and cut points."""
 
 import json
-import math
 import re
+from contextlib import suppress
 from functools import partial
 from textwrap import indent
 from typing import Any
@@ -11,44 +11,49 @@ import pandas as pd
 import streamlit as st
 
 from cpest.common import parameters as p
-from cpest.common.errors import InputError, plain, quoted
-from cpest.networks.readers.data import build_network
-from cpest.networks.suggest import compare_graphs
+from cpest.common.errors import InputError, quoted
+from cpest.networks.model import intervals
+from cpest.networks.suggest import compare_graphs, edge_confidence
+from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 from cpest.tables.discrete import BINS, Discretised, discretise
 from cpest.ui.network.content import graphs as content
-from cpest.ui.network.controls.question import QuestionForm, read_items
-from cpest.ui.network.loaded import Loaded, Report
-from cpest.ui.network.question import is_binned, item_of
-from cpest.ui.shell import draw, jobs
+from cpest.ui.network.controls.background import Background
+from cpest.ui.network.controls.question import QuestionForm, rarest, read_items
+from cpest.ui.network.graph.drawing import Confidence
+from cpest.ui.network.loaded import Loaded, Recipe, Report
+from cpest.ui.network.question import item_of
+from cpest.ui.shell import draw, jobs, reading
 from cpest.ui.shell.blocks import Heading, Notice, call, small
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember, widget_changed
 from cpest.ui.shell.settings import named
-from cpest.ui.shell.work import FILE
+from cpest.ui.shell.work import FILE, Slot
 
 CUTS = "cuts."
 EDGES_HELP = (
     "One or more on each line, such as `smoke -> lung, bronc`. `class -> *` points at every other column. "
     "Python pairs, a bnlearn model string, DOT or a from/to table can be pasted too."
 )
+# Each box's label and placeholder.
+KNOWLEDGE = {"required": ("Required edges", "smoke -> lung"), "forbidden": ("Forbidden edges", "* -> age")}
+RESAMPLES = 100
+WIDE, RESAMPLES_IF_WIDE = 30, 25  # Columns, and the resamples for a table with more.
+# The button that had the keyboard's focus is gone with its tab. The open tab takes it, unless something else has.
+REFOCUS = """<script>/* {uses} */ for (const delay of [0, 300, 1000, 3000]) setTimeout(() => {{
+  if (document.activeElement === document.body) document.querySelector('[role=tab][aria-selected=true]')?.focus();
+}}, delay);</script>"""
 
 
-def cut_points(name: str, text: str) -> list[float]:
-    """Read cut points as they are typed.
-
-    >>> cut_points("bili", "2.5, 1")
-    [1.0, 2.5]
-    """
+def cut_points(column: Attribute, text: str) -> list[float]:
+    """Read cut points as they are typed: numbers, or dates for a column of dates."""
     points = set()
-    for word in re.findall(r"[^\s,;]+", text):
+    for word in re.findall(r"[^,;]+" if column.is_date else r"[^\s,;]+", text.strip()):
         try:
-            point = float(word)
-        except ValueError:
-            point = math.nan
-        if not math.isfinite(point):
-            raise InputError(f"The cut points of {quoted(name)} must be numbers such as 1, 2.5, not {quoted(word)}.")
-        points.add(point)
+            points.add(column.parse(word.strip()))
+        except InputError:
+            wanted = "dates such as 2024-12-31" if column.is_date else "numbers such as 1, 2.5"
+            raise InputError(f"The cut points of {quoted(column.name)} must be {wanted}, not {quoted(word)}.") from None
     return sorted(points)
 
 
@@ -56,9 +61,12 @@ class Builder:
     """The settings that turn one table into a network, and the widgets that change them."""
 
     def __init__(self, page: Page, table: DataTable) -> None:
-        self.page, self.table, self.name = page, table, page.saved[FILE]
-        self.binning: dict[str, Any] = {"bins": int(page.value(BINS)), "cuts": self._read_cuts() or None}
-        self.edges = page.read("edges", "Edges", "") or ""
+        self.page, self.table, name = page, table, page.saved[FILE]
+        edges = page.read("edges", "Edges", "") or ""
+        self.recipe = Recipe(table, name, repr(name), edges, int(page.value(BINS)), self._read_cuts())
+        self.binning: dict[str, Any] = self.recipe.binning()
+        knowledge = {setting: page.read(setting, label, "") or None for setting, (label, _) in KNOWLEDGE.items()}
+        self.search: dict[str, Any] = self.binning | knowledge
 
     def _read_cuts(self) -> dict[str, list[float]]:
         cuts = {}
@@ -67,13 +75,13 @@ class Builder:
                 name = setting.removeprefix(CUTS)
                 text = self.page.read(setting, f"Cut points of {name}", "", partial(self._checked_cuts, name))
                 if text:
-                    cuts[name] = cut_points(name, text)
+                    cuts[name] = cut_points(self.table[name], text)
         return cuts
 
     def _checked_cuts(self, name: str, text: str) -> str:
         if name not in self.table.names or not self.table[name].numeric:
             raise InputError(f"The table has no column of numbers {quoted(name)} to cut.")
-        return ", ".join(map(plain, cut_points(name, text)))
+        return ", ".join(map(self.table[name].show, cut_points(self.table[name], text)))
 
     def load(self) -> Loaded | None:
         """The network of the edges. Without usable edges there is none, and the reason stands by their box."""
@@ -84,18 +92,28 @@ class Builder:
 
     def used(self, loaded: Loaded) -> list[str]:
         """The settings that made the network."""
-        binned, cuts = [name for name in loaded.net.states if is_binned(loaded.net, name)], self.binning["cuts"] or ()
+        binned, cuts = [name for name in loaded.net.states if intervals(loaded.net, name)], self.recipe.cuts
         return ["edges", *(CUTS + name if name in cuts else BINS.name for name in binned)]
 
     def _built(self) -> Loaded:
-        def build() -> Loaded:
-            built = build_network(self.edges, self.table, **self.binning, keep_incomplete=True)
-            options = self.binning | {"keep_incomplete": True} | self.table.options.keywords()
-            building = call("networks.network_from_edges", repr(self.edges), repr(self.name), **options)
-            code, problems = [f"net, data = {building}"], self.table.notes_on(built.net.states)
-            return Loaded(self.name, built.net, built.frame, self.name, code, built.notes, problems)
+        return remember("loaded", self.recipe, self.recipe.load)
 
-        return remember("loaded", (self.table, self.edges, self.binning), build)
+    def confidence(self, background: Background, loaded: Loaded) -> Confidence | None:
+        """How often resampled rows join each pair of columns, once that is known. Some tables allow no search."""
+        outcome = self.page.saved.get("outcome") or loaded.net.order[0]
+        resamples = RESAMPLES if len(self.table.names) <= WIDE else RESAMPLES_IF_WIDE
+        options: dict[str, Any] = self.search | {"resamples": resamples, "seed": int(self.page.value(p.SEED))}
+        job, key = partial(edge_confidence, self.table, outcome, **options), (self.table, outcome, options)
+        with suppress(InputError):
+            if (pairs := background.result("confidence", key, job, "Weighing the arrows…")) is not None:
+                return {frozenset((pair.parent, pair.child)): pair.confidence for pair in pairs.itertuples()}
+        return None
+
+    @staticmethod
+    def refocus() -> None:
+        """Give the keyboard a place after a graph was chosen."""
+        if uses := st.session_state.get("graphs used"):
+            st.html(REFOCUS.format(uses=uses), unsafe_allow_javascript=True)
 
     def tab(self, question: QuestionForm | None = None) -> Report:
         """Draw the outcome, the suggested graphs, the edges with their picture once they have one, and the columns."""
@@ -109,26 +127,37 @@ class Builder:
         outcomes = {"": "Choose the column to predict…"} | named(states)
         outcome = self.page.choice("outcome", "Outcome", outcomes, width=320)
         suggestions = st.container()
+        if outcome:
+            self._knowledge_boxes()
         self._edges_box()
         with st.container():
             if question is not None:
                 question.graph()
         draw.blocks([Heading("Columns")])
+        if question is None:
+            reading.offers(self.page, [*self.table.notes, *columns.notes], Slot(FILE, ""))
         self._cut_controls(columns)
         listing = content.columns(self.table, states)
         draw.blocks(listing)
         if not outcome:
             return Report(listing, self.table.summary(), [])
 
-        counts = columns.frame[outcome].value_counts()
-        rarest = counts[counts > 0].idxmin()  # Most often the event of interest.
         with suggestions:
-            graphs = self._suggestions(outcome, rarest)
+            try:
+                graphs = self._suggestions(outcome, rarest(columns.frame[outcome]))
+            except InputError as error:
+                draw.blocks([Notice(f"No graph can be suggested. {error}", "warning")])
+                return Report(listing, self.table.summary(), [])
         blocks = [content.scores(graphs), *content.verdict(graphs, outcome), *listing]
-        options = self.binning | self.table.options.keywords()
-        suggesting = call("networks.suggest_edges", repr(self.name), repr(outcome), "kind=kind", **options)
+        options = self.search | self.table.options.keywords()
+        suggesting = call("networks.suggest_edges", self.recipe.source, repr(outcome), "kind=kind", **options)
         code = [f"for kind in {list(graphs['kind'])}:", indent(f"print({suggesting})", "    ")]
         return Report(blocks, graphs.assign(outcome=outcome), code)
+
+    def _knowledge_boxes(self) -> None:
+        with self.page.folded("Edges that a suggestion must have, or must not"), st.container(horizontal=True):
+            for setting, (label, example) in KNOWLEDGE.items():
+                self.page.text(setting, label, st.text_area, placeholder=example, height=80)
 
     def _edges_box(self) -> None:
         self.page.text(
@@ -139,7 +168,7 @@ class Builder:
             help=EDGES_HELP,
             height=140,
         )
-        if self.edges.strip():
+        if self.recipe.edges.strip():
             try:
                 self._built()
             except InputError as error:
@@ -150,7 +179,7 @@ class Builder:
         if not numeric:
             return
         with st.container(horizontal=True):
-            if set(columns.cuts) - set(self.binning["cuts"] or ()):
+            if set(columns.cuts) - set(self.recipe.cuts):
                 self.page.number(BINS, width=140)
             first = next(iter(columns.cuts), numeric[0])
             name = st.selectbox("Column to cut", numeric, numeric.index(first), on_change=widget_changed, width=240)
@@ -161,27 +190,28 @@ class Builder:
 
             st.text_input(
                 "Cut points",
-                placeholder=", ".join(map(plain, columns.cuts.get(name, ()))),
+                placeholder=", ".join(map(self.table[name].show, columns.cuts.get(name, ()))),
                 help="Such as 1, 2.5. A cut point belongs to the bin below it. Empty the box to go back to Bins.",
                 width=240,
                 **self.page.bind(setting, "text", self.page.saved.get(setting, ""), write),
             )
 
     def _suggestions(self, outcome: str, state: str) -> pd.DataFrame:
-        options: dict[str, Any] = self.binning | {"seed": int(self.page.value(p.SEED))}
+        options: dict[str, Any] = self.search | {"seed": int(self.page.value(p.SEED))}
         job = partial(compare_graphs, self.table, outcome, **options)
         graphs = jobs.study("graphs", (self.table, outcome, options), job, label="Trying three graphs…")
         for column, graph in zip(st.columns(len(graphs), border=True), graphs.to_dict("records"), strict=True):
             with column:
                 draw.blocks(content.card(graph))
-                in_use = graph["edges"].strip() == self.edges.strip()
-                st.button(
-                    "In use" if in_use else "Use this graph",
-                    key=f"use-{graph['kind']}",
-                    on_click=self._use,
-                    args=(graph["edges"], outcome, state),
-                    disabled=in_use,
-                )
+                if graph["kind"] != "none":
+                    in_use = graph["edges"].strip() == self.recipe.edges.strip()
+                    st.button(
+                        "In use" if in_use else "Use this graph",
+                        key=f"use-{graph['kind']}",
+                        on_click=self._use,
+                        args=(graph["edges"], outcome, state),
+                        disabled=in_use,
+                    )
                 draw.blocks([small(content.SHAPES[graph["kind"]])])
         draw.blocks(content.verdict(graphs, outcome))
         return graphs
@@ -191,6 +221,7 @@ class Builder:
         widget_changed()
         self.page.put("edges", edges)
         self.page.put("view", None)
+        st.session_state["graphs used"] = st.session_state.get("graphs used", 0) + 1
         query = read_items(self.page, "query")
         if not query:
             self.page.put("query", json.dumps([item_of(outcome, state)]))

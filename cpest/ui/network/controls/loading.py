@@ -1,6 +1,5 @@
 """The controls that choose a network and its data. Each network has its own data file and its own question."""
 
-from dataclasses import replace
 from functools import cache
 
 import streamlit as st
@@ -10,11 +9,11 @@ from cpest import networks
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted
 from cpest.networks.model import Network
-from cpest.networks.readers.data import build_network, match_data
+from cpest.networks.readers.data import match_data
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.discrete import BINS
 from cpest.ui.network.controls import what_if
-from cpest.ui.network.loaded import Loaded
+from cpest.ui.network.loaded import Loaded, Recipe
 from cpest.ui.shell import draw, reading, uploads
 from cpest.ui.shell.blocks import Notice, call, small
 from cpest.ui.shell.page import Page
@@ -57,7 +56,7 @@ def network_with_data(page: Page, kind: str) -> Loaded:
     """Draw the controls of a built-in or uploaded network and of its data, and load both."""
     if kind == "drugs":
         bins = page.integer(BINS)
-        return remember("loaded", (kind, bins), lambda: _drugs(bins))
+        return remember("loaded", (kind, bins), lambda: _drugs(bins).load())
 
     def read(view: Page) -> None:
         net, name, code = _network(view, kind)
@@ -67,6 +66,8 @@ def network_with_data(page: Page, kind: str) -> Loaded:
     if kind == "file":
         uploads.uploader(page, NETWORK)
     uploads.accept(page, read, NETWORK, DATA)
+    if kind == "file":
+        _encoding_box(page)
     net, name, code = _network(page, kind)
     if net.tables:
         page.choice("data", "Data", DATA_ORIGINS, widget=st.radio, horizontal=True)
@@ -77,6 +78,16 @@ def network_with_data(page: Page, kind: str) -> Loaded:
     return _uploaded(page, net, name, code, CREDITS.get(kind, ""))
 
 
+def _encoding_box(page: Page) -> None:
+    """Offer to name a network file's encoding, if the file needs that or has one."""
+    file, form = reading.subject(page, NETWORK)
+    refused = page.work.candidates.get(FILE)
+    needed = refused is not None and refused.refusal is not None and refused.refusal.remedy == "encoding"
+    if file is not None and (needed or "encoding" in form.saved):
+        with reading.panel(form, file, {"encoding": reading.REMEDIES["encoding"]}, needed):
+            form.text("encoding", "Encoding", help=reading.BOXES["encoding"][1])
+
+
 def _network(page: Page, kind: str) -> tuple[Network, str, str]:
     """The network, its name, and the Python that loads it."""
     if kind != "file":
@@ -84,8 +95,9 @@ def _network(page: Page, kind: str) -> tuple[Network, str, str]:
     file = page.file(NETWORK)
     if file is None:
         raise InputError(f"Upload a network: {NETWORK_FORMATS}.", "data")
-    net = read_once(file, "network", lambda: networks.read_network(file.content))
-    return net, file.name, f"net = networks.read_network({file.name!r})"
+    encoding = page.part(NETWORK.prefix).read("encoding", "Encoding", "") or None
+    net = read_once(file, ("network", encoding), lambda: networks.read_network(file.content, encoding=encoding))
+    return net, file.name, f"net = {call('networks.read_network', repr(file.name), encoding=encoding)}"
 
 
 def _is_sampled(page: Page, net: Network) -> bool:
@@ -105,7 +117,7 @@ def _sampled(page: Page, original: Network, name: str, code: str, credit: str) -
         lines.append(f"data = networks.sample(net, {size}, seed={seed})")
         data = networks.sample(net, size, seed=seed)
         notes = list(net.notes)
-        return Loaded(name, net, data, None, lines, notes, notes, credit, tuple(edits), original)
+        return Loaded(name, net, data, None, lines, notes, notes, credit, tuple(edits), original, built_in=bool(credit))
 
     return remember("loaded", (net, size, seed), sample)
 
@@ -123,7 +135,8 @@ def _uploaded(page: Page, net: Network, name: str, code: str, credit: str) -> Lo
         loading = call("networks.read_data", repr(file.name), "net", keep_incomplete=True, **table.options.keywords())
         notes = [*net.notes, *matched.notes]
         problems = [*net.notes, *table.notes]
-        return Loaded(name, net, matched.frame, file.name, [code, f"data = {loading}"], notes, problems, credit)
+        lines = [code, f"data = {loading}"]
+        return Loaded(name, net, matched.frame, file.name, lines, notes, problems, credit, built_in=bool(credit))
 
     return remember("loaded", (net, table), match)
 
@@ -133,33 +146,23 @@ def _drug_table() -> DataTable:
     return read_data_table(cpest.data.DRUGS)
 
 
-def _drugs(bins: int) -> Loaded:
+def _drugs(bins: int) -> Recipe:
     table = _drug_table()
     features = [name for name in table.names if name not in (*cpest.data.DRUG_NON_FEATURES, "potent")]
     edges = f"potent -> {', '.join(features)}"
-    built = build_network(edges, table, bins=bins)
-    building = call("networks.network_from_edges", repr(edges), "cpest.data.DRUGS", bins=bins)
-    code = ["import cpest.data", f"net, data = {building}"]
-    name = KINDS["drugs"]
-    return Loaded(name, built.net, built.frame, name, code, built.notes, credit=cpest.data.DRUG_CREDIT)
+    return Recipe(table, KINDS["drugs"], "cpest.data.DRUGS", edges, bins, {}, cpest.data.DRUG_CREDIT)
 
 
 def chosen_rows(page: Page, loaded: Loaded) -> Loaded:
     """Offer to leave out the rows with missing values, if there are any."""
-    incomplete = remember("incomplete", loaded, lambda: int(loaded.data.isna().any(axis=1).sum()))
-    if not incomplete:
+    if not loaded.incomplete_rows:
         return loaded
     how = "They are used on the assumption that values are missing at random."
     if page.toggle("incomplete", "Use incomplete rows", True, help=how):
         return loaded
-    if incomplete == len(loaded.data):
+    if loaded.incomplete_rows == len(loaded.data):
         raise InputError("Every row has a missing value, so none is left. Turn on “Use incomplete rows”.")
-
-    def complete_rows() -> Loaded:
-        data = loaded.data.dropna().reset_index(drop=True)
-        return replace(loaded, data=data, code=[*loaded.code, "data = data.dropna()"], left_out=incomplete)
-
-    return remember("complete rows", loaded, complete_rows)
+    return remember("complete rows", loaded, loaded.complete_rows)
 
 
 def used(loaded: Loaded, kind: str) -> list[str]:
@@ -170,13 +173,14 @@ def used(loaded: Loaded, kind: str) -> list[str]:
     return [*names, SIZE.name, p.SEED.name, what_if.PREFIX] if loaded.sampled else names
 
 
-def describe(loaded: Loaded) -> None:
+def describe(page: Page, loaded: Loaded) -> None:
     """Name what is loaded. Problems in its files stand open, and routine notes are folded."""
     routine = [note for note in loaded.notes if note not in loaded.problems]
     with st.container():
         draw.blocks([small(loaded.describe())])
         if loaded.problems:
             draw.blocks([Notice("\n".join(loaded.problems))])
+        reading.offers(page, loaded.notes, TABLE if loaded.own_graph else DATA)
         if routine:
             with st.expander(f"{counted(len(routine), 'note')} on the data", type="compact"):
                 draw.blocks([small(note) for note in routine])

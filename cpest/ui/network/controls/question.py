@@ -1,20 +1,22 @@
 """The two boxes that hold the question, and the graph in which it can be clicked together."""
 
 import json
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.networks.model import Network, describe
+from cpest.networks.model import Network, describe, intervals
 from cpest.ui.network import graph
 from cpest.ui.network.graph import drawing
 from cpest.ui.network.graph.layout import lay_out
 from cpest.ui.network.loaded import Loaded
-from cpest.ui.network.question import Asked, assignment, by_variable, is_binned, item_of, resolve
+from cpest.ui.network.question import Asked, Assignment, asked_by, by_variable, cuts_for, item_of, resolve
 from cpest.ui.shell import draw
-from cpest.ui.shell.blocks import Notice
+from cpest.ui.shell.blocks import small
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember, widget_changed
 from cpest.ui.shell.settings import named, parse_items
@@ -25,6 +27,7 @@ PLACEHOLDERS = {"query": "What to ask about", "evidence": "What is known"}
 WORKED_EXAMPLES = {
     "asia": {"query": ["tub = yes"], "evidence": ["asia = yes", "xray = yes"]},
     "naive_bayes": {"query": ["spam = yes"], "evidence": ["winner = yes", "meeting = yes"]},
+    "drugs": {"query": ["potent = no"], "evidence": ["primary_amine = 0", "aromatic_nh = 0", "alkyl_halide = 0"]},
 }
 PICKER = {
     suffix: Path(graph.__file__).with_name(f"picker.{suffix}").read_text("utf-8") for suffix in ("html", "css", "js")
@@ -38,18 +41,38 @@ class QuestionForm:
     """
 
     def __init__(self, page: Page, loaded: Loaded, kind: str) -> None:
-        self.page, self.net = page, loaded.net
-        self.defaults = WORKED_EXAMPLES.get(kind) or _opening(loaded, kind, page.saved.get("outcome"))
+        self.page, self.loaded, self.net = page, loaded, loaded.net
+        self.defaults = WORKED_EXAMPLES.get(kind) or _opening(loaded, page.saved.get("outcome"))
         self.items = {role: self._read(role) for role in ROLES}
-        self.asked = Asked(*(assignment(self.net, self.items[role]) for role in ROLES))
+        self.asked = asked_by(loaded, *self.items.values())
         self.drawing = drawing.Drawing(
             remember("layout", self.net, lambda: lay_out(self.net)), self.asked.query, self.asked.evidence
         )
+        self.weigh: Callable[[], drawing.Confidence | None] = lambda: None  # Finds the confidence in each arrow.
+
+    def cut_to_fit(self, states: Assignment) -> Loaded:
+        """The network, cut again wherever one of these states is a range that the present bins do not have."""
+        loaded, cuts = self.loaded, cuts_for(self.loaded, states)
+        if loaded.recipe is None or not cuts:
+            return loaded
+        recipe = replace(loaded.recipe, cuts={**loaded.recipe.cuts, **cuts})
+
+        def cut() -> Loaded:
+            recut, notes = recipe.load(), []
+            for name, points in cuts.items():
+                shown, state = ", ".join(map(recipe.table[name].show, points)), describe({name: states[name]})
+                notes.append(f"So that {state} is one bin, this question cuts {name} at {shown}.")
+            recut = replace(recut, problems=[*notes, *recut.problems])
+            return recut.complete_rows() if loaded.left_out else recut
+
+        return remember("cut again", (loaded, cuts), cut)
 
     def _read(self, role: str) -> list[str]:
         items = read_items(self.page, role)
         if items is None:
             items = self.defaults[role]
+            if not any(self.defaults.values()):  # A question that was never asked is not kept as an empty one.
+                return items
         self._write(role, items)
         return items
 
@@ -62,12 +85,12 @@ class QuestionForm:
 
     def _set(self, role: str, items: list[str]) -> None:
         """Replace the query or the evidence. A variable that moves into one leaves the other."""
-        unknown = [item for item in items if resolve(self.net, item) is None]
+        unknown = [item for item in items if resolve(self.loaded, item) is None]
         if unknown:
             raise InputError(f"{ROLES[role]}: {listed(unknown)} is not a variable with one of its states or a number.")
-        chosen = by_variable(self.net, items)
+        chosen = by_variable(self.loaded, items)
         other_role = "evidence" if role == "query" else "query"
-        others = by_variable(self.net, self.items[other_role])
+        others = by_variable(self.loaded, self.items[other_role])
         self._write(role, list(chosen.values()))
         self._write(other_role, [item for name, item in others.items() if name not in chosen])
 
@@ -79,28 +102,31 @@ class QuestionForm:
 
     def _box(self, role: str) -> None:
         net, label = self.net, ROLES[role]
-        by_name = by_variable(net, self.items[role])
+        by_name = by_variable(self.loaded, self.items[role])
         chosen = list(by_name.values())
         labels = {item_of(name, state): describe({name: state}) for name in net.states for state in net.states[name]}
         for name, item in by_name.items():
-            if item not in labels:  # A number, which is shown with its bin.
-                labels[item] = f"{item} ({assignment(net, [item])[name]})"
+            state = getattr(self.asked, role)[name]
+            if resolve(self.loaded, item) == (name, state, state):
+                labels[item] = describe({name: state})
+            else:  # A number, which is shown with its bin.
+                labels[item] = f"{item} ({state})"
         st.multiselect(
             label,
             list(labels),
             format_func=lambda item: labels.get(item, item),
             placeholder=PLACEHOLDERS[role],
-            accept_new_options=role == "evidence" and any(is_binned(net, name) for name in net.states),
+            accept_new_options=role == "evidence" and any(intervals(net, name) for name in net.states),
             select_all=False,
             wrap=True,
             **self.page.bind(role, labels, chosen, lambda items: self._set(role, items)),
         )
         if chosen:
             self.page.describe(role, label, ", ".join(labels[item] for item in chosen))
-        dropped = [_readable(item) for item in self.items[role] if resolve(net, item) is None]
+        dropped = [_readable(item) for item in self.items[role] if resolve(self.loaded, item) is None]
         if dropped:
             reason = "the network has no such variable or state now"
-            draw.blocks([Notice(f"Dropped from the {role}, since {reason}: {listed(dropped)}.", "warning")])
+            self.page.notes.append(f"Dropped from the {role}, since {reason}: {listed(dropped)}.")
 
     def graph(self) -> None:
         """Draw the graph, in which a click puts a variable into the question."""
@@ -115,14 +141,19 @@ class QuestionForm:
         component = st.components.v2.component(
             "network_graph", html=PICKER["html"], css=drawing.STYLE + PICKER["css"], js=PICKER["js"]
         )
+        place = st.container()
+        self.drawing = replace(self.drawing, confidence=self.weigh())
         variables = [_variable(self.net, name, self.asked) for name in self.net.states]
         data = {"svg": self.drawing.svg(), "legend": drawing.legend(), "variables": variables}
-        component(key=key, data=data, on_pick_change=picked)
+        with place:
+            component(key=key, data=data, on_pick_change=picked)
+        if self.drawing.confidence is not None:
+            draw.blocks([small(drawing.WEIGHTS)])
 
     def _pick(self, name: str, role: str | None, state: str | None) -> None:
         """Take a variable out of the question, and put it back in its new role if it has one."""
         for part in ROLES:
-            items = by_variable(self.net, self.items[part])
+            items = by_variable(self.loaded, self.items[part])
             if part == role:
                 items[name] = item_of(name, state)
             else:
@@ -157,7 +188,7 @@ def _variable(net: Network, name: str, asked: Asked) -> dict[str, object]:
     elif name in asked.evidence:
         role, state = "evidence", asked.evidence[name]
     states = list(net.states[name])
-    return {"name": name, "states": states, "binned": is_binned(net, name), "role": role, "state": state}
+    return {"name": name, "states": states, "binned": bool(intervals(net, name)), "role": role, "state": state}
 
 
 def _readable(item: str) -> str:
@@ -165,18 +196,20 @@ def _readable(item: str) -> str:
     return describe({name: state}) if separator else item
 
 
-def _opening(loaded: Loaded, kind: str, outcome: str | None) -> dict[str, list[str]]:
-    """The question that a network opens with.
+def _opening(loaded: Loaded, outcome: str | None) -> dict[str, list[str]]:
+    """The question that a visitor's own network opens with. None is made up for it.
 
-    A table's is about its outcome. Any other asks about the first variable, given the last three as they are in the
-    first row, which is evidence that can occur.
+    A table's is about its outcome. A network that was fitted to an example has that example's.
     """
-    net = loaded.net
-    first, *others = net.order
-    if kind == "edges":
-        name = outcome if outcome is not None and outcome in net.states else first
-        return {"query": [item_of(name, net.states[name][0])], "evidence": []}
-    row = loaded.data.iloc[0]
-    state = row[first] if pd.notna(row[first]) else net.states[first][0]
-    evidence = [item_of(name, row[name]) for name in others[-3:] if pd.notna(row[name])]
-    return {"query": [item_of(first, state)], "evidence": evidence}
+    if loaded.own_graph and outcome is not None and outcome in loaded.net.states:
+        return {"query": [item_of(outcome, rarest(loaded.data[outcome]))], "evidence": []}
+    for example in WORKED_EXAMPLES.values():
+        if not loaded.own_graph and all(resolve(loaded, item) for items in example.values() for item in items):
+            return example
+    return {"query": [], "evidence": []}
+
+
+def rarest(column: pd.Series) -> str:
+    """The least common state that occurs, which is most often the event of interest."""
+    counts = column.value_counts()
+    return str(counts[counts > 0].idxmin())

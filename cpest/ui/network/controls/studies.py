@@ -12,7 +12,7 @@ from cpest.ui.network.controls.question import choose_variable
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.network.question import Asked
 from cpest.ui.shell import draw, jobs
-from cpest.ui.shell.blocks import call
+from cpest.ui.shell.blocks import call, small
 from cpest.ui.shell.page import Page
 
 REPEATS = p.REPEATS.but(label="Training sets", default=200, low=2, step=10, slider=(10, 1000))
@@ -29,6 +29,10 @@ def sampling_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, An
     job = partial(networks.sampling_study, loaded.net, asked.query, asked.evidence, **options)
     table = jobs.study("sampling", (loaded.net, asked, options), job)
     blocks = studies.sampling(table, asked, size, repeats)
+    if not loaded.sampled:
+        blocks.insert(
+            1, small(f"The sets come from the network's own tables. Of {loaded.data_name}, only its size counts.")
+        )
     draw.blocks(blocks)
 
     code = call("networks.sampling_study", "net", repr(asked.query), repr(asked.evidence), **options)

@@ -33,10 +33,10 @@ def tables_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, Any]
 
     job = partial(compare_tables, net, loaded.data, name, asked.evidence, **options)
     key = (loaded, name, asked.evidence, options)
-    if loaded.data.isna().any(axis=None):
-        table, notes = jobs.study("tables", key, job, label="Fitting the tables…")
-    else:
+    if loaded.is_quick([name, *asked.evidence]):
         table, notes = remember("tables", key, job)
+    else:
+        table, notes = jobs.study("tables", key, job, label="Fitting the tables…")
     if loaded.sampled:
         table = table.assign(truth=net.tables[name].ravel())
 

@@ -73,7 +73,8 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
             [small(f"A table can be edited here if it has two states or more, and {MOST_CELLS:,} cells at most.")]
         )
         return
-    key = page.key("editor", name, rows.tobytes(), page.saved.get("file"))
+    refusals = st.session_state.setdefault("refused edits", 0)  # After one, a new editor shows the table as it is.
+    key = page.key("editor", name, rows.tobytes(), page.saved.get("file"), refusals)
 
     def changed() -> None:
         widget_changed()
@@ -86,6 +87,7 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
                 if probability is None or not 0 <= probability <= 1:
                     typed = "an empty cell" if probability is None else plain(probability)
                     page.notes.append(f"A probability lies between 0 and 1, so {typed} was not taken.")
+                    st.session_state["refused edits"] += 1
                     return
                 new_rows[int(row)] = with_cell(new_rows[int(row)], int(column), probability)
         if np.allclose(new_rows, rows_of(original, name), rtol=1e-9, atol=1e-12):
@@ -101,7 +103,7 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
     frame.insert(0, "given", [describe_row(net, name, row) or "always" for row in range(len(rows))])
     columns = {"given": st.column_config.TextColumn("Given", disabled=True)}
     for place, state in enumerate(states):
-        columns[str(place)] = st.column_config.NumberColumn(state, min_value=0, max_value=1, format="%g", required=True)
+        columns[str(place)] = st.column_config.NumberColumn(state, format="%g", required=True)
     draw.blocks([small("Type over a probability. The rest of its row is scaled to fit, and new rows are sampled.")])
     st.data_editor(frame, key=key, on_change=changed, column_config=columns, hide_index=True)
     if any(setting.startswith(PREFIX) for setting in page.saved):

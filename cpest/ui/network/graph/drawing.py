@@ -13,6 +13,12 @@ STYLE = Path(__file__).with_name("drawing.css").read_text("utf-8")
 HEAD_LENGTH = 7
 HEAD_HALF_WIDTH = 3.5
 LEAST_SCALE = 0.85  # A drawing shrinks this far to fit, and then scrolls.
+WEIGHTS = (
+    "The thicker an arrow, the more often its two variables were joined when a graph was learnt by BIC from resampled "
+    "rows. A dashed one was there less than half of the time."
+)
+Confidence = Mapping[frozenset[str], float]
+"""For pairs of variables, the share of resamples that joined them. Any other pair has none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +28,11 @@ class Drawing:
     layout: Geometry
     query: Mapping[str, str]
     evidence: Mapping[str, str]
+    confidence: Confidence | None = None
 
     def svg(self) -> str:
         layout = self.layout
-        arrows = [_arrow(edge, route, layout.sideways) for edge, route in layout.routes.items()]
+        arrows = [_arrow(edge, route, layout.sideways, self.confidence) for edge, route in layout.routes.items()]
         variables = [self._variable(name, box) for name, box in layout.boxes.items()]
         size = f"max-width: {layout.width:.0f}px; --least-width: {LEAST_SCALE * layout.width:.0f}px"
         return (
@@ -34,7 +41,8 @@ class Drawing:
         )
 
     def html(self) -> str:
-        return f"<style>{STYLE}</style><figure>{self.svg()}{legend()}</figure>"
+        caption = "" if self.confidence is None else f'<figcaption class="cp-small">{WEIGHTS}</figcaption>'
+        return f"<style>{STYLE}</style><figure>{self.svg()}{legend()}{caption}</figure>"
 
     def _variable(self, name: str, box: Box) -> str:
         if name in self.query:
@@ -71,7 +79,7 @@ def legend() -> str:
     return f'<svg class="cp-graph cp-legend" viewBox="0 0 148 24" aria-hidden="true">{"".join(keys)}</svg>'
 
 
-def _arrow(edge: Edge, route: list[Point], sideways: bool) -> str:
+def _arrow(edge: Edge, route: list[Point], sideways: bool, confidence: Confidence | None) -> str:
     """Curves between the layers, straight lines through them, and a head at the child."""
     tip_x, tip_y = route[-1]
     if sideways:
@@ -87,9 +95,14 @@ def _arrow(edge: Edge, route: list[Point], sideways: bool) -> str:
         middle_x, middle_y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
         handles = [(middle_x, y) if sideways else (x, middle_y) for x, y in (start, end)]
         curves.append(f"{_points([start])} C{_points([*handles, end])}")
+    title = stroke = ""
+    if confidence is not None:
+        share = confidence.get(frozenset(edge), 0)
+        title = f"<title>{escape(edge[0])} → {escape(edge[1])}: {share:.0%}</title>"
+        stroke = f' stroke-width="{0.6 + 3 * share:.1f}" stroke-dasharray="{"4 3" if share < 0.5 else "none"}"'
     return (
-        f'<g class="arrow" data-parent="{escape(edge[0])}" data-child="{escape(edge[1])}">'
-        f'<path d="M{" L".join(curves)}"/><polygon points="{_points(head)}"/></g>'
+        f'<g class="arrow" data-parent="{escape(edge[0])}" data-child="{escape(edge[1])}">{title}'
+        f'<path{stroke} d="M{" L".join(curves)}"/><polygon points="{_points(head)}"/></g>'
     )
 
 
