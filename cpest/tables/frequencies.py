@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from cpest.common.arrays import distinct
 from cpest.common.errors import InputError
 from cpest.tables.attribute import FEW_VALUES, Attribute
@@ -21,6 +23,8 @@ def likely_counts(names: Sequence[str], size: int, column: Callable[[str], Attri
     if not 1 < len(names) <= MOST_COLUMNS or size > (MOST_ROWS if sure or likely else MOST_ROWS_UNNAMED):
         return None
     try:
+        if len(names) > 2 and names[0] not in sure and _numbers_the_rows(column(names[0])):
+            names = names[1:]
         candidates = sure or likely or [name for name in names if column(name).numeric]
         if len(candidates) != 1 or not _could_be_counts(column(candidates[0])):
             return None
@@ -38,6 +42,11 @@ def likely_counts(names: Sequence[str], size: int, column: Callable[[str], Attri
     combinations, _ = distinct([factor.codes for factor in factors], (size,))
     is_from_r = candidates[0] == "Freq"  # Its combinations may repeat, where a column was deleted.
     return candidates[0] if fits and (is_from_r or len(combinations[0]) == size) else None
+
+
+def _numbers_the_rows(column: Attribute) -> bool:
+    numbers = column.numbers
+    return len(numbers) == len(column.codes) and (column.name == "rownames" or bool((np.diff(numbers) == 1).all()))
 
 
 def _could_be_counts(column: Attribute) -> bool:

@@ -179,6 +179,11 @@ def test_a_table_of_frequencies_is_pointed_out_and_then_counted(name):
     assert (counted.r[0], counted.n[0], of_kind(counted.attrs["notes"], "counts")) == (40, 64, [])
 
 
+def test_row_numbers_do_not_hide_a_table_of_frequencies():
+    frame = pd.read_csv(io.StringIO(combinations("patients"))).reset_index(names="X")
+    assert read(frame).notes[0].option == ("counts", "patients")
+
+
 def test_a_count_that_describes_the_examples_is_not_pointed_out():
     assert read("frequency,spent,left\n" + "".join(f"{i % 5},{i * 7},no\n" for i in range(40))).notes == ()
     assert read("count,sex\n" + "".join(f"{i},{'fm'[i % 2]}\n" for i in range(8))).notes == ()
