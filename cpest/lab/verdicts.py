@@ -67,7 +67,7 @@ def _verdict(claim: str, test: str, signs: dict[str, int]) -> dict[str, str]:
 
 
 def _gain_of_the_significant_half(rules: pd.DataFrame) -> float:
-    errors = evaluation.by_significance(rules)["error"].to_numpy()
+    errors = evaluation.ranked_errors(rules)
     half = len(errors) // 2
     return float(errors[half:].mean() - errors[:half].mean())
 

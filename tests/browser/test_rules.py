@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier, export_text
 
 import cpest
 from benchmarks.browser import settle
-from cpest.data import PROTEIN_RULES
+from cpest.data import PROTEIN_RULES, STAFF, STAFF_NEW
 from tests.browser.conftest import chart, download, press, shows, type_in, upload, visit
 from tests.conftest import SAMPLES
 
@@ -25,6 +25,12 @@ def paste(page, text):
     paste_box(page).fill(text)
     page.get_by_role("button", name="Read", exact=True).click()
     settle(page)
+
+
+def unfold(page, *titles):
+    for title in titles:
+        page.locator("summary", has_text=title).first.click()
+        settle(page)
 
 
 def test_a_pasted_tree_and_its_data_give_a_shortlist(page, tmp_path):
@@ -64,13 +70,14 @@ def test_rules_that_name_the_datas_values_are_counted_and_the_cross_removes_the_
     for sex, survived in (("female", "yes"), ("male", "no")):
         covered = passengers.survived[passengers.sex == sex].dropna()
         row = page.locator(".rt-rule", has_text=f"sex = {sex}")
-        expect(row).to_contain_text(f"training {(covered == survived).sum()} of {len(covered)}")
+        expect(row).to_contain_text(f"{(covered == survived).sum()}/{len(covered)}")
     press(page, "button", "Remove passengers.csv")
     shows(page, "holds no counts")
 
 
 def test_an_upload_gets_its_charts_and_outlives_a_page_switch(page, tmp_path):
-    visit(page, "/rules?example=template&order=file")
+    visit(page, "/rules?example=template&order=file&full=1")
+    unfold(page, "More options", "Label noise")
     type_in(page, "Type η: label noise", "0.2")
     upload(page, "Upload rules", PROTEIN_RULES)
     shows(page, "90 rules from protein-rules.csv")
@@ -80,6 +87,7 @@ def test_an_upload_gets_its_charts_and_outlives_a_page_switch(page, tmp_path):
     shows(page, "Rule 3: ")
     press(page, "tab", "Error")
     chart(page, "against rules retained")
+    unfold(page, "Choosing m")
     chart(page, "against m")
     press(page, "link", "Explorer")
     press(page, "link", "Rule table")
@@ -88,7 +96,7 @@ def test_an_upload_gets_its_charts_and_outlives_a_page_switch(page, tmp_path):
     press(page, "tab", "Significance")
     chart(page, "Squared error against significance")
     chart(page, "Reliability diagram")
-    page.get_by_text("P(C) and η by class").click()
+    unfold(page, "More options", "Label noise")
     type_in(page, "P(C)", "0.55")
     exported = cpest.read_rules(download(page, "Download xlsx", tmp_path))
     assert exported.prior[0] == 0.55
@@ -99,7 +107,7 @@ def test_a_users_text_stays_text_and_stays_theirs(page, chromium, server):
     text = "<img src=/marked> ![x](/marked) **b** :red[c]"
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    visit(page, "/rules")
+    visit(page, "/rules?full=1")
     paste(page, f"rule,class,r,n,prior\n{text},{text},1,2,0.3")
     press(page, "button", "#1")
     shows(page, f"Rule 1: {text}")
@@ -111,3 +119,31 @@ def test_a_users_text_stays_text_and_stays_theirs(page, chromium, server):
     other.goto(f"{server.url}/rules")
     shows(other, "90 rules")
     other.close()
+
+
+def test_a_saved_shortlist_comes_back_with_its_threshold(page, tmp_path):
+    visit(page, "/rules?example=tree&threshold=0.8&class=yes")
+    size = page.locator(".cp-lead").first.inner_text().split()[0]
+    saved = download(page, "Download CSV", tmp_path)
+    visit(page, "/rules")
+    upload(page, "Upload rules", saved)
+    expect(page.locator(".cp-lead").first).to_contain_text(re.compile(f"^{size} of .* more than 80% of the time"))
+    expect(page.get_by_role("spinbutton", name="Type Threshold")).to_have_value("0.8")
+
+
+def test_raw_data_and_a_shortlist_go_on_to_your_table(page):
+    visit(page, "/rules")
+    upload(page, "Upload rules", STAFF)
+    press(page, "button", "Open it in Your table")
+    expect(page).to_have_url(re.compile("/table.*file=staff.csv"))
+    shows(page, "In use: staff.csv")
+
+    press(page, "link", "Rule table")
+    paste(page, "overtime = yes and job level = 1 => left = yes\nage > 50 => left = yes")
+    press(page, "button", "Use staff.csv")
+    shows(page, "The base rate is 16%")
+    press(page, "button", "Lower the threshold")
+    press(page, "button", "Apply shortlist to new rows")
+    shows(page, "In use: cpest-shortlist.csv")
+    upload(page, "Upload new rows", STAFF_NEW)
+    expect(page.locator(".rt-rule", has_text="overtime = yes")).to_be_visible()

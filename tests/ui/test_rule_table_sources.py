@@ -41,6 +41,10 @@ def data_form(app):
     return app.expander[[fold.label.startswith("How to read rows") for fold in app.expander].index(True)]
 
 
+def with_form(app):
+    return unfold(app, "How to read")
+
+
 def change(widgets, label, value):
     return ran(labelled(widgets, label).set_value(value))
 
@@ -83,7 +87,7 @@ def test_a_typed_prior_outlives_a_new_seed_and_counting_outlives_an_edit(downloa
     app = paste(app, "sex = female => survived = no")
     assert exported(downloads).rule.tolist() == ["sex = female => survived = no"]
 
-    app = unfold(change(app.selectbox, "Test counts", "split"), "More options", "Label noise")
+    app = unfold(change(with_form(app).selectbox, "Test counts", "split"), "More options", "Label noise")
     app = change(app.number_input, "P(C)", 0.77)
     change(app.number_input, "Seed", 5)
     assert exported(downloads).prior.tolist() == [0.77]
@@ -109,14 +113,14 @@ def test_a_handout_lists_only_the_settings_that_had_an_effect(downloads):
 
 def test_one_mapped_column_is_used_beside_r_and_n(downloads):
     app = upload(fresh(), RULES, b"r,n,base\n1,2,0.25\n")
-    app = change(app.toggle, "Map columns", True)
+    app = change(with_form(app).toggle, "Map columns", True)
     change(app.selectbox, "P(C)", "base")
     assert exported(downloads).prior.tolist() == [0.25]
 
 
 def test_an_encoding_can_be_named(downloads):
     app = upload(fresh(), RULES, "rule,r,n,prior\nвозраст > 30,1,2,0.3\n".encode("cp1251"))
-    change(app.text_input, "Encoding", "cp1251")
+    change(with_form(app).text_input, "Encoding", "cp1251")
     assert exported(downloads).rule.tolist() == ["возраст > 30"]
 
 
@@ -157,14 +161,14 @@ def test_a_tree_without_names_is_given_them(downloads):
     tree += "|--- feature_0 >  5.00\n|   |--- weights: [1.00, 2.00] class: yes\n"
     app = upload(fresh(), RULES, tree.encode())
     app = upload(app, DATA, b"id,age,size,sold\na,1,9,no\nb,2,8,no\nc,3,7,no\nd,7,1,no\ne,8,2,yes\nf,9,3,yes\n")
-    app = change(app.text_input, "Names of the features", "age")
+    app = change(with_form(app).text_input, "Names of the features", "age")
     assert counts(downloads) == [[3, 3], [2, 3]]
     assert "age ≤ 5" in said(app)
 
 
 def test_the_order_of_unnamed_classes_can_be_typed(downloads):
     app = upload(fresh(), RULES, (SAMPLES / "rules/wild/orange-order.txt").read_bytes())
-    order = labelled(app.text_input, "Order of the classes")
+    order = labelled(with_form(app).text_input, "Order of the classes")
     app = ran(order.set_value("large, medium, small"))
     assert counts(downloads)[0] == [0, 18]
     ran(labelled(app.text_input, "Order of the classes").set_value("small, medium, large"))

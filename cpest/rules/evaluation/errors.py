@@ -45,28 +45,23 @@ def errors(rules: Analysis) -> pd.DataFrame:
 
 def judged_rules(rules: Analysis, method: str) -> pd.DataFrame:
     """The rules that have a target and a significance, with their squared error. The index is their place."""
-    table = rules.table
-    columns = {
-        "r": table.r,
-        "n": table.n,
-        "significance": rules.estimate(method).significance,
-        "error": squared_errors(rules, method),
-    }
-    judged = pd.DataFrame(columns).dropna()
+    table, significance, error = rules.table, rules.estimate(method).significance, squared_errors(rules, method)
+    rows = np.flatnonzero(~np.isnan(significance + error))
+    columns = {"r": table.r, "n": table.n, "significance": significance, "error": error}
     if "rule" in table.frame:
-        judged["rule"] = table.frame["rule"].array.take(judged.index)
-    return judged
+        columns["rule"] = table.frame["rule"].array
+    return pd.DataFrame({name: values[rows] for name, values in columns.items()}, rows)
 
 
-def by_significance(judged: pd.DataFrame) -> pd.DataFrame:
-    """Sort the most significant rules first; among equals the larger n, and then the order of the file."""
-    return judged.iloc[np.lexsort((-judged["n"], -judged["significance"].round(12)))]
+def ranked_errors(judged: pd.DataFrame) -> Floats:
+    """The errors of the most significant rules first; among equals the larger n, and then the order of the file."""
+    n, significance, error = (judged[name].to_numpy(float) for name in ("n", "significance", "error"))
+    return error[np.lexsort((-n, -significance.round(12)))]
 
 
 def retained(judged: pd.DataFrame) -> Floats:
     """Figure 1: the mean squared error of the 1, 2, 3… most significant rules."""
-    ordered = by_significance(judged[["n", "significance", "error"]])["error"].to_numpy()
-    return np.cumsum(ordered) / np.arange(1, len(ordered) + 1)
+    return np.cumsum(ranked_errors(judged)) / np.arange(1, len(judged) + 1)
 
 
 def hits(rules: Analysis, method: str) -> Floats:

@@ -17,6 +17,7 @@ from cpest.rules.estimation.methods import METHODS, bayesian
 from cpest.rules.evaluation import calibration
 from cpest.rules.evaluation import errors as evaluation
 from cpest.rules.evaluation.tuning import FINITE_DOMAIN, M_ESTIMATE, M_GRID, MOST_RULES, OVERCONFIDENT, Tuning
+from cpest.rules.table import sample_rows
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Heading, Notice, Table, Text, small
 
 BASELINE = "frequency"
@@ -28,7 +29,7 @@ FLATTERED = (
 UNTESTED = (
     "This table has no test counts. With the columns test_r and test_n, or truth, this tab would show each "
     "estimator's error, whether significant rules err less, and whether significance keeps its promise. If you have "
-    "the data, upload it, and choose “Test counts” under “How to count the rules”."
+    "the data, upload it with your rules, and choose “Test counts” in the rules' panel “How to read …”."
 )
 
 Validated = Mapping[str, tuple[str, float]]
@@ -215,7 +216,7 @@ def significance(rules: Analysis, method: str) -> Blocks:
         return [Notice(f"{METHODS[method].label} has no posterior here, so no significance. Choose another estimator.")]
 
     t, table = rules.assumptions.t, evaluation.reliability(rules, method)
-    shown = judged.sample(min(len(judged), MOST_POINTS), random_state=0)
+    shown = judged.iloc[sample_rows(len(judged), MOST_POINTS)]
     bins, recalibration = _recalibration(rules, method)
     scatter = Chart(charts.error_by_significance(shown, method, t), "Squared error against significance")
     blocks: Blocks = [
@@ -247,8 +248,12 @@ def _recalibration(rules: Analysis, method: str) -> tuple[pd.DataFrame | None, B
         "A constant": constant,
     }
     rows = [(name, *np.round(calibration.scores(promised, hit), 4)) for name, promised in promises.items()]
-    known = pd.DataFrame({"chance": chance, "hit": hit}).dropna()
-    bins = known.groupby(evaluation.bin_of(known["chance"].to_numpy())).mean()
+    known = ~np.isnan(chance + hit)
+    bins = (
+        pd.DataFrame({"chance": chance[known], "hit": hit[known]}, evaluation.bin_of(chance[known]))
+        .groupby(level=0)
+        .mean()
+    )
     return bins, [
         Table(pd.DataFrame(rows, columns=["Chance of being within t", "Gap to the hit rate", "Brier score"])),
         small(

@@ -151,12 +151,12 @@ def subject(page: Page, slot: Slot, example: File | None = None) -> tuple[File |
 
 
 @contextmanager
-def panel(form: Page, file: File, remedies: Mapping[str, str], open: bool) -> Iterator[None]:
+def panel(form: Page, file: File, remedies: Mapping[str, str], open: bool, lazy: bool = False) -> Iterator[bool]:
     """A file's folded panel, to which the page's messages point for these kinds of bad input."""
     for remedy, action in remedies.items():
         form.advice.setdefault(remedy, f"Under “{_title(file)}”, {action}.")
-    with form.folded(literal(_title(file)), open):
-        yield
+    with form.folded(literal(_title(file)), open, lazy) as shown:
+        yield shown
 
 
 def preview(page: Page, slot: Slot, expected: Collection[str] = (), example: File | None = None) -> DataTable | None:

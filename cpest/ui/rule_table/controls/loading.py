@@ -97,10 +97,12 @@ def _forms(page: Page, loaded: Loaded | None, error: InputError | None) -> None:
     file, form = tables.subject(page, RULES, given.rules)
     data_file, _ = tables.subject(page, DATA, given.data)
     if file and (data_file or file is not given.rules):
-        with tables.panel(form, file, REMEDIES, error is not None and error.remedy in REMEDIES):
-            if data_file:
+        with tables.panel(form, file, REMEDIES, error is not None and error.remedy in REMEDIES, lazy=True) as shown:
+            if not shown and loaded:
+                _read(page)  # The title names the options that this reads.
+            if shown and data_file:
                 counting.widgets(page, form, given)
-            if file is not given.rules:
+            if shown and file is not given.rules:
                 in_use = loaded if loaded and loaded.file is file else None
                 reading.widgets(form, file, in_use, error, counted=data_file is not None)
     tables.form(page, DATA, example=given.data)
