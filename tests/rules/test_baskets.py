@@ -41,6 +41,7 @@ LAYOUTS = {
     "a frame": WIDE,
     "a list in a cell": pd.DataFrame({"items": map(",".join, BASKETS)}).rename_axis("order_id").to_csv(),
     "Python's lists": pd.DataFrame({"items": BASKETS}),
+    "a list of lists": BASKETS,
     "long": LONG.to_csv(index=False),
     "long, without a header": LONG.to_csv(index=False, header=False, sep="\t"),
     "long, shuffled, twice": pd.concat([LONG, LONG]).sample(frac=1, random_state=0)[["what", "who"]],
@@ -72,7 +73,14 @@ def test_the_baskets_column_is_asked_for_where_several_could_be():
 def test_an_item_that_no_basket_holds_is_named():
     table = cpest.count_rules([*RULES, "{caviar} => {tea}"], LAYOUTS["lines"], split=0.25)
     assert (table.n[3], table.total[3]) == (0, 60)
+    assert table["class"].tolist() == ["rye bread", "tea", "milk", "tea"]
     assert "No basket holds 'caviar'." in table.attrs["notes"]
+
+
+def test_spaces_may_part_items_of_one_word_and_two_values_of_a_column_are_refused():
+    for text in ("a b\nb c a\na\n", "id item\n1 a\n1 b\n2 b\n2 a\n3 a\n"):
+        assert counts(["{a} => {b}"], text) == [[2, 3, 3]]
+    assert "if the rows are baskets' items" in refusal(counts, ["{what=milk} => {what=tea}"], LONG)
 
 
 def test_values_without_their_columns_are_no_baskets():

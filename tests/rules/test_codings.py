@@ -62,6 +62,14 @@ def test_what_no_coding_explains_is_refused():
     assert "compared with a number" in refusal(cpest.count_rules, printed(coded(table) * 7, table.left), table)
 
 
+def test_on_more_rows_than_the_trees_own_the_shares_must_agree():
+    table = people(0, size=900)
+    training = table[:600]
+    assert cpest.count_rules(printed(coded(training), training.left), table).n.sum() == 900
+    reversed_towns = coded(training).assign(town=lambda codes: 4 - codes.town)
+    assert "No numbering of 'town'" in refusal(cpest.count_rules, printed(reversed_towns, training.left), table)
+
+
 def test_thresholds_outside_the_data_are_named():
     table = people(0)
     notes = cpest.count_rules(printed((table[["age"]] - 50) / 18, table.left), table).attrs["notes"]

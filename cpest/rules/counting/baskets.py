@@ -19,6 +19,7 @@ from cpest.tables.source import LoadedSource, lines_of
 
 SAMPLED = 200_000  # From how many cells or characters the layout is told.
 BASKET_NAME = re.compile(r"tid|(?:trans|transaction|basket|order|invoice|receipt|bill|ticket|cart)(?:id|no|nr|num\w*)?")
+COMMENT = re.compile(r"# |@[A-Z]|sep=")
 WRAPPING = " \t'\"{}[]"
 
 Lines = list[list[str]]
@@ -78,9 +79,9 @@ def _lines(source: LoadedSource | DataTable, most: int | None = None) -> Lines:
         rows = source.to_frame()[: most and most // len(source.all_names) + 1].to_numpy(object)
         is_named = source.has_header and not source.all_names[0].isdecimal()
         return ([source.all_names] if is_named else []) + [list(map(as_text, row)) for row in rows]
-    lines = [line for line in lines_of(source.text[:most]) if line.strip() and not line.startswith(("#", "@"))]
+    lines = [line for line in lines_of(source.text[:most]) if line.strip() and not COMMENT.match(line)]
     start = "".join(lines)[:SAMPLED]
-    delimiter = " " if re.fullmatch(r"[\d ]+", start) else max(",;\t|", key=start.count)
+    delimiter = max(",;\t|", key=start.count) if re.search("[,;\t|]", start) else " "
     if most and len(source.text) > most:
         lines = lines[:-1]
     return [next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter)) for line in lines]

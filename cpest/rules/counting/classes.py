@@ -90,11 +90,11 @@ class Classes:
         return Outcome(self.target_conditions, self._label(self.target_conditions, self.target))
 
     def _label(self, conditions: tuple[Condition, ...], written: str) -> str:
+        if self.terms.find(written.strip("{}")):  # A yes/no column, or an item.
+            return written.strip("{}")
         first = conditions[0]
         is_one_word = len(conditions) == 1 and len(first.words) == 1 and not first.negated and "=" not in written
-        if is_one_word and not self.terms.find(written):
-            return first.words[0]
-        return re.sub(r"\s*(?<![<>!=])=+\s*", " = ", written)
+        return first.words[0] if is_one_word else re.sub(r"\s*(?<![<>!=])=+\s*", " = ", written)
 
     def _note_own_class(self, conditions: tuple[Condition, ...]) -> None:
         if self.target_conditions and conditions != self.target_conditions:

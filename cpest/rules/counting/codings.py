@@ -12,6 +12,7 @@ from cpest.common.notes import Note
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.parser import Piece
 from cpest.rules.counting.terms import require_numbers, words_of
+from cpest.rules.counting.values import count_examples
 from cpest.rules.readers.trees import membership
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
@@ -23,18 +24,18 @@ ADVICE = "If its words were numbered for the tree, count on the numbered table, 
 def decode(
     rules: list[list[Piece]], data: DataTable, columns: Iterable[str], sizes: Sequence[float] = ()
 ) -> tuple[dict[str, Piece], list[Note]]:
-    """State thresholds on columns of words as sets of words. `sizes` are a tree's n, if it was learnt on this data."""
+    """State thresholds on columns of words as sets of words. `sizes` are the leaves' n, if they count rows."""
     with_words = {name for name in columns if words_of(data[name]).any()}
     pieces = (piece for rule in rules if with_words for piece in rule if piece.condition.column in with_words)
     coded = list({piece.text: piece for piece in pieces if piece.condition.is_range}.values())
-    codings = {}
+    codings, is_own_data = {}, sum(sizes) == count_examples(data)
     for name in dict.fromkeys(piece.condition.column for piece in coded):
         conditions = [piece.condition for piece in coded if piece.condition.column == name]
-        codings[name] = _possible(data[name], conditions, any_order=len(sizes) > 0)
+        codings[name] = _possible(data[name], conditions, any_order=is_own_data)
         if not len(codings[name]):
             require_numbers(data, name, ADVICE)
     if codings and len(sizes):
-        _narrow(codings, rules, data, sizes)
+        _narrow(codings, rules, data, sizes, is_own_data)
 
     decoded, notes = {}, []
     for piece in coded:
@@ -47,7 +48,7 @@ def decode(
         decoded[piece.text] = Piece(f"({text} or missing)" if missing and words else text, condition)
     for name, (codes, *_) in codings.items():
         order = [data[name].values[code] for code in np.argsort(codes) if not data[name].missing[code]]
-        proof = "which fits the file's counts" if len(sizes) else f"which no counts in the file confirm. {ADVICE[:-1]}"
+        proof = "which fits the file's counts" if is_own_data else f"which no counts in the file confirm. {ADVICE[:-1]}"
         notes.append(Note(f"{quoted(name)} is taken to be numbered in the order {listed(order)}, {proof}.", "coding"))
     return decoded, notes
 
@@ -75,7 +76,9 @@ def _possible(column: Attribute, conditions: list[Condition], any_order: bool) -
     return codings
 
 
-def _narrow(codings: dict[str, Floats], rules: list[list[Piece]], data: DataTable, sizes: Sequence[float]) -> None:
+def _narrow(
+    codings: dict[str, Floats], rules: list[list[Piece]], data: DataTable, sizes: Sequence[float], exact: bool
+) -> None:
     """Go down the tree, and keep the codings under which each node gets as many rows as the file says."""
     in_file: Counter[tuple[Piece, ...]] = Counter()
     for rule, size in zip(rules, sizes, strict=True):
@@ -90,9 +93,12 @@ def _narrow(codings: dict[str, Floats], rules: list[list[Piece]], data: DataTabl
             continue
         candidates = codings[column.name]
         by_value = np.bincount(column.codes[above], weights[above], len(column.missing))
-        # Rounded thresholds above may have moved some rows, and a value that stayed missing may go either way.
-        slack = abs(by_value.sum() - in_file[path[:-1]]) + np.isnan(candidates) @ by_value
-        codings[column.name] = candidates[np.abs(condition.within(candidates) @ by_value - in_file[path]) <= slack]
+        here, there = by_value.sum(), in_file[path[:-1]]
+        wanted, slack = in_file[path], abs(here - there)  # Rounded thresholds above may have moved some rows.
+        if not exact:  # On other rows the shares should agree, within four standard errors.
+            wanted, slack = here * wanted / max(there, 1), 2 * (here + here**2 / max(there, 1)) ** 0.5
+        misfit = np.abs(condition.within(candidates) @ by_value - wanted)
+        codings[column.name] = candidates[misfit <= slack + np.isnan(candidates) @ by_value]  # NaN may go either way.
         if not len(codings[column.name]):
             raise InputError(f"No numbering of {quoted(column.name)} was found that gives the file's counts. {ADVICE}")
         rows[path] = above[condition.within(codings[column.name][0])[column.codes[above]]]

@@ -48,13 +48,9 @@ class Comparison:
         return float(table["n"].sum().round()) if structure.is_one_tree(table) else np.nan
 
     @property
-    def data_total(self) -> float:
-        return count_examples(self.coverage.data, self.coverage.rows)
-
-    @property
     def is_same_size(self) -> bool:
         """Whether the file was counted on as many rows as the data has, with or without those that lack a class."""
-        return self.file_total in (self.data_total, self.recount["total"].max())
+        return self.file_total in (count_examples(self.coverage.data), self.recount["total"].max())
 
     @property
     def is_weighted(self) -> bool:
@@ -98,7 +94,7 @@ class Comparison:
         elif not self.is_same_size and not np.isnan(self.file_total):
             reasons.append(
                 f"The file's counts are from {plain(self.file_total)} examples, and the data has "
-                f"{plain(self.data_total)}: either this is other data, or the examples had weights."
+                f"{plain(count_examples(data))}: either this is other data, or the examples had weights."
             )
         if any(rounding_matters(condition, data) for condition in conditions):
             reasons.append(f"A rounded threshold moves the rows that lie close to it. {reading.rounding}".strip())

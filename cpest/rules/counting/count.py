@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Ints
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import of_kind
 from cpest.rules.assessment.dependence import dependence_notes, groups_of
@@ -90,8 +89,8 @@ def count_rules(
     rules : list of str, or anything that `read_rules` takes
         A text is a conjunction and a class, as in ``"age > 30 and sex = female => survived = yes"``.
     data : path, open file, bytes, str or DataFrame
-        A table with a row for each example. For association rules also baskets: one on each line, or a row for
-        each item.
+        A table with a row for each example. For association rules also baskets: one on each line, a row for
+        each item, or a list of lists.
     test : path, open file, bytes, str or DataFrame, optional
         A second table, which gives ``test_r`` and ``test_n``.
     split : float, optional
@@ -106,7 +105,8 @@ def count_rules(
     counts : str, optional
         The column that says how many examples each row stands for.
     groups : str, optional
-        The column that says whose row it is. A split keeps a group's rows on one side. Or whose basket it is.
+        The column that says whose row it is. A split keeps a group's rows on one side.
+        Where each row is one item, it is the basket.
     day_first : bool, optional
         Whether 03/04/2024 is in April, where the data leaves it in doubt.
     skip_bad_rows : bool
@@ -196,24 +196,24 @@ def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> t
     """Read the data, and any test table like it. That need not have the columns of counts and groups."""
     texts, itemsets = reading.table["rule"], itemsets_of(reading.table["rule"])
 
-    def read(
-        source: DataSource, how: TableOptions, expected: Collection[str], table: DataTable | None = None
-    ) -> DataTable:
+    def read(source: DataSource, how: TableOptions, words: Collection[str], table: DataTable | None) -> DataTable:
+        if itemsets and isinstance(source, list):
+            source = pd.DataFrame({0: source})
         loaded = None if isinstance(source, pd.DataFrame | DataTable) else load_source(source, how.encoding)
         is_plain_text = loaded and loaded.is_text and not arff.SIGN.match(loaded.text)
-        source = loaded if loaded and is_plain_text else read_data_table(table or loaded or source, how, expected)
+        source = loaded if loaded and is_plain_text else read_data_table(table or loaded or source, how, words)
         if itemsets and (baskets := read_baskets(source, how, itemsets)):
             in_braces = [" => ".join(f"{{{', '.join(side)}}}" for side in rule) for rule in itemsets]
             reading.table["rule"] = texts.where(texts.str.startswith("{"), in_braces)
             return baskets
-        return read_data_table(table or source, how, expected)
+        return read_data_table(table or source, how, words)
 
     words = set(re.findall(r"[\w.\-]+", " ".join(texts.head(SAMPLED_RULES))))
     examples = read(data, options.data, words, options.table)
     if options.test is None:
         return examples, None
     groups = options.data.groups if of_kind(examples.notes, "baskets") else None
-    test = read(options.test, replace(options.data, counts=None, groups=groups), examples.names)
+    test = read(options.test, replace(options.data, counts=None, groups=groups), examples.names, None)
     if examples.options.counts is not None and test.find(str(examples.options.counts)):
         test = read_data_table(test, replace(test.options, counts=examples.options.counts))
     return examples, test
@@ -225,11 +225,11 @@ def _count_all_rows(
     """Count on the whole table, and let the file's own counts decide the order and confirm what was guessed."""
     reading = matched.reading
     conditions = conditions_of(matched.rules)
+    places = reading.table.get(structure.LIST_POSITION, range(len(reading.table)))  # They outlast a sorting.
 
     def count(is_ordered: bool) -> Comparison:
-        coverage = Coverage(
-            matched.rules, data, np.ones(data.size, bool), _order(reading.table) if is_ordered else None
-        )
+        order = np.argsort(np.asarray(places), kind="stable") if is_ordered else None
+        coverage = Coverage(matched.rules, data, np.ones(data.size, bool), order)
         return Comparison(reading, coverage, coverage.tally())
 
     is_ordered = structure.LIST_POSITION in reading.table if ordered is None else ordered
@@ -238,23 +238,14 @@ def _count_all_rows(
         if ordered is None and not reading.order_known and not best.agreement.all():
             other = count(not is_ordered)
             if other.fits_better_than(best):
-                best = other
-                notes.append(
-                    f"The file's own counts show that its rules are {'unordered' if is_ordered else 'ordered'}."
-                )
+                best, finding = other, "unordered" if is_ordered else "ordered"
+                notes.append(f"The file's own counts show that its rules are {finding}.")
         notes += best.notes()
     elif reading.rounding and any(rounding_matters(condition, data) for condition in conditions):
         notes.append(f"The file has no counts to check the recount against. {reading.rounding}")
     notes += outside_notes(conditions, data, reading.typed)
     notes += [confirm(guess, best if reading.has_counts else None) for guess in matched.terms.guesses.values()]
     return best.coverage, best.recount, notes
-
-
-def _order(table: pd.DataFrame) -> Ints:
-    """List the rules in the order in which they are tried, which outlasts a sorting of the table."""
-    if structure.LIST_POSITION not in table:
-        return np.arange(len(table))
-    return np.argsort(table[structure.LIST_POSITION].to_numpy(), kind="stable")
 
 
 def _add_test_counts(table: pd.DataFrame, coverage: Coverage) -> list[str]:

@@ -20,6 +20,7 @@ from cpest.rules.readers.reading import Reading
 from cpest.rules.readers.scikit_learn import UNNAMED_FEATURE
 from cpest.tables.data import DataTable
 
+BASKETS = "write the items without the column's name, or the baskets one on each line, with commas"
 FOREIGN_SHARE = 0.1  # The share of test rows in unknown classes from which an absent class is taken for a misspelling.
 
 
@@ -48,13 +49,12 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
     for row, text, body, (head, label) in zip(reading.rows, table["rule"], named_bodies, written, strict=True):
         try:
             own = parser.pieces(body)
-            rules.append(
-                Rule(
-                    tuple(piece.condition for piece in own),
-                    *classes.outcome(head, label),
-                    are_itemsets or body.startswith("{"),
+            outcome, is_itemset = classes.outcome(head, label), are_itemsets or body.startswith("{")
+            if is_itemset and (shared := _exclusive(own, outcome.conditions)):
+                raise InputError(
+                    f"no row has two values of {quoted(shared)}; if the rows are baskets' items, {BASKETS}"
                 )
-            )
+            rules.append(Rule(tuple(piece.condition for piece in own), *outcome, is_itemset))
         except InputError as error:
             if error.remedy:
                 raise
@@ -74,6 +74,13 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
     reading = replace(reading, table=table.assign(rule=texts)[keep].reset_index(drop=True), rows=reading.rows[keep])
     notes += [*dict.fromkeys(classes.notes), *_absent_notes(terms, rules), *left_out]
     return Matched(reading, rules, terms, notes)
+
+
+def _exclusive(pieces: list[Piece], outcome: tuple[Condition, ...]) -> str | None:
+    """Find a column of which a rule's two sides name different values."""
+    words = {part.column: part.words for part in outcome if part.words and not part.negated}
+    stated = (part for _, part in pieces if part.column in words and part.words and not part.negated)
+    return next((part.column for part in stated if set(part.words).isdisjoint(words[part.column])), None)
 
 
 def _class_sizes(reading: Reading, data: DataTable) -> dict[str, float]:
@@ -123,9 +130,7 @@ def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) 
         raise refusal
     named = [UNNAMED_FEATURE.sub(lambda name: columns[places[name[0]]], body) for body in bodies]
     try:
-        decode(
-            [classes.parser.pieces(body) for body in named], terms.data, [columns[place] for place in places.values()]
-        )
+        decode([classes.parser.pieces(body) for body in named], terms.data, columns)
     except InputError:
         raise refusal from None
     meanings = listed(f"{name} = {columns[place]}" for name, place in places.items())
@@ -141,8 +146,8 @@ def _restate(
     table, data = reading.table, tables[0]
     columns = {piece.condition.column for rule in rules for piece in rule}
     is_counted = reading.has_counts and not structure.is_marked(table, structure.WEIGHTED) and not reading.faults.rows
-    is_own_tree = is_counted and structure.is_one_tree(table) and table["n"].sum() == count_examples(data)
-    decoded, notes = decode(rules, data, columns, table["n"].tolist() if is_own_tree else [])
+    sizes = table["n"].tolist() if is_counted and structure.is_one_tree(table) else []
+    decoded, notes = decode(rules, data, columns, sizes)
     with_gaps = {name for name in columns for rows in tables if rows.find(name) and rows[name].missing.any()}
 
     @cache
@@ -152,9 +157,8 @@ def _restate(
         return Piece(f"({piece.text} or missing)", replace(piece.condition, missing=True))
 
     restated = {}
-    for place, flags in enumerate(
-        table.get(structure.TAKES_MISSING, [""] * len(table)) if decoded or with_gaps else []
-    ):
+    routes = table.get(structure.TAKES_MISSING, [""] * len(table))
+    for place, flags in enumerate(routes if decoded or with_gaps else []):
         own = [decoded.get(piece.text, piece) for piece in rules[place]]
         for depth, flag in enumerate(flags if len(flags) == len(own) else ""):  # The user may have edited the text.
             if flag == "y" and own[depth].condition.column in with_gaps:

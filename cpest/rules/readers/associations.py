@@ -11,7 +11,7 @@ from cpest.common.arrays import Floats, ratio
 from cpest.common.errors import InputError, plain
 from cpest.rules.readers import supports
 from cpest.rules.readers.counts import NO_PRIOR, with_lifts, with_share
-from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular, Unread, match_lines
+from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular, match_lines
 from cpest.tables.cells import Cells
 from cpest.tables.numbers import read_numbers
 
@@ -191,7 +191,7 @@ EFFICIENT_APRIORI = Printed(
     once=r"\(conf: ",
     read=_read_efficient_apriori,
 )
-SHORTENED = Unread(
+SHORTENED = Printed(
     name="a table of association rules from which pandas left columns out",
     sign=r"^ +anteced[ae]nts (?!.*confidence).* \.\.\. ",
     advice="Save it with rules.to_csv('rules.csv'), or print rules.to_string().",

@@ -131,7 +131,7 @@ def _nodes(printed: dict[str, list[Node]], faults: Faults) -> Iterator[Node]:
 def _read_tree(lines: list[str], _: ReadOptions) -> Reading:
     model, notes = _first_trial(lines)
     faults = Faults()
-    reading = trees.of_leaves([trees.walk(list(_nodes(_printed_trees(model), faults)), faults)], faults)
+    reading = trees.walk_forest([list(_nodes(_printed_trees(model), faults))], faults)
     reading.source_notes += notes
     return _with_priors(reading, lines)
 

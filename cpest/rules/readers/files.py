@@ -142,10 +142,9 @@ def _check(reading: Reading, table: pd.DataFrame) -> None:
     def flag(name: str, bad: ArrayLike, complaint: str = "", other: str | None = None) -> None:
         def describe(place: int) -> str:
             value = table[name].iloc[place]
-            text = f"{_shown(value)} {complaint or RANGES[name].fault(value)}"
-            if other:
-                text += f" = {plain(table[other].iloc[place])}"
-            return text
+            shown = quoted(value) if isinstance(value, str) else "the value" if np.isnan(value) else plain(value)
+            text = f"{shown} {complaint or RANGES[name].fault(value)}"
+            return f"{text} = {plain(table[other].iloc[place])}" if other else text
 
         reading.faults.flag(reading.rows, np.asarray(bad), reading.headers.get(name, name), describe)
 
@@ -166,12 +165,6 @@ def _check(reading: Reading, table: pd.DataFrame) -> None:
     if "prior_source" in table:
         unknown = ~table["prior_source"].str.lower().isin(["given", "data", ""])
         flag("prior_source", unknown, "is neither 'given' nor 'data'")
-
-
-def _shown(value: str | float) -> str:
-    if isinstance(value, str):
-        return quoted(value)
-    return "the value" if np.isnan(value) else plain(value)
 
 
 def _complete(table: pd.DataFrame) -> pd.DataFrame:

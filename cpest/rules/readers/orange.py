@@ -12,6 +12,7 @@ from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.readers import counts
 from cpest.rules.readers.reading import NUMBER, Printed, Reading, ReadOptions
+from cpest.rules.readers.structure import LIST_POSITION
 from cpest.tables.faults import Faults
 
 RULE = re.compile(rf"(IF .+ THEN ([^=]+)=(.+?))(?:\s+\[\s*({NUMBER}(?:[,\s]+{NUMBER})*)\s*\])?")
@@ -33,13 +34,12 @@ def _read_rules(lines: list[str], options: ReadOptions) -> Reading:
         elif line.lstrip().startswith("IF"):
             faults.add(number, f" is not a whole rule like the others: {quoted(line.strip())}.")
     reading = Reading.of(records, faults, target=target, order_known=False)
-    if not any(distributions):
-        reading.table = counts.as_ordered(reading.table)
-        return reading
+    reading.table = counts.as_ordered(reading.table)
     try:
-        _add_counts(reading, np.array(distributions), options.class_order)
+        if any(distributions):
+            _add_counts(reading, np.array(distributions), options.class_order)
     except InputError as error:
-        reading.table, reading.why_no_counts = counts.as_ordered(reading.table), error
+        reading.why_no_counts = error
     return reading
 
 
@@ -63,10 +63,9 @@ def _add_counts(reading: Reading, distributions: Floats, class_order: Sequence[s
     else:
         notes.append(f"No default rule shows the whole training set. {counts.NO_PRIOR}")
     if total == n.max() and n[~is_default].sum() > total:
-        reading.order_known = True
+        table, reading.order_known = table.drop(columns=LIST_POSITION), True
         notes.append(f"The rules cover more than N examples together, so they are unordered. {UNORDERED}")
     else:
-        table = counts.as_ordered(table)
         notes.append(f"If the list is ordered, as CN2's is by default: {counts.AFTER_EARLIER.lower()}")
     reading.table, reading.notes, reading.own_way = table, notes, UNORDERED
 

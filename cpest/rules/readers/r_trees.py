@@ -14,7 +14,6 @@ from cpest.rules.readers.trees import Node
 # node), split, n, loss, yval, (yprob), and a star for a leaf.
 NODE = rf"(\d{{1,10}})\) (.+ \d{{1,15}} +{NUMBER} +\S.*?) +\(([-+\d.e ]+)\) *(\*?)"
 FIGURES = re.compile(rf"(?= (\d{{1,15}}) +({NUMBER}) +(\S.*))")
-THRESHOLD = re.compile(r"(.+?)(< |>=) *(-?[\d.]+(?:e[-+]?\d+)?)")
 PARTY_NODE = rf"([| ]*)\[\d+\] (.+?)(?:: (.+) \(([nw]) = ({NUMBER}), err = ({NUMBER})%\))?"
 SHARE_TOLERANCE = 0.006  # With five classes or more, the shares have two digits.
 
@@ -23,22 +22,28 @@ def _read(lines: list[str], _: ReadOptions) -> Reading:
     if any("n, deviance, yval" in line and "(yprob)" not in line for line in lines):
         raise trees.refuse_regression("This output, with its deviance,")
     nodes, faults = match_lines(lines, NODE, r"^\d+\) ", "'node), split, n, loss, yval, (yprob)'")
-    forest: list[list[Node]] = []
+    parsed = []
     for row, node in nodes.items():
-        depth = int(node[1]).bit_length() - 2  # The children of node k are 2k and 2k + 1.
-        if depth < 0 or not forest:
-            forest.append([])
         shares = [float(share) for share in re.findall(NUMBER, node[3])]
         split, n, loss, label = _part_figures(node[2], max(shares, default=0))
         leaf = {"class": label, "n": n, "loss": loss, "distribution": shares} if node[4] else None
-        if depth >= 0 or leaf:
-            forest[-1].append(Node(row, max(depth, 0), _condition(split) if depth >= 0 else "", leaf))
-
-    reading = trees.of_leaves([trees.walk(tree, faults) for tree in forest], faults)
-    shares_by_leaf = trees.take_distributions(reading)
-    if shares_by_leaf is not None:
+        depth = int(node[1]).bit_length() - 2  # The children of node k are 2k and 2k + 1.
+        parsed.append(Node(row, depth, _condition(split), leaf))
+    reading = trees.walk_forest(_forest(parsed), faults)
+    if (shares_by_leaf := trees.take_distributions(reading)) is not None:
         _add_counts(reading, shares_by_leaf)
     return reading
+
+
+def _forest(nodes: list[Node]) -> list[list[Node]]:
+    """Start a tree at each root, which has a negative depth and no condition."""
+    forest: list[list[Node]] = []
+    for node in nodes:
+        if node.depth < 0 or not forest:
+            forest.append([])
+        if node.depth >= 0 or node.leaf:
+            forest[-1].append(node if node.depth >= 0 else node._replace(depth=0, condition=""))
+    return forest
 
 
 def _part_figures(text: str, share: float) -> tuple[str, float, float, str]:
@@ -54,7 +59,7 @@ def _part_figures(text: str, share: float) -> tuple[str, float, float, str]:
 
 def _condition(split: str) -> str:
     """Space out "depth< 30", and write the levels of "soil=clay,loam" as a set."""
-    if threshold := THRESHOLD.fullmatch(split):
+    if threshold := re.fullmatch(r"(.+?)(< |>=) *(-?[\d.]+(?:e[-+]?\d+)?)", split):
         return f"{threshold[1]} {threshold[2].strip()} {threshold[3]}"
     name, _, levels = split.partition("=")
     return f"{name} in {{{levels}}}" if "," in levels else f"{name} = {levels}"
@@ -104,19 +109,15 @@ def _read_party(lines: list[str], _: ReadOptions) -> Reading:
     if re.search(r"\([nw] = [\d.]+(?:, err = [\d.e+]+)?\)", text):
         raise trees.refuse_regression("This output, whose errors are no percentages,")
     matches, faults = match_lines(lines, PARTY_NODE, r"^\|", "a node of the tree")
-    forest: list[list[Node]] = []
+    parsed = []
     for row, node in matches.items():
-        depth, leaf = node[1].count("|") - 1, None
-        if depth < 0 and node[2] != "root":
-            continue  # R numbers the lines of other output in the same way.
-        if depth < 0 or not forest:
-            forest.append([])
-        if node[3]:
-            n = float(node[5])
-            leaf = {"class": node[3], "r": round(n - n * float(node[6]) / 100, 0 if node[4] == "n" else 3), "n": n}
-        if depth >= 0 or leaf:
-            forest[-1].append(Node(row, max(depth, 0), node[2] if depth >= 0 else "", leaf))
-    reading = trees.add_totals(trees.of_leaves([trees.walk(tree, faults) for tree in forest[:1]], faults))
+        n = float(node[5] or 0)
+        r = round(n - n * float(node[6] or 0) / 100, 0 if node[4] == "n" else 3)
+        if "|" in node[1] or node[2] == "root":  # R numbers the lines of other output in the same way.
+            leaf = {"class": node[3], "r": r, "n": n} if node[3] else None
+            parsed.append(Node(row, node[1].count("|") - 1, node[2], leaf))
+    forest = _forest(parsed)
+    reading = trees.add_totals(trees.walk_forest(forest[:1], faults))
     reading.notes.insert(0, "r = n × (1 − err). err is rounded, so past 1,000 examples r may be a little off.")
     if len(forest) > 1:
         reading.source_notes.append(f"The text holds {len(forest)} models; only the first was read.")

@@ -82,7 +82,7 @@ class Format:
     """What is said to the user about a format."""
 
     name: str  # It completes "Read 12 rules from …".
-    tool: str  # The short name under which it is listed among those that are read.
+    tool: str = ""  # The short name under which it is listed among those that are read.
     advice: str = ""  # How to export it with counts.
     rounding: str = ""  # How it rounds the numbers in its conditions, and what to do about it.
 
@@ -92,7 +92,7 @@ class Printed(Format):
     """Text that a tool prints."""
 
     sign: str  # A pattern that only this format holds. ^ and $ match at each line.
-    read: Callable[[list[str], ReadOptions], Reading]
+    read: Callable[[list[str], ReadOptions], Reading] | None = None  # Without it, the advice says how to convert.
     once: str = ""  # A pattern that no line holds twice, unless the text has lost its line breaks.
 
 
@@ -103,15 +103,6 @@ class Tabular(Format):
     columns: tuple[str, ...]  # Names that tell its header from a title.
     fits: Callable[[Cells], bool]
     read: Callable[[Cells, ReadOptions], Reading]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Unread:
-    """A format that is recognised only to say how to convert it."""
-
-    name: str
-    sign: str
-    advice: str
 
 
 def match_lines(lines: list[str], pattern: str, sign: str, what: str) -> tuple[dict[int, re.Match[str]], Faults]:

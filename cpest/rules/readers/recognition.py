@@ -10,11 +10,23 @@ import pandas as pd
 
 from cpest.common import limits
 from cpest.common.errors import InputError, quoted
-from cpest.rules.readers import columns, uncounted
+from cpest.rules.readers import (
+    associations,
+    c50,
+    columns,
+    itemsets,
+    knowledge_graphs,
+    orange,
+    pmml,
+    r_trees,
+    scikit_learn,
+    subgroups,
+    uncounted,
+    weka,
+)
 from cpest.rules.readers.aligned import read_aligned
 from cpest.rules.readers.fitted import Model, read_model
-from cpest.rules.readers.formats import FORMATS
-from cpest.rules.readers.reading import Format, Printed, Reading, ReadOptions, Tabular, Unread
+from cpest.rules.readers.reading import Format, Printed, Reading, ReadOptions, Tabular
 from cpest.tables import header
 from cpest.tables.cells import Cells, TableSource, read_cells
 from cpest.tables.delimited import SNIFFED, Dialect, sniff
@@ -22,6 +34,44 @@ from cpest.tables.source import LoadedSource, lines_of, load_source
 
 RuleSource: TypeAlias = TableSource | Sequence[str] | Model
 
+# A new format is one entry here. The first that fits is taken, so it stands before any whose sign it also holds.
+FORMATS: list[Printed | Tabular] = [
+    pmml.TREE,
+    scikit_learn.GRAPHVIZ,
+    scikit_learn.TEXT,
+    scikit_learn.IF_THEN_RULES,
+    r_trees.RPART,
+    r_trees.PARTY,
+    weka.JRIP,
+    weka.PART,
+    weka.REP_TREE,
+    weka.RANDOM_TREE,
+    c50.RULES,
+    c50.TREE,
+    weka.J48,
+    itemsets.FP_GROWTH,
+    itemsets.APRIORI,
+    itemsets.INSPECT,
+    associations.EFFICIENT_APRIORI,
+    itemsets.SPMF,
+    knowledge_graphs.AMIE,
+    knowledge_graphs.ANYBURL,
+    subgroups.RULEKIT,
+    orange.REPORT,
+    orange.RULES,
+    uncounted.WITTGENSTEIN,
+    uncounted.SKOPE_RULES,
+    uncounted.APYORI,
+    associations.SHORTENED,
+    associations.ARULES,
+    associations.MLXTEND,
+    associations.OLD_MLXTEND,
+    associations.TIDYRULES,
+    subgroups.PYSUBGROUP,
+    knowledge_graphs.AMIE_TABLE,
+    uncounted.IMODELS,
+    associations.ANY,
+]
 LINE_END = 400  # A sign is sought in so many characters at each end of a line, which bounds the time for a long one.
 # What knitr, reprex and people put before each line of a tool's output.
 PREFIXES = ("##", "#>", "#")
@@ -70,37 +120,29 @@ def _read_file(loaded: LoadedSource, options: ReadOptions, for_counting: bool) -
         return _read_table(read_cells(loaded, options.table, _expected(options)), options)
     encoding_notes = loaded.notes
     loaded = _without_prefix(loaded, options)
-    start = _start(loaded.text)
+    start = "\n".join(lines_of(loaded.text[:SNIFFED]))  # As much as is searched for a format's sign.
     layout = sniff(loaded.text, _expected(options))
     # A table in cpest's columns may quote any tool's rules.
     is_table = bool(options.columns or options.table.names) or _has_own_columns(layout)
     entry = None if is_table else _printed_format(start)
-    if isinstance(entry, Unread):
-        raise InputError(f"This is {entry.name}, which cpest does not read. {entry.advice}")
+    is_table = is_table or (not entry and _has_known_header(start, layout, options))
     if entry:
         reading = _read_printed(entry, loaded.lines, options)
-    elif is_table or _has_known_header(start, layout, options):
+    elif is_table or _holds_numbers(layout) or layout.header[:1] == ["@relation"]:
         reading = _read_table(_text_cells(loaded, layout, options), options)
-    elif uncounted.looks_typed(lines_of(start), needs_arrow=not for_counting) and not _holds_numbers(layout):
+    elif uncounted.looks_typed(lines_of(start), needs_arrow=not for_counting):
         reading = uncounted.read_typed(uncounted.typed_rules(loaded.lines))
-    elif _holds_numbers(layout) or layout.header[:1] == ["@relation"]:
-        reading = _read_table(_text_cells(loaded, layout, options), options)
     else:
         raise _unrecognised(start)
     reading.source_notes = list(dict.fromkeys([*encoding_notes, *reading.source_notes]))
     return reading
 
 
-def _start(text: str) -> str:
-    """Take as much of a text as is searched for a format's sign."""
-    return "\n".join(lines_of(text[:SNIFFED]))
-
-
-def _printed_format(text: str) -> Printed | Unread | None:
+def _printed_format(text: str) -> Printed | None:
     lines = (line if len(line) <= 2 * LINE_END else line[:LINE_END] + line[-LINE_END:] for line in text.split("\n"))
     text = "\n".join(lines)
     for entry in FORMATS:
-        if not isinstance(entry, Tabular) and re.search(entry.sign, text, re.MULTILINE):
+        if isinstance(entry, Printed) and re.search(entry.sign, text, re.MULTILINE):
             return entry
     return None
 
@@ -159,7 +201,7 @@ def _text_cells(loaded: LoadedSource, layout: Dialect, options: ReadOptions) -> 
 
 
 def _unrecognised(start: str) -> InputError:
-    tools = dict.fromkeys(entry.tool for entry in FORMATS if not isinstance(entry, Unread))
+    tools = dict.fromkeys(entry.tool for entry in FORMATS if entry.tool)
     first_line = start.strip().partition("\n")[0]
     return InputError(
         f"The text that starts {quoted(first_line)} is not recognised as rules. cpest reads a table with the columns "
@@ -169,14 +211,14 @@ def _unrecognised(start: str) -> InputError:
 
 
 def _read_printed(entry: Printed, lines: list[str], options: ReadOptions) -> Reading:
-    if entry.once:
-        once = re.compile(entry.once)
-        for number, line in enumerate(lines, 1):
-            if len(once.findall(line)) > 1:
-                raise InputError(
-                    f"This looks like {entry.name}, but row {number} holds several rules: {quoted(line.strip())}. "
-                    "The text has lost its line breaks; copy it again from a plain text file."
-                )
+    if entry.read is None:
+        raise InputError(f"This is {entry.name}, which cpest does not read. {entry.advice}")
+    for number, line in enumerate(lines if entry.once else [], 1):
+        if len(re.findall(entry.once, line)) > 1:
+            raise InputError(
+                f"This looks like {entry.name}, but row {number} holds several rules: {quoted(line.strip())}. "
+                "The text has lost its line breaks; copy it again from a plain text file."
+            )
     return _described(entry.read(lines, options), entry)
 
 

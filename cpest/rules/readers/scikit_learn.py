@@ -62,7 +62,7 @@ def _read_text(lines: list[str], options: ReadOptions) -> Reading:
     if branches_at_root == 1:
         faults.add(len(lines) + 1, ": the text ends before the tree's second branch, so it is cut short.")
 
-    leaves = trees.of_leaves([trees.walk(nodes, faults) for nodes in forest], faults)
+    leaves = trees.walk_forest(forest, faults)
     reading = trees.add_counts(leaves, "scikit-learn 1.4.0 prints those: export with a later version.")
     if reading.has_counts and WEIGHTED not in reading.table:
         reading.notes.append(

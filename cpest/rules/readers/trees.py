@@ -1,6 +1,6 @@
 """From a tree's nodes to its rules. A printed tree lists them depth first, and any other is descended."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -41,7 +41,12 @@ def membership(name: str, values: Sequence[str], negated: bool = False) -> str:
     return f"{name} {'not in' if negated else 'in'} {{{', '.join(values)}}}"
 
 
-def walk(nodes: Sequence[Node], faults: Faults) -> list[Record]:
+def walk_forest(forest: Iterable[Sequence[Node]], faults: Faults) -> Reading:
+    """Read the leaves of printed trees."""
+    return of_leaves([_walk(nodes, faults) for nodes in forest], faults)
+
+
+def _walk(nodes: Sequence[Node], faults: Faults) -> list[Record]:
     """Make a rule of each leaf, with the conditions above it and its address. Nodes that do not fit are faults."""
     records: list[Record] = []
     conditions: list[str] = []

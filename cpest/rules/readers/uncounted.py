@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import counted, quoted
-from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular, Unread
+from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular
 from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
 
@@ -76,13 +76,13 @@ IMODELS = Tabular(
     advice="imodels keeps none: take X.query(rule) for the rows that a rule covers.",
     rounding="imodels rounds thresholds to 5 decimals.",
 )
-SKOPE_RULES = Unread(
+SKOPE_RULES = Printed(
     name="the rules_ of skope-rules",
     sign=r"""^ *\[?\(['"][^\n]*[<=>][^\n]*['"],\s*\((?:np\.\w+\()?[\d.]+""",
     advice="Its precision and recall are averages over trees, and give no counts. Write the rules one on each line, "
     "with print(*(rule for rule, _ in model.rules_), sep='\\n'), and count them on the data with a target.",
 )
-APYORI = Unread(
+APYORI = Printed(
     name="apyori's output",
     sign=r"RelationRecord\(items=",
     advice="Save a table with a row for each of a record's ordered_statistics, and the columns antecedents "

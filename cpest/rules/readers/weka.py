@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from itertools import dropwhile
+from typing import Any
 
 from cpest.common.errors import quoted
 from cpest.rules.readers import counts, trees
@@ -81,8 +82,8 @@ def _with_priors(reading: Reading, lines: list[str]) -> Reading:
     return reading
 
 
-def _ordered_list(records: list[Record], faults: Faults, notes: list[str], lines: list[str]) -> Reading:
-    reading = Reading.of(records, faults, notes=[counts.AFTER_EARLIER], source_notes=notes)
+def _ordered_list(records: list[Record], faults: Faults, lines: list[str], **others: Any) -> Reading:
+    reading = Reading.of(records, faults, notes=[counts.AFTER_EARLIER], **others)
     reading.table = counts.as_ordered(reading.table)
     return _with_priors(reading, lines)
 
@@ -98,9 +99,7 @@ def _read_jrip(lines: list[str], _: ReadOptions) -> Reading:
         text = rule[1][1:-1].replace(") and (", " AND ") or DEFAULT_RULE
         records.append({"row": number, "rule": text, "class": rule[3], **counts.covered_and_wrong(rule[4], rule[5])})
         target = rule[2]
-    reading = _ordered_list(records, faults, notes, lines)
-    reading.target = target
-    return reading
+    return _ordered_list(records, faults, lines, source_notes=notes, target=target)
 
 
 def _read_part(lines: list[str], _: ReadOptions) -> Reading:
@@ -117,7 +116,7 @@ def _read_part(lines: list[str], _: ReadOptions) -> Reading:
         conditions = []
     if conditions:
         faults.add(model[-1][0], f": the rule {quoted(' '.join(conditions))} has no end.")
-    return _ordered_list(records, faults, notes, lines)
+    return _ordered_list(records, faults, lines, source_notes=notes)
 
 
 def _leaf(leaf: re.Match[str]) -> Record:
@@ -139,7 +138,7 @@ def _read_tree(lines: list[str], _: ReadOptions, title: str) -> Reading:
             nodes.append(Node(number, depth, text))
         else:
             faults.add(number, f" does not fit into the tree: {quoted(line)}.")
-    reading = trees.of_leaves([trees.walk(nodes, faults)], faults)
+    reading = trees.walk_forest([nodes], faults)
     reading.source_notes += notes
     predicts_numbers = reading.table["class"].astype(str).str.fullmatch(r"-?\d+\.\d*[1-9]").any()
     if predicts_numbers and title != J48_TITLE and not _class_totals(lines):
@@ -149,41 +148,29 @@ def _read_tree(lines: list[str], _: ReadOptions, title: str) -> Reading:
     return _with_priors(reading, lines)
 
 
-JRIP = Printed(
-    name="Weka JRip output",
-    tool="Weka",
-    sign=rf"^ *{JRIP_TITLE}|^ *\(.*\) => [^=\n]+=.+{COUNTS} *$",
-    once=ONE_LEAF,
-    read=_read_jrip,
-)
-PART = Printed(
+_weka = partial(Printed, tool="Weka", once=ONE_LEAF)
+JRIP = _weka(name="Weka JRip output", sign=rf"^ *{JRIP_TITLE}|^ *\(.*\) => [^=\n]+=.+{COUNTS} *$", read=_read_jrip)
+PART = _weka(
     name="Weka PART output",
-    tool="Weka",
     sign=rf"^ *{PART_TITLE}|^Number of Rules  : | AND *\n.*: .+{COUNTS} *$|{SPACED_RULES}",
-    once=ONE_LEAF,
     read=_read_part,
 )
-REP_TREE = Printed(
-    name="Weka REPTree output",
-    tool="Weka",
-    sign=rf"^ *REPTree *\n *=+|{COUNTS}{PRUNING_COUNTS} *$",
-    once=NEWER_LEAF,
-    read=partial(_read_tree, title="REPTree$"),
-    rounding="REPTree rounds thresholds, by default to 2 decimals: set numDecimalPlaces to 10.",
+REP_TREE, RANDOM_TREE = (
+    _weka(
+        name=f"Weka {title} output",
+        sign=rf"^ *{title} *\n *=+|{leaf} *$",
+        once=NEWER_LEAF,
+        read=partial(_read_tree, title=f"{title}$"),
+        rounding=f"{title} rounds thresholds, by default to 2 decimals: set numDecimalPlaces to 10.",
+    )
+    for title, leaf in (
+        ("REPTree", COUNTS + PRUNING_COUNTS),
+        ("RandomTree", rf"^[^:\n]*[<=>][^:\n]* : .+ \({NUMBER}/{NUMBER}\)"),
+    )
 )
-RANDOM_TREE = Printed(
-    name="Weka RandomTree output",
-    tool="Weka",
-    sign=rf"^ *RandomTree *\n *=+|^[^:\n]*[<=>][^:\n]* : .+ \({NUMBER}/{NUMBER}\) *$",
-    once=NEWER_LEAF,
-    read=partial(_read_tree, title="RandomTree$"),
-    rounding="RandomTree rounds thresholds, by default to 2 decimals: set numDecimalPlaces to 10.",
-)
-J48 = Printed(
+J48 = _weka(
     name="Weka J48 output",
-    tool="Weka",
     sign=rf"^ *{J48_TITLE}|^ *\|   [^-|\n].*: .+{COUNTS} *$|^[^:\n]+ [<=>!]+ [^:\n]+: .+ \(\d+\.0(?:/[\d.]+)?\)",
-    once=ONE_LEAF,
     read=partial(_read_tree, title=J48_TITLE),
     rounding="J48 rounds thresholds to 6 decimals.",
 )
