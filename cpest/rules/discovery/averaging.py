@@ -47,8 +47,7 @@ class Averager:
     def __init__(self, learnt: Learnt) -> None:
         training, self.model = learnt.training, learnt.model
         additive, encoding = self.model.additive, self.model.encoding
-        self.rows = training.typical_rows(TYPICAL_ROWS)
-        self.levels = encoding.levels(self.rows)
+        self.levels = encoding.levels(training.typical_rows(TYPICAL_ROWS))
         basis = self._basis(self.levels)
         self.owners = encoding.basis_owners[additive.features]
         self.centre = basis.mean(axis=0)
@@ -58,7 +57,7 @@ class Averager:
         self.strengths = self.effects.var(axis=0) + 1e-9
         groups = None if training.groups is None else training.groups[training.sample]
         self.covariance = additive.covariance(encoding.basis(training.levels), groups, learnt.correlation)
-        self.examples = learnt.worth(np.flatnonzero(training.outcome.weights))
+        self.examples = learnt.examples
 
     def draw(self, known: Bools, vague: int = 0) -> Ints:
         """Choose among the typical rows, evenly over what the unknown columns say. `vague` known ones have a range."""
@@ -69,7 +68,7 @@ class Averager:
     def edited(self, known: Bools, drawn: Ints, levels: Ints) -> Edited:
         """Describe some drawn rows after their edit, which `levels` holds as cases × draws × columns."""
         own = known[self.owners]
-        basis = self._basis(levels.reshape(-1, levels.shape[2]))[:, own].reshape(*levels.shape[:2], -1)
+        basis = self._basis(np.concatenate(levels))[:, own].reshape(*levels.shape[:2], own.sum())
         inverse = np.linalg.inv(self.scatter[own][:, own] + RIDGE_ROWS * np.eye(own.sum()))
         regression = inverse @ self.scatter[own][:, ~own]
         slopes = regression @ self.coefficients[~own]
@@ -79,7 +78,7 @@ class Averager:
         features = np.tile(np.append(1, self.centre), (len(levels), 1))
         features[:, 1:][:, own] += offsets
         features[:, 1:][:, ~own] += offsets @ regression
-        leverage = ((offsets @ inverse) * offsets).sum(axis=1) * len(self.rows) / self.examples
+        leverage = ((offsets @ inverse) * offsets).sum(axis=1) * len(self.levels) / self.examples
         doubt = ((features @ self.covariance) * features).sum(axis=1) + leverage * (self.effects @ ~known).var()
         return Edited(known, levels, shifts, doubt)
 
@@ -87,7 +86,7 @@ class Averager:
         """Ask the model about all the rows, in few calls, and sum up each case."""
         results = []
         for batch in _batches(parts):
-            levels = [part.levels.reshape(part.shifts.size, len(part.known)) for part in batch]
+            levels = [np.concatenate(part.levels) for part in batch]
             log_odds = self.model.log_odds(np.concatenate(levels))
             ends = np.cumsum([part.shifts.size for part in batch])
             results += map(self._sum_up, batch, np.split(log_odds, ends[:-1]))

@@ -36,6 +36,10 @@ class Belief(NamedTuple):
     def mean(self) -> Floats:
         return self.a / (self.a + self.b)
 
+    @property
+    def variance(self) -> Floats:
+        return self.mean * (1 - self.mean) / (self.a + self.b + 1)
+
     def without_noise(self, phi: float, psi: float) -> "Belief":
         """From the rate u of recorded outcomes to the true p = (u − ψ)/(1 − φ − ψ).
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
 
-from cpest.common.arrays import Bools, Floats, ratio
+from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.wording import percent
 from cpest.rules.assessment.dependence import correlation_within, dependence_notes, groups_of
@@ -77,38 +77,36 @@ def check_rules(
         notes.append("The new outcomes are taken to be recorded wrongly as often as the noise says.")
     promised = _promised(promises, phi, psi)
 
-    members = [np.flatnonzero(cover & each.known) for cover, each in zip(promises.covers(), outcomes, strict=True)]
-    r = np.array([each.weights[own] @ each.right[own] for own, each in zip(members, outcomes, strict=True)])
-    n = np.array([each.weights[own].sum() for own, each in zip(members, outcomes, strict=True)])
     groups, firing = groups_of(promises.rows), promises.firing()
-    fired = [own[firing[own] == rule] for rule, own in enumerate(members)]
-    surprises = [each.right[own] - rate for own, each, rate in zip(fired, outcomes, ratio(r, n), strict=True)]
+    members = [np.flatnonzero(cover & each.known) for cover, each in zip(promises.covers(), outcomes, strict=True)]
+    fired = [rows[firing[rows] == rule] for rule, rows in enumerate(members)]
+    r, n = _counts(outcomes, members)
     correlation = 0.0
     if groups is not None and n.any():
+        surprises = [outcomes[rule].right[rows] - ratio(r[rule], n[rule]) for rule, rows in enumerate(fired)]
         correlation = correlation_within(np.concatenate(surprises), groups[np.concatenate(fired)])
-    examples = np.array(
-        [worth(own, each.weights, groups, correlation) for own, each in zip(members, outcomes, strict=True)]
-    )
+
+    def examples(rows: Ints) -> float:
+        return worth(rows, promises.rows.weights, groups, correlation)
 
     # In a list for one class, the last rule promises a low rate, so its bad news is a higher one.
     is_rest = np.array([not conditions for conditions in promises.conditions])
     is_rest &= promises.is_ordered and len({each.text for each in outcomes}) == 1
     level = FALSE_ALARMS * (1 - POOLED_SHARE) / len(n)
-    verdicts = _verdicts(promised, ratio(r, n), examples, level, is_rest)
-    pooled = "too few"
-    if fired_rules := [rule for rule in np.flatnonzero(~is_rest).tolist() if outcomes[rule].weights[fired[rule]].any()]:
-        sizes = np.array([outcomes[rule].weights[fired[rule]].sum() for rule in fired_rules])
-        hits = sum(outcomes[rule].weights[fired[rule]] @ outcomes[rule].right[fired[rule]] for rule in fired_rules)
-        together = worth(
-            np.concatenate([fired[rule] for rule in fired_rules]), outcomes[0].weights, groups, correlation
-        )
-        pooled = _pooled_verdict(Belief(promised.a[fired_rules], promised.b[fired_rules]), sizes, hits, together)
+    verdicts = _verdicts(promised, ratio(r, n), np.array([*map(examples, members)]), level, is_rest)
+    flagged = [rows[:0] if rest else rows for rows, rest in zip(fired, is_rest, strict=True)]
+    pooled = _pooled_verdict(promised, *_counts(outcomes, flagged), examples(np.concatenate(flagged)))
 
     table = promises.table.assign(test_r=r, test_n=n, verdict=verdicts)
     verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(r, n))
     notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(promises.rows)]))
     table.attrs = {"notes": notes, "verdict": verdict, "summary": summary}
     return table
+
+
+def _counts(outcomes: list[Outcome], members: list[Ints]) -> Floats:
+    """r and n for each rule."""
+    return np.array([outcome.count(rows) for outcome, rows in zip(outcomes, members, strict=True)]).T
 
 
 def _outcomes(promises: Promises, target: str | None) -> tuple[list[Outcome], list[str]]:
@@ -165,9 +163,9 @@ def _promised(promises: Promises, phi: Floats, psi: Floats) -> Belief:
     if results["lower"].isna().any():
         rule = promises.table["rule"][results["lower"].isna()].iloc[0]
         raise InputError(f"The rule {quoted(rule)} has no interval to be held to. Assess the rules on their data.")
-    beta = beta_of(results)
-    mean, kept = beta.a / (beta.a + beta.b), 1 - phi - psi
-    return Belief.of_moments(psi + kept * mean, kept**2 * mean * (1 - mean) / (beta.a + beta.b + 1))
+    posterior, kept = beta_of(results), 1 - phi - psi
+    true = Belief(posterior.a, posterior.b)
+    return Belief.of_moments(psi + kept * true.mean, kept**2 * true.variance)
 
 
 def _verdicts(promised: Belief, rates: Floats, examples: Floats, level: float, is_rest: Bools) -> np.ndarray:
@@ -181,11 +179,12 @@ def _verdicts(promised: Belief, rates: Floats, examples: Floats, level: float, i
     return np.select([is_worse, is_better, is_enough], ["worse", "better", "holds"], "too few")
 
 
-def _pooled_verdict(promised: Belief, sizes: Floats, hits: float, examples: float) -> str:
+def _pooled_verdict(promised: Belief, r: Floats, n: Floats, examples: float) -> str:
     """Test the rows for which any rule fires as one group. The rules' errors are taken to go all the same way."""
-    errors = np.sqrt(promised.mean * (1 - promised.mean) / (promised.a + promised.b + 1))
-    mean, error = (np.array([np.average(values, weights=sizes)]) for values in (promised.mean, errors))
-    rate, level = np.array([hits / sizes.sum()]), FALSE_ALARMS * POOLED_SHARE
+    if not n.any():
+        return "too few"
+    mean, error = (np.average(values, weights=n, keepdims=True) for values in (promised.mean, promised.variance**0.5))
+    rate, level = r.sum(keepdims=True) / n.sum(), FALSE_ALARMS * POOLED_SHARE
     return str(_verdicts(Belief.of_moments(mean, error**2), rate, np.array([examples]), level, np.array([False]))[0])
 
 

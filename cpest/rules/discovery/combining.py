@@ -29,9 +29,8 @@ class Matches(NamedTuple):
 def count_matches(learnt: Learnt, rows: Ints) -> tuple[float, float, float, float]:
     """The fields of `Matches` for one question."""
     outcome = learnt.training.outcome
-    weights = outcome.weights[rows]
-    n = weights.sum()
-    return weights @ outcome.right[rows], n, learnt.worth(rows), weights @ learnt.chances[rows] / (n or 1)
+    r, n = outcome.count(rows)
+    return r, n, learnt.worth(rows), outcome.weights[rows] @ learnt.chances[rows] / (n or 1)
 
 
 def combine(model: Averages, matches: Matches) -> Belief:

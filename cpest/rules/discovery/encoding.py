@@ -55,13 +55,13 @@ class Column:
     def row_codes(self) -> Ints:
         """Each row's code, where two spellings of one number have the same; -1 for a missing value."""
         attribute = self.attribute
-        codes = self.codes_of(attribute.numbers) if attribute.numeric else np.arange(len(attribute.values))
+        codes = self.codes_of(attribute.numbers) if attribute.numeric else np.arange(len(attribute.missing))
         return np.where(attribute.missing, -1, codes).astype(np.int32)[attribute.codes]
 
 
 def encode(attribute: Attribute, weights: Floats) -> Column:
     """Encode a column. `weights` says how many examples each row of the table stands for."""
-    sizes = np.bincount(attribute.codes, weights, len(attribute.values)) / weights.sum()
+    sizes = np.bincount(attribute.codes, weights, len(attribute.missing)) / weights.sum()
     if attribute.numeric:
         borders = _borders(attribute.numbers[~attribute.missing], sizes[~attribute.missing])
         levels, count = np.searchsorted(borders, attribute.numbers), len(borders) + 1
@@ -126,11 +126,6 @@ class Encoding:
     def basis(self, levels: Ints) -> Floats:
         """Rows × features for the additive model."""
         return _features([column.basis for column in self.columns], levels)
-
-    @cached_property
-    def split_owners(self) -> Ints:
-        """The column that each feature of `splits` comes from."""
-        return np.repeat(np.arange(len(self)), [column.splits.shape[1] for column in self.columns])
 
     @cached_property
     def basis_owners(self) -> Ints:

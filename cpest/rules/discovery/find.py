@@ -13,16 +13,17 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, ratio
 from cpest.common.errors import quoted
 from cpest.common.notes import Note
-from cpest.rules.assessment.features import Features
+from cpest.rules.assessment.features import from_attributes
 from cpest.rules.assessment.neighbours import recombine, similar_blocks
 from cpest.rules.counting.parser import Parser
 from cpest.rules.counting.terms import Terms
-from cpest.rules.discovery.belief import Belief, noise_rates
+from cpest.rules.discovery.belief import LEAST_SHAPE, Belief, noise_rates
 from cpest.rules.discovery.chance import beats_chance
+from cpest.rules.discovery.combining import count_matches
 from cpest.rules.discovery.cuts import Candidate, candidates
 from cpest.rules.discovery.outcome import meets
 from cpest.rules.discovery.promises import SEEN
-from cpest.rules.discovery.search import Budgets, Search
+from cpest.rules.discovery.search import Search, gain
 from cpest.rules.discovery.training import Learnt, learn, read_training
 from cpest.rules.readers.files import check_table
 from cpest.rules.readers.reading import DEFAULT_RULE
@@ -142,18 +143,17 @@ def _search(learnt: Learnt, most: int, max_length: int, seed: int, progress: Pro
     if not conditions:
         return []
 
-    total, rate = training.outcome.total, training.base_rate
+    total, rate = learnt.examples, training.base_rate
     shares = np.append([0.005, 0.01, 0.02], BUDGETS[:-1]) if is_rare else BUDGETS
     shares = np.maximum(shares, min(LEAST_EXAMPLES / total, 0.5))
-    budgets = Budgets(shares, np.ones(len(shares)))
-    own_gain = budgets.gain(np.full(len(values), 1 / len(values)), np.sort(values)[::-1] / len(values))
+    own_gain = gain(shares, np.full(len(values), 1 / len(values)), np.sort(values)[::-1] / len(values))
     cost = COST_SHARE * own_gain + COST_ERRORS * np.sqrt(rate * (1 - rate) / total)
     costs = cost * np.array([1 + WORD_COST * max(len(each.condition.words) - 1, 0) for each in conditions])
     kinds = pd.factorize(np.array([f"{each.condition.low > -np.inf} {each.condition.column}" for each in conditions]))[
         0
     ]
     search = Search(
-        np.array(holds), values, budgets, max_length, max(LEAST_EXAMPLES / total, shares[0] / 2), costs, kinds
+        np.array(holds), values, shares, max_length, max(LEAST_EXAMPLES / total, shares[0] / 2), costs, kinds
     )
 
     def reading_order(candidate: Candidate) -> tuple[int, float]:
@@ -168,16 +168,15 @@ def _pool(learnt: Learnt, seed: int) -> Ints:
     A small table is filled up with copies of its rows that take some values from a neighbour. Borders are then not
     drawn around the very rows at hand.
     """
-    encoding, rows = learnt.training.encoding, learnt.training.typical_rows(POOL_ROWS)
-    sources = [np.tile(rows, (len(encoding), 1))]
-    if 2 * len(rows) <= POOL_ROWS:
-        splits = encoding.splits(encoding.levels(rows))
-        features = Features((splits - splits.mean(axis=0)) / (splits.std(axis=0) + 0.01), encoding.split_owners)
-        blocks, rng = similar_blocks(features.values), np.random.default_rng(seed)
-        while sum(part.shape[1] for part in sources) < POOL_ROWS * 0.8:
-            recombination = recombine(features, blocks, rng)
-            sources.append(np.array([rows[recombination.sources(place)].ravel() for place in range(len(encoding))]))
-    return np.hstack(sources)
+    training = learnt.training
+    attributes, rows = [column.attribute for column in training.encoding.columns], training.typical_rows(POOL_ROWS)
+    sources = np.tile(rows, (len(attributes), 1))
+    if 2 * len(rows) > POOL_ROWS:
+        return sources
+    features, groups = from_attributes(attributes, rows), None if training.groups is None else training.groups[rows]
+    blocks, rng = similar_blocks(features.values), np.random.default_rng(seed)
+    mixed = recombine(features, blocks, rng, groups=groups, copies=POOL_ROWS // len(rows) - 1)
+    return np.hstack([sources, [rows[mixed.sources(place)].ravel() for place in range(len(attributes))]])
 
 
 def _relevance(levels: Ints, values: Floats) -> Floats:
@@ -205,15 +204,10 @@ def _members(learnt: Learnt, groups: Sequence[Group]) -> list[Ints]:
 
 def _rates(learnt: Learnt, members: Sequence[Ints]) -> tuple[Floats, Floats, Floats, Floats]:
     """Each group's r and n, the independent examples that it is worth, and the rate to expect of it."""
-    outcome = learnt.training.outcome
-    r, n, expected = (
-        np.array([outcome.weights[rows] @ values[rows] for rows in members])
-        for values in (outcome.right, outcome.known, learnt.chances)
-    )
-    worth = np.array([learnt.worth(rows) for rows in members])
+    r, n, worth, expected = np.array([count_matches(learnt, rows) for rows in members]).T
     if len(members) == 1:
         return r, n, worth, (worth * r / n + 0.5) / (worth + 1)
-    return r, n, worth, (worth * ratio(r, n) + MODEL_WEIGHT * ratio(expected, n)) / (worth + MODEL_WEIGHT)
+    return r, n, worth, (worth * ratio(r, n) + MODEL_WEIGHT * expected) / (worth + MODEL_WEIGHT)
 
 
 def _in_order(learnt: Learnt, groups: list[Group]) -> list[Group]:
@@ -238,8 +232,9 @@ def _in_order(learnt: Learnt, groups: list[Group]) -> list[Group]:
 def _rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float, t: float) -> pd.DataFrame:
     training, outcome = learnt.training, learnt.training.outcome
     r, n, worth, rates = _rates(learnt, _members(learnt, groups))
-    rates = isotonic_regression(rates, weights=n, increasing=False).x
-    belief = Belief.of_size(rates, WORTH * (worth + BORROWED) if groups else worth + 1).without_noise(phi, psi)
+    sizes = WORTH * (worth + BORROWED) if groups else worth + 1
+    rates = np.clip(rates, LEAST_SHAPE / sizes, 1 - LEAST_SHAPE / sizes)
+    belief = Belief.of_size(isotonic_regression(rates, weights=n, increasing=False).x, sizes).without_noise(phi, psi)
     if (np.diff(belief.mean) > 0).any():  # Near what noise alone gives, a smaller group is corrected less.
         belief = Belief.of_size(isotonic_regression(belief.mean, weights=n, increasing=False).x, belief.a + belief.b)
 
@@ -265,7 +260,7 @@ def _rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float,
     elif phi:
         table["noise"] = phi
 
-    notes = list(training.notes)
+    notes = learnt.notes(phi, psi)
     if not groups:
         text = f"Nothing in the table tells who has {quoted(outcome.text)} better than chance, so there are no groups."
         notes.insert(0, Note(text, "nothing"))

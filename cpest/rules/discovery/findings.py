@@ -80,13 +80,16 @@ class CaseReader:
             if reason := self._why_unusable(column):
                 notes.append(f"{quoted(column)} is not used: {reason}.")
                 continue
-            case[column] = self._finding((self._condition(column, text),))
+            if isinstance(value, list | tuple | set):
+                case |= self._from_text(f"`{column}` in {{{', '.join(map(as_text, value))}}}")
+            else:
+                case[column] = self._finding((self._condition(column, text),))
         return case
 
     def _condition(self, column: str, text: str) -> Condition:
         """A value of the column, a comparison such as "> 30", or a range such as "30 to 40"."""
         terms, attribute = self.parser.terms, self.data[column]
-        if terms.values[column].find(text):
+        if not attribute.numeric and terms.values[column].find(text):
             return terms.equal(column, [text])
         if COMPARISON.match(text):
             return self._parse(f"{column} {text}")[0]
@@ -153,6 +156,10 @@ class CaseReader:
         for place, column in enumerate(columns):
             if column.name not in lacking:
                 levels[:, place], codes[:, place] = self._read_cells(column, rows, notes)
+        if gaps := [
+            column.name for column in columns if column.name not in lacking and rows[column.name].missing_count
+        ]:
+            notes.append(f"Where {listed(gaps)} is missing, the answer is averaged over what it could be.")
         if others := [name for name in rows.names if self.data.find(name) is None]:
             notes.append(f"Not used, since the training table has no such column: {listed(others)}.")
         return levels, codes
@@ -162,7 +169,7 @@ class CaseReader:
         if own.numeric:
             if cells.doubt:
                 raise cells.doubt
-            numbers = cells.numbers if cells.scale == own.scale else np.full(len(cells.values), np.nan)
+            numbers = cells.numbers if cells.scale == own.scale else np.full(len(cells.missing), np.nan)
             unseen = np.isnan(numbers) & ~cells.missing
             levels = np.where(np.isnan(numbers), UNKNOWN, np.searchsorted(column.borders, numbers))
             codes = column.codes_of(numbers)

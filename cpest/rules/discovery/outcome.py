@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpest.common.arrays import Bools, Floats
+from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.parser import Parser
@@ -46,6 +46,10 @@ class Outcome:
     @property
     def class_total(self) -> float:
         return float(self.weights @ self.right)
+
+    def count(self, rows: Ints) -> tuple[float, float]:
+        """r and n in some rows."""
+        return self.weights[rows] @ self.right[rows], self.weights[rows].sum()
 
 
 def read_outcome(parser: Parser, target: str) -> Outcome:

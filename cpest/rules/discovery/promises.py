@@ -141,8 +141,7 @@ def read_assessed(rules: RuleSource) -> pd.DataFrame:
 def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promises:
     """Read assessed rules and new rows, and parse the former's conditions on the latter."""
     reading, table = TableOptions.of(**options), read_assessed(rules)
-    results = estimates_in(table)
-    seen = _seen_words(table)
+    results, seen = estimates_in(table), _seen_words(table)
     expected = {*seen, *" ".join(table["rule"].head(SAMPLED_RULES)).split()}
     data = read_data_table(rows, reading, expected)
     words = pd.DataFrame({name: pd.Series(words, dtype=str) for name, words in seen.items() if words})

@@ -108,13 +108,15 @@ class Questions:
         self._averager, self._reader = Averager(self._learnt), CaseReader(training)
         self._columns = training.encoding.columns
         self.data, self.target, self.base_rate = training.data, training.outcome.text, training.base_rate
-        self.columns, self.notes = [column.name for column in self._columns], training.notes
+        self.columns, self.notes = [column.name for column in self._columns], self._learnt.notes(*self._noise)
         self._outlooks = {column.name: self._outlooks_of(column) for column in self._columns}
         progress(1)
 
     def ask(self, given: Given, *, t: float = p.T.default, progress: Progress = no_progress) -> pd.DataFrame:
         """Answer a question, a list of them, or each row of a table, as `cpest.ask` does."""
         t, notes = p.T.number(t), list(self.notes)
+        if isinstance(given, np.ndarray) or (isinstance(given, pd.Series) and given.index.dtype.kind == "i"):
+            given = list(given)
         if isinstance(given, Mapping | pd.Series) or (isinstance(given, str) and not _is_table(given)):
             given = [given]  # type: ignore[list-item]
         if isinstance(given, list | tuple):
@@ -212,8 +214,6 @@ class Questions:
         rows = self.read_rows(source)
         notes += [f"New rows: {note}" for note in rows.notes_on(filter(rows.find, self.columns))]
         levels, codes = self._reader.read_rows(rows, notes)
-        if (levels == UNKNOWN).any():
-            notes.append("Where a value is missing, the answer is averaged over what it could be.")
         patterns = pd.Series(np.arange(rows.size)).groupby(
             _row_numbers(np.hstack([levels == UNKNOWN, codes == UNKNOWN]))
         )

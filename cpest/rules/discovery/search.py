@@ -1,8 +1,8 @@
 """The search for an ordered list of rules whose first rows have the highest chances."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,23 +14,21 @@ BEAM = 8
 PASSES = 3
 
 
-class Budgets(NamedTuple):
-    """Shares of the rows that a user might act on, and the weight of each."""
+def gain(budgets: Floats, sizes: Floats, sums: Floats) -> Floats:
+    """The mean value of a list's first rows, averaged over the shares of the rows that a user might act on.
 
-    shares: Floats
-    weights: Floats
-
-    def gain(self, sizes: Floats, sums: Floats) -> Floats:
-        """The mean, over the budgets, of the mean value of the first rows of a list, whose groups are on axis 0."""
-        before, means = np.cumsum(sizes, axis=0) - sizes, sums / np.maximum(sizes, 1e-9)
-        gains = [(np.clip(share - before, 0, sizes) * means).sum(axis=0) / share for share in self.shares.tolist()]
-        return np.tensordot(self.weights / self.weights.sum(), gains, 1)
+    `sizes` and `sums` have the list's groups on axis 0.
+    """
+    before, means = np.cumsum(sizes, axis=0) - sizes, sums / np.maximum(sizes, 1e-9)
+    gains = [(np.clip(share - before, 0, sizes) * means).sum(axis=0) / share for share in budgets.tolist()]
+    return np.asarray(np.mean(gains, axis=0))
 
 
+@dataclass(eq=False)
 class Search:
     """Finds a list by building it greedily in several ways, and then replacing one rule at a time.
 
-    Parameters
+    Attributes
     ----------
     holds
         Conditions × rows.
@@ -46,16 +44,20 @@ class Search:
         A number for each condition. A rule has no two with the same, such as two lists of one column's words.
     """
 
-    def __init__(
-        self, holds: Bools, values: Floats, budgets: Budgets, max_length: int, least: float, costs: Floats, kinds: Ints
-    ) -> None:
-        self.holds, self.values, self.budgets = holds, values.astype(np.float32), budgets
-        self.max_length, self.least, self.costs, self.kinds = max_length, least, costs, kinds
-        self._by_row = np.ascontiguousarray(holds.T)
+    holds: Bools
+    values: Floats
+    budgets: Floats
+    max_length: int
+    least: float
+    costs: Floats
+    kinds: Ints
+
+    def __post_init__(self) -> None:
+        self.values, self._by_row = self.values.astype(np.float32), np.ascontiguousarray(self.holds.T)
 
     def best_list(self, most: int, progress: Progress = no_progress) -> list[Rule]:
         """The best list of at most so many rules that was found."""
-        small, large = self.budgets.shares[[0, -1]]
+        small, large = self.budgets[[0, -1]]
         plans = [
             np.geomspace(large, small, most + 1)[:0:-1] * 1.2,
             np.geomspace(large, 2 * small, most)[::-1],
@@ -65,18 +67,21 @@ class Search:
         for done, plan in enumerate(plans, 1):
             rules: list[Rule] = []
             for share in plan:
-                if rule := self._best_rule(rules, len(rules), Budgets(np.array([share]), np.ones(1))):
+                if rule := self._best_rule(rules, len(rules), np.array([share])):
                     rules.append(rule)
             lists.append(self._refine(rules, most))
             progress(done / len(plans))
-        return max(lists, key=self.score)
+        rules = max(lists, key=self.score)
+        for place in range(len(rules) - 2, -1, -1):  # One rule may do the work of two.
+            rules = max(rules, self._inserted(rules[:place] + rules[place + 2 :], place), key=self.score)
+        return self._tidy(rules)
 
     def score(self, rules: Sequence[Rule]) -> float:
         """A list's gain, less what its conditions cost."""
         sizes, sums = self._totals(rules)
         if (sizes[:-1] < self.least).any():
             return -np.inf
-        return float(self.budgets.gain(sizes, sums)) - sum(self.costs[list(rule)].sum() for rule in rules)
+        return float(gain(self.budgets, sizes, sums)) - sum(self.costs[list(rule)].sum() for rule in rules)
 
     def _refine(self, rules: list[Rule], most: int) -> list[Rule]:
         for _ in range(PASSES):
@@ -104,7 +109,7 @@ class Search:
                 return rules
             rules = best
 
-    def _best_rule(self, rules: list[Rule], place: int, budgets: Budgets, like: Rule = ()) -> Rule:
+    def _best_rule(self, rules: list[Rule], place: int, budgets: Floats, like: Rule = ()) -> Rule:
         """The best rule to insert at a place, by beam search. The parts of the rule `like` are always in the beam."""
         groups = self._groups(rules)
         sizes, sums = self._totals(rules)
@@ -119,11 +124,11 @@ class Search:
             both = np.vstack([covers, covers * self.values])
             taken = np.array([both[:, rows] @ part for rows, part in zip(parts, holds, strict=True)])
             n, total = taken[:, : len(beam)], taken[:, len(beam) :]
-            gain = budgets.gain(_with_inserted(sizes, n, place), _with_inserted(sums, total, place))
+            gains = gain(budgets, _with_inserted(sizes, n, place), _with_inserted(sums, total, place))
             n, total = n.sum(axis=0), total.sum(axis=0)
             costs = np.array([self.costs[list(rule)].sum() for rule in beam])[:, None] + self.costs
             allowed = (n >= self.least) & [(self.kinds[list(rule), None] != self.kinds).all(axis=0) for rule in beam]
-            scores = np.where(allowed, gain - costs, -np.inf)
+            scores = np.where(allowed, gains - costs, -np.inf)
             if scores.max() > best_score:
                 best, best_score = _top_rules(beam, scores, 1)[0], scores.max()
             promise = np.where(allowed, (total - n * rest) / np.sqrt(np.maximum(n, self.least)), -np.inf)

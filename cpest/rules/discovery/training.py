@@ -12,7 +12,8 @@ from scipy.special import expit
 from cpest.common.arrays import Floats, Ints, Progress, no_progress
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import Note
-from cpest.rules.assessment.dependence import correlation_within, dependence_notes, effective_rows, groups_of
+from cpest.common.wording import percent
+from cpest.rules.assessment.dependence import correlation_within, dependence_notes, grouping_note, groups_of
 from cpest.rules.counting.parser import Parser
 from cpest.rules.counting.terms import Terms
 from cpest.rules.discovery.encoding import Column, Encoding, encode
@@ -61,7 +62,7 @@ class Training:
 
     def typical_rows(self, most: int) -> Ints:
         """At most so many rows, which stand for all the examples alike."""
-        return systematic_sample(self.outcome.weights, min(most, int(self.outcome.total)))
+        return _sample(self.outcome.weights, min(most, int(self.outcome.total)), 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,20 +83,36 @@ class Learnt:
     chances: Floats
     correlation: float
 
+    @cached_property
+    def examples(self) -> float:
+        """How many independent examples the table is worth."""
+        return self.worth(np.flatnonzero(self.training.outcome.weights))
+
+    def notes(self, phi: float, psi: float) -> list[str]:
+        """The notes on the table, on what its groups are worth, and on noise that the table refutes."""
+        training = self.training
+        notes, rate = list(training.notes), training.base_rate
+        if (groups := training.data.groups) is not None:
+            notes.append(grouping_note(training.data, groups[training.outcome.known], self.correlation))
+        if not psi < rate < 1 - phi:
+            notes.append(
+                f"{percent(rate)} of the rows have {quoted(training.outcome.text)}, but so much noise alone would give "
+                f"{percent(psi)} to {percent(1 - phi)}. The noise is probably less, and these estimates mean little."
+            )
+        return notes
+
     def worth(self, rows: Ints) -> float:
         """How many independent examples some rows are worth."""
         return worth(rows, self.training.outcome.weights, self.training.groups, self.correlation)
 
 
-def worth(rows: Ints, weights: Floats, groups: Ints | None, correlation: float) -> float:
-    """How many independent examples some rows are worth, if each stands for `weights` of them."""
-    n = float(weights[rows].sum())
+def worth(rows: Ints, weights: Floats | None, groups: Ints | None, correlation: float) -> float:
+    """`effective_rows`, for rows that each stand for `weights` examples."""
+    sizes = np.ones(len(rows)) if weights is None else weights[rows]
+    n = float(sizes.sum())
     if groups is None or n == 0:
         return n
-    if n == len(rows):
-        return effective_rows(groups[rows], correlation)
-    sizes = np.bincount(groups[rows], weights[rows])
-    return float(n / (1 + correlation * (sizes @ sizes / n - 1)))
+    return float(n / (1 + correlation * (np.square(np.bincount(groups[rows], sizes)).sum() / n - 1)))
 
 
 def read_training(source: DataSource, target: str, leave_out: Iterable[str], seed: int, **options: Any) -> Training:
@@ -144,21 +161,21 @@ def learn(training: Training, seed: int, progress: Progress = no_progress) -> Le
     return Learnt(training, model, expit(log_odds), correlation)
 
 
-def systematic_sample(weights: Floats, size: int) -> Ints:
-    """Evenly spaced rows, each about as often as its weight says."""
-    reached = np.cumsum(weights)
-    return np.searchsorted(reached, (np.arange(size) + 0.5) / size * reached[-1])
+def _sample(weights: Floats, size: int, seed: int) -> Ints:
+    """A systematic sample of the shuffled rows, which has each about as often as its weight says."""
+    order = np.random.default_rng(seed).permutation(len(weights))
+    reached = np.cumsum(weights[order])
+    return np.sort(order[np.searchsorted(reached, (np.arange(size) + 0.5) / size * reached[-1])])
 
 
 def _learning_sample(outcome: Outcome, most: int, seed: int) -> Ints:
     """Every example if there is room. Otherwise a random sample, in which the rarer class has up to half."""
     if outcome.total <= most:
         return np.repeat(np.arange(len(outcome.weights)), outcome.weights.astype(int))
-    order = np.random.default_rng(seed).permutation(len(outcome.weights))
     rare = outcome.right if 2 * outcome.class_total < outcome.total else ~outcome.right
     rare_size = int(min(outcome.weights @ rare, most // 2))
     parts = (rare, rare_size), (~rare, most - rare_size)
-    return np.concatenate([order[systematic_sample((outcome.weights * part)[order], size)] for part, size in parts])
+    return np.concatenate([_sample(outcome.weights * part, size, seed) for part, size in parts])
 
 
 def _usable_columns(data: DataTable, outcome: Outcome, left_out: Collection[str]) -> tuple[list[Column], list[str]]:

@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import cpest
+from cpest.common.notes import of_kind
+from cpest.rules.discovery.cuts import round_cuts
+from cpest.tables.data import read_data_table
+from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, staff
+
+
+def test_the_list_adds_up(table, rules):
+    leavers = (table.left == "yes").sum()
+    assert 2 < len(rules) <= 6
+    assert rules.rule.is_unique
+    assert rules.estimate.is_monotonic_decreasing
+    assert rules.conditions.iloc[-1] == "(default)"
+    assert (rules.n.sum(), rules.r.sum()) == (len(table), leavers)
+    np.testing.assert_allclose(rules[["share", "caught"]].T, [rules.n / len(table), rules.r / leavers])
+    np.testing.assert_allclose(rules.lift, rules.estimate * len(table) / leavers, rtol=0.03)
+    together = rules.attrs["together"]
+    assert together["caught"] == pytest.approx(rules.caught[:-1].sum())
+    assert together["lower"] < together["expected"] < together["upper"]
+
+
+def test_its_texts_count_as_the_list_does(table, rules):
+    for counted in (cpest.count_rules(rules, table), cpest.check_rules(rules, table).assign(r=lambda t: t.test_r)):
+        assert counted.r.tolist() == rules.r.tolist()
+
+
+def test_the_planted_groups_are_found_and_the_intervals_hold(rules):
+    assert "hired >= 2021-01-01" in rules.conditions[0]
+    assert f"team = {TEAMS[0]}" in rules.conditions[0]
+    fresh = staff(20_000, 5)
+    truth = chances(fresh).groupby(cpest.apply_rules(rules, fresh).rule).mean()[rules.rule].to_numpy()
+    assert ((rules.lower < truth) & (truth < rules.upper)).all()
+
+
+def test_limits_seed_progress_and_left_out_columns(table):
+    shares = []
+    short = cpest.find_rules(table, LEFT, 2, 1, leave_out=["hired"], progress=shares.append)
+    assert short.conditions[0] == f"team = {TEAMS[0]}"
+    assert len(short) <= 3
+    assert "as asked: 'hired'" in said(short)
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+    pd.testing.assert_frame_equal(short, cpest.find_rules(table, LEFT, 2, 1, leave_out="hired"))
+
+
+def test_a_numeric_outcome_leaves_its_own_column_out(table):
+    found = cpest.find_rules(table, "wage > 20", most=1)
+    assert found.rule.tolist() == ["kids = 3+ => wage > 20", "(default) => wage > 20"]
+
+
+def test_shuffled_outcomes_give_no_groups(table):
+    small = table.head(200)
+    lists = [
+        cpest.find_rules(small.assign(left=small.left.sample(frac=1, random_state=seed).array), LEFT)
+        for seed in range(8)
+    ]
+    empty = [found for found in lists if len(found) == 1]
+    assert len(empty) >= 7
+    assert all(of_kind(found.attrs["notes"], "nothing") for found in empty)
+
+
+def test_columns_that_only_matter_together_are_found():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.random((800, 4)) < 0.5, columns=list("abcd"))
+    found = cpest.find_rules(table.assign(y=rng.random(800) < np.where(table.a ^ table.b, 0.8, 0.1)), "y")
+    assert found.estimate[0] > 0.7
+
+
+def test_a_persons_rows_are_no_evidence_for_each_other():
+    table = people(80, 10, seed=1)
+    assert len(cpest.find_rules(table.drop(columns="person"), "ill")) > 1
+    assert len(cpest.find_rules(table, "ill", groups="person")) == 1
+
+
+@pytest.mark.parametrize("column", ["leaving date", "reason", "months paid"])
+def test_a_giveaway_is_named(table, rules, column):
+    small = table.head(300)
+    gone = small.left == "yes"
+    columns = {
+        "leaving date": small.hired.where(gone),
+        "reason": small.team.where(gone, "stayed"),
+        "months paid": np.where(gone, small.id % 11, 12),
+    }
+    found = cpest.find_rules(small.assign(**{column: columns[column]}), LEFT)
+    assert [note.option for note in of_kind(found.attrs["notes"], "giveaway")] == [("leave_out", column)]
+    assert (found.lower[:-1] < 1 - 0.5 / found.n[:-1]).all()
+    assert not of_kind(rules.attrs["notes"], "giveaway")
+
+
+def test_a_missing_value_can_be_the_sign(table):
+    found = cpest.find_rules(table.assign(left=table["pay (€)"].isna()), "left")
+    assert found.conditions.tolist() == ["pay (€) is missing", "(default)"]
+
+
+def test_counts_stand_for_rows(table):
+    counted = table.groupby(["team", "left"]).size().rename("n").reset_index()
+    found = cpest.find_rules(counted, LEFT, counts="n")
+    assert (found.conditions[0], found.n[0]) == (f"team = {TEAMS[0]}", (table.team == TEAMS[0]).sum())
+
+
+def test_a_large_table_with_alternating_rows_is_sampled_fairly():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"visit": ["before", "after"] * 8000, "x": rng.normal(size=16_000).round(1)})
+    found = cpest.find_rules(table.assign(y=rng.random(16_000) < np.tile([0.1, 0.5], 8000)), "y", 1, 1)
+    assert (found.conditions[0], found.n[0]) == ("visit = after", 8000)
+
+
+def test_noise_moves_the_estimates_outwards(table, rules):
+    corrected = cpest.find_rules(table, LEFT, noise=0.05)
+    np.testing.assert_allclose(corrected.estimate, (rules.estimate - 0.05) / 0.9, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("values", "cuts"),
+    [
+        (np.arange(1037, 8991), ["3000", "5000", "7000"]),
+        (pd.date_range("2020-01-05", "2023-12-20"), ["2021-01-01", "2022-01-01", "2023-01-01"]),
+    ],
+)
+def test_cuts_are_round(values, cuts):
+    attribute = read_data_table(pd.DataFrame({"x": values}))["x"]
+    assert [attribute.show(cut) for cut in round_cuts(attribute, [0.25, 0.5, 0.75])] == cuts
