@@ -16,7 +16,8 @@ RIDGE_ROWS = 3.0  # Steadies the regression of the unknown columns' effect on th
 BATCH_ROWS = 50_000
 MISFIT = 0.007  # The variance of the true log odds about the model's, for any question;
 KNOWN_MISFIT = 0.02  # what is added when all the columns that matter are known;
-UNFOUND = 0.7  # and how much interaction then stays unfound for each unit that was found, on up to 1,000 examples.
+DISCORD = 0.3  # how much of the square of the distance between the stack and its additive member;
+UNFOUND = 0.5  # and how much interaction then stays unfound for each unit that was found, on up to 1,000 examples.
 
 
 class Edited(NamedTuple):
@@ -57,6 +58,7 @@ class Averager:
         self.strengths = self.effects.var(axis=0) + 1e-9
         groups = None if training.groups is None else training.groups[training.sample]
         self.covariance = additive.covariance(encoding.basis(training.levels), groups, learnt.correlation)
+        self.usual_discord = np.mean(self.model.log_odds(self.levels) - additive.log_odds(encoding.basis(self.levels)))
         self.examples = learnt.examples
 
     def draw(self, known: Bools, vague: int = 0) -> Ints:
@@ -96,7 +98,9 @@ class Averager:
         chances = expit(log_odds.reshape(part.shifts.shape) + part.shifts)
         known_share = self.strengths[part.known].sum() / (self.strengths.sum() or 1)
         unfound = UNFOUND * self.model.interaction * min(1, np.sqrt(1000 / self.examples))
-        misfit = np.full(len(chances), MISFIT + (KNOWN_MISFIT + unfound) * known_share**2)
+        additive = self.model.additive.log_odds(self.model.encoding.basis(np.concatenate(part.levels)))
+        discord = (log_odds - additive - self.usual_discord).reshape(chances.shape).mean(axis=1) ** 2
+        misfit = MISFIT + (KNOWN_MISFIT + unfound) * known_share**2 + DISCORD * discord
         return np.array([chances.mean(axis=1), chances.var(axis=1), part.doubt, misfit])
 
     def _basis(self, levels: Ints) -> Floats:

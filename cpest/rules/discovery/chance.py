@@ -2,16 +2,16 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, ndtri
+from scipy.special import expit
 
 from cpest.common.arrays import Floats, Ints
 from cpest.rules.assessment.dependence import correlation_within
-from cpest.rules.discovery.training import Learnt
+from cpest.rules.discovery.training import Learnt, Training
 
 SHUFFLES = 500
 MOST_ROWS = 6000
 SHUFFLED_LEVEL = 0.04
-HELD_OUT_LEVEL = 0.0005
+HELD_OUT_Z = 4.3
 
 
 def beats_chance(learnt: Learnt, seed: int) -> bool:
@@ -23,24 +23,30 @@ def beats_chance(learnt: Learnt, seed: int) -> bool:
     training = learnt.training
     if not len(training.encoding):
         return False
-    right = training.outcome.right[training.sample]
-    groups = None if training.groups is None else training.groups[training.sample]
-    residuals = right - right.mean()
-    correlation = 0.0 if groups is None else correlation_within(residuals, groups)
+    residuals, groups, correlation = _residuals(training)
+    scores = _standardised(expit(learnt.model.held_out)[:, None], groups, correlation)[:, 0]
+    return bool(residuals @ scores / residuals.std() > HELD_OUT_Z or shuffled_p_value(training, seed) <= SHUFFLED_LEVEL)
 
-    chances = expit(learnt.model.held_out)[:, None]
-    if residuals @ _standardised(chances, groups, correlation)[:, 0] / residuals.std() > -ndtri(HELD_OUT_LEVEL) * 1.3:
-        return True
 
+def shuffled_p_value(training: Training, seed: int) -> float:
+    """The share of shuffled outcomes that go with the single columns as strongly as the real ones do."""
+    residuals, groups, correlation = _residuals(training)
     rng = np.random.default_rng(seed)
-    rows = rng.permutation(len(right))[:MOST_ROWS]
+    rows = rng.permutation(len(residuals))[:MOST_ROWS]
     splits, residuals = training.encoding.splits(training.levels[rows]), residuals[rows].astype(np.float32)
     shuffled = rng.permuted(np.tile(residuals, (SHUFFLES, 1)), axis=1)
     observed = residuals @ _standardised(splits, None if groups is None else groups[rows], correlation)
     squares = np.square(np.vstack([observed, shuffled @ _standardised(splits, None, 0)]) / (residuals.std() or 1))
     # The sum of the fourth powers notices one strong column as well as many weak ones.
     statistics = np.square(squares) @ np.minimum(splits.var(axis=0) / 0.04, 1)
-    return bool(np.mean(statistics >= statistics[0]) <= SHUFFLED_LEVEL)
+    return float(np.mean(statistics >= statistics[0]))
+
+
+def _residuals(training: Training) -> tuple[Floats, Ints | None, float]:
+    """The sample's outcomes less their mean, its groups, and how alike the outcomes of one group are."""
+    right = training.outcome.right[training.sample]
+    residuals, groups = right - right.mean(), None if training.groups is None else training.groups[training.sample]
+    return residuals, groups, 0.0 if groups is None else correlation_within(residuals, groups)
 
 
 def _standardised(features: Floats, groups: Ints | None, correlation: float) -> Floats:

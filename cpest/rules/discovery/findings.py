@@ -10,7 +10,7 @@ import pandas as pd
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.rules.counting.conditions import Condition
-from cpest.rules.counting.parser import Parser
+from cpest.rules.counting.parser import Parser, Piece
 from cpest.rules.counting.terms import Terms
 from cpest.rules.discovery.encoding import Column
 from cpest.rules.discovery.training import Training
@@ -56,18 +56,21 @@ class CaseReader:
 
     def _from_text(self, text: str) -> Case:
         case: Case = {}
-        for condition in self._parse(text):
-            if reason := self._why_unusable(condition.column):
-                raise InputError(f"In {quoted(text)}, {quoted(condition.column)} cannot be a condition: {reason}.")
-            conditions = (*case[condition.column].conditions, condition) if condition.column in case else (condition,)
-            case[condition.column] = self._finding(conditions)
-            if _is_empty(conditions):
-                raise InputError(f"In {quoted(text)}, the conditions on {quoted(condition.column)} cannot all hold.")
+        for piece in self._parse(text):
+            column = piece.condition.column
+            if reason := self._why_unusable(column):
+                raise InputError(f"In {quoted(text)}, {quoted(column)} cannot be a condition: {reason}.")
+            if earlier := case.get(column):
+                case[column] = Finding(f"{earlier.text} and {piece.text}", (*earlier.conditions, piece.condition))
+            else:
+                case[column] = Finding(piece.text, (piece.condition,))
+            if _is_empty(case[column].conditions):
+                raise InputError(f"In {quoted(text)}, the conditions on {quoted(column)} cannot all hold.")
         return case
 
-    def _parse(self, text: str) -> tuple[Condition, ...]:
+    def _parse(self, text: str) -> list[Piece]:
         try:
-            return self.parser.conjunction(text)
+            return self.parser.pieces(text)
         except InputError as error:
             raise InputError(f"In {quoted(text)}: {str(error).rstrip('.')}.", error.remedy) from None
 
@@ -75,52 +78,30 @@ class CaseReader:
         case = {}
         for name, value in values.items():
             column, text = self.data.column(str(name)), as_text(value).strip()
+            if isinstance(value, list | tuple | set):
+                text = f"in {{{', '.join(map(as_text, value))}}}"
             if text in MISSING_MARKS or (np.isscalar(value) and pd.isna(value)):
                 continue
             if reason := self._why_unusable(column):
                 notes.append(f"{quoted(column)} is not used: {reason}.")
-                continue
-            if isinstance(value, list | tuple | set):
-                case |= self._from_text(f"`{column}` in {{{', '.join(map(as_text, value))}}}")
             else:
-                case[column] = self._finding((self._condition(column, text),))
+                case[column] = self._finding(column, text)
         return case
 
-    def _condition(self, column: str, text: str) -> Condition:
+    def _finding(self, column: str, text: str) -> Finding:
         """A value of the column, a comparison such as "> 30", or a range such as "30 to 40"."""
         terms, attribute = self.parser.terms, self.data[column]
-        if not attribute.numeric and terms.values[column].find(text):
-            return terms.equal(column, [text])
-        if COMPARISON.match(text):
-            return self._parse(f"{column} {text}")[0]
+        word = None if attribute.numeric else terms.values[column].find(text)
+        if not word and COMPARISON.match(text):
+            return Finding(f"{column} {text}", tuple(piece.condition for piece in self._parse(f"`{column}` {text}")))
         if not attribute.numeric:
-            return Condition(column, (text,))
+            return Finding(f"{column} = {word or text}", (Condition(column, (word or text,)),))
         if " to " in text:
             low, high = sorted(map(attribute.parse, text.split(" to ", 1)))
-            return Condition(column, low=low, high=high)
-        return Condition(column, numbers=(attribute.parse(text),))
-
-    def _finding(self, conditions: tuple[Condition, ...]) -> Finding:
-        return Finding(" and ".join(map(self._describe, conditions)), conditions)
-
-    def _describe(self, condition: Condition) -> str:
-        name, show = condition.column, self.data[condition.column].show
-        values = [*condition.words, *map(show, condition.numbers)]
-        if not (values or condition.is_range):
-            return f"{name} is {'' if condition.missing else 'not '}missing"
-        if condition.is_range:
-            above, below = ("=" if end in "[]" else "" for end in condition.ends)
-            if np.isinf(condition.high):
-                text = f"{name} >{above} {show(condition.low)}" if np.isfinite(condition.low) else f"{name} is known"
-            else:
-                text = f"{show(condition.low)} <{above} " if np.isfinite(condition.low) else ""
-                text += f"{name} <{below} {show(condition.high)}"
-            text = f"not ({text})" if condition.negated else text
-        elif len(values) == 1:
-            text = f"{name} {'!=' if condition.negated else '='} {values[0]}"
-        else:
-            text = f"{name} {'not in' if condition.negated else 'in'} {{{', '.join(values)}}}"
-        return f"{text} or missing" if condition.missing else text
+            text = f"{attribute.show(low)} <= {column} <= {attribute.show(high)}"
+            return Finding(text, (Condition(column, low=low, high=high),))
+        number = attribute.parse(text)
+        return Finding(f"{column} = {attribute.show(number)}", (Condition(column, numbers=(number,)),))
 
     def accepted(self, finding: Finding) -> Bools:
         """Which of the column's distinct values pass."""

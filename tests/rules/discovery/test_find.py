@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import cpest
 from cpest.common.notes import of_kind
+from cpest.rules.discovery.chance import SHUFFLED_LEVEL, shuffled_p_value
 from cpest.rules.discovery.cuts import round_cuts
+from cpest.rules.discovery.training import read_training
 from cpest.tables.data import read_data_table
 from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, staff
 
@@ -52,15 +56,17 @@ def test_a_numeric_outcome_leaves_its_own_column_out(table):
     assert found.rule.tolist() == ["kids = 3+ => wage > 20", "(default) => wage > 20"]
 
 
-def test_shuffled_outcomes_give_no_groups(table):
-    small = table.head(200)
-    lists = [
-        cpest.find_rules(small.assign(left=small.left.sample(frac=1, random_state=seed).array), LEFT)
-        for seed in range(8)
-    ]
-    empty = [found for found in lists if len(found) == 1]
-    assert len(empty) >= 7
-    assert all(of_kind(found.attrs["notes"], "nothing") for found in empty)
+def test_shuffled_outcomes_seldom_pass_for_real_ones(table):
+    training, rng = read_training(table.head(200), LEFT, (), 0), np.random.default_rng(0)
+    outcomes = [replace(training.outcome, right=rng.permutation(training.outcome.right)) for _ in range(300)]
+    p_values = np.array([shuffled_p_value(replace(training, outcome=outcome), 0) for outcome in outcomes])
+    assert 0.01 < (p_values <= SHUFFLED_LEVEL).mean() < 0.07
+
+
+def test_an_unrelated_outcome_gives_only_everyone_else(table):
+    found = cpest.find_rules(table.assign(left=table.id % 4 == 0), "left")
+    assert (found.conditions.tolist(), found.r[0]) == (["(default)"], 250)
+    assert of_kind(found.attrs["notes"], "nothing")
 
 
 def test_columns_that_only_matter_together_are_found():

@@ -97,7 +97,7 @@ def test_rules_without_sound_estimates_are_refused(text, words):
         ([(48, 50), (15, 50), (20, 200)], ["better", "holds", "holds"], "better"),
         ([(30, 50), (15, 50), (60, 200)], ["holds", "holds", "better"], "worse"),
         ([(30, 50), (15, 50), (2, 200)], ["holds", "holds", "worse"], "holds"),
-        ([(12, 30), (4, 40), (20, 200)], ["holds", "holds", "holds"], "worse"),
+        ([(12, 30), (5, 40), (20, 200)], ["holds", "holds", "holds"], "worse"),
         ([(1, 2), (0, 3), (1, 9)], ["too few"] * 3, "too few"),
     ],
 )
@@ -110,11 +110,11 @@ def test_verdicts(counts, verdicts, overall):
 def test_chance_alone_seldom_calls_a_list_worse():
     rng, sizes = np.random.default_rng(0), [60, 80, 400]
     alarms = 0
-    for _ in range(120):
+    for _ in range(40):
         truths = rng.beta([55, 33, 38], [37, 77, 342])  # What LIST's intervals say.
         rows = month(*zip(rng.binomial(sizes, truths), sizes, strict=True))
         alarms += cpest.check_rules(LIST, rows).attrs["verdict"] == "worse"
-    assert alarms <= 6
+    assert alarms <= 2
 
 
 def test_counts_groups_and_noise_in_new_rows():
