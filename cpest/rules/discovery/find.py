@@ -91,7 +91,7 @@ def find_rules(
         An assessed rule table that is an ordered list. Each rule is counted on what the earlier ones left, the highest
         `estimate` comes first, and the last row is everyone else; it is the only one where nothing can be told from
         chance. `conditions` is the rule without its class, `lift` the estimate over the base rate, `share` the part
-        of all examples that are in the group, and `caught` the part of the class that is. `seen` lists the words that
+        of all examples that are in the group, and `caught` the part of the class that is. `seen` has the values that
         the rule's columns held, so that `apply_rules` can name new ones.
 
         ``attrs["together"]`` is for all the groups but the last: their `share`, what they `caught`, and the `expected`
@@ -254,7 +254,7 @@ def _rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float,
     table["share"], table["caught"] = n / outcome.total, r / outcome.class_total
     table["conditions"], table[LIST_POSITION] = conditions, np.arange(len(table)) + 1.0
     named = [*([candidate.condition.column for candidate in group] for group in groups), outcome.columns]
-    table[SEEN] = [_seen_words(training.data, columns) for columns in named]
+    table[SEEN] = [_seen_values(training.data, columns) for columns in named]
     if phi != psi:
         table["phi"], table["psi"] = phi, psi
     elif phi:
@@ -268,9 +268,14 @@ def _rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float,
     return table
 
 
-def _seen_words(data: DataTable, columns: Iterable[str]) -> str:
-    words = {name: [] if data[name].numeric else sorted(data[name].values[~data[name].missing]) for name in columns}
-    return json.dumps(words, ensure_ascii=False)
+def _seen_values(data: DataTable, columns: Iterable[str]) -> str:
+    seen = {}
+    for attribute in (data[name] for name in columns):
+        if attribute.numeric:
+            seen[attribute.name] = [attribute.show(end(attribute.numbers)) for end in (np.nanmin, np.nanmax)]
+        else:
+            seen[attribute.name] = sorted(attribute.values[~attribute.missing])
+    return json.dumps(seen, ensure_ascii=False)
 
 
 def _together(r: Floats, n: Floats, worth: Floats, belief: Belief) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,12 @@ from cpest.rules.counting.values import Vocabulary
 from cpest.rules.discovery.outcome import meets
 from cpest.rules.readers import structure
 from cpest.rules.readers.files import read_rule_set
-from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.recognition import RuleSource
+from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.options import TableOptions
 
-SEEN = "seen"  # In a found list: {column: the words that it held in training}, as JSON.
+SEEN = "seen"  # In a found list: {column: its words in training, or its least and greatest number}, as JSON.
 SAMPLED_RULES = 200  # From how many rules' words the rows' header is recognised.
 
 
@@ -43,8 +43,8 @@ class Promises:
         Whether a rule sees only the rows that earlier ones left.
     parser
         For the new rows.
-    seen
-        The words that the training table held, for the columns where the rules remember them.
+    training
+        The values that the training table held, if the rules remember them.
     """
 
     table: pd.DataFrame
@@ -53,7 +53,7 @@ class Promises:
     heads: Sequence[str]
     is_ordered: bool
     parser: Parser
-    seen: dict[str, list[str]]
+    training: DataTable | None
 
     @property
     def rows(self) -> DataTable:
@@ -81,10 +81,9 @@ class Promises:
     def unseen(self, column: str) -> Bools:
         """Mark the distinct values of a column of the new rows that the training table did not have."""
         attribute = self.rows[column]
-        words = next((words for name, words in self.seen.items() if self.rows.find(name) == column), [])
-        if not words:
+        if self.training is None or self.training.find(column) is None or self.training[column].numeric:
             return np.zeros(len(attribute.missing), bool)
-        known = [self.parser.terms.values[column].find(word) for word in words]
+        known = [self.parser.terms.values[column].find(word) for word in self.training[column].values]
         return ~attribute.missing & ~np.isin(attribute.values, [word for word in known if word])
 
     def notes(self) -> list[str]:
@@ -101,7 +100,7 @@ class Promises:
                     f"{listed(attribute.values[unseen], 5)}, which the rules were not learnt on. Such a value differs "
                     "from every value that they name."
                 )
-            elif not self.seen and any(part.words for part in used if part.column == column):
+            elif self.training is None and any(part.words for part in used if part.column == column):
                 notes += _unnamed_notes(terms.values, column, used)
             if attribute.missing_count and not any(part.missing for part in used if part.column == column):
                 gaps = counted(attribute.missing_count, "row")
@@ -141,24 +140,47 @@ def read_assessed(rules: RuleSource) -> pd.DataFrame:
 def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promises:
     """Read assessed rules and new rows, and parse the former's conditions on the latter."""
     reading, table = TableOptions.of(**options), read_assessed(rules)
-    results, seen = estimates_in(table), _seen_words(table)
+    results, seen = estimates_in(table), _seen_values(table)
     expected = {*seen, *" ".join(table["rule"].head(SAMPLED_RULES)).split()}
     data = read_data_table(rows, reading, expected)
-    words = pd.DataFrame({name: pd.Series(words, dtype=str) for name, words in seen.items() if words})
-    vocabulary = read_data_table(words) if len(words) else None
-    parser = Parser(Terms(data, vocabulary, structure.is_marked(table, structure.FLOAT32)), allow_absent=True)
-    bodies, heads = zip(*map(parser.split, table["rule"]), strict=True)
-    lacking = [name for name in _seen_words(table[np.array(bodies) != DEFAULT_RULE]) if data.find(name) is None]
-    if lacking:
-        raise InputError(f"The rules need the column {listed(lacking)}; the rows have only {listed(data.all_names)}.")
-    conditions = []
-    for body in bodies:
+    size = max(map(len, seen.values()), default=0)
+    training = read_data_table(pd.DataFrame({name: np.resize(seen[name], size) for name in seen})) if size else None
+    parser = Parser(Terms(data, training, structure.is_marked(table, structure.FLOAT32)), allow_absent=True)
+    # A few new rows may lack the very words that tell where a condition ends, so the training table's come first.
+    own_parser = None if training is None else Parser(Terms(training), allow_absent=False)
+    bodies, heads = zip(*map((own_parser or parser).split, table["rule"]), strict=True)
+    conditions = [_parse(body, parser, own_parser) for body in bodies]
+    return Promises(table, results, conditions, heads, structure.LIST_POSITION in table, parser, training)
+
+
+def _parse(body: str, parser: Parser, own_parser: Parser | None) -> tuple[Condition, ...]:
+    """Parse a rule's conditions on the training table's values if it fits them, and else on the rows."""
+    if own_parser is not None:
         try:
-            conditions.append(parser.conjunction(body))
-        except InputError as error:
-            message = f"The rule {quoted(body)} does not fit the rows: {str(error).rstrip('.')}."
-            raise InputError(message, error.remedy) from None
-    return Promises(table, results, conditions, heads, structure.LIST_POSITION in table, parser, seen)
+            conditions = own_parser.conjunction(body)
+        except InputError:  # The user has edited the rule.
+            return _parse(body, parser, None)
+        return tuple(_carried(part, own_parser.terms.data[part.column], parser.terms) for part in conditions)
+    try:
+        return parser.conjunction(body)
+    except InputError as error:
+        message = f"The rule {quoted(body)} does not fit the rows: {str(error).rstrip('.')}."
+        raise InputError(message, error.remedy) from None
+
+
+def _carried(condition: Condition, learnt_on: Attribute, terms: Terms) -> Condition:
+    """A condition in the spelling of the new rows, whose column must be of the kind that it was learnt on."""
+    column = terms.data[condition.column]
+    if learnt_on.numeric and column.doubt:
+        raise column.doubt
+    if learnt_on.numeric and column.value_count and not (column.numeric and column.scale == learnt_on.scale):
+        odd = ~column.missing & (np.isnan(column.numbers) | column.numeric)
+        raise InputError(
+            f"The rules need {learnt_on.scale or 'number'}s in the column {quoted(column.name)}, such as "
+            f"{quoted(learnt_on.values[0])}; the rows have {listed(column.values[odd], 3)}."
+        )
+    words = tuple(terms.values[column.name].find(word) or word for word in condition.words)
+    return replace(condition, column=column.name, words=words)
 
 
 def _check_estimates(table: pd.DataFrame, results: pd.DataFrame) -> None:
@@ -174,7 +196,7 @@ def _check_estimates(table: pd.DataFrame, results: pd.DataFrame) -> None:
         )
 
 
-def _seen_words(table: pd.DataFrame) -> dict[str, list[str]]:
+def _seen_values(table: pd.DataFrame) -> dict[str, list[str]]:
     """What a found list remembers of its training table. Another table may have a column of that name of its own."""
     seen: dict[str, list[str]] = {}
     if {SEEN, "conditions"} <= set(table):

@@ -56,6 +56,11 @@ def test_a_lone_row_gets_what_it_gets_among_others(table, later):
         assert alone == cpest.apply_rules(found, rows).rule.tolist()
 
 
+def test_a_saved_rule_may_be_edited(rules, later):
+    edited = rules.assign(rule=[f"id <= 5 => {LEFT}", *rules.rule[1:]])
+    assert (cpest.apply_rules(edited, later).rule == edited.rule[0]).tolist() == (later.id <= 5).tolist()
+
+
 def test_an_unseen_word_is_named_and_another_letter_case_is_none(rules, later):
     applied = cpest.apply_rules(to_csv(rules), later.replace({"team": {"R&D": "Legal"}}))
     assert f"In {(later.team == 'R&D').sum()} rows, 'team' is 'Legal'" in said(applied)
@@ -67,11 +72,11 @@ def test_an_unseen_word_is_named_and_another_letter_case_is_none(rules, later):
 @pytest.mark.parametrize(
     ("change", "words", "remedy"),
     [
-        (lambda rows: rows.drop(columns="team"), "need the column 'team'", None),
+        (lambda rows: rows.drop(columns="team"), "no column 'team'", None),
         (lambda rows: rows.drop(columns="left"), "no column 'left'", "outcome"),
         (lambda rows: rows.assign(left=None), "no outcome yet", "outcome"),
         (lambda rows: rows.assign(left=rows.left.map({"yes": "ja", "no": "nein"})), "never 'left = yes'", None),
-        (lambda rows: rows.assign(hired="soon"), "'hired'", None),
+        (lambda rows: rows.assign(hired="soon"), "need dates in the column 'hired'.*'soon'", None),
     ],
 )
 def test_rows_that_do_not_fit_are_refused(rules, later, change, words, remedy):
