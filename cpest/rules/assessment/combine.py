@@ -5,10 +5,15 @@ import numpy as np
 from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import counted
 from cpest.rules.analysis import Analysis
-from cpest.rules.assessment import held_out, spread
+from cpest.rules.assessment import held_out
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.result import Assessment
+from cpest.rules.estimation.noise import denoise
 from cpest.rules.estimation.posterior import Posterior
+
+TREE_WORTH = 0.35  # A leaf's rate is worth this many fresh examples for each of n + BORROWED.
+BORROWED = 12
+DATA_MARGIN, TREE_MARGIN = 1.0, 1.2  # Over n + BORROWED, the share of the way to P(C) that keeps a mean off 0 and 1.
 
 ADVICE = {
     "data": "Assessed on the training data. Test counts would narrow the intervals.",
@@ -37,11 +42,11 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
     basis = np.select([has_data, tested, has_tree], ["data", "test", "tree"], "counts").astype(object)
 
     # Without a rate, a rule has `unit`'s prior, which its training counts update.
-    a, b = prior.copy(), 1 - prior
     rated = (has_data | has_tree) & (table.n > 0)
-    for rates, width in ((evidence.tree_rates, spread.TREE), (evidence.data_rates, spread.DATA)):
-        rules = rated & ~np.isnan(rates)
-        a[rules], b[rules] = width.beta(rates[rules], n[rules], prior[rules], phi[rules], psi[rules])
+    rate = np.where(has_data, evidence.data_rates, evidence.tree_rates)
+    worth = np.where(has_data, evidence.data_worth, TREE_WORTH * (n + BORROWED))
+    margin = np.where(has_data, DATA_MARGIN, TREE_MARGIN) / (n + BORROWED)
+    a, b = np.where(rated, beta_about(rate, worth, margin, prior, phi, psi), (prior, 1 - prior))
     r, n = np.where(rated, 0, r), np.where(rated, 0, n)
 
     if tested.any():
@@ -57,6 +62,25 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
     if evidence.weighted:
         posterior = Posterior(a, b, r, n, phi, psi, tested, no_atom)
     return Assessment(posterior, estimate, basis, tested, _notes(basis, tested, evidence, analysis))
+
+
+def beta_about(
+    rate: Floats, worth: Floats, margin: Floats, prior: Floats, phi: Floats, psi: Floats
+) -> tuple[Floats, Floats]:
+    """The parameters a and b of the posterior of the true probability, given a rate of recorded labels and its worth.
+
+    The mean θ is the rate corrected for noise (7), kept `margin`/(1 − φ − ψ) of the way from 0 or 1 to P(C). Noise also
+    takes its share of the information, as in Winkler's n*/n (9), here at the recorded rate u = ψ + (1 − φ − ψ)θ:
+
+        a + b = worth · (1 − φ − ψ)² θ(1 − θ)/(u(1 − u))
+    """
+    kept = 1 - phi - psi
+    margin = np.minimum(margin / kept, 1)
+    mean = np.clip(denoise(rate, phi, psi), margin * prior, 1 - margin * (1 - prior))
+    mean = np.clip(mean, np.finfo(float).eps, 1 - np.finfo(float).eps)
+    recorded = psi + kept * mean
+    weight = worth * kept**2 * mean * (1 - mean) / (recorded * (1 - recorded))
+    return weight * mean, weight * (1 - mean)
 
 
 def _test_counts(analysis: Analysis, share: Floats) -> held_out.HeldOut:

@@ -14,7 +14,7 @@ class Evidence:
 
     Attributes
     ----------
-    data_rates, tree_rates
+    data_rates, data_worth, tree_rates
         See `cpest.rules.assessment.rates`.
     independent_share
         The share of its n that a rule's rows are worth as independent ones. It is under 1 where they come in groups.
@@ -27,6 +27,7 @@ class Evidence:
     """
 
     data_rates: Floats
+    data_worth: Floats
     tree_rates: Floats
     independent_share: Floats
     weighted: bool = False
@@ -36,4 +37,4 @@ class Evidence:
     @classmethod
     def none(cls, rules: int) -> "Evidence":
         """The evidence of a table that has only its counts."""
-        return cls(np.full(rules, np.nan), np.full(rules, np.nan), np.ones(rules))
+        return cls(np.full(rules, np.nan), np.full(rules, np.nan), np.full(rules, np.nan), np.ones(rules))

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from cpest.common.arrays import Ints, Progress, no_progress, ratio
+from cpest.common.arrays import Ints, Progress, no_progress
 from cpest.common.errors import counted as how_many
 from cpest.common.errors import listed
 from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
@@ -17,7 +17,7 @@ from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.examples import example_rows, usable_columns
 from cpest.rules.assessment.features import from_attributes
 from cpest.rules.assessment.neighbours import Recombination
-from cpest.rules.assessment.rates import classifier_weight, data_rates, tree_rates
+from cpest.rules.assessment.rates import data_rates, data_worth, most_luck, tree_rates, unexplained_share
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.ruleset import RuleSet
@@ -43,16 +43,17 @@ def gather(
 
 
 def _with_data(evidence: Evidence, counted: Counted, seed: int, progress: Progress) -> Evidence:
-    rates, shares = evidence.data_rates.copy(), evidence.independent_share.copy()
+    """Fill in the evidence from the data, task by task."""
     tasks, notes = _tasks(counted.coverage)
     ceiling = None
     for done, rules in enumerate(tasks):
-        part = _assess_task(counted, rules, seed, partial(_report, progress, done / len(tasks), 1 / len(tasks)))
-        rates[rules], shares[rules] = part.data_rates, part.independent_share
+        task_progress = partial(_report, progress, done / len(tasks), 1 / len(tasks))
+        part = _assess_task(counted, rules, len(tasks), seed, task_progress)
+        evidence.data_rates[rules], evidence.data_worth[rules] = part.data_rates, part.data_worth
+        evidence.independent_share[rules] = part.independent_share
         ceiling = part.ceiling if len(tasks) == 1 else None
         notes += part.notes
-    notes = list(dict.fromkeys([*dependence_notes(counted.data), *notes]))
-    return replace(evidence, data_rates=rates, independent_share=shares, ceiling=ceiling, notes=tuple(notes))
+    return replace(evidence, ceiling=ceiling, notes=tuple(dict.fromkeys([*dependence_notes(counted.data), *notes])))
 
 
 def _report(progress: Progress, start: float, length: float, share: float) -> None:
@@ -76,7 +77,7 @@ def _tasks(coverage: Coverage) -> tuple[list[list[int]], list[str]]:
     return list(tasks.values()), notes
 
 
-def _assess_task(counted: Counted, rules: list[int], seed: int, progress: Progress) -> Evidence:
+def _assess_task(counted: Counted, rules: list[int], tasks: int, seed: int, progress: Progress) -> Evidence:
     """What the data says about some rules whose classes are about the same columns."""
     data, parsed, nothing = counted.data, counted.parsed, Evidence.none(len(rules))
     example_of = {parsed[rule].outcome: rule for rule in sorted(rules, key=lambda rule: parsed[rule].label)}
@@ -94,33 +95,41 @@ def _assess_task(counted: Counted, rules: list[int], seed: int, progress: Progre
     if not attributes:
         return replace(nothing, notes=(*notes, f"The data has no column from which to predict {listed(outcome)}."))
     groups = example_groups(data, rows)
-    fit_progress = partial(_report, progress, 0, CLASSIFIERS_SHARE)
-    predictions = predict(from_attributes(attributes, rows), classes, groups, seed, fit_progress)
-    chances, correlations = predictions.chances.reshape(len(classes), -1), predictions.correlations
-
-    # For each rule, the sum of the chances and their number: over its own rows, and over the recombined ones.
-    sums, shares = np.zeros((len(rules), 4)), np.ones(len(rules))
+    features, fit_progress = from_attributes(attributes, rows), partial(_report, progress, 0, CLASSIFIERS_SHARE)
+    predictions = predict(features, classes, groups, seed, fit_progress, tasks)
+    correlations = predictions.correlations
     covers = _covers(counted.coverage, rules, _Versions(data, rows, attributes, predictions.recombination))
-    for place, (label, cover) in enumerate(zip(labels, covers, strict=True)):
-        own, covered = cover.searchsorted(len(rows)), chances[label, cover]
-        sums[place] = covered[:own].sum(), own, covered[own:].sum(), len(cover) - own
-        if own and correlations[label]:
-            shares[place] = effective_rows(groups[cover[:own]], correlations[label]) / own
+    r, n = counted.rules.table[["r", "n"]].to_numpy()[rules].T
+
+    means, shares = np.full(len(rules), np.nan), np.ones(len(rules))
+    chances = predictions.chances.reshape(len(classes), -1)
+    for place, (label, cover) in enumerate(zip(labels.tolist(), covers, strict=True)):
+        if own := cover.searchsorted(len(rows)):
+            covered = chances[label, cover]  # The rule's own rows count as one more recombined row.
+            means[place] = (covered[:own].sum() / own + covered[own:].sum()) / (len(cover) - own + 1)
+            if correlations[label]:  # Where the examples are a sample, the rest are in the same groups.
+                excess = own / effective_rows(groups[cover[:own]], correlations[label]) - 1
+                shares[place] = 1 / (1 + excess * n[place] / own)
         if place % 1000 == 0:
             _report(progress, CLASSIFIERS_SHARE, 1 - CLASSIFIERS_SHARE, place / len(rules))
+    means[n == 0] = classes.mean(axis=1)[labels[n == 0]]
 
-    r, n = counted.rules.table[["r", "n"]].to_numpy()[rules].T
-    if data.weights is not None:  # A rule's examples may have been sampled, and the rest are in the same groups.
-        shares = 1 / (1 + (1 / shares - 1) * np.maximum(ratio(n, sums[:, 1]), 1))
-    rates = data_rates(r * shares, n * shares, sums, classifier_weight(predictions.chances[:, 0])[labels])
-    rates[n == 0] = classes.mean(axis=1)[labels[n == 0]]
+    lengths = np.array([len(parsed[rule].conditions) for rule in rules])
+    if counted.coverage.order is not None:  # What is left for a rule of a list was chosen by the others too.
+        lengths[:] = lengths.max()
+    unexplained = unexplained_share(predictions.chances[:, 0])[labels]
+    rates = data_rates(r, n, shares, means, most_luck(lengths, len(features.column), unexplained))
+    worth = data_worth(n * shares, predictions.sizes[labels], unexplained)
     if data.groups is not None:
+        worth *= np.sqrt(shares)  # One ρ does not tell all: groups also differ in how well a rule suits them.
         notes.append(grouping_note(data, groups, correlations.max()))
     ceiling = None
     if classes.sum(axis=0).max() == 1:
         names = [parsed[rule].label for rule in example_of.values()]
         ceiling = NoiseCeiling.of(class_bounds(predictions.scores, classes, names, groups, correlations.max()))
-    return replace(nothing, data_rates=rates, independent_share=shares, ceiling=ceiling, notes=tuple(notes))
+    return replace(
+        nothing, data_rates=rates, data_worth=worth, independent_share=shares, ceiling=ceiling, notes=tuple(notes)
+    )
 
 
 def _covers(coverage: Coverage, rules: list[int], data: DataTable) -> Iterator[Ints]:

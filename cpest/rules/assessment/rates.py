@@ -4,8 +4,7 @@ import numpy as np
 
 from cpest.common.arrays import Floats, Ints, ratio
 
-MOST_LUCK = 3.5  # The most standard errors by which selection is taken to have flattered r/n.
-RECOMBINED_WEIGHT = 10  # A rule of this cover listens as much to recombined rows as to its own.
+CLASSIFIERS_WEIGHT = 500  # The m of the m-estimate whose prior mean is the classifiers' chance.
 SPLIT_DOUBT = 12.0  # The χ² at which a large split of a tree that explains nothing is believed by half.
 SMALL_SIDE = 8.0  # A split with this few examples on one side needs twice the χ².
 FIRST_DOUBT = 15.0  # For all splits, in the first pass that finds how much the tree explains.
@@ -16,28 +15,46 @@ def belief(chi_squared: Floats, doubt: Floats | float) -> Floats:
     return ratio(chi_squared**2, chi_squared**2 + doubt**2)
 
 
-def classifier_weight(chances: Floats) -> Floats:
-    """The m of the m-estimate whose prior mean is the classifiers' chance, given the chances as classes × rows.
+def unexplained_share(chances: Floats) -> Floats:
+    """1 − R²: the share of the labels' variance that calibrated chances, as classes × rows, leave unexplained."""
+    mean = chances.mean(axis=-1)
+    return ratio(np.mean(chances * (1 - chances), axis=-1), mean * (1 - mean))
 
-        m = 3000 · (1 − R²)², kept within [10, 300]
 
-    R² is the share of the labels' variance that the chances explain. The less the outcome is left to chance, the less
-    of a rule's count can be luck.
+def most_luck(length: Floats, features: int, unexplained: Floats) -> Floats:
+    """The most standard errors by which selection is taken to have flattered r/n.
+
+        z = (0.25 + 0.4 (1 − R²)²) · √(2 L ln K)
+
+    The root is about the highest of Kᴸ standard normal scores: one for each rule of L conditions, if there are ten
+    conditions to a feature and at least 100 in all. Those rules overlap, so the real luck is less; and the less the
+    outcome is left to chance, the less a learner has to gain from luck.
     """
-    share = chances.mean(axis=-1)
-    unexplained = ratio(np.mean(chances * (1 - chances), axis=-1), share * (1 - share))
-    return np.clip(3000 * unexplained**2, 10, 300)
+    return (0.25 + 0.4 * unexplained**2) * np.sqrt(2 * np.maximum(length, 1) * np.log(max(10 * features, 100)))
 
 
-def data_rates(r: Floats, n: Floats, sums: Floats, m: Floats) -> Floats:
-    """The rates."""
-    own_sum, own, recombined_sum, recombined = sums.T
-    mean = ratio(own_sum, own, np.nan)
-    pooled, frequency = (r + n * mean + 1) / (2 * n + 2), ratio(r, n)
-    luck = MOST_LUCK * np.sqrt(ratio(pooled * (1 - pooled), n))
-    shrunk = np.clip((r + m * mean) / (n + m), frequency - luck, frequency + luck)
-    recombined_mean = (recombined_sum + mean) / (recombined + 1)
-    return shrunk + (recombined_mean - mean) * RECOMBINED_WEIGHT / (n + RECOMBINED_WEIGHT)
+def data_rates(r: Floats, n: Floats, share: Floats, mean: Floats, luck: Floats) -> Floats:
+    """Each rule's rate, given the mean chance μ of the recombined rows that it covers.
+
+        rate = (r + 500 μ)/(n + 500)
+
+    It stays within `luck` standard errors of r/n, so a rule that the classifiers missed keeps what luck cannot explain.
+    The standard error is that of `share`·n independent rows.
+    """
+    frequency, size = ratio(r, n), share * n
+    pooled = (size * (frequency + mean) + 1) / (2 * size + 2)
+    reach = luck * np.sqrt(ratio(pooled * (1 - pooled), size, np.inf))
+    return np.clip((r + CLASSIFIERS_WEIGHT * mean) / (n + CLASSIFIERS_WEIGHT), frequency - reach, frequency + reach)
+
+
+def data_worth(n: Floats, size: Floats, unexplained: Floats) -> Floats:
+    """The number of fresh examples that a rate from data is worth, if the rule has n of `size` independent rows.
+
+        worth = 0.75 · (n + 3 + 22 (1 − R²)² √(size/1000))
+
+    A rule borrows from the table's other rows, up to 1,000, and the more so the less rates can differ between rules.
+    """
+    return np.asarray(0.75 * (n + 3 + 22 * unexplained**2 * np.sqrt(np.minimum(size / 1000, 1))))
 
 
 def tree_rates(parents: Ints, n: Floats, counts: Floats, leaves: Ints, classes: Ints) -> Floats:

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from cpest.rules.assessment import classifiers, held_out, neighbours, spread
+from cpest.rules.assessment import classifiers, held_out, neighbours
 from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
+from cpest.rules.assessment.combine import beta_about
 from cpest.rules.assessment.features import Features, from_attributes
-from cpest.rules.assessment.rates import classifier_weight, data_rates, tree_rates
+from cpest.rules.assessment.rates import data_rates, most_luck, tree_rates, unexplained_share
 from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.rules.estimation.noise import effective_counts
 from cpest.tables.data import read_data_table
@@ -49,7 +50,7 @@ def test_a_rows_own_label_does_not_move_its_score(monkeypatch):
     right = features.values[:, 0] > 0
     flipped = right ^ (np.arange(80) == 7)
     before, after = (
-        classifiers.predict(features, labels[None], np.arange(80)).scores[0] for labels in (right, flipped)
+        classifiers.predict(features, labels[None], np.arange(80), 0).scores[0] for labels in (right, flipped)
     )
     assert after[7] == pytest.approx(before[7], abs=1e-5)
     assert np.abs(after - before).max() > 0.05
@@ -78,13 +79,13 @@ def test_a_recombined_row_takes_whole_columns_from_another_row():
 
 
 def test_the_rate_from_data_follows_its_formula():
-    assert data_rates(9, 10, np.array([6, 10, 7.6, 19]), 200) == pytest.approx(129 / 210 + (0.41 - 0.6) * 10 / 20)
-    assert classifier_weight(np.array([0.05, 0.95])) == pytest.approx(3000 * 0.19**2)
-    assert (classifier_weight(np.array([0.0, 1.0])), classifier_weight(np.array([0.4, 0.6]))) == (10, 300)
+    assert data_rates(9, 10, 1, 0.6, luck=3) == pytest.approx(309 / 510)
+    assert unexplained_share(np.array([[0.05, 0.95], [0.4, 0.4]])) == pytest.approx([0.19, 1])
+    assert most_luck(2, 30, 1.0) == pytest.approx(0.65 * np.sqrt(2 * np.log(300**2)))
 
 
 def test_a_large_rule_keeps_what_luck_cannot_explain():
-    assert data_rates(360, 400, np.array([120, 400, 120, 400]), 200) == pytest.approx(0.9 - 3.5 * 0.0245, abs=1e-3)
+    assert data_rates(360, 400, 1, 0.3, luck=3.5) == pytest.approx(0.9 - 3.5 * 0.0245, abs=1e-3)
 
 
 def stump(left, right):
@@ -108,8 +109,8 @@ def test_a_clear_split_is_kept_and_a_weak_one_is_not():
 
 def test_noise_costs_winklers_share_of_the_weight():
     n, prior, noise = np.array([38.0]), np.array([0.5]), np.array([0.1])
-    clean = spread.DATA.beta(np.array([0.75]), n, prior, 0 * noise, 0 * noise)
-    a, b = spread.DATA.beta(np.array([0.7]), n, prior, noise, noise)
+    clean = beta_about(np.array([0.75]), 30, 0.02, prior, 0 * noise, 0 * noise)
+    a, b = beta_about(np.array([0.7]), 30, 0.02, prior, noise, noise)
     assert np.ravel(clean) == pytest.approx([22.5, 7.5])
     assert a / (a + b) == pytest.approx(0.75)
     assert (a + b) / 30 == pytest.approx(effective_counts(0.7 * n, n, noise, noise)[1] / n)
