@@ -35,6 +35,7 @@ LAYOUTS = {
     "lines": lines(",".join),
     "sorted, with spaces": lines(lambda basket: ", ".join(sorted(basket))),
     "semicolons and a header": lines(";".join, "items\n"),
+    "a title and a ruled line": lines(",".join, "Sales in May\n\nfirst,second\n-----,------\n"),
     "tabs, in capitals": lines("\t".join).upper().encode("utf-16"),
     "padded": WIDE.to_csv(index=False, header=False),
     "padded, with numbers": WIDE.add_prefix("item ").to_csv(),

@@ -2,7 +2,9 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from cpest.tables.source import LoadedSource, lines_of
 
 SAMPLED = 200_000  # From how many cells or characters the layout is told.
 BASKET_NAME = re.compile(r"tid|(?:trans|transaction|basket|order|invoice|receipt|bill|ticket|cart)(?:id|no|nr|num\w*)?")
-COMMENT = re.compile(r"# |@[A-Z]|sep=")
+NO_BASKET = re.compile(r"# |@[A-Z]|sep=|[-=_*,;|\s]*$")  # A comment, a ruled line or an empty one.
 WRAPPING = " \t'\"{}[]"
 
 Lines = list[list[str]]
@@ -79,7 +81,7 @@ def _lines(source: LoadedSource | DataTable, most: int | None = None) -> Lines:
         rows = source.to_frame()[: most and most // len(source.all_names) + 1].to_numpy(object)
         is_named = source.has_header and not source.all_names[0].isdecimal()
         return ([source.all_names] if is_named else []) + [list(map(as_text, row)) for row in rows]
-    lines = [line for line in lines_of(source.text[:most]) if line.strip() and not COMMENT.match(line)]
+    lines = [line for line in lines_of(source.text[:most]) if not NO_BASKET.match(line)]
     start = "".join(lines)[:SAMPLED]
     delimiter = max(",;\t|", key=start.count) if re.search("[,;\t|]", start) else " "
     if most and len(source.text) > most:
@@ -109,12 +111,14 @@ def _repeats_a_basket(lines: Lines) -> bool:
 
 
 def _by_line(lines: Lines, options: TableOptions) -> tuple[Lines, str, list[str]]:
-    first, *others = lines
-    seen = {item for cell in {cell for line in others for cell in line} for item in _listed_in(cell)}
-    has_header = not any(item in seen for cell in first for item in _listed_in(cell) if item)
-    if has_header if options.header is None else options.header:
-        return others, f"one on each line below the header {quoted(', '.join(first))}", []
-    return [first, *others], "one on each line", []
+    """Leave out a title and a header: the first lines, if no other line has any of their words."""
+    words = [{item for cell in line for item in _listed_in(cell) if item} for line in lines]
+    lines_with = Counter(chain.from_iterable(words))
+    start = next((place for place, line in enumerate(words) if any(lines_with[word] > 1 for word in line)), 0)
+    if options.header is not None:
+        start = max(start, 1) if options.header else 0
+    below = f" below the header {quoted(', '.join(chain(*lines[:start])))}" if start else ""
+    return lines[start:], f"one on each line{below}", []
 
 
 def _by_row(source: DataSource, options: TableOptions, items: dict[str, str]) -> tuple[Lines, str, list[str]]:

@@ -151,7 +151,7 @@ def _dot_leaf(row: int, label: str, faults: Faults) -> dict[str, object]:
 def _read_if_then(lines: list[str], options: ReadOptions) -> Reading:
     if any(" then response: " in line for line in lines):
         raise trees.refuse_regression("This text, with its responses,")
-    rules, faults = match_lines(lines, IF_THEN, r"(?i)^\W*if ", "a rule with its probability and its samples")
+    rules, faults = match_lines(lines, IF_THEN, r"(?i)^\W*if |based on ", "a rule with its probability and its samples")
     records: list[Record] = []
     for row, rule in rules.items():
         splits = [SPLIT.fullmatch(part) for part in rule[1].removeprefix("(").removesuffix(")").split(") and (")]
