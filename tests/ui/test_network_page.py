@@ -123,7 +123,7 @@ def test_each_network_keeps_its_own_question_and_data_file(files):
     app = ask(app, ["rain = a lot"], ["wet = True"])
     assert "lawn.bif: 3 variables, and 7 rows from lawn.csv" in said(app)
     settings = pages.listed_settings(files("cpest-network.html"))
-    assert settings["Data table"] == "lawn.csv"
+    assert settings["Data file"] == "lawn.csv"
     assert "Training rows" not in settings
 
     app = choose(app, "Network", "asia")

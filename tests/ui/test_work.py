@@ -166,7 +166,7 @@ def test_a_folded_panel_shows_what_is_not_at_its_default():
 def test_the_handout_lists_the_files_their_options_and_the_settings_used(downloads):
     at_work()
     listed = listed_settings(downloads["cpest-rules.html"]())
-    assert listed == {"Table": "a.csv", "Missing-value marks": "-99", "η: label noise": "0.2"}
+    assert listed == {"File": "a.csv", "Missing-value marks": "-99", "η: label noise": "0.2"}
 
 
 def test_a_widget_is_renewed_only_when_something_else_changes_its_value():

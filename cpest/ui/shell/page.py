@@ -185,7 +185,7 @@ class Page(Controls):
 
     def _listing(self, used: Collection[str]) -> list[tuple[str, str]]:
         """The files that were read, their options and the settings that were used, by their labels."""
-        listing = [(slot.label, self.saved[slot.name]) for slot in dict.fromkeys(self.files_read)]
+        listing = [(slot.replace("_", " ").capitalize(), self.saved[slot]) for slot in dict.fromkeys(self.files_read)]
         for name, about in dict(self.described).items():
             text = self.saved.get(name, about.default)
             is_option = name.partition(".")[0].endswith(FILE) and text != about.default

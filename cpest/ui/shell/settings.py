@@ -64,7 +64,7 @@ class Settings:
         self.saved: MutableMapping[str, str] = self.work.settings
         self.notes = self.work.notes
         self.new: set[str] = set()  # While a file is tried: its slot, unless a link was waiting for it.
-        self.files_read: list[Slot] = []
+        self.files_read: list[str] = []  # By slot.
         self.described: list[tuple[str, Description]] = []  # Each setting that this run has read, in order.
 
     def on(self, work: Work) -> Self:
@@ -92,7 +92,7 @@ class Settings:
             name = quoted(self.work.settings[slot.name])
             raise InputError(f"This link was made for {name}. Load it under “{slot.label}” to see its answer.", "data")
         if file:
-            self.files_read.append(slot)
+            self.files_read.append(slot.name)
         return file
 
     def put(self, name: str, text: str | None, default: str | None = None) -> None:
