@@ -67,9 +67,13 @@ class _Column:
     def has(self, cell: str) -> bool:
         return cell.casefold() in map(str.casefold, self.cells)
 
-    def finds_wordy(self, cell: str) -> bool:
-        """Whether a cell reads as a sentence, which the column's own do not."""
-        return len(cell.split()) > max(2, 2 * max((len(other.split()) for other in self.cells), default=0))
+    @cached_property
+    def most_words(self) -> int:
+        return max(map(_word_count, self.cells), default=0)
+
+
+def _word_count(cell: str) -> int:
+    return len(re.findall(r"[^\W\d]+", cell))
 
 
 def _row(grid: Grid, place: int) -> list[str]:
@@ -161,7 +165,12 @@ def _is_remark(row: Row, above: list[_Column], is_whole: bool, after_gap: bool) 
         return filled(row) <= 2 or not is_whole
     if len(above) == 1 or len(column.cells) < LEAST_TO_COMPARE or (filled(row) > 1 and is_whole):
         return False
-    return column.finds_wordy(cell) or (filled(row) == 1 and (after_gap or column.holds_values))
+    words = _word_count(cell)
+    if column.holds_values:
+        return words > 1 + column.most_words
+    if after_gap and filled(row) == 1:
+        return not is_whole or words > 1 + column.most_words
+    return words > max(3, 2 * column.most_words)
 
 
 def _is_total(row: Row, above: list[_Column], grid: Grid, end: int) -> bool:

@@ -120,6 +120,14 @@ def test_a_few_odd_rows_are_all_examples(text):
     assert read(text, header=True).size == text.count("\n")
 
 
+@pytest.mark.parametrize("form", [as_padded_csv, as_workbook, as_frame])
+@pytest.mark.parametrize(
+    "row", [["Hill", ""], ["", "fine silt"], ["", "", 30], ["", "", "30 to 40"], ["", "", "unknown"]]
+)
+def test_a_last_example_of_which_one_value_is_known_is_kept(row, form):
+    assert read(form([HEADER, *BODY, [""] * 5, row])).size == 25
+
+
 def test_a_last_row_that_is_cut_short_is_still_refused():
     assert "Row 26 has 2 cells" in refusal(read, as_csv([HEADER, *BODY, ["Farm 24", "cl"]]))
 
