@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,15 +35,17 @@ MOST = p.Parameter("most", "Most groups", 5, 1, 20, "The most rules in the list,
 MAX_LENGTH = p.MAX_LENGTH.but(default=3, high=6)
 
 POOL_ROWS = 8000
+SWAPPED_SHARE = 0.5
 MOST_CONDITIONS = 500
-BUDGETS = np.array([0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3])
+BUDGETS = np.array([0.04, 0.07, 0.1, 0.15, 0.2, 0.25])
 RARE = 0.03  # Below this base rate, smaller budgets count too.
 LEAST_EXAMPLES = 8
 COST_SHARE = 0.003  # A condition must add this share of the model's own gain,
-COST_ERRORS = 0.07  # and so many standard errors of the base rate.
+COST_ERRORS = 0.06  # and so many standard errors of the base rate.
 WORD_COST = 0.5  # Each further word in a set costs this share of a condition.
-MODEL_WEIGHT = 150.0  # The m of the m-estimate that draws a group's rate to its held-out chances.
+MODEL_WEIGHT = 100.0  # The m of the m-estimate that draws a group's rate to its held-out chances.
 WORTH, BORROWED = 0.8, 20.0  # A group of n examples is worth WORTH·(n + BORROWED) fresh ones.
+DISPUTED = 0.7  # This share of the distance between its rate and its estimate is a further standard error.
 
 Group = Sequence[Candidate]
 
@@ -176,6 +179,7 @@ def _pool(learnt: Learnt, seed: int) -> Ints:
     features, groups = from_attributes(attributes, rows), None if training.groups is None else training.groups[rows]
     blocks, rng = similar_blocks(features.values), np.random.default_rng(seed)
     mixed = recombine(features, blocks, rng, groups=groups, copies=POOL_ROWS // len(rows) - 1)
+    mixed = replace(mixed, swapped=rng.random(mixed.swapped.shape) < SWAPPED_SHARE)
     return np.hstack([sources, [rows[mixed.sources(place)].ravel() for place in range(len(attributes))]])
 
 
@@ -234,7 +238,9 @@ def _rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float,
     r, n, worth, rates = _rates(learnt, _members(learnt, groups))
     sizes = WORTH * (worth + BORROWED) if groups else worth + 1
     rates = np.clip(rates, LEAST_SHAPE / sizes, 1 - LEAST_SHAPE / sizes)
-    belief = Belief.of_size(isotonic_regression(rates, weights=n, increasing=False).x, sizes).without_noise(phi, psi)
+    rates = isotonic_regression(rates, weights=n, increasing=False).x
+    variances = Belief.of_size(rates, sizes).variance + (DISPUTED * (r / n - rates)) ** 2
+    belief = Belief.of_moments(rates, variances).without_noise(phi, psi)
     if (np.diff(belief.mean) > 0).any():  # Near what noise alone gives, a smaller group is corrected less.
         belief = Belief.of_size(isotonic_regression(belief.mean, weights=n, increasing=False).x, belief.a + belief.b)
 
