@@ -35,10 +35,11 @@ MOST = p.Parameter("most", "Most groups", 5, 1, 20, "The most rules in the list,
 MAX_LENGTH = p.MAX_LENGTH.but(default=3, high=6)
 
 POOL_ROWS = 8000
-SWAPPED_SHARE = 0.5
+SWAPPED_SHARE = 0.5  # Of its values, a copy of a row takes so many from a neighbour.
 MOST_CONDITIONS = 500
-BUDGETS = np.array([0.04, 0.07, 0.1, 0.15, 0.2, 0.25])
-RARE = 0.03  # Below this base rate, smaller budgets count too.
+BUDGETS = np.array([0.04, 0.07, 0.1, 0.15, 0.2, 0.25])  # Shares of the rows that a user might act on;
+RARE_BUDGETS = np.array([0.005, 0.01, 0.02, *BUDGETS[:-1]])  # and those for an outcome
+RARE = 0.03  # that is rarer than this.
 LEAST_EXAMPLES = 8
 COST_SHARE = 0.003  # A condition must add this share of the model's own gain,
 COST_ERRORS = 0.06  # and so many standard errors of the base rate.
@@ -125,44 +126,39 @@ def find_rules(
 
 def _search(learnt: Learnt, most: int, max_length: int, seed: int, progress: Progress) -> list[Group]:
     """Search on the model's chances, which are far less noisy than the outcomes."""
-    training = learnt.training
-    sources = _pool(learnt, seed)
-    columns = training.encoding.columns
-    codes = [column.attribute.codes[rows] for column, rows in zip(columns, sources, strict=True)]
-    levels = np.column_stack([column.levels[own] for column, own in zip(columns, codes, strict=True)])
-    chances = expit(learnt.model.log_odds(levels))
-    values = chances - chances.mean()
-
-    parser, is_rare = Parser(Terms(training.data), allow_absent=False), training.base_rate < RARE
-    conditions: list[Candidate] = []
-    holds = []
-    for place in np.argsort(-_relevance(levels, values), kind="stable"):
-        column, own = columns[place], codes[place]
-        risks = ratio(*(np.bincount(own, weights, len(column.sizes)) for weights in (values, None)))
-        if len(conditions) < MOST_CONDITIONS:
-            added = candidates(column, risks, is_rare, parser)
-            conditions += added
-            holds += [candidate.condition.accepts(column.attribute)[own] for candidate in added]
+    training, rate = learnt.training, learnt.training.base_rate
+    conditions, holds, values = _search_space(learnt, seed)
     if not conditions:
         return []
+    least = LEAST_EXAMPLES / learnt.examples
+    budgets = np.maximum(RARE_BUDGETS if rate < RARE else BUDGETS, min(least, 0.5))
+    own_gain = gain(budgets, np.full(len(values), 1 / len(values)), np.sort(values)[::-1] / len(values))
+    cost = COST_SHARE * own_gain + COST_ERRORS * np.sqrt(rate * (1 - rate) / learnt.examples)
+    costs = cost * np.array([1 + WORD_COST * max(len(condition.words) - 1, 0) for _, condition in conditions])
+    places = np.array([training.data.names.index(condition.column) for _, condition in conditions])
+    kinds = 2 * places + [np.isfinite(condition.high) for _, condition in conditions]  # An upper bound reads last.
+    search = Search(holds, values, budgets, max_length, max(least, budgets[0] / 2), costs, kinds)
+    return [[conditions[at] for at in sorted(rule, key=kinds.item)] for rule in search.best_list(most, progress)]
 
-    total, rate = learnt.examples, training.base_rate
-    shares = np.append([0.005, 0.01, 0.02], BUDGETS[:-1]) if is_rare else BUDGETS
-    shares = np.maximum(shares, min(LEAST_EXAMPLES / total, 0.5))
-    own_gain = gain(shares, np.full(len(values), 1 / len(values)), np.sort(values)[::-1] / len(values))
-    cost = COST_SHARE * own_gain + COST_ERRORS * np.sqrt(rate * (1 - rate) / total)
-    costs = cost * np.array([1 + WORD_COST * max(len(each.condition.words) - 1, 0) for each in conditions])
-    kinds = pd.factorize(np.array([f"{each.condition.low > -np.inf} {each.condition.column}" for each in conditions]))[
-        0
-    ]
-    search = Search(
-        np.array(holds), values, shares, max_length, max(LEAST_EXAMPLES / total, shares[0] / 2), costs, kinds
-    )
 
-    def reading_order(candidate: Candidate) -> tuple[int, float]:
-        return training.data.names.index(candidate.condition.column), -candidate.condition.low
-
-    return [sorted((conditions[at] for at in rule), key=reading_order) for rule in search.best_list(most, progress)]
+def _search_space(learnt: Learnt, seed: int) -> tuple[list[Candidate], Bools, Floats]:
+    """The conditions of the most relevant columns, the pool's rows that meet each, and those rows' centred chances."""
+    training, columns = learnt.training, learnt.training.encoding.columns
+    codes = [column.attribute.codes[rows] for column, rows in zip(columns, _pool(learnt, seed), strict=True)]
+    levels = np.column_stack([column.levels[own] for column, own in zip(columns, codes, strict=True)])
+    values = expit(learnt.model.log_odds(levels))
+    values -= values.mean()
+    parser = Parser(Terms(training.data), allow_absent=False)
+    conditions, holds = list[Candidate](), []
+    for place in np.argsort(-_relevance(levels, values), kind="stable"):
+        if len(conditions) >= MOST_CONDITIONS:
+            break
+        column, own = columns[place], codes[place]
+        risks = ratio(*(np.bincount(own, weights, len(column.sizes)) for weights in (values, None)))
+        added = candidates(column, risks, training.base_rate < RARE, parser)
+        conditions += added
+        holds += [condition.accepts(column.attribute)[own] for _, condition in added]
+    return conditions, np.array(holds), values
 
 
 def _pool(learnt: Learnt, seed: int) -> Ints:

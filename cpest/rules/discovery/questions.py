@@ -300,7 +300,7 @@ def ask(
         The outcome, such as "left = yes" or "wage > 20".
     given
         A text of conditions, a {column: value}, a list of either, or a table of rows. A value may also be a
-        comparison, such as "> 30" or "30 to 40". A missing value is left unknown.
+        list of values, or a comparison such as "> 30" or "30 to 40". A missing value is left unknown.
     noise
         η, or (φ, ψ): how often the recorded outcome is wrong.
     leave_out
