@@ -19,6 +19,19 @@ def test_the_library_loads_no_dashboard_and_no_slow_module():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+def test_submodules_load_on_first_use():
+    code = (
+        "import sys, cpest; print('plotly' in sys.modules, hasattr(cpest, 'nothing'), "
+        "cpest.networks.fit.__name__, cpest.plot.posterior.__name__)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
+        "False",
+        "False",
+        "fit",
+        "posterior",
+    ]
+
+
 def test_the_wheel_holds_the_dashboard_and_the_data(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     names = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())

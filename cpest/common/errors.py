@@ -10,6 +10,7 @@ Remedy = Literal[
     "data",
     "decimal",
     "target",
+    "outcome",
     "prior",
     "header",
     "encoding",

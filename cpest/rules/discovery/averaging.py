@@ -86,7 +86,7 @@ class Averager:
 
     def average(self, parts: Iterable[Edited]) -> Averages:
         """Ask the model about all the rows, in few calls, and sum up each case."""
-        results = []
+        results: list[Floats] = []
         for batch in _batches(parts):
             levels = [np.concatenate(part.levels) for part in batch]
             log_odds = self.model.log_odds(np.concatenate(levels))

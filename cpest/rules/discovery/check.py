@@ -1,6 +1,7 @@
 """`check_rules`: what rules promised, against what new rows delivered."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -95,7 +96,8 @@ def check_rules(
     level = FALSE_ALARMS * (1 - POOLED_SHARE) / len(n)
     verdicts = _verdicts(promised, ratio(r, n), np.array([*map(examples, members)]), level, is_rest)
     flagged = [rows[:0] if rest else rows for rows, rest in zip(fired, is_rest, strict=True)]
-    pooled = _pooled_verdict(promised, *_counts(outcomes, flagged), examples(np.concatenate(flagged)))
+    flagged_r, flagged_n = _counts(outcomes, flagged)
+    pooled = _pooled_verdict(promised, flagged_r, flagged_n, examples(np.concatenate(flagged)))
 
     table = promises.table.assign(test_r=r, test_n=n, verdict=verdicts)
     verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(r, n))
@@ -104,9 +106,9 @@ def check_rules(
     return table
 
 
-def _counts(outcomes: list[Outcome], members: list[Ints]) -> Floats:
+def _counts(outcomes: list[Outcome], members: Sequence[Ints]) -> list[Floats]:
     """r and n for each rule."""
-    return np.array([outcome.count(rows) for outcome, rows in zip(outcomes, members, strict=True)]).T
+    return list(np.array([outcome.count(rows) for outcome, rows in zip(outcomes, members, strict=True)]).T)
 
 
 def _outcomes(promises: Promises, target: str | None) -> tuple[list[Outcome], list[str]]:

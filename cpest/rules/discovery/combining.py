@@ -30,7 +30,7 @@ def count_matches(learnt: Learnt, rows: Ints) -> tuple[float, float, float, floa
     """The fields of `Matches` for one question."""
     outcome = learnt.training.outcome
     r, n = outcome.count(rows)
-    return r, n, learnt.worth(rows), outcome.weights[rows] @ learnt.chances[rows] / (n or 1)
+    return r, n, learnt.worth(rows), float(outcome.weights[rows] @ learnt.chances[rows]) / (n or 1)
 
 
 def combine(model: Averages, matches: Matches) -> Belief:

@@ -70,7 +70,7 @@ def encode(attribute: Attribute, weights: Floats) -> Column:
         borders, count = np.empty(0), min(attribute.value_count, MOST_WORDS + 1)
         levels = np.minimum(np.argsort(commonest_first), MOST_WORDS)
     levels = np.where(attribute.missing, count, levels).astype(np.uint8)
-    shares = np.bincount(levels, sizes, count + 1)
+    shares = np.bincount(levels, sizes, count + 1).astype(float)
 
     if count == 2:
         splits = basis = np.array([[0], [1], [shares[1]]])

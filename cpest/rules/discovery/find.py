@@ -274,7 +274,7 @@ def _seen_values(data: DataTable, columns: Iterable[str]) -> str:
     seen = {}
     for attribute in (data[name] for name in columns):
         if attribute.numeric:
-            seen[attribute.name] = [attribute.show(end(attribute.numbers)) for end in (np.nanmin, np.nanmax)]
+            seen[attribute.name] = [attribute.show(float(end(attribute.numbers))) for end in (np.nanmin, np.nanmax)]
         else:
             seen[attribute.name] = sorted(attribute.values[~attribute.missing])
     return json.dumps(seen, ensure_ascii=False)

@@ -172,7 +172,7 @@ class CaseReader:
 def _beyond_notes(column: Column, numbers: Floats, edges: bool) -> list[str]:
     """Say so if numbers lie outside those that the table has. With `edges`, its ends count as outside."""
     attribute = column.attribute
-    low, high = np.nanmin(attribute.numbers), np.nanmax(attribute.numbers)
+    low, high = float(np.nanmin(attribute.numbers)), float(np.nanmax(attribute.numbers))
     outside = (numbers <= low) | (numbers >= high) if edges else (numbers < low) | (numbers > high)
     if not outside.any():
         return []

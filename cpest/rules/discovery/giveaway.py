@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cpest.common.arrays import Floats, ratio
+from cpest.common.arrays import ratio
 from cpest.common.errors import quoted
 from cpest.common.notes import Note
 from cpest.rules.discovery.encoding import Column
@@ -48,7 +48,7 @@ def _gives_away(column: Column, outcome: Outcome) -> bool:
     return bool((explained >= EXPLAINED).any() or is_pure.any())
 
 
-def _numeric_parts(sizes: Floats) -> Floats:
+def _numeric_parts(sizes: np.ndarray) -> np.ndarray:
     """The sums below and above each border, without and with the missing values."""
     below = np.append(0, np.cumsum(sizes[:-1]))
     sides = np.append(below, below[-1] - below)

@@ -1,5 +1,6 @@
 """The outcome that matters, and the rows in which it is known."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -49,7 +50,7 @@ class Outcome:
 
     def count(self, rows: Ints) -> tuple[float, float]:
         """r and n in some rows."""
-        return self.weights[rows] @ self.right[rows], self.weights[rows].sum()
+        return float(self.weights[rows] @ self.right[rows]), float(self.weights[rows].sum())
 
 
 def read_outcome(parser: Parser, target: str) -> Outcome:
@@ -57,7 +58,8 @@ def read_outcome(parser: Parser, target: str) -> Outcome:
     data, text = parser.terms.data, str(target).strip()
     column = parser.terms.find(text)
     if column and not parser.terms.values[column].is_flag:
-        raise InputError(_which_outcome(data, column), "target")
+        examples = likely_outcomes(data, [column]) or [f"{column} = …"]
+        raise InputError(f"Say which outcome matters, as in {listed(examples)}.", "target")
     try:
         conditions = parser.conjunction(text, strict=True)
     except InputError as error:
@@ -70,10 +72,10 @@ def read_outcome(parser: Parser, target: str) -> Outcome:
     return outcome_of(data, text, conditions)
 
 
-def likely_outcomes(data: DataTable) -> list[str]:
+def likely_outcomes(data: DataTable, columns: Sequence[str] = ()) -> list[str]:
     """Targets that a user might mean: of two-valued columns first, of later columns first, and rarer values first."""
     parser, attributes = Parser(Terms(data), allow_absent=False), []
-    for name in reversed(data.names):
+    for name in reversed(columns or data.names):
         with suppress(InputError):
             if data[name].value_count > 1 and not (data[name].is_identifier or data[name].doubt):
                 attributes.append(data[name])
@@ -110,12 +112,3 @@ def meets(data: DataTable, conditions: tuple[Condition, ...]) -> Bools:
 
 def _is_about_missing(condition: Condition) -> bool:
     return condition.missing or not (condition.words or condition.numbers or condition.is_range)
-
-
-def _which_outcome(data: DataTable, column: str) -> str:
-    attribute = data[column]
-    if attribute.numeric:
-        middle = np.nanquantile(attribute.numbers[attribute.codes], 0.5, method="lower")
-        return f"Say which outcome matters, as in {quoted(f'{column} > {attribute.show(middle)}')}."
-    words = attribute.values[~attribute.missing]
-    return f"Say which outcome matters, as in {quoted(f'{column} = {words[0]}')}: the column has {listed(words)}."

@@ -11,6 +11,7 @@ import pandas as pd
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints, Progress, distinct, no_progress
+from cpest.common.errors import quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.discovery.averaging import BATCH_ROWS, Averager, Averages, Edited
 from cpest.rules.discovery.belief import Belief, noise_rates
@@ -24,6 +25,7 @@ from cpest.tables.data import DataSource, DataTable, read_data_table
 Question: TypeAlias = str | Mapping[str, Any]
 Given: TypeAlias = Question | Sequence[Question] | DataSource
 
+MOST_UNKNOWN = 30  # Only so many columns, those with the strongest effects, are tried as the next thing to learn.
 MOST_OUTLOOKS = 6  # How many values of an unknown column are tried.
 RANGE_ENDS = (0.1, 0.35, 0.65, 0.9)  # An unknown number is tried in the ranges between these quantiles.
 
@@ -42,7 +44,7 @@ class Explanation:
         Each `finding`, and the `estimate` without it.
     unknown : DataFrame
         For each `column` that is not known, the `lowest` and `highest` answer that learning it could give, and the
-        `expected_change`. The largest change comes first.
+        `expected_change`. The largest change comes first. Of a wide table, the 30 strongest columns are tried.
     notes : list of str
         On this question. Those on the table are in `Questions.notes`.
     """
@@ -65,8 +67,8 @@ class Known:
     """A finding, laid over the table."""
 
     rows: Bools  # Those that pass.
-    place: int | None  # Its column's place in the model, if the model can use it,
-    shares: Floats | None  # and how the rows that pass are spread over that column's levels.
+    # Its column's place in the model, and how those rows are spread over its levels; None if the model cannot use it.
+    in_model: tuple[int, Floats] | None
 
 
 class Questions:
@@ -109,7 +111,8 @@ class Questions:
         self._columns = training.encoding.columns
         self.data, self.target, self.base_rate = training.data, training.outcome.text, training.base_rate
         self.columns, self.notes = [column.name for column in self._columns], self._learnt.notes(*self._noise)
-        self._outlooks = {column.name: self._outlooks_of(column) for column in self._columns}
+        strongest = np.argsort(-self._averager.strengths, kind="stable")[:MOST_UNKNOWN].tolist()
+        self._outlooks = {self.columns[place]: self._outlooks_of(self._columns[place]) for place in strongest}
         progress(1)
 
     def ask(self, given: Given, *, t: float = p.T.default, progress: Progress = no_progress) -> pd.DataFrame:
@@ -118,12 +121,12 @@ class Questions:
         if isinstance(given, np.ndarray) or (isinstance(given, pd.Series) and given.index.dtype.kind == "i"):
             given = list(given)
         if isinstance(given, Mapping | pd.Series) or (isinstance(given, str) and not _is_table(given)):
-            given = [given]  # type: ignore[list-item]
+            given = [given]
         if isinstance(given, list | tuple):
             cases = [self._reader.read(question, notes) for question in given]
             averages, matches = self._evidence([list(self._lay_out(case, notes).values()) for case in cases])
         else:
-            averages, matches = self._row_evidence(given, notes, progress)  # type: ignore[arg-type]
+            averages, matches = self._row_evidence(given, notes, progress)
         belief = combine(averages, matches).without_noise(*self._noise)
         index = given.index if isinstance(given, pd.DataFrame) and len(given) == len(matches.n) else None
         answers = pd.DataFrame({**belief.summary(t), "r": matches.r, "n": matches.n}, index)
@@ -136,7 +139,7 @@ class Questions:
         case = self._reader.read(given, notes)
         known = list(self._lay_out(case, notes).values())
         without = [known[:place] + known[place + 1 :] for place in range(len(known))]
-        outlooks = [(name, outlook) for name in self.columns if name not in case for outlook in self._outlooks[name]]
+        outlooks = [(name, outlook) for name, each in self._outlooks.items() if name not in case for outlook in each]
         averages, matches = self._evidence([known, *without, *([*known, outlook] for _, outlook in outlooks)])
         belief = combine(averages, matches).without_noise(*self._noise)
         first = Belief(belief.a[:1], belief.b[:1])
@@ -172,10 +175,10 @@ class Questions:
             if name in self.columns:
                 place = self.columns.index(name)
                 shares = self._reader.level_shares(self._columns[place], finding, notes)
-                known[name] = Known(rows, None if shares is None else place, shares)
+                known[name] = Known(rows, None if shares is None else (place, shares))
             else:
-                notes.append(f"The model does not use {name!r}, so only the matching rows speak for it.")
-                known[name] = Known(rows, None, None)
+                notes.append(f"The model does not use {quoted(name)}, so only the matching rows speak for it.")
+                known[name] = Known(rows, None)
         return known
 
     def _outlooks_of(self, column: Column) -> list[Known]:
@@ -199,9 +202,9 @@ class Questions:
 
     def _edit(self, case: list[Known]) -> Edited:
         """Make typical rows meet a case. A row that fails a finding takes a value from those that pass."""
-        usable = [(known.place, known.shares) for known in case if known.shares is not None]
+        usable = [known.in_model for known in case if known.in_model]
         is_known = np.isin(np.arange(len(self._columns)), [place for place, _ in usable])
-        drawn = self._averager.draw(is_known, sum(np.count_nonzero(shares) > 1 for _, shares in usable))
+        drawn = self._averager.draw(is_known, sum(int(np.count_nonzero(shares) > 1) for _, shares in usable))
         levels = self._averager.levels[drawn]
         for place, shares in usable:
             failing = np.flatnonzero(shares[levels[:, place]] == 0)
@@ -240,7 +243,7 @@ class Questions:
 
     def _match_rows(self, codes: Ints) -> Floats:
         """Count the training rows that are the same as each of some rows, which all know the same columns."""
-        known = np.flatnonzero(codes[0] != UNKNOWN)
+        known = np.flatnonzero(codes[0] != UNKNOWN).tolist()
         candidates = np.flatnonzero(self._learnt.training.outcome.weights)
         for place in sorted(known, key=lambda place: -len(self._columns[place].levels)):
             candidates = candidates[np.isin(self._columns[place].row_codes[candidates], codes[:, place])]

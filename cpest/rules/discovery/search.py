@@ -117,7 +117,8 @@ class Search:
         holds = [self._by_row[rows].astype(np.float32) for rows in parts]
         rest = ratio(sums[place:].sum(), sizes[place:].sum())
 
-        best, best_score = (), -np.inf
+        best: Rule = ()
+        best_score = -np.inf
         beam: list[Rule] = [()]
         for length in range(1, self.max_length + 1):
             covers = np.array([self._cover(rule) for rule in beam], np.float32) / len(self.values)

@@ -173,7 +173,7 @@ def _learning_sample(outcome: Outcome, most: int, seed: int) -> Ints:
     if outcome.total <= most:
         return np.repeat(np.arange(len(outcome.weights)), outcome.weights.astype(int))
     rare = outcome.right if 2 * outcome.class_total < outcome.total else ~outcome.right
-    rare_size = int(min(outcome.weights @ rare, most // 2))
+    rare_size = min(int(outcome.weights @ rare), most // 2)
     parts = (rare, rare_size), (~rare, most - rare_size)
     return np.concatenate([_sample(outcome.weights * part, size, seed) for part, size in parts])
 
