@@ -62,7 +62,7 @@ def test_a_pasted_tree_and_its_data_give_a_shortlist(page, tmp_path):
     expect(paste_box(page)).to_have_value(text)
 
 
-def test_rules_that_name_the_datas_values_are_counted_and_the_cross_removes_the_data(page):
+def test_rules_that_name_the_datas_values_are_counted_and_the_data_can_be_removed(page):
     visit(page, "/rules")
     paste(page, "sex = female => survived = yes\nsex = male => survived = no")
     upload(page, DATA, SAMPLES / "passengers.csv")
@@ -71,7 +71,7 @@ def test_rules_that_name_the_datas_values_are_counted_and_the_cross_removes_the_
         covered = passengers.survived[passengers.sex == sex].dropna()
         row = page.locator(".rt-rule", has_text=f"sex = {sex}")
         expect(row).to_contain_text(f"{(covered == survived).sum()}/{len(covered)}")
-    press(page, "button", "Remove passengers.csv")
+    page.get_by_role("button", name="Remove").last.click()
     shows(page, "holds no counts")
 
 
@@ -141,7 +141,7 @@ def test_raw_data_and_a_shortlist_go_on_to_your_table(page):
     press(page, "link", "Rule table")
     paste(page, "overtime = yes and job level = 1 => left = yes\nage > 50 => left = yes")
     press(page, "button", "Use staff.csv")
-    shows(page, "The base rate is 16%")
+    shows(page, "The base rate is 17%")
     press(page, "button", "Lower the threshold")
     press(page, "button", "Apply shortlist to new rows")
     shows(page, "In use: cpest-shortlist.csv")

@@ -1,6 +1,6 @@
 """One rule with its assumptions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from cpest.common import parameters as p
@@ -58,6 +58,6 @@ class Scenario:
 
     def estimate(self, **changes: Any) -> Estimate:
         """Estimate the rule's probability, with some fields changed. A change may be an array."""
-        arguments = vars(self) | changes
+        arguments = asdict(self) | changes
         noise = arguments.pop("phi"), arguments.pop("psi")
         return estimate(noise=noise, **arguments)

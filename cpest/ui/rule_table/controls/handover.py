@@ -9,13 +9,13 @@ from cpest.ui.common.table_slots import SAVED_LIST, TABLE
 from cpest.ui.rule_table import exports
 from cpest.ui.rule_table.controls.source import RULES
 from cpest.ui.rule_table.listing import Listing
-from cpest.ui.shell import draw, uploads
+from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import Notice
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
 from cpest.ui.shell.session import remember, widget_changed
 from cpest.ui.shell.site import PAGES
-from cpest.ui.shell.work import Slot
+from cpest.ui.shell.work import Candidate, Slot
 
 PAGE = "table"
 LEAST_ROWS = 20  # A shorter table is likelier to be rules whose columns have other names.
@@ -51,6 +51,6 @@ def apply_button(listing: Listing) -> None:
 
 def _open(slot: Slot, file: File, view: str | None) -> None:
     table = Controls(PAGE)
-    uploads.propose(table, slot, file)
+    table.work.candidates[slot.name] = Candidate(file)
     table.put("view", view)
     st.switch_page(PAGES[PAGE].script)
