@@ -112,6 +112,13 @@ def test_a_refused_upload_leaves_the_good_file_which_other_pages_offer(page, fil
     shows(page, "In use: table.csv")
 
 
+def test_on_a_phone_a_refusal_comes_into_view(page, files):
+    page.set_viewport_size({"width": 390, "height": 500})
+    visit(page, LAB)
+    upload(page, "Data table", files["table", "bad"])
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+
+
 def test_winklers_model_is_off_while_its_control_is_hidden(page):
     visit(page, "/lab?size=100&assess=0&noise=0&noise_model=winkler")
     expect(page.get_by_text("Noise model")).to_have_count(0)

@@ -176,3 +176,11 @@ def test_a_widget_is_renewed_only_when_something_else_changes_its_value():
     app = change(app.selectbox, "Example", "b")
     assert app.number_input[0].key != noise
     assert app.number_input[1].key == t
+
+
+def test_an_address_that_is_a_step_behind_undoes_nothing_but_a_new_one_is_followed():
+    app = ran(start(noise="0.1").number_input[0].set_value(0.2))
+    app.query_params["noise"] = "0.1"
+    assert address(ran(app)) == {"noise": "0.2"}
+    app.query_params["noise"] = "0.3"
+    assert ran(app).number_input[0].value == 0.3

@@ -8,7 +8,6 @@ import streamlit as st
 from cpest.ui.live import modules
 from cpest.ui.live.routes import assets_address
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import widget_changed
 
 
 def live_component(page: Page, entry: str, spec: Mapping[str, Any]) -> None:
@@ -28,7 +27,6 @@ def live_component(page: Page, entry: str, spec: Mapping[str, Any]) -> None:
 
     def released() -> None:
         if release := st.session_state[key].get("release"):
-            widget_changed()
             st.session_state[serial_key] = release["serial"]
             page.saved.clear()
             page.saved.update({name: str(text) for name, text in release["settings"].items()})

@@ -9,7 +9,7 @@ from cpest.ui.marks.hand_in import MOST_BYTES
 from cpest.ui.marks.slides import pictures_file, slides_of
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import Notice, Text, small
-from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.session import remember
 
 INTRODUCTION = (
     "Students save their work under “My answers”. Drop all their files here, for a gradebook and for a picture of "
@@ -47,7 +47,6 @@ def _uploaded() -> list[tuple[str, bytes]]:
     key = f"hand-ins:{uploads}"
 
     def keep() -> None:
-        widget_changed()
         files.extend((file.name, file.getvalue()[: MOST_BYTES + 1]) for file in st.session_state[key])
         st.session_state["hand-in uploads"] += 1
 

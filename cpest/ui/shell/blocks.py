@@ -86,8 +86,8 @@ class Table:
     def html(self) -> str:
         head = "".join(self._cell("th", column, column) for column in self.frame)
         body = ""
-        for key, row in zip(self.frame.index, self.frame.to_dict("records"), strict=True):
-            cells = "".join(self._cell("td", column, value, key) for column, value in row.items())
+        for key, row in zip(self.frame.index, self.frame.to_numpy(object), strict=True):
+            cells = "".join(self._cell("td", column, value, key) for column, value in zip(self.frame, row, strict=True))
             body += f"<tr>{cells}</tr>"
         table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
         return f'<div class="cp-table" tabindex="0">{table}</div>'

@@ -13,7 +13,6 @@ from cpest.common.errors import InputError, listed, plain
 from cpest.common.parameters import Parameter
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import Text, literal
-from cpest.ui.shell.session import widget_changed
 from cpest.ui.shell.settings import Options, Settings
 from cpest.ui.shell.work import Description
 
@@ -39,7 +38,6 @@ class Controls(Settings):
         key = f"{widget}:{version}"
 
         def changed() -> None:
-            widget_changed()
             reported, shown[widget] = st.session_state[key], (version, _CHANGED)
             try:
                 write(reported)
@@ -204,9 +202,7 @@ class Controls(Settings):
         label, start, widget = self._title(title, known), len(self.described), f"{key}:{openings}"
         if lazy:  # Its label is part of such a widget's identity.
             st.session_state[widget] = st.session_state.get(widget, openings > 0)
-        panel = st.expander(
-            label, openings > 0 and not lazy, key=widget, on_change=widget_changed if lazy else "ignore"
-        )
+        panel = st.expander(label, openings > 0 and not lazy, key=widget, on_change="rerun" if lazy else "ignore")
         with panel:
             yield bool(panel.open) or not lazy
         inside = {name.removeprefix(self.prefix): about for name, about in self.described[start:]}

@@ -1,5 +1,6 @@
 """What every page has: a title, settings that stand in its address, examples, messages, and a handout."""
 
+from collections import deque
 from collections.abc import Callable, Collection
 from pathlib import Path
 from types import TracebackType
@@ -8,6 +9,7 @@ from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from cpest.common.errors import InputError
 from cpest.tables.export import to_csv, to_xlsx
@@ -24,6 +26,10 @@ from cpest.ui.shell.worker import JobError
 HERE = Path(__file__).parent
 STYLE = f"<style>{blocks.STYLE}{(HERE / 'page.css').read_text('utf-8')}</style>"
 SCRIPT = f'<script type="module">{(HERE / "history.js").read_text("utf-8")}</script>'
+# On a phone, a new warning may be a screen away from the control that caused it.
+REVEAL = """<script>if (matchMedia("(max-width: 640px)").matches)
+document.querySelector(".cp-message :is(.cp-warning, .cp-error)")?.scrollIntoView({ block: "center" });</script>"""
+MOST_ADDRESSES = 100  # The browser is never further behind than this.
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -45,22 +51,28 @@ class Page(Controls):
     def _follow_address(self) -> None:
         """Take the settings from the address, if a link or the Back button set it.
 
-        A page that is opened without settings keeps those that it had.
+        A page that is opened without settings keeps those that it had. A quick click comes with an address that the
+        page has already moved on from, and only the Back button may return to such a one.
         """
-        address = st.query_params.to_dict()
-        last_page, last_address = st.session_state.get("address", (None, None))
-        by_widget = st.session_state.pop("widget changed", False)
+        address, context = st.query_params.to_dict(), get_script_run_ctx()
+        last_page, recent = st.session_state.get("addresses", (None, []))
         if last_page != self.scope:
-            by_address = bool(address)
+            is_followed = bool(address)
+        elif context and context.is_history_navigation:
+            is_followed = address != recent[-1]
         else:
-            by_address = address != last_address and not by_widget
-        if by_address:
+            is_followed = address not in recent
+        if is_followed:
             self.work.follow(address)
             self.work.is_side_known = False
             self.work.candidates.clear()
+        if is_followed or last_page != self.scope:
+            st.session_state["addresses"] = self.scope, deque([address], MOST_ADDRESSES)
 
     def _write_address(self) -> None:
-        st.session_state["address"] = self.scope, dict(self.saved)
+        _, recent = st.session_state["addresses"]
+        if recent[-1] != self.saved:
+            recent.append(dict(self.saved))
         if st.query_params.to_dict() != self.saved:
             st.query_params.from_dict(self.work.settings)
 
@@ -124,9 +136,11 @@ class Page(Controls):
         if error is not None and not isinstance(error, InputError | JobError):
             return False
         stop_running_job()  # The page is whole, so it no longer waits for one.
-        messages = self._notices(error)
+        messages = "".join(message.html() for message in self._notices(error))
         if messages:
-            self._messages.html(f'<div class="cp-message">{"".join(message.html() for message in messages)}</div>')
+            script = REVEAL if messages != st.session_state.get("messages") else ""
+            self._messages.html(f'<div class="cp-message">{messages}</div>{script}', unsafe_allow_javascript=True)
+        st.session_state["messages"] = messages
         self._write_address()
         self.notes.clear()
         return True

@@ -15,7 +15,7 @@ from cpest.ui.shell.blocks import Notice, literal, small
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import read_once, remember, widget_changed
+from cpest.ui.shell.session import read_once, remember
 from cpest.ui.shell.settings import named
 from cpest.ui.shell.work import Slot
 
@@ -232,7 +232,6 @@ def offers(page: Page, notes: Iterable[str], slot: Slot) -> None:
             wanted[name, ", ".join([*comma_separated(form.saved.get(name)), value])] = f"Read “{value}” as missing"
 
     def take(name: str, value: str) -> None:
-        widget_changed()
         form.put(name, value)
 
     wanted = {option: label for option, label in wanted.items() if form.saved.get(option[0]) != option[1]}

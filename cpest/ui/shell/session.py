@@ -62,8 +62,3 @@ def read_once(file: File, options: Hashable, read: Callable[[], Result]) -> Resu
     if isinstance(reading, InputError):
         raise copy.copy(reading)
     return cast(Result, reading)
-
-
-def widget_changed() -> None:
-    """Call this in a widget's callback. The address that comes with that run may be a step behind, and is ignored."""
-    st.session_state["widget changed"] = True

@@ -13,7 +13,6 @@ from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import Text, literal
 from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import widget_changed
 from cpest.ui.shell.work import FILE, OWN, Candidate, Slot, under, works
 
 NewFiles = dict[Slot, Candidate]
@@ -49,7 +48,6 @@ def uploader(page: Page, slot: Slot) -> None:
 
 def propose(page: Page, slot: Slot, file: File, options: dict[str, str] | None = None) -> None:
     """Have a file tried in a slot. Call this in a widget's callback."""
-    widget_changed()
     page.work.candidates.pop(slot.name, None)  # The newest stands last.
     page.work.candidates[slot.name] = Candidate(file, options)
 
@@ -62,13 +60,9 @@ def _release(file_id: str) -> None:
 
 
 def _line(page: Page, slot: Slot, text: str, label: str, act: Callable[[], object]) -> None:
-    def clicked() -> None:
-        widget_changed()
-        act()
-
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         draw.blocks([Text(text, "file")])
-        st.button(label, key=page.key(label, slot.name), on_click=clicked, type="tertiary")
+        st.button(label, key=page.key(label, slot.name), on_click=act, type="tertiary")
 
 
 def _remove(page: Page, slot: Slot) -> None:

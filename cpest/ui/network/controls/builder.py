@@ -26,7 +26,7 @@ from cpest.ui.network.question import item_of
 from cpest.ui.shell import draw, jobs, reading
 from cpest.ui.shell.blocks import Heading, Notice, call, small
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.session import remember
 from cpest.ui.shell.settings import named
 from cpest.ui.shell.work import FILE, Slot
 
@@ -182,7 +182,7 @@ class Builder:
             if set(columns.cuts) - set(self.recipe.cuts):
                 self.page.number(BINS, width=140)
             first = next(iter(columns.cuts), numeric[0])
-            name = st.selectbox("Column to cut", numeric, numeric.index(first), on_change=widget_changed, width=240)
+            name = st.selectbox("Column to cut", numeric, numeric.index(first), width=240)
             setting = CUTS + name
 
             def write(text: str) -> None:
@@ -218,7 +218,6 @@ class Builder:
 
     def _use(self, edges: str, outcome: str, state: str) -> None:
         """Take a suggested graph, and go to the answer. The question stays as it is."""
-        widget_changed()
         self.page.put("edges", edges)
         self.page.put("view", None)
         st.session_state["graphs used"] = st.session_state.get("graphs used", 0) + 1

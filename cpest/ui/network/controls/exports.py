@@ -12,7 +12,7 @@ from cpest.ui.network.graph.drawing import Drawing
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.shell.blocks import Blocks, Heading, small
 from cpest.ui.shell.page import Page, downloads
-from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.session import remember
 
 
 def download_buttons(
@@ -34,7 +34,6 @@ def _network_button(background: Background, loaded: Loaded, options: dict[str, A
         wanted: list[bool] = remember("network wanted", key, list)
 
         def want() -> None:
-            widget_changed()
             wanted.append(True)
 
         fitted = background.result("fitted network", key, fit, "Fitting…" if wanted else "")

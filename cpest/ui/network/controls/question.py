@@ -18,7 +18,7 @@ from cpest.ui.network.question import Asked, Assignment, asked_by, by_variable, 
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.session import remember
 from cpest.ui.shell.settings import named, parse_items
 from cpest.ui.shell.work import FILE
 
@@ -133,7 +133,6 @@ class QuestionForm:
         key = "network graph"
 
         def picked() -> None:
-            widget_changed()
             pick = st.session_state[key].pick
             if pick:
                 self._pick(pick["name"], pick["role"], pick["state"])

@@ -13,7 +13,6 @@ from cpest.networks.model import Network, describe_row
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import widget_changed
 
 PREFIX = "table."
 MOST_CELLS = 1_000  # A larger table would not fit in an address.
@@ -77,7 +76,6 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
     key = page.key("editor", name, rows.tobytes(), page.saved.get("file"), refusals)
 
     def changed() -> None:
-        widget_changed()
         edited_rows = st.session_state[key]["edited_rows"]
         if not edited_rows:
             return
@@ -96,7 +94,6 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
             page.put(PREFIX + name, json.dumps(new_rows.tolist(), separators=(",", ":")))
 
     def restore() -> None:
-        widget_changed()
         page.forget(PREFIX)
 
     frame = pd.DataFrame(rows, columns=[str(place) for place in range(len(states))])

@@ -22,7 +22,7 @@ from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell import draw, jobs
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.controls import Controls
-from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.session import remember
 
 LEAST_ESTIMATE = p.THRESHOLD.but(
     name="min_estimate", label="The paper's estimate at least", default=0, help="Hides weaker rules."
@@ -130,7 +130,6 @@ def offer_threshold(page: Controls, ranking: Ranking) -> None:
         return
 
     def lower() -> None:
-        widget_changed()
         page.put(THRESHOLD.name, f"{threshold:g}", f"{THRESHOLD.default:g}")
 
     st.button(f"Lower the threshold to {percent(threshold)}", on_click=lower, type="primary")

@@ -13,7 +13,7 @@ from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import Notice
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
-from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.session import remember
 from cpest.ui.shell.site import PAGES
 from cpest.ui.shell.work import Candidate, Slot
 
@@ -30,7 +30,7 @@ def raw_data(page: Controls) -> None:
         return
     title = PAGES[PAGE].title
     draw.blocks([Notice(f"If {refused.file.name} has a row for each person or case, “{title}” finds rules in it.")])
-    if st.button(f"Open it in {title}", type="primary", on_click=widget_changed):
+    if st.button(f"Open it in {title}", type="primary"):
         del page.work.candidates[RULES.name]
         _open(TABLE, File(refused.file.name, refused.file.content, is_table=True), None)
 
@@ -45,7 +45,7 @@ def _is_raw_data(file: File) -> bool:
 
 def apply_button(listing: Listing) -> None:
     """Take the shortlist to new rows, where it is applied and checked."""
-    if "rule" in listing.loaded.table and st.button("Apply shortlist to new rows", on_click=widget_changed):
+    if "rule" in listing.loaded.table and st.button("Apply shortlist to new rows"):
         _open(SAVED_LIST, File(f"{exports.SHORTLIST}.csv", to_csv(exports.shortlist_table(listing))), "rows")
 
 

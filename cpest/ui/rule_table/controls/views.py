@@ -24,7 +24,7 @@ from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.page import downloads
-from cpest.ui.shell.session import remember, widget_changed
+from cpest.ui.shell.session import remember
 
 PER_PAGE = 15
 MOST_TABLE_ROWS = 2_000
@@ -50,12 +50,11 @@ def interval_plot(page: Controls, listing: Listing, in_full: bool) -> None:
     if pages > 1:  # Another question is another widget, which starts at the first page.
         question = listing.ranking.threshold, listing.filters, listing.order
         key = page.key("pages", listing.loaded.file.identity, question, pages)
-        start = PER_PAGE * (st.pagination(pages, key=key, on_change=widget_changed) - 1)
+        start = PER_PAGE * (st.pagination(pages, key=key) - 1)
     shown, opened = listing.listed[start : start + PER_PAGE], opened_rule(page, listing)
 
     def clicked() -> None:
         if rule := st.session_state["rule clicks"].get("rule"):
-            widget_changed()
             page.put("rule", None if rule == page.saved.get("rule") else str(rule))
 
     st.components.v2.component("rule_clicks", js=CLICKS)(key="rule clicks", on_rule_change=clicked)
@@ -78,7 +77,6 @@ def estimates(page: Controls, listing: Listing) -> None:
     page.maybe(RULE_NUMBER.but(high=len(rules)), "None", width=150)
 
     def select() -> None:
-        widget_changed()
         for row, _ in st.session_state["listing"].selection.cells:
             page.put("rule", str(shown[row] + 1))
 
@@ -111,7 +109,6 @@ def errors(page: Controls, assumed: Assumed) -> None:
         (headline, *report), m = computed("choosing m", rules, partial(paper.tuned_m, rules, tuning), is_slow)
 
         def apply() -> None:
-            widget_changed()
             page.put("method", M_ESTIMATE, DEFAULT_METHOD)
             page.put(p.M.name, f"{m:g}")
 

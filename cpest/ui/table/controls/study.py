@@ -23,7 +23,7 @@ from cpest.ui.shell import draw, jobs, reading, uploads
 from cpest.ui.shell.blocks import Blocks, Notice, call, literal, small
 from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import Result, remember, widget_changed
+from cpest.ui.shell.session import Result, remember
 from cpest.ui.shell.settings import named
 from cpest.ui.table.who import Words
 
@@ -124,7 +124,6 @@ def warn(page: Page, study: Study, notes: list[str]) -> None:
     """Draw the notes that put the answer in doubt, each with a button that acts on it."""
 
     def leave_out(column: str) -> None:
-        widget_changed()
         page.put("leave_out", json.dumps([*study.leave_out, column]))
 
     draw.blocks(warnings(notes))
