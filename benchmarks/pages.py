@@ -13,7 +13,7 @@ from benchmarks.timing import report
 
 SCREEN = ViewportSize(width=1280, height=800)
 SMALL, LARGE, HUGE = 1_000, 100_000, 1_000_000
-LAST_CHARTS = {"Error": "Mean squared error against m", "Significance": "Reliability diagram"}
+LAST_CHARTS = {"Error": "Mean squared error against rules retained", "Significance": "Reliability diagram"}
 
 
 def upload(browser: Browser, url: str, file: Path, size: int) -> float:

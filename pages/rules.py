@@ -24,10 +24,12 @@ with Page("rules") as page:
         listing = asking.answer(loaded, question)
     overrides = asking.overrides(listing, question)
     with top:
-        with st.container(horizontal=True):
+        words, button = st.columns([3.6, 1])
+        with words:
             draw.blocks(shortlist.summary(listing))
+            asking.offer_better_question(page, listing.ranking)
+        with button:
             views.shortlist_button(listing)
-        asking.offer_threshold(page, listing.ranking)
         draw.blocks(shortlist.warnings(listing.assessed, overrides))
         reading.offers(page, listing.assessed.notes, source.DATA if loaded.counting else source.RULES)
     with remarks:

@@ -156,13 +156,13 @@ def test_the_first_screen_folds_the_paper_away_and_a_title_shows_what_was_set():
 
 
 def test_where_no_rule_passes_the_base_rate_is_named_and_a_threshold_offered():
-    rules = b"rule,class,r,n,prior\na,left,45,100,0.16\nb,left,12,100,0.16\n"
+    rules = b"rule,class,r,n,prior\na,left,45,100,0.16\nb,left,12,100,0.16\nc,stayed,85,100,0.84\n"
     app = upload(page("rules"), "Upload rules", rules)
+    assert "The base rate is 84% for 'stayed', so a mere guess reaches this threshold too." in said(app)
+    app = ran(labelled(app.button, "Show the rules for 'left'").click())
     assert "The base rate is 16% for 'left'." in said(app)
     app = ran(labelled(app.button, "Lower the threshold to 30%").click())
-    assert "1 of 2 rules is very likely right more than 30% of the time." in said(app)
-    app = ran(labelled(app.number_input, "Type Threshold").set_value(0.1))
-    assert "a mere guess reaches this threshold too" in said(app)
+    assert "1 of 2 rules for 'left' is very likely right more than 30% of the time." in said(app)
     app = upload(page("rules"), "Upload rules", b"r,n,prior\n12,100,0.16\n")
     assert "No lower threshold would give a shortlist" in said(app)
 

@@ -175,10 +175,10 @@ def _badge(ranking: Ranking, rule: int, in_full: bool) -> str:
     if not ranking.shortlisted[rule]:
         return ""
     if ranking.stays is not None and not ranking.stays[rule]:
-        return "✓ Shortlist, depending on label noise"
+        return "✓ depending on label noise"
     if ranking.stays is not None and in_full:
         return f"✓ Shortlist for η 0–{ranking.assessed.most_noise:.2f}"
-    return "✓ Shortlist"
+    return "✓ Shortlist" if in_full else "✓"
 
 
 def _folded(listing: Listing, rule: int) -> list[str]:

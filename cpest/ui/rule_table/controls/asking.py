@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import streamlit as st
 
 from cpest.common import parameters as p
@@ -20,7 +21,7 @@ from cpest.ui.rule_table.controls.panels import Closed, panel
 from cpest.ui.rule_table.listing import ORDERS, Filters, Listing
 from cpest.ui.rule_table.loaded import Loaded
 from cpest.ui.shell import draw, jobs
-from cpest.ui.shell.blocks import small
+from cpest.ui.shell.blocks import literal, small
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.session import remember
 
@@ -120,16 +121,25 @@ def overrides(listing: Listing, question: Question) -> list[str]:
     return sentences
 
 
-def offer_threshold(page: Controls, ranking: Ranking) -> None:
-    """Where no rule reaches the threshold, offer one that some do."""
-    if ranking.shortlisted.any() or not (ranking.chance[ranking.passes] >= 0).any():
-        return
-    threshold = remember("fitting threshold", ranking, ranking.fitting_threshold)
-    if threshold is None:
-        draw.blocks([small("No lower threshold would give a shortlist either, unless it were under the base rate.")])
-        return
+def offer_better_question(page: Controls, ranking: Ranking) -> None:
+    """Offer a threshold that some rule reaches; or a rarer class, where only a common one has rules that do."""
 
-    def lower() -> None:
-        page.put(THRESHOLD.name, f"{threshold:g}", f"{THRESHOLD.default:g}")
+    def choose(name: str, text: str) -> None:
+        widget_changed()
+        page.put(name, text, f"{THRESHOLD.default:g}" if name == THRESHOLD.name else None)
 
-    st.button(f"Lower the threshold to {percent(threshold)}", on_click=lower, type="primary")
+    prior = ranking.assessed.analysis.prior
+    if ranking.shortlisted.any():
+        rarest = np.where(ranking.passes, prior, 1).argmin()
+        name = ranking.assessed.classes[rarest]
+        if name and prior[rarest] < ranking.threshold <= prior[ranking.shortlisted].min():
+            st.button(literal(f"Show the rules for {quoted(name)}"), on_click=choose, args=("class", name))
+    elif not np.isnan(ranking.chance[ranking.passes]).all():
+        threshold = remember("fitting threshold", ranking, ranking.fitting_threshold)
+        if threshold is None:
+            draw.blocks(
+                [small("No lower threshold would give a shortlist either, unless it were under the base rate.")]
+            )
+        else:
+            label = f"Lower the threshold to {percent(threshold)}"
+            st.button(label, on_click=choose, args=(THRESHOLD.name, f"{threshold:g}"), type="primary")
