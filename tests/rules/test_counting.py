@@ -197,7 +197,7 @@ def test_the_rows_behind_the_counts():
     rules = ["deck = upper => survived = yes", "sex = female => survived = yes"]
     counted = count_on_data(rules, DATA, CountOptions(ordered=True))
     assert [rows.tolist() for rows in counted.coverage.covered_rows()] == [[0, 2, 4, 7], [1, 5]]
-    assert (counted.cover @ counted.class_rows(0)[1].astype(int)).tolist() == counted.rules.table.r.tolist()
+    assert (counted.cover @ counted.coverage.class_rows(0)[1].astype(int)).tolist() == counted.rules.table.r.tolist()
     assert counted.rules.table.attrs == {}
 
 

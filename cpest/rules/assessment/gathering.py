@@ -83,8 +83,8 @@ def _assess_task(counted: Counted, rules: list[int], tasks: int, seed: int, prog
     example_of = {parsed[rule].outcome: rule for rule in sorted(rules, key=lambda rule: parsed[rule].label)}
     class_of = {outcome: place for place, outcome in enumerate(example_of)}
     labels = np.array([class_of[parsed[rule].outcome] for rule in rules])
-    rows = example_rows(data, counted.training & counted.class_rows(rules[0])[0], seed)
-    classes = np.array([counted.class_rows(rule)[1][rows] for rule in example_of.values()])
+    rows = example_rows(data, counted.coverage.rows & counted.coverage.class_rows(rules[0])[0], seed)
+    classes = np.array([counted.coverage.class_rows(rule)[1][rows] for rule in example_of.values()])
     if len(rows) < LEAST_ROWS:
         note = f"With {how_many(len(rows), 'row')}, the data is too small to learn from; it takes {LEAST_ROWS}."
         return replace(nothing, notes=(note,))

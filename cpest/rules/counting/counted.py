@@ -122,15 +122,6 @@ class Counted:
     def data(self) -> DataTable:
         return self.coverage.data
 
-    @property
-    def training(self) -> Bools:
-        """The rows that were counted: all but those that a split held out."""
-        return self.coverage.rows
-
-    def class_rows(self, rule: int) -> tuple[Bools, Bools]:
-        """Mark the rows whose class is known, and those that are of a rule's class. Both span the whole table."""
-        return self.coverage.class_rows(rule)
-
     @cached_property
     def cover(self) -> sparse.csr_array:
         """The covered rows as a Boolean matrix of rules × rows."""

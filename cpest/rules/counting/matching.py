@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import compress
+from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.classes import Classes, ClassHints
@@ -24,8 +25,7 @@ BASKETS = "write the items without the column's name, or the baskets one on each
 FOREIGN_SHARE = 0.1  # The share of test rows in unknown classes from which an absent class is taken for a misspelling.
 
 
-@dataclass(frozen=True, eq=False)
-class Matched:
+class Matched(NamedTuple):
     reading: Reading  # Without the rules that were left out.
     rules: list[Rule]
     terms: Terms

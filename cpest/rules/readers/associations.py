@@ -115,7 +115,8 @@ def _add_counts(reading: Reading, measures: dict[str, Floats], total: float | No
         table = with_share(table, measures["class_support"])
         reading.notes.append("P(C) = consequent support.")
     elif "lift" in measures:
-        table = with_lifts(table, measures.get("confidence", ratio(counts.r, counts.n, np.nan)), measures["lift"])
+        confidence = measures.get("confidence", ratio(counts.r, counts.n, np.nan))
+        table = with_lifts(table, confidence, measures["lift"], "median")
         reading.notes.append("P(C) = confidence/lift, and is no more exact than they are.")
     else:
         reading.notes.append(NO_PRIOR)

@@ -28,11 +28,11 @@ def with_share(table: pd.DataFrame, share: ArrayLike) -> pd.DataFrame:
     return table.assign(prior=prior, prior_source="data")
 
 
-def with_lifts(table: pd.DataFrame, confidence: ArrayLike, lift: ArrayLike) -> pd.DataFrame:
+def with_lifts(table: pd.DataFrame, confidence: ArrayLike, lift: ArrayLike, average: str = "mean") -> pd.DataFrame:
     """Add P(C) = confidence/lift. Both are rounded, so a class's rules are averaged."""
     share = pd.Series(ratio(confidence, lift, np.nan), table.index)
     if (table["class"] != "").all():
-        share = share.groupby(table["class"]).transform("mean")
+        share = share.groupby(table["class"]).transform(average)
     return with_share(table, share)
 
 
