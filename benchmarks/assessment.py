@@ -25,7 +25,8 @@ from cpest.rules.assessment.combine import assess
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.gathering import gather
 from cpest.rules.assessment.result import Assessment
-from cpest.rules.counting.count import count_on_data
+from cpest.rules.assessment.shortlist import shortlist
+from cpest.rules.counting.count import CountOptions, count_on_data
 from cpest.tables.data import read_data_table
 
 CASES = [("proteins", 0.0), ("drugs", 0.0), ("churn", 0.0), ("krk", 0.05), ("krk", 0.1), ("krk", 0.2)]
@@ -81,7 +82,7 @@ def judged(result: Assessment, r: Ints, n: Ints) -> dict[str, Any]:
     columns: dict[str, Any] = {"r": r, "n": n, "estimate": result.estimate, "lower": lower, "upper": upper}
     posterior = result.posterior
     for threshold in THRESHOLDS:
-        columns[f"listed {threshold}"] = result.shortlist(threshold)
+        columns[f"listed {threshold}"] = shortlist(result.probability_above(threshold))
         chance_of_miss = betabinom.cdf(np.floor(threshold * n), n, posterior.a, posterior.b)
         columns[f"miss {threshold}"] = np.where(posterior.closed_form, chance_of_miss, np.nan)
     return columns
@@ -91,7 +92,7 @@ def estimates(
     learnt: Learnt, training: pd.DataFrame, others: Ints, noise: float
 ) -> Iterator[tuple[bool, str, dict[str, Any]]]:
     """Yield whether test counts were set aside, a way of estimating the rules, and its results."""
-    counted = count_on_data(learnt.source, training)
+    counted = count_on_data(learnt.source, training, CountOptions.of(groups="chain" if "chain" in training else None))
     analysis = analyse(counted.rules.table, noise=noise)
     evidence = {"unit": Evidence.none(len(analysis)), "data": gather(counted.rules, counted)}
     if counted.rules.tree is not None:
@@ -123,9 +124,13 @@ def trials(seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
             train, others = domain.split(domain.usual_size, rng)
             labels = domain.positive[train] ^ (rng.random(len(train)) < noise)
             training = pd.DataFrame(domain.columns).iloc[train].assign(**{"class": np.where(labels, "yes", "no")})
+            if domain.groups is not None:
+                training["chain"] = domain.groups[train]
             if domain.complete:
                 others = rng.permutation(len(domain.positive))
-                ceilings.append({"noise": noise, **noise_ceiling(training, "class")._asdict()})
+                ceiling = noise_ceiling(training, "class")
+                for kind, bound in (("any class", ceiling), ("shared", ceiling.shared)):
+                    ceilings.append({"noise": noise, "ceiling": kind, **bound._asdict()})
             for learn in (covering, tree):
                 case = {"data": f"{name}, η = {noise}" if noise else name, "learner": learn.__name__}
                 for has_test, basis, columns in estimates(learn(domain, train, labels), training, others, noise):
@@ -174,12 +179,15 @@ def report_shortlists(rules: pd.DataFrame) -> None:
 
 def report_ceilings(ceilings: pd.DataFrame) -> None:
     distance, holds = (ceilings["estimate"] - ceilings["noise"]).abs(), ceilings["upper"] >= ceilings["noise"]
-    show("The noise ceiling in KRK", ceilings.assign(distance=distance, upper_holds=holds).groupby("noise").mean())
+    show(
+        "The noise ceiling in KRK",
+        ceilings.assign(distance=distance, upper_holds=holds).groupby(["ceiling", "noise"]).mean(),
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--repeats", type=int, default=3)
     rules, ceilings = trials(range(parser.parse_args().repeats))
     report_errors(rules)
     report_coverage(rules)

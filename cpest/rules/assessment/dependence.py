@@ -22,7 +22,7 @@ LEAST_DISTINCT = 0.2  # A table with a smaller share of distinct rows has few po
 BEYOND_CHANCE = 10
 OWNERS = (
     "id|nr|person|patient|subject|participant|respondent|student|pupil|customer|client|user|employee|"
-    "household|family|village|clinic|hospital|firm|cluster"
+    "household|family|village|district|school|clinic|hospital|firm|cluster"
 )
 ID_NAME = re.compile(rf"(?i:^({OWNERS})[\W_]?(id|no|nr|number|code)?$|[\W_]id$)|[a-z]I[Dd]$")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints
-from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD, shortlist
+from cpest.rules.assessment.shortlist import THRESHOLD
 from cpest.rules.estimation.posterior import Posterior
 
 
@@ -75,11 +75,3 @@ class Assessment:
     def probability_above(self, threshold: float) -> Floats:
         """P(p > threshold)."""
         return self.posterior.mass(np.full(len(self), THRESHOLD.number(threshold)), np.ones(len(self)))
-
-    def density(self, points: Floats) -> Floats:
-        """The density at points in (0, 1), as rules × points."""
-        return self.posterior.density(np.broadcast_to(points, (len(self), np.shape(points)[-1])))
-
-    def shortlist(self, threshold: float = THRESHOLD.default, false_share: float = FALSE_SHARE.default) -> Bools:
-        """Mark the rules that are very likely right more often than the threshold."""
-        return shortlist(self.probability_above(threshold), false_share)

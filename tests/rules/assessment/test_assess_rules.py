@@ -241,7 +241,7 @@ def test_the_posterior_is_a_density_that_agrees_with_every_figure():
     analysis = analyse(cpest.read_rules(PROTEIN_RULES).head(8))
     result = pickle.loads(pickle.dumps(assess(Evidence.none(8), analysis)))
     points = (np.arange(20_000) + 0.5) / 20_000
-    mass = result.density(points) / len(points)
+    mass = result.posterior.density(np.tile(points, (8, 1))) / len(points)
     lower, upper = result.interval(0.9)
     assert mass.sum(axis=1) == pytest.approx(1, abs=1e-3)
     assert mass @ points == pytest.approx(result.estimate, abs=1e-3)
