@@ -70,7 +70,8 @@ class Task:
 
     def __init__(self, table: pd.DataFrame, positive: Bools, groups: Ints | None = None) -> None:
         self.positive, self.groups = positive, groups
-        columns, conditions = {}, {}
+        columns: dict[str, np.ndarray] = {}
+        conditions: dict[str, Bools] = {}
         for place, (_, column) in enumerate(table.items()):
             name = f"c{place}"
             if pd.api.types.is_numeric_dtype(column):

@@ -26,8 +26,8 @@ TREND_DOUBT = 8.0  # The χ² of scores against labels at which the scores are b
 
 # More rounds of folds and more recombined copies make a result depend less on the seed. Large tables get fewer.
 MOST_ROUNDS = 5
-MOST_COPIES = 20
-WORK = 40_000  # The most rows × copies, and rows × classes × rounds, where a small table counts as 2,000 rows.
+LEAST_COPIES, MOST_COPIES = 4, 20
+WORK = 40_000  # The aim for rows × copies, and for rows × classes × rounds, where a small table counts as 2,000.
 RECOMBINED_CELLS = 20_000_000
 
 
@@ -65,7 +65,8 @@ def predict(
     is_pair = len(classes) == 2 and bool((classes[0] != classes[1]).all())
     fitted = classes[:1] if is_pair else classes
     rounds = int(np.clip(WORK // (max(len(features), 2000) * len(fitted) * tasks), 1, MOST_ROUNDS))
-    copies = int(np.clip(min(WORK // len(features), RECOMBINED_CELLS // features.values.size), 1, MOST_COPIES))
+    copies = int(np.clip(WORK // len(features), LEAST_COPIES, MOST_COPIES))
+    copies = max(min(copies, RECOMBINED_CELLS // features.values.size), 1)
     rng = np.random.default_rng(seed)
     blocks = similar_blocks(features.values)
     recombination = recombine(features, blocks, rng, groups=groups, copies=copies)

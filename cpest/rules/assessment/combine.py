@@ -37,7 +37,9 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
     analysis = analysis.assuming(noise_model="exact")
     table, prior, (phi, psi) = analysis.table, analysis.prior, analysis.rates
     share = evidence.independent_share
-    r, n, test = table.r * share, table.n * share, _test_counts(analysis, share)
+    r: Floats = table.r * share
+    n: Floats = table.n * share
+    test = _test_counts(analysis, share)
     has_data, has_tree, tested = ~np.isnan(evidence.data_rates), ~np.isnan(evidence.tree_rates), test.n > 0
     basis = np.select([has_data, tested, has_tree], ["data", "test", "tree"], "counts").astype(object)
 

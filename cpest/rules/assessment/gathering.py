@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from cpest.common.arrays import Ints, Progress, no_progress
+from cpest.common.arrays import Floats, Ints, Progress, no_progress
 from cpest.common.errors import counted as how_many
 from cpest.common.errors import listed
 from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
-from cpest.rules.assessment.classifiers import LEAST_ROWS, MOST_CLASSES, predict
+from cpest.rules.assessment.classifiers import LEAST_ROWS, MOST_CLASSES, Predictions, predict
 from cpest.rules.assessment.dependence import dependence_notes, effective_rows, example_groups, grouping_note
 from cpest.rules.assessment.evidence import Evidence
 from cpest.rules.assessment.examples import example_rows, usable_columns
@@ -97,21 +97,9 @@ def _assess_task(counted: Counted, rules: list[int], tasks: int, seed: int, prog
     groups = example_groups(data, rows)
     features, fit_progress = from_attributes(attributes, rows), partial(_report, progress, 0, CLASSIFIERS_SHARE)
     predictions = predict(features, classes, groups, seed, fit_progress, tasks)
-    correlations = predictions.correlations
     covers = _covers(counted.coverage, rules, _Versions(data, rows, attributes, predictions.recombination))
     r, n = counted.rules.table[["r", "n"]].to_numpy()[rules].T
-
-    means, shares = np.full(len(rules), np.nan), np.ones(len(rules))
-    chances = predictions.chances.reshape(len(classes), -1)
-    for place, (label, cover) in enumerate(zip(labels.tolist(), covers, strict=True)):
-        if own := cover.searchsorted(len(rows)):
-            covered = chances[label, cover]  # The rule's own rows count as one more recombined row.
-            means[place] = (covered[:own].sum() / own + covered[own:].sum()) / (len(cover) - own + 1)
-            if correlations[label]:  # Where the examples are a sample, the rest are in the same groups.
-                excess = own / effective_rows(groups[cover[:own]], correlations[label]) - 1
-                shares[place] = 1 / (1 + excess * n[place] / own)
-        if place % 1000 == 0:
-            _report(progress, CLASSIFIERS_SHARE, 1 - CLASSIFIERS_SHARE, place / len(rules))
+    means, shares = _means_and_shares(predictions, groups, labels, n, covers, progress)
     means[n == 0] = classes.mean(axis=1)[labels[n == 0]]
 
     lengths = np.array([len(parsed[rule].conditions) for rule in rules])
@@ -122,14 +110,37 @@ def _assess_task(counted: Counted, rules: list[int], tasks: int, seed: int, prog
     worth = data_worth(n * shares, predictions.sizes[labels], unexplained)
     if data.groups is not None:
         worth *= np.sqrt(shares)  # One ρ does not tell all: groups also differ in how well a rule suits them.
-        notes.append(grouping_note(data, groups, correlations.max()))
+        notes.append(grouping_note(data, groups, predictions.correlations.max()))
     ceiling = None
     if classes.sum(axis=0).max() == 1:
         names = [parsed[rule].label for rule in example_of.values()]
-        ceiling = NoiseCeiling.of(class_bounds(predictions.scores, classes, names, groups, correlations.max()))
+        ceiling = NoiseCeiling.of(
+            class_bounds(predictions.scores, classes, names, groups, predictions.correlations.max())
+        )
     return replace(
         nothing, data_rates=rates, data_worth=worth, independent_share=shares, ceiling=ceiling, notes=tuple(notes)
     )
+
+
+def _means_and_shares(
+    predictions: Predictions, groups: Ints, labels: Ints, n: Floats, covers: Iterator[Ints], progress: Progress
+) -> tuple[Floats, Floats]:
+    """Each rule's mean chance over the recombined rows, and the share of its n that is worth independent rows.
+
+    Its own rows count as one more recombined row. A rule that covers none of them has no mean.
+    """
+    means, shares = np.full(len(n), np.nan), np.ones(len(n))
+    chances = predictions.chances.reshape(len(predictions.chances), -1)
+    for place, (label, cover) in enumerate(zip(labels.tolist(), covers, strict=True)):
+        if own := cover.searchsorted(len(groups)):
+            covered = chances[label, cover]
+            means[place] = (covered[:own].sum() / own + covered[own:].sum()) / (len(cover) - own + 1)
+            if correlation := predictions.correlations[label]:
+                excess = own / effective_rows(groups[cover[:own]], correlation) - 1
+                shares[place] = 1 / (1 + excess * n[place] / own)  # Beyond a sample, the rest are in the same groups.
+        if place % 1000 == 0:
+            _report(progress, CLASSIFIERS_SHARE, 1 - CLASSIFIERS_SHARE, place / len(n))
+    return means, shares
 
 
 def _covers(coverage: Coverage, rules: list[int], data: DataTable) -> Iterator[Ints]:
