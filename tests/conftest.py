@@ -1,3 +1,5 @@
+import os
+import shutil
 import time
 from pathlib import Path
 
@@ -45,3 +47,11 @@ def downloads(monkeypatch):
 
     monkeypatch.setattr(st, "download_button", offer)
     return offered
+
+
+def program(*names):
+    """The path of the first of these programs that is installed. Without any, the test is skipped, or fails in CI."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"NO {names[0].upper()}: install it for this test.")

@@ -1,14 +1,11 @@
 """Running the JavaScript of cpest/ui under Node, without a browser."""
 
 import json
-import os
-import shutil
 import subprocess
 from typing import NamedTuple
 
-import pytest
-
 from cpest.ui.live.modules import UI
+from tests.conftest import program
 
 
 def run(script, given=None):
@@ -16,9 +13,6 @@ def run(script, given=None):
 
     A number that JSON lacks comes back as its name, such as "NaN".
     """
-    if not shutil.which("node"):
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("NO NODE: the JavaScript cannot be tested. Install Node.js 20 or later.")
     module = f"""
         import {{ readFileSync }} from "node:fs";
         const given = JSON.parse(readFileSync(0, "utf8"));
@@ -27,7 +21,7 @@ def run(script, given=None):
         const spell = (_, value) => (typeof value === "number" && !Number.isFinite(value) ? String(value) : value);
         console.log(JSON.stringify(result, spell));
     """
-    command = ["node", "--input-type=module", "--eval", module]
+    command = [program("node"), "--input-type=module", "--eval", module]
     done = subprocess.run(command, cwd=UI, input=json.dumps(given), capture_output=True, encoding="utf-8", timeout=120)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)

@@ -156,6 +156,12 @@ def test_back_returns_to_the_explorer_as_it_was_left_and_a_run_of_arrow_keys_is_
     expect(page.get_by_role("heading", name="What m does")).to_be_visible()
 
 
+def test_the_explorer_points_to_the_page_for_a_table(page):
+    open_explorer(page, "/?r=7&n=9")
+    press(page, "link", "Have a table")
+    expect(page).to_have_url(re.compile("/table$"))
+
+
 def test_the_explorer_works_before_plotly_has_come(page):
     held = []
     page.route("**/plotly.js", lambda route: held.append(route))

@@ -29,7 +29,7 @@ def answer(form, question, right=True):
 
 def guess(page, address, right=False):
     given = answer(page.locator(".cp-guess"), lesson_spec(address)["guess"], right)
-    expect(page.locator(".cp-outcome")).to_contain_text(re.compile(f"You guessed “?{re.escape(given)}"))
+    expect(page.locator(".cp-outcome")).to_contain_text(re.compile(f"guessed:? “?{re.escape(given)}"))
 
 
 def drag(page, slider, watched):

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import settle
 from benchmarks.drag import drag, messages_of, positions
+from cpest.networks.studies.three_variables import Tally
 from tests.browser.conftest import chart, press, shows
 from tests.browser.test_explorer import box, enter, has_address, slider
 
@@ -27,7 +28,7 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
     page.goto("/ml-gap?x2_y=1&alpha=-1&size=50")
     shows(page, "d = -1 must be above 0. The default is used instead.")
     estimates = page.locator(".cp-headline b")
-    expect(estimates).to_have_text(["0.9804", "0.9805", "0.9623"])
+    expect(estimates).to_have_text(["0.9804", f"{Tally(50, 50, 1, 50, 1, 1).right_ml():.4f}", "0.9623"])
     page.mouse.move(*positions(slider(page, "n(x2, y)"), 1)[0])
     page.mouse.down()
     expect(estimates).to_have_text(["0", "0.9792", "0.9273"])

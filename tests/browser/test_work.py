@@ -142,7 +142,7 @@ def test_changing_a_setting_during_a_study_breaks_no_pool(page):
 def test_the_python_fetches_no_highlighter(page):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
-    visit(page, "/ml-gap")
+    visit(page, "/ml-gap?view=many")
     page.get_by_text("The same in Python").click()
     shows(page, "import")
     settle(page)

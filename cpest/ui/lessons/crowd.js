@@ -7,7 +7,7 @@ import { number } from "../live/wording.js";
 /** @import { LessonChart } from "./charts.js" */
 /** @import { Crowd } from "./spec.js" */
 
-const [COLUMNS, ROWS] = [45, 23]; // Room for 1,000 people.
+const [COLUMNS, ROWS] = [50, 20]; // Room for 1,000 people.
 
 /**
  * Round dots in reading order, as one path: a stroke of no length shows only its caps.

@@ -111,6 +111,7 @@ class OneDataSet {
     );
     const headline = element("div", { class: "cp-headline", role: "status" }, ...cards);
     const top = element("div", { class: "cp-gap-top" }, element("div", {}, this.story, headline), networkPicture());
+    const hint = element("p", { class: "cp-small" }, words.HINT);
     const workings = [
       this.tables,
       element("h2", { class: "cp-heading" }, "EM's steps"),
@@ -125,7 +126,7 @@ class OneDataSet {
       "div",
       { class: "cp-columns cp-gap" },
       element("div", {}, top, this.chart.element),
-      element("div", {}, this.example.element, ...this.sliders.map((slider) => slider.element)),
+      element("div", {}, this.example.element, ...this.sliders.map((slider) => slider.element), hint),
       this.explanation,
       element("div", {}, ...workings),
     );

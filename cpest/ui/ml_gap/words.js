@@ -137,6 +137,8 @@ export function tables(counts, priorCount, { best }) {
   ];
 }
 
+export const HINT = "Drag n(x2, y) up and back to 0, and watch the cross and the dot.";
+
 export const ABOUT_EM =
   "Nobody knows whether the new patient is ill, so EM starts from a guess w and splits the patient: at w = 0.8, it " +
   "adds 0.8 to the counts of the ill and 0.2 to those of the healthy. It refits the tables, asks them for a new w, " +
