@@ -167,7 +167,7 @@ def test_the_explorer_works_before_plotly_has_come(page):
     page.route("**/plotly.js", lambda route: held.append(route))
     page.goto("/")
     curves = page.locator(".cp-plot > svg path")
-    expect(curves.last).to_be_visible()
+    expect(curves.first).to_be_visible()
     before = curves.evaluate_all("paths => paths.map((path) => path.outerHTML)")
     enter(page, "r", "5")
     shows(page, "right on 5 of 20")

@@ -29,8 +29,10 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
     shows(page, "d = -1 must be above 0. The default is used instead.")
     estimates = page.locator(".cp-headline b")
     expect(estimates).to_have_text(["0.9804", f"{Tally(50, 50, 1, 50, 1, 1).right_ml():.4f}", "0.9623"])
-    page.mouse.move(*positions(slider(page, "n(x2, y)"), 1)[0])
+    x, y = positions(slider(page, "n(x2, y)"), 1)[0]
+    page.mouse.move(x, y)
     page.mouse.down()
+    page.mouse.move(x - 20, y)
     expect(estimates).to_have_text(["0", "0.9792", "0.9273"])
     page.mouse.up()
 
