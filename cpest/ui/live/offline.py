@@ -22,6 +22,7 @@ PAGE_STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 110rem; margin: 1rem auto; padding: 0 1rem; }
 h1 { font-size: 1.6rem; margin: 0 0 0.5rem; }
 @page { margin: 15mm; }
+@media print { html, body { font-size: 13px; } }
 """
 
 
