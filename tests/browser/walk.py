@@ -181,7 +181,8 @@ class Walk:
         self.log.append(f"Choose {text} as {label}")
         if option:
             option.click()
-        self.page.keyboard.press("Escape")
+        if not option or box.locator("xpath=ancestor::*[@data-testid='stMultiSelect']").count():
+            self.page.mouse.click(5, 400)  # The list stays open, and Escape would empty the box.
 
     def change_one(self, kinds):
         """Change a setting, without waiting for the page."""
@@ -249,7 +250,7 @@ class Walk:
         tab, label = self.one_of(self.main.get_by_role("tab", selected=False), TOO_SLOW.search)
         if tab is None:
             return
-        box, name = self.one_of(self.main.get_by_role("spinbutton"), lambda name: not re.search("Threshold|η", name))
+        box, name = self.one_of(self.main.get_by_role("spinbutton"), lambda name: not re.match("Type (Threshold|η)", name))
         if box and self.random.random() < 0.5:
             typed = self.random.choice(SHARES)
             self.log.append(f"Type {typed} as {name}")

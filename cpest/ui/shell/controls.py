@@ -34,11 +34,16 @@ class Controls(Settings):
         """
         shown: dict[str, tuple[int, object]] = st.session_state.setdefault("shown", {})
         widget = self.key(name, shape)
-        version, last = shown.get(widget, (0, value))
-        key = f"{widget}:{version}"
+        version, last = shown.setdefault(widget, (0, value))
+        key, reported = f"{widget}:{version}", value
 
         def changed() -> None:
-            reported, shown[widget] = st.session_state[key], (version, _CHANGED)
+            nonlocal reported
+            if st.session_state[key] == reported:  # Streamlit also calls this for a widget that is no longer drawn.
+                return
+            reported = st.session_state[key]
+            if shown[widget][0] == version:
+                shown[widget] = version, _CHANGED
             try:
                 write(reported)
             except InputError as error:

@@ -71,10 +71,9 @@ class Page(Controls):
 
     def _write_address(self) -> None:
         _, recent = st.session_state["addresses"]
-        if recent[-1] != self.saved:
-            recent.append(dict(self.saved))
-        if st.query_params.to_dict() != self.saved:
+        if not recent[-1] == st.query_params.to_dict() == self.saved:  # The browser may be at either of the two.
             st.query_params.from_dict(self.work.settings)
+            recent.append(dict(self.saved))
 
     def example(
         self,
