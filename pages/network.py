@@ -32,7 +32,7 @@ USED = {
 
 
 def show(page: Page) -> None:
-    controls, main = page.columns()
+    controls, main = page.columns(chart_first=True)
 
     # The network and its data. A table that has no graph yet gets the whole page for choosing one.
     with controls:

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import cpest
 from benchmarks.browser import settle
 from cpest import networks
 from tests.browser.conftest import chart, choose, download, press, shows, upload, visit
@@ -14,32 +15,54 @@ def click_in_graph(page, variable, role, state):
     page.get_by_role("group", name=role).get_by_role("button", name=state, exact=True).click()
 
 
-def test_from_a_table_with_gaps_to_an_interval_by_clicking(page, tmp_path):
+def test_from_a_table_with_gaps_to_one_patient_the_finding_that_drives_it_and_thirty_more(page, tmp_path):
     (path := tmp_path / "clinic.csv").write_bytes(clinic(gaps=True))
     visit(page, "/network")
     choose(page, "Network", "Start from my table…")
     upload(page, "Data table", path)
     shows(page, "left out: it looks like an ID")
     choose(page, "Outcome", "ill")
-    press(page, "button", "Use this graph")
-    click_in_graph(page, "ill", "Query", "yes")
-    settle(page)
-    click_in_graph(page, "fever", "Evidence", "yes")
-    shows(page, "P(ill = yes | fever = yes) is about")
-    expect(chart(page, "The posterior")).to_contain_text("95% interval")
-    shows(page, "missing at random")
+    shows(page, "Ignore every finding")
+    page.get_by_role("button", name="Use this graph").first.press("Enter")
+    expect(page.get_by_role("tab", name="Answer")).to_be_focused()
+    shows(page, "The thicker an arrow")
+    widths = [
+        page.locator(f".arrow[data-child='{name}'] path").get_attribute("stroke-width") for name in ("bili", "sex")
+    ]
+    assert float(widths[0]) > 2 * float(widths[1])
 
-    net, data = networks.network_from_edges(
-        networks.suggest_edges(path, "ill", kind="naive"), path, keep_incomplete=True
-    )
-    lower, upper = networks.estimate(net, data, {"ill": "yes"}, {"fever": "yes"}).interval(0.95)
+    for variable, state in (("fever", "yes"), ("sex", "f")):
+        settle(page)
+        click_in_graph(page, variable, "Evidence", state)
+    patient = {"fever": "yes", "sex": "f"}
+    [direct] = cpest.ask(path, "ill = yes", patient).estimate
+    shows(page, f"P(ill = yes | fever = yes, sex = f) is about {direct:.2f}")
+    shows(page, "The finding that matters most is fever = yes")
+    expect(chart(page, "The posterior")).to_contain_text("This graph")
+    expect(chart(page, "What each finding adds")).to_contain_text("bili?")
+
+    edges = networks.suggest_edges(path, "ill", kind="naive")
+    net, data = networks.network_from_edges(edges, path, keep_incomplete=True)
+    lower, upper = networks.estimate(net, data, {"ill": "yes"}, patient).interval(0.95)
     asked = pd.read_csv(download(page, "Download results", tmp_path)).set_index("query").loc["ill = yes"]
-    assert list(asked[["lower", "upper"]]) == pytest.approx([lower, upper])
-    assert list(asked[["evidence", "data", "rows"]]) == ["fever = yes", "clinic.csv", 80]
+    assert list(asked[["lower", "upper", "no_graph"]]) == pytest.approx([lower, upper, direct])
+    assert list(asked[["evidence", "data", "rows"]]) == ["fever = yes, sex = f", "clinic.csv", 80]
 
-    upload(page, "Data table", SAMPLES / "lawn.csv")  # The next file takes none of this one's settings.
-    expect(page.get_by_role("cell", name="sprinkler", exact=True)).to_be_visible()
-    expect(page).to_have_url("/network?network=edges&file=lawn.csv")
+    pd.read_csv(path).tail(30).drop(columns="ill").to_csv(more := tmp_path / "thirty.csv", index=False)
+    press(page, "tab", "New cases")
+    upload(page, "New cases", more)
+    shows(page, "for 30 cases from thirty.csv")
+    answered = pd.read_csv(download(page, "Download cases with answers as CSV", tmp_path))
+    wanted = networks.predict(net, data, {"ill": "yes"}, more).assign(
+        no_graph=cpest.ask(path, "ill = yes", more).estimate
+    )
+    assert list(answered.id) == list(wanted.id)
+    for column in ("wrong_ml", "right_ml", "bayes", "no_graph"):
+        assert list(answered[column]) == pytest.approx(list(wanted[column]))
+
+    press(page, "tab", "Answer")
+    press(page, "button", "Fit the network")
+    assert networks.read_network(download(page, "Download fitted network", tmp_path)).states["ill"] == ("no", "yes")
 
 
 def test_a_what_if_the_graph_by_keyboard_and_an_uploaded_network(page, tmp_path):
@@ -48,9 +71,12 @@ def test_a_what_if_the_graph_by_keyboard_and_an_uploaded_network(page, tmp_path)
     grid = page.get_by_test_id("stDataFrame")
     expect(grid.get_by_role("gridcell", name="0.05", include_hidden=True)).to_be_attached()
     settle(page)
-    grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 52})
-    page.locator(".gdg-input").fill("0.375")
-    page.keyboard.press("Enter")
+    for typed, said in (("40", "so 40 was not taken"), ("0.375", "with your edits")):
+        grid.dblclick(position={"x": grid.bounding_box()["width"] / 2, "y": 52})
+        page.locator(".gdg-input").fill(typed)
+        page.keyboard.press("Enter")
+        shows(page, said)
+        settle(page)
     edited = networks.asia().with_table("tub", [[0.375, 0.625], [0.01, 0.99]])
     truth = networks.probability(edited, {"tub": "yes"}, {"asia": "yes", "xray": "yes"})
     shows(page, f"is truly {truth:.4f} with your edits")
@@ -73,6 +99,7 @@ def test_a_what_if_the_graph_by_keyboard_and_an_uploaded_network(page, tmp_path)
     choose(page, "Network", "Upload a network…")
     upload(page, "Network file", SAMPLES / "networks/lawn.xdsl")
     expect(page.get_by_role("group", name="The graph")).to_contain_text("sprinkler")
+    click_in_graph(page, "wet", "Query", "True")
     press(page, "tab", "Repeated sampling")
     shows(page, "On 5 training sets of 100 rows")
     page.get_by_text("My own").click()
@@ -82,6 +109,6 @@ def test_a_what_if_the_graph_by_keyboard_and_an_uploaded_network(page, tmp_path)
     press(page, "tab", "Answer")
     choose(page, "Query", "rain = a lot")
     page.keyboard.press("Escape")
-    shows(page, "P(rain = a lot |")
+    shows(page, "rain = a lot) is about")
     shows(page, "7 rows from lawn.csv")
     assert download(page, "Download results", tmp_path).read_text().startswith("query,wrong_ml,right_ml,bayes")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cpest.common.errors import counted, listed
 from cpest.common.notes import of_kind
-from cpest.common.wording import number, percent
+from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES, gap_matters, missing_notes
 from cpest.networks.findings import Findings, cut_off
 from cpest.networks.model import describe
@@ -217,7 +217,7 @@ def findings(answers: Answers) -> Blocks:
         if abs(chief["estimate"] - why.estimate) > NOTICEABLE * min(why.estimate, 1 - why.estimate):
             sentences.append(
                 f"The finding that matters most is {chief['finding']}: without it, the answer would be "
-                f"{percent(float(number(chief['estimate'], 2)))}."
+                f"{number(chief['estimate'], 2)}."
             )
     if len(unknown):
         sentences.append(f"Of what is unknown, {unknown['column'].iloc[0]} would tell most.")

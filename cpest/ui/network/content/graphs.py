@@ -8,7 +8,7 @@ import pandas as pd
 from cpest.common.errors import counted
 from cpest.common.wording import with_error
 from cpest.tables.data import DataTable
-from cpest.ui.network.content.studies import with_errors
+from cpest.ui.network.content.studies import TIE, with_errors
 from cpest.ui.shell.blocks import Blocks, Heading, Table, Text, small
 
 MOST_COLUMNS = 200
@@ -57,8 +57,8 @@ def verdict(graphs: pd.DataFrame, outcome: str) -> Blocks:
     """Which graph predicts best, unless the scores cannot tell, and which are no better than no graph."""
     graphs = graphs.set_index("kind")
     baseline, graphs = graphs.loc["none"], graphs.drop("none")
-    useless = graphs["log_loss"] >= baseline["log_loss"]
-    leading = ~useless & (graphs["excess_loss"] <= graphs["excess_loss_se"])
+    useless = graphs["log_loss"] > baseline["log_loss"] + TIE
+    leading = (graphs["log_loss"] < baseline["log_loss"] - TIE) & (graphs["excess_loss"] <= graphs["excess_loss_se"])
     sentences = []
     if leading.sum() == 1:
         sentences.append(f"By log loss, {_named(graphs[leading])} predicts {outcome} best.")
@@ -66,8 +66,11 @@ def verdict(graphs: pd.DataFrame, outcome: str) -> Blocks:
         sentences.append(
             f"Log loss cannot tell {_named(graphs[leading])} apart, though for one case they may differ much."
         )
-    if useless.any():
-        sentences.append(f"Ignoring every finding is at least as good as {_named(graphs[useless])}.")
+    else:
+        sentences.append(f"No graph predicts {outcome} better than none at all.")
+    worse = {"gives better probabilities": useless, "is more accurate": graphs["accuracy"] < baseline["accuracy"] - TIE}
+    if beaten := [f"{way} than {_named(graphs[which])}" for way, which in worse.items() if which.any()]:
+        sentences.append(f"Ignoring every finding {', and '.join(beaten)}.")
     how = "The scores are cross-validated, ± one standard error. A lower log loss means better probabilities."
     return [Text(" ".join(sentences)), small(f"{how} {CAUTION}")]
 

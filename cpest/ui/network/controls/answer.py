@@ -24,6 +24,7 @@ from cpest.ui.shell.session import remember
 from cpest.ui.shell.work import FILE, Slot
 
 BESIDE_UP_TO = 340  # A graph of this width or less stands beside the posterior, and a wider one under it.
+PICTURE_HEIGHT = 320
 
 
 def _gather(background: Background, loaded: Loaded, asked: Asked, options: dict[str, Any], start: bool) -> Answers:
@@ -85,6 +86,8 @@ def answer_tab(
     for place, blocks in parts.items():
         with place:
             draw.blocks(blocks)
+    if answers.result is None and "graph" not in answers.refusals:  # So the graph stays where it was clicked.
+        picture.space(PICTURE_HEIGHT)
     if answers.questions is not None and loaded.table is not None:
         with lead:
             reading.offers(page, answers.questions.notes, Slot(FILE, ""))
