@@ -58,7 +58,10 @@ def show(page: Page) -> None:
     with controls:
         loaded = loading.chosen_rows(page, loaded)
         question, view = QuestionForm(page, loaded, kind), page.chosen("view", "", views)
-        asked = question.boxes()
+        asked = question.asked
+        question.box("query")
+        if view != "cases":  # Each case is its own evidence.
+            question.box("evidence")
         with page.folded("More options"):
             if view == "estimates":
                 page.slider(p.T)

@@ -10,7 +10,7 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Ints, Progress, no_progress
 from cpest.common.errors import InputError, counted, listed
 from cpest.networks import samples
-from cpest.networks.answers import ESTIMATES, estimate, missing_counts, missing_notes
+from cpest.networks.answers import ESTIMATES, estimate
 from cpest.networks.inference.question import Question
 from cpest.networks.learning.classification import NewRows, bayes_tables, scores
 from cpest.networks.learning.fitting import STARTS, Prior
@@ -89,7 +89,9 @@ def predict(
     chances = predictor.chances(dict(zip(net.states, distinct, strict=True)), progress)
     chances = {method: chances[method][:, places.ravel()] for method in methods}
     table = cases.assign(**{method: chances[method][question.asked] for method in methods})
-    notes += missing_notes(missing_counts(predictor.codes)) + _case_notes(question, codes, chances)
+    notes += _case_notes(question, codes, chances)
+    if samples.incomplete_columns(predictor.codes):
+        notes.append("The data's incomplete rows are used, which assumes that their values are missing at random.")
     table.attrs = {"notes": notes, **_judged(question, codes, chances)}
     return table
 

@@ -355,3 +355,23 @@ def test_an_edited_table_changes_the_truth_and_the_sample_and_is_named():
     app = link(**{"table.tub": [[0.9, 0.3], [0.5, 0.5]]})
     assert "must be probabilities that sum to 1" in said(app)
     assert "edited" not in said(app)
+
+
+def test_em_on_a_table_with_gaps_runs_only_in_a_worker(monkeypatch):
+    def never_done(slot, key, job, **_):
+        st.stop()
+
+    monkeypatch.setattr(jobs, "study", never_done)
+    with patch.object(networks, "estimate") as estimate:
+        app = on_clinic(gaps=True, edges="ill -> fever", query=["ill = yes"], evidence=["fever = yes"])
+    assert "P(ill = yes | fever = yes) is being worked out" in said(app)
+    estimate.assert_not_called()
+
+
+def test_dates_are_cut_and_asked_about_as_dates():
+    table = pd.read_csv(io.BytesIO(clinic())).assign(seen=np.repeat(pd.date_range("2024-01-01", periods=40), 2))
+    settings = {"query": ["ill = yes"], "evidence": ["seen = > 2024-01-20"], "cuts.seen": "2024-01-10, 2024-01-30"}
+    rows = table.to_csv(index=False).encode()
+    app = upload(link(network="edges", edges="seen -> ill", **settings), "Data table", rows, "clinic.csv")
+    assert "cuts seen at 2024-01-10, 2024-01-20" in said(app)
+    assert snippet(app, clinic=rows)[2] == pytest.approx(((table.ill[40:] == "yes").sum() + 1) / 42)

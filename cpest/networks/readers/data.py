@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import InputError, listed, quoted
+from cpest.common.notes import Note
 from cpest.networks.model import Network, matching_columns
 from cpest.networks.readers.edges import parse_edges, resolve_parents
 from cpest.networks.readers.matching import columns_of, state_codes, usable_frame, usable_rows
@@ -213,10 +214,9 @@ def _with_notes(data: NetworkData) -> pd.DataFrame:
 def _group_notes(table: DataTable) -> list[str]:
     if table.groups is None or table.groups.max() + 1 == table.size:
         return []
-    return [
-        f"A network takes its rows as independent, so with several for one {quoted(table.options.groups)} its "
-        "intervals are too narrow."
-    ]
+    whose = quoted(table.options.groups)
+    text = f"A network takes its rows as independent, so with several for one {whose} its intervals are too narrow."
+    return [Note(text, "dependent rows")]
 
 
 def _unused_notes(table: DataTable, used: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cpest.common.errors import counted, listed
+from cpest.common.notes import of_kind
 from cpest.networks.model import Network
 from cpest.networks.readers.data import build_network
 from cpest.tables.data import DataTable
@@ -48,7 +49,7 @@ class Recipe:
         ]
         if self.credit:
             code.insert(0, "import cpest.data")
-        problems = self.table.notes_on(built.net.states)
+        problems = [*self.table.notes_on(built.net.states), *of_kind(built.notes, "dependent rows")]
         loaded = Loaded(self.name, built.net, built.frame, self.name, code, built.notes, problems, self.credit)
         return replace(loaded, recipe=self, built_in=bool(self.credit))
 

@@ -13,6 +13,7 @@ from cpest.ui.network import direct
 from cpest.ui.network.content import answer as content
 from cpest.ui.network.content.answer import Answers
 from cpest.ui.network.controls.background import Background
+from cpest.ui.network.controls.loading import TABLE
 from cpest.ui.network.controls.question import QuestionForm
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.network.question import Asked
@@ -21,7 +22,6 @@ from cpest.ui.shell import draw, reading
 from cpest.ui.shell.blocks import Heading, call
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
-from cpest.ui.shell.work import FILE, Slot
 
 BESIDE_UP_TO = 340  # A graph of this width or less stands beside the posterior, and a wider one under it.
 PICTURE_HEIGHT = 320
@@ -90,7 +90,7 @@ def answer_tab(
         picture.space(PICTURE_HEIGHT)
     if answers.questions is not None and loaded.table is not None:
         with lead:
-            reading.offers(page, answers.questions.notes, Slot(FILE, ""))
+            reading.offers(page, answers.questions.notes, TABLE)
     if reminder is not None:
         with reminder:
             draw.blocks(content.reminder(answers))

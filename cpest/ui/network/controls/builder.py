@@ -19,6 +19,7 @@ from cpest.tables.data import DataTable
 from cpest.tables.discrete import BINS, Discretised, discretise
 from cpest.ui.network.content import graphs as content
 from cpest.ui.network.controls.background import Background
+from cpest.ui.network.controls.loading import TABLE
 from cpest.ui.network.controls.question import QuestionForm, rarest, read_items
 from cpest.ui.network.graph.drawing import Confidence
 from cpest.ui.network.loaded import Loaded, Recipe, Report
@@ -28,7 +29,7 @@ from cpest.ui.shell.blocks import Heading, Notice, call, small
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
 from cpest.ui.shell.settings import named
-from cpest.ui.shell.work import FILE, Slot
+from cpest.ui.shell.work import FILE
 
 CUTS = "cuts."
 EDGES_HELP = (
@@ -135,7 +136,7 @@ class Builder:
                 question.graph()
         draw.blocks([Heading("Columns")])
         if question is None:
-            reading.offers(self.page, [*self.table.notes, *columns.notes], Slot(FILE, ""))
+            reading.offers(self.page, [*self.table.notes, *columns.notes], TABLE)
         self._cut_controls(columns)
         listing = content.columns(self.table, states)
         draw.blocks(listing)

@@ -40,7 +40,7 @@ def cases_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, Any])
     def read(view: Page) -> DataTable | None:
         table = reading.table(view, slot, tuple(net.states))
         if table is not None:
-            remember("cases fit", (table, net), lambda: read_cases(table, net, DEFAULT_OPTIONS) and None)
+            remember("cases fit", (table, net), lambda: len(read_cases(table, net, DEFAULT_OPTIONS)[0]))
         return table
 
     uploads.uploader(page, slot)

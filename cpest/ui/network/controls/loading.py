@@ -8,6 +8,7 @@ import cpest.data
 from cpest import networks
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted
+from cpest.common.notes import of_kind
 from cpest.networks.model import Network
 from cpest.networks.readers.data import match_data
 from cpest.tables.data import DataTable, read_data_table
@@ -134,7 +135,7 @@ def _uploaded(page: Page, net: Network, name: str, code: str, credit: str) -> Lo
             raise InputError(f"{file.name} does not fit {name}. {error}", error.remedy) from None
         loading = call("networks.read_data", repr(file.name), "net", keep_incomplete=True, **table.options.keywords())
         notes = [*net.notes, *matched.notes]
-        problems = [*net.notes, *table.notes]
+        problems = [*net.notes, *table.notes, *of_kind(matched.notes, "dependent rows")]
         lines = [code, f"data = {loading}"]
         return Loaded(name, net, matched.frame, file.name, lines, notes, problems, credit, built_in=bool(credit))
 

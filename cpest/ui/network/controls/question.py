@@ -94,13 +94,8 @@ class QuestionForm:
         self._write(role, list(chosen.values()))
         self._write(other_role, [item for name, item in others.items() if name not in chosen])
 
-    def boxes(self) -> Asked:
-        """Draw the boxes for the query and the evidence."""
-        for role in ROLES:
-            self._box(role)
-        return self.asked
-
-    def _box(self, role: str) -> None:
+    def box(self, role: str) -> None:
+        """Draw the box for the query or for the evidence."""
         net, label = self.net, ROLES[role]
         by_name = by_variable(self.loaded, self.items[role])
         chosen = list(by_name.values())
