@@ -26,7 +26,6 @@ def fits(row, wanted):
     return all(label(row[k]) == label(v) if k == "class" else abs(row[k] - v) < 0.011 for k, v in wanted.items())
 
 
-@pytest.mark.xfail(reason="not every kind of file is read yet")
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, monkeypatch, tmp_path):
     def bif_text(net):

@@ -51,4 +51,4 @@ def _numbers_the_rows(column: Attribute) -> bool:
 
 def _could_be_counts(column: Attribute) -> bool:
     numbers = column.numbers
-    return not column.is_date and bool(((numbers >= 0) & (numbers % 1 == 0)).all() and numbers.max() > 1)
+    return not column.is_date and bool(((numbers >= 0) & (numbers == numbers.round())).all() and numbers.max() > 1)

@@ -98,7 +98,7 @@ def joined_header(upper: Row, lower: Row, below: Sequence[Row]) -> list[str] | N
     spanning = any(spans[place] == spans[place - 1] != "" for place in range(1, width) if lower[place])
     columns = [_column(below, place) for place in range(width)]
     is_named = all(top or bottom or not column for top, bottom, column in zip(upper, lower, columns, strict=True))
-    is_title = bool(upper[0]) and filled(upper) == 1
+    is_title = not filled(upper[1:])
     if (
         is_title
         or not is_named

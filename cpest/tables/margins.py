@@ -222,7 +222,8 @@ def _numbers(cells: pd.Series) -> Floats:
     if cells.dtype.kind in "iuf":
         return as_numbers(cells)
     column = NumberColumn(cells.astype("str").fillna(""), money=True)
-    return column.values("," if column.marks == {","} else ".")
+    numbers = column.values("," if column.marks == {","} else ".")
+    return np.where(np.isinf(numbers), np.nan, numbers)
 
 
 def _drop_subtotals(grid: Grid) -> None:
