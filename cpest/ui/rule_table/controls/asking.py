@@ -125,7 +125,6 @@ def offer_better_question(page: Controls, ranking: Ranking) -> None:
     """Offer a threshold that some rule reaches; or a rarer class, where only a common one has rules that do."""
 
     def choose(name: str, text: str) -> None:
-        widget_changed()
         page.put(name, text, f"{THRESHOLD.default:g}" if name == THRESHOLD.name else None)
 
     prior = ranking.assessed.analysis.prior
