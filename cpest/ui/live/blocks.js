@@ -18,7 +18,10 @@ import { element } from "./dom.js";
 /** @param {Table} table */
 function tableElement({ columns, rows, wordy, marked = [] }) {
   /** @param {number} column */
-  const attributes = (column) => ({ class: wordy.includes(column) && "cp-words" });
+  const attributes = (column) => ({
+    class: wordy.includes(column) && "cp-words",
+    style: `flex-grow: ${Math.max(6, ...columns[column].split(" ").map((word) => word.length))}`, // On a phone.
+  });
   const head = element("tr", {}, ...columns.map((name, column) => element("th", attributes(column), name)));
   const body = rows.map((texts, row) => {
     const cells = texts.map((text, column) => {
