@@ -13,9 +13,10 @@ from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.tables.attribute import FEW_VALUES, MOST_WORDS, Attribute
 from cpest.tables.cells import Cells
 from cpest.tables.dates import Scale, as_days, proven_orders, read_moment, read_moments
+from cpest.tables.decimals import decimal_mark
 from cpest.tables.frames import as_numbers, distinct_cells
 from cpest.tables.header import ERROR_CELLS, MISSING_MARKS
-from cpest.tables.numbers import NumberColumn, decimal_mark
+from cpest.tables.numbers import NumberColumn
 from cpest.tables.options import TableOptions
 
 MOSTLY = 0.8  # The share of numbers, or dates, from which the other cells of a column are stray words.

@@ -1,8 +1,6 @@
 """Numbers as people write them: decimal commas, thousands separators, percentages and amounts of money."""
 
 import re
-from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,12 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cpest.common.arrays import Bools, Floats, Ints
-from cpest.common.errors import InputError, quoted
 from cpest.tables.frames import distinct_cells
 from cpest.tables.header import CURRENCY, MISSING_NUMBER_MARKS
-
-if TYPE_CHECKING:
-    from cpest.tables.cells import Cells
 
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．，％−", "0123456789.,%-")
 GROUPING_SPACE = "[ \xa0\u202f\u2009'’]"
@@ -133,7 +127,7 @@ def parse_number(text: str) -> float:
     if re.fullmatch(rf"{PLAIN}|[+-]?inf(inity)?", text, re.IGNORECASE):
         return float(text)
     column = NumberColumn(pd.Series([text], dtype=str), money=True)
-    return float(column.values(_mark_of_amounts(text, column.currencies) or ".")[0])
+    return float(column.values(mark_of_amounts(text, column.currencies) or ".")[0])
 
 
 def _split_amount(cell: str) -> tuple[str, float, str]:
@@ -148,7 +142,7 @@ def _split_amount(cell: str) -> tuple[str, float, str]:
     return amount["digits"].replace("-", "0"), sign * MULTIPLES.get((amount["times"] or "").lower(), 1.0), currency
 
 
-def _mark_of_amounts(cell: str, currencies: set[str]) -> str | None:
+def mark_of_amounts(cell: str, currencies: set[str]) -> str | None:
     """The decimal mark under which an amount is in the thousands. $3.459 may well be a price, so it settles nothing."""
     if not currencies:
         return None
@@ -183,68 +177,3 @@ def _parse(text: pa.Array, mark: str, separator: str) -> Floats:
     values = np.full(len(text), np.nan)
     values[readable] = pc.cast(text.filter(readable), pa.float64())
     return values
-
-
-def decimal_mark(cells: "Cells", columns: dict[str, NumberColumn], given: str | None) -> tuple[str, list[str]]:
-    """The decimal mark of these columns, from the cells that can be read in one way only; and a note if it matters."""
-    if given not in (None, ".", ","):
-        raise InputError(f"decimal = {quoted(given)} must be '.' or ','.")
-    doubtful = next((name for name, column in columns.items() if column.ambiguous.any()), None)
-    if given or doubtful is None:
-        return given or ".", []
-    column = columns[doubtful]
-    first = int(column.ambiguous[column.place].argmax())
-    cell = column.text[column.place[first]]
-
-    marks = set().union(*(column.marks for column in columns.values()))
-    if not marks and column.currencies and (column.is_number & ~column.ambiguous).any():
-        marks = {"." if "," in cell else ","}  # Beside 950 €, 1.200 € has no decimals either.
-    if not marks and cells.delimiter:
-        marks = NumberColumn(cells.sample).marks
-    if len(marks) != 1 and (usual := _mark_of_amounts(cell, column.currencies)):
-        marks = {usual}
-    if not cells.delimiter and "." in cell and not column.currencies:
-        marks = {"."}  # Typed cells are always written with a point.
-    if not marks and cells.delimiter in ("", ","):
-        marks = {"."}
-    if len(marks) != 1:
-        raise InputError(
-            f"Row {cells.rows[first]}, column {doubtful}: {quoted(cell)} is ambiguous, because nothing in the file "
-            "settles whether the decimal mark is a point or a comma.",
-            "decimal",
-        )
-    mark = marks.pop()
-    if mark in cell and not column.currencies:
-        return mark, []
-    if mark in cell:
-        return mark, [f"Read {quoted(cell)} and its like as having three decimals."]
-    return mark, [f"Read {quoted(cell)} and its like as thousands."]
-
-
-def read_numbers(
-    cells: "Cells", counts: Collection[str], shares: Collection[str], decimal: str | None
-) -> dict[str, Floats]:
-    """Read columns of counts and of shares, with NaN for a missing value.
-
-    Any other cell that is no number is recorded in `cells.faults`. Shares under a header with "%" are percentages.
-    """
-    columns = {name: NumberColumn(cells.frame[name], share=name in shares) for name in [*counts, *shares]}
-    mark, notes = decimal_mark(cells, columns, decimal)
-    cells.notes += notes
-    numbers = {}
-    for name, column in columns.items():
-        values, percent = column.values(mark), column.percent[column.place]
-        bad = column.unreadable | np.isinf(values)
-        _flag(cells, name, bad, "a number")
-        if name in counts:
-            _flag(cells, name, percent & ~bad, "a count")
-            bad |= percent
-        if name in shares and "%" in name:
-            values = np.where(percent, values, values / 100)
-        numbers[name] = np.where(bad, np.nan, values)
-    return numbers
-
-
-def _flag(cells: "Cells", name: str, bad: Bools, wanted: str) -> None:
-    text = cells.frame[name]
-    cells.faults.flag(cells.rows, bad, name, lambda place: f"{quoted(text.iloc[place])} is not {wanted}")

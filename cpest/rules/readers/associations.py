@@ -13,7 +13,7 @@ from cpest.rules.readers import supports
 from cpest.rules.readers.counts import NO_PRIOR, with_lifts, with_share
 from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular, match_lines
 from cpest.tables.cells import Cells
-from cpest.tables.numbers import read_numbers
+from cpest.tables.decimals import read_numbers
 
 WHOLE = ("rules", "rule")
 LEFT = ("antecedents", "antecedent", "antecedants", "lhs", "premise", "premises", "left hand side", "items_base")

@@ -11,8 +11,9 @@ from cpest.rules.readers import associations, structure
 from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.table import RESULTS
 from cpest.tables.cells import Cells
+from cpest.tables.decimals import read_numbers
 from cpest.tables.header import key
-from cpest.tables.numbers import NumberColumn, read_numbers
+from cpest.tables.numbers import NumberColumn
 
 TEXT = ["rule", "class", "prior_source"]
 COUNTS = ["r", "n", "total", "class_total", "test_r", "test_n"]

@@ -10,8 +10,8 @@ from cpest.common.errors import quoted
 from cpest.rules.readers.counts import NO_PRIOR
 from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular, match_lines
 from cpest.tables.cells import Cells
+from cpest.tables.decimals import read_numbers
 from cpest.tables.faults import Faults
-from cpest.tables.numbers import read_numbers
 
 AMIE_HEADER = r"(?i)^ *Rule\t.*Head Coverage"
 AMIE_ADVICE = "Keep the columns for the support and the body size."

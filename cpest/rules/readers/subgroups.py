@@ -10,8 +10,8 @@ from cpest.common.errors import quoted
 from cpest.rules.readers.counts import with_share
 from cpest.rules.readers.reading import NUMBER, Printed, Reading, ReadOptions, Tabular
 from cpest.tables.cells import Cells
+from cpest.tables.decimals import read_numbers
 from cpest.tables.faults import Faults
-from cpest.tables.numbers import read_numbers
 
 RULE = re.compile(r"(?:r\d+: *)?(IF .*THEN (.+?) = \{(.*?)\})(.*)")
 STATISTIC = re.compile(rf"\b([pnPN]) ?= ?({NUMBER})(?=[,)])")
