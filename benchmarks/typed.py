@@ -19,7 +19,7 @@ import cpest
 from benchmarks.readers import patients, resident_megabytes
 from cpest.tables.data import read_data_table
 
-REPEATS = 3
+REPEATS = 5
 Job = Callable[[Path], object]
 
 

@@ -1,6 +1,7 @@
 """Tables whose columns are already typed: DataFrames and Parquet files."""
 
 import datetime
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -73,11 +74,19 @@ def distinct_cells(column: pd.Series) -> tuple[Ints, pd.Series]:
         if not (ascending[:-1] == ascending[1:]).any():
             present = column.notna().to_numpy()
             if present.all():
-                return np.arange(len(column), dtype=np.int32), column
+                return _row_indices(len(column)), column
             cells = np.append(np.nan, column.to_numpy()[present])
             return np.cumsum(present, dtype=np.int32) * present, pd.Series(cells, copy=False)
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
     return codes.astype(np.int32), column if len(distinct) == len(column) else pd.Series(distinct)
+
+
+@lru_cache(maxsize=1)
+def _row_indices(size: int) -> Ints:
+    """0, 1, 2 and so on, which all the columns without a repeated cell share."""
+    indices = np.arange(size, dtype=np.int32)
+    indices.setflags(write=False)
+    return indices
 
 
 def texts_of(column: pd.Series) -> pd.Series:
