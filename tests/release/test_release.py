@@ -37,6 +37,8 @@ FIGURES = {
     LINKS[13]: lambda ran: with_error(*ran["printed"][-1][["rmse", "rmse_se"]].iloc[1]),
     LINKS[14]: lambda ran: with_error(*ran["printed"][-1][["brier", "brier_se"]].iloc[1]),
 }
+# The release dropped this evidence with a warning, as it was no bin, so its numbers are those of the link without it.
+ONCE_DROPPED = '&evidence=["logp = > 5"]'
 
 
 def close(value):
@@ -81,6 +83,7 @@ def test_a_released_command_gives_the_same_numbers(command):
 
 @pytest.mark.parametrize("link", LINKS, ids=range(len(LINKS)))
 def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
+    recorded, link = RECORDED[link], link.replace(ONCE_DROPPED, "&evidence=[]")
     app, downloads = record.visit(link)
     assert 'role="alert"' not in "".join(each.proto.body for each in app.get("html"))
     assert {name: "".join(value) for name, value in app.query_params.items()} == dict(parse_qsl(urlsplit(link).query))
@@ -99,11 +102,11 @@ def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
 
     files = record.exported(downloads)
     tables = [record.digest(pd.read_csv(io.BytesIO(content))) for content in files.values()]
-    for name, then in RECORDED[link]["exports"].items():
+    for name, then in recorded["exports"].items():
         assert any(holds(now, then) for now in tables), name
     ran = record.run_snippet(app, files, live and live.python)
     printed = record.numbers_in(ran["printed"])
-    assert [then for then in RECORDED[link]["printed"] if close(then) not in printed] == []
+    assert [then for then in recorded["printed"] if close(then) not in printed] == []
     if link in FIGURES:
         assert f" {FIGURES[link](ran)}" in shown
 
@@ -127,3 +130,8 @@ def test_a_stored_network_survives_being_written_again(name, tmp_path):
     again = networks.read_network(tmp_path / name)
     assert len(network.states) == (STORED / name).read_text("utf-8").count("\nvariable ")
     assert (again.states, again.parents) == (network.states, network.parents)
+
+
+def test_a_stored_link_s_range_is_now_evidence():
+    [link] = [link for link in LINKS if ONCE_DROPPED in link]
+    assert "P(potent = yes | logp > 5) is about" in said(record.visit(link)[0])
