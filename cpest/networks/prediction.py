@@ -32,7 +32,7 @@ def predict(
     net: Network,
     data: pd.DataFrame,
     query: Mapping[str, object],
-    rows: DataSource,
+    rows: DataSource | list[dict[str, object]],
     *,
     methods: Sequence[str] = tuple(ESTIMATES),
     alpha: float = p.ALPHA.default,
@@ -47,7 +47,7 @@ def predict(
     ----------
     net, data, query, alpha, bdeu, seed
         As in `estimate`.
-    rows : DataFrame, path, open file, bytes or text
+    rows : DataFrame, list of dicts, path, open file, bytes or text
         A row for each case. Missing values and absent columns are summed out. The query's own columns are no evidence.
     methods : sequence of {"wrong_ml", "right_ml", "bayes"}, default all three
         Bayes alone is much the quickest, above all where `data` has missing values.
@@ -81,7 +81,9 @@ def predict(
         p.one_of("methods", method, ESTIMATES)
     if not methods:
         raise InputError(f"methods is empty: choose from {listed(ESTIMATES)}.")
-    cases, codes, notes = read_cases(rows, net, TableOptions.of(**reading))
+    cases, codes, notes = read_cases(
+        pd.DataFrame(rows) if isinstance(rows, list) else rows, net, TableOptions.of(**reading)
+    )
     unknown = dict.fromkeys(question.query, np.full(len(cases), samples.MISSING))
     distinct, places = np.unique(np.stack(list((codes | unknown).values())), axis=1, return_inverse=True)
 

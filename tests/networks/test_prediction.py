@@ -45,6 +45,7 @@ def test_rows_keep_their_order_labels_and_other_columns_even_if_nothing_is_known
     assert predicted.drop(columns="bayes").equals(cases)
     assert list(predicted.bayes) == approx([smoker, anyone, anyone, smoker])
     assert "No case has a value for 'asia'" in predicted.attrs["notes"][0]
+    assert list(networks.predict(ASIA, ROWS, BRONCHITIS, [{"smoke": "yes"}, {}]).bayes) == approx([smoker, anyone])
     assert "scores" not in predicted.attrs
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from cpest.common.arrays import Floats
-from cpest.common.errors import InputError, listed
+from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.inference.elimination import Plan
 from cpest.networks.inference.layout import Layout
 from cpest.networks.model import Evidence, Network, describe, observed
@@ -19,6 +19,8 @@ class Question:
     """
 
     def __init__(self, net: Network, query: Mapping[str, object], evidence: Evidence) -> None:
+        if not isinstance(net, Network):
+            raise InputError(f"Expected a network, such as read_network returns, not {quoted(net)}.")
         self.net = net
         self.query = net.places(query)
         self.evidence = observed(net, evidence, self.query)
