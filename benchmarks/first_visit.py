@@ -18,13 +18,16 @@ ROUNDS = 5
 MEGABITS_A_SECOND = 20
 WATCH = """
 window.appeared = {};
-const parts = {title: ".cp-title", sentence: ".cp-lead:not(:empty)", sliders: ".cp-slider", curves: ".cp-plot path"};
+const parts = {title: ".cp-title", sliders: ".cp-slider", curves: ".cp-plot path", "whole chart": ".cp-plot .trace"};
 new MutationObserver(() => {
     for (const [name, selector] of Object.entries(parts)) {
         if (document.querySelector(selector)) appeared[name] ??= performance.now() / 1000;
     }
 }).observe(document, {childList: true, subtree: true});
 """
+EARLY_BYTES = """performance.getEntriesByType("resource")
+    .filter((entry) => entry.responseEnd < 1000 * appeared.curves)
+    .reduce((sum, entry) => sum + entry.transferSize, 0)"""
 
 
 def first_visit(browser: Browser, url: str) -> dict[str, float]:
@@ -43,8 +46,9 @@ def first_visit(browser: Browser, url: str) -> dict[str, float]:
     settle(page)
     page.wait_for_load_state("networkidle")
     result = {f"{part}, s": seconds for part, seconds in page.evaluate("appeared").items()}
+    result["MB before the curves"] = page.evaluate(EARLY_BYTES) / 1e6
     page.context.close()
-    return result | {"requests": len(sizes), "MB": sum(sizes) / 1e6}
+    return result | {"MB in all": sum(sizes) / 1e6}
 
 
 def main() -> None:
