@@ -34,7 +34,8 @@ SIDE_BOXES = ("Table", "Example", "Domain", "Network")
 PRESETS = ("Worked example", "Experiment")  # Each sets several numbers.
 TOO_SLOW = re.compile("The paper$|Error against noise|Repeated sampling|As classifiers|Protein")
 BUTTONS = re.compile("^(Use (?!the m-)|Keep the rows|Count each row|Read dates)")
-LABELS = "all => all.map(one => [one.checkVisibility(), one.ariaLabel ?? one.labels?.[0]?.innerText ?? one.innerText])"
+LABELS = """all => all.map(one =>
+    [one.checkVisibility(), one.ariaLabel ?? one.labels?.[0]?.innerText ?? one.innerText ?? ""])"""
 WIDGETS = """() => Object.fromEntries([...document.querySelectorAll('[data-testid=stMain] :is(input, textarea)')]
     .filter(input => input.checkVisibility() && input.type != 'file' && !input.closest('[data-testid=stDataFrame]'))
     .map(input => [
@@ -250,7 +251,9 @@ class Walk:
         tab, label = self.one_of(self.main.get_by_role("tab", selected=False), TOO_SLOW.search)
         if tab is None:
             return
-        box, name = self.one_of(self.main.get_by_role("spinbutton"), lambda name: not re.match("Type (Threshold|η)", name))
+        box, name = self.one_of(
+            self.main.get_by_role("spinbutton"), lambda name: not re.match("Type (Threshold|η)", name)
+        )
         if box and self.random.random() < 0.5:
             typed = self.random.choice(SHARES)
             self.log.append(f"Type {typed} as {name}")

@@ -1,6 +1,6 @@
 """The one form for how to read a file, which every page uses. Its options stand in the address."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -59,20 +59,11 @@ ANSWERS = {"yes": True, "no": False}
 WIDTH = 190
 
 
-def data_table(
-    page: Page, slot: Slot, example: File | None = None, check: Callable[[DataTable], object] | None = None
-) -> DataTable | None:
-    """Take a slot's new file if it can be read and passes `check`, draw the form, and return the table in use."""
-
-    def read(view: Page) -> DataTable | None:
-        data = table(view, slot, example=example)
-        if check and data:
-            check(data)
-        return data
-
-    uploads.accept(page, read, slot)
+def data_table(page: Page, slot: Slot, example: File | None = None) -> DataTable | None:
+    """Take a slot's new file if it can be read, draw the form, and return the table in use."""
+    uploads.accept(page, lambda trial: table(trial, slot), slot)
     form(page, slot, example=example)
-    return read(page)
+    return table(page, slot, example=example)
 
 
 def table(page: Page, slot: Slot, expected: Collection[str] = (), example: File | None = None) -> DataTable | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -59,7 +60,7 @@ def _release(file_id: str) -> None:
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
-def _line(page: Page, slot: Slot, text: str, label: str, act: Callable[[], object]) -> None:
+def _line(page: Page, slot: Slot, text: str, label: str, act: Callable[[], Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         draw.blocks([Text(text, "file")])
         st.button(label, key=page.key(label, slot.name), on_click=act, type="tertiary")
