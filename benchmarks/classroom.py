@@ -110,10 +110,10 @@ async def teacher(server: Server) -> None:
 async def lesson(server: Server, duration: float) -> tuple[float, float]:
     """The server's CPU seconds for a change, and the median wait. No student's table is large enough for a worker."""
     tally, memory, process = Tally(), [], psutil.Process(server.pid)
+    study = asyncio.create_task(teacher(server))
     seated = asyncio.Barrier(VISITORS + 1)
     students = asyncio.gather(*(student(server, number, duration, tally, seated) for number in range(VISITORS)))
     await seated.wait()
-    study = asyncio.create_task(teacher(server))
     before = sum(process.cpu_times()[:2])
     while not students.done():
         memory.append(process.memory_info().rss / 2**20)

@@ -20,10 +20,9 @@ with Page("rules") as page:
     with controls:
         question = asking.controls(page, loaded)
 
-    with top, st.spinner("Assessing the rules…", show_time=True):
-        listing = asking.answer(loaded, question)
-    overrides = asking.overrides(listing, question)
     with top:
+        listing = asking.answer(loaded, question)
+        overrides = asking.overrides(listing, question)
         words, button = st.columns([3.6, 1])
         with words:
             draw.blocks(shortlist.summary(listing))
@@ -38,7 +37,7 @@ with Page("rules") as page:
     with body:
         with_paper = question.in_full or page.saved.get("view") == "estimates"
         view, tab = page.tabs("view", VIEWS | {"estimates": "Estimates"} if with_paper else VIEWS)
-    with tab, st.spinner("Estimating…", show_time=True):
+    with tab:
         if view == "rules":
             views.interval_plot(page, listing, question.in_full)
         elif view == "estimates":

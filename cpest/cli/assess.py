@@ -31,7 +31,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
 @click.argument("rules")
 @click.argument("data", required=False)
 @option(THRESHOLD.but(help="Add P(p > threshold), and mark the rules that are very likely above it."), optional=True)
-@option(FALSE_SHARE)
+@option(FALSE_SHARE.but(help=f"{FALSE_SHARE.help} By default {FALSE_SHARE.default}."), optional=True)
 @click.option("--fold", is_flag=True, help="With DATA, name a better rule that covers nearly the same rows.")
 @click.option("--any-noise", is_flag=True, help="With DATA, mark the rules that are shortlisted at every possible η.")
 @option(p.NOISE, optional=True)

@@ -106,7 +106,7 @@ def _chart(
     axis: str,
     height: int,
 ) -> Figure:
-    """Each curve goes by its style's key and its name. `figures` are the estimate, its significance and its interval."""
+    """A curve goes by its style's key and its name. `figures` are the estimate, its significance and interval."""
     value, significance, lower, upper = figures
     left, right = _zoomed_ends(curve) if 0 < upper - lower < NEEDLE else (0.0, 1.0)
     colour = theme.style(own[0]).colour

@@ -77,7 +77,7 @@ def _intervals(key: str, name: str, results: pd.DataFrame, places: np.ndarray) -
 
 def _labels(table: pd.DataFrame, rows: np.ndarray) -> list[str]:
     """Each rule's text, or else its number; with its class where the rules have several."""
-    texts = table.get("rule", table.get("given", pd.Series("", table.index))).fillna("")
+    texts = table.get("rule", pd.Series("", table.index)).fillna("")
     classes = classes_of(table)
     labels = []
     for row, text, name in zip(rows, texts, classes, strict=True):

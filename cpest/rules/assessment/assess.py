@@ -101,6 +101,7 @@ def assess_rules(
     0  6.0  8.0       0.4    0.2    0.7  data
     """
     check_keywords(options, [*OWN_KEYWORDS, *COUNT_KEYWORDS, *READ_KEYWORDS])
+    share_is_given = false_share is not FALSE_SHARE.default  # An equal number may have been asked for.
     seed, t, false_share = p.SEED.integer(seed), p.T.number(t), FALSE_SHARE.number(false_share)
     if threshold is not None:
         threshold = THRESHOLD.number(threshold)
@@ -121,7 +122,7 @@ def assess_rules(
     saved = Saved.of(rule_set.table, other_prior=prior is not None)
     if saved and threshold is None:
         threshold = saved.threshold
-        if false_share == FALSE_SHARE.default:
+        if not share_is_given:
             false_share = saved.false_share or false_share
     if any_noise and threshold is None:
         raise InputError("The option 'any_noise' is about the shortlist, so it needs a threshold.")

@@ -108,6 +108,8 @@ class AssessedRules:
             notes.append(ORDERED)
         if self.saved and self.saved.informed and not self.counted and not self.saved.holds_for(self.analysis):
             notes.append(OUTDATED)
+        if self.saved and "threshold" in self.saved.results and self.saved.threshold is None:
+            notes.append("The table's column 'threshold' is not one probability for all its rules, so it is not used.")
         return list(dict.fromkeys(notes))
 
     def results(self, rules: Ints) -> dict[str, np.ndarray]:
@@ -176,7 +178,7 @@ class Ranking:
     def stays(self) -> Bools | None:
         """Which shortlisted rules are also listed at every η from 0 to the ceiling; None without a ceiling."""
         if self.assessed.most_noise is None:
-            return None
+            return self._as_saved("at_any_noise")
         stays = self.shortlisted.copy()
         for assessment in self.assessed.under_other_noise:
             stays &= self._shortlist(assessment.probability_above(self.threshold))
@@ -246,6 +248,6 @@ class Ranking:
             "probability_above": self.chance[rules],
             "shortlist": self.shortlisted[rules],
         }
-        if any_noise and self.stays is not None:
+        if (any_noise or self.assessed.kept) and self.stays is not None:
             results["at_any_noise"] = self.stays[rules]
         return results

@@ -148,7 +148,7 @@ class Saved:
 
     @cached_property
     def threshold(self) -> float | None:
-        """The threshold of the shortlist. Where only each rule's chance of passing it was saved, it follows from those."""
+        """The threshold of the shortlist. Where only the chances of passing it were saved, it follows from those."""
         if "threshold" in self.results:
             return self._stated(THRESHOLD)
         if not {"probability_above", *ESTIMATES} <= set(self.results):

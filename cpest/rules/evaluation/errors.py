@@ -86,7 +86,10 @@ def reliability(rules: Analysis, method: str) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     members = [np.flatnonzero(bins == index) for index in range(BINS)]
     sampled = np.concatenate([rng.permutation(in_bin)[:PREDICTED_PER_BIN] for in_bin in members])
-    predicted = np.bincount(bins[sampled], predictive(rules.take(rows[sampled]), method), BINS)
+    if len(sampled) == len(rules):  # The table's own estimates serve.
+        predicted = np.bincount(bins, predictive(rules, method), BINS)
+    else:
+        predicted = np.bincount(bins[sampled], predictive(rules.take(rows[sampled]), method), BINS)
     return pd.DataFrame(
         {
             "bin_from": np.arange(BINS) / BINS,

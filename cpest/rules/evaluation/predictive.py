@@ -4,6 +4,7 @@ Significance is about the true probability, but Table 5 checks it on a finite te
 posterior really makes about that test set.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from cpest.rules.estimation.estimators import fit_of
 from cpest.rules.estimation.posterior import Posterior
 
 WIDEST_SUM = 64  # A wider window of test counts is quicker to integrate than to add up.
+WIDEST_INNER_SUM = 24  # Inside an integral, a wider one is quicker by the incomplete beta function.
 
 
 @dataclass(frozen=True)
@@ -35,26 +37,37 @@ class Window:
 
     def chance_given(self, rules: Ints, p: Floats) -> Floats:
         """The binomial chance of a hit, at a row of true probabilities for each of the rules."""
-        window = self.take(rules[:, None])
-        rate = np.clip(window.psi + window.gain * p, 0, 1)
+        rate = np.clip(self.psi[rules, None] + self.gain[rules, None] * p, 1e-100, 1 - 1e-16)
+        chance, wide = np.zeros(p.shape), (self.most - self.least)[rules] >= WIDEST_INNER_SUM
 
-        def at_least(right: Floats) -> Floats:
-            return np.select([right <= 0, right > window.size], [1, 0], betainc(right, window.size - right + 1, rate))
+        window = self.take(rules[wide, None])
+        chance[wide] = window._at_least(window.least, rate[wide]) - window._at_least(window.most + 1, rate[wide])
 
-        return at_least(window.least) - at_least(window.most + 1)
+        narrow, log_rate, log_rest = np.flatnonzero(~wide), np.log(rate), np.log1p(-rate)
+        for inside, right, wrong, log_ways in self.take(rules[narrow])._outcomes():
+            rows = narrow[inside]
+            chance[rows] += np.exp(
+                log_ways[:, None] + right[:, None] * log_rate[rows] + wrong[:, None] * log_rest[rows]
+            )
+        return chance
 
     def chance_under_beta(self, a: Floats, b: Floats) -> Floats:
         """The beta-binomial chance of a hit, for test labels without noise."""
-        chance = np.zeros(len(a))
+        chance, log_beta = np.zeros(len(a)), betaln(a, b)
+        for inside, right, wrong, log_ways in self._outcomes():
+            chance[inside] += np.exp(log_ways + betaln(a[inside] + right, b[inside] + wrong) - log_beta[inside])
+        return chance
+
+    def _at_least(self, right: Floats, rate: Floats) -> Floats:
+        return np.select([right <= 0, right > self.size], [1, 0], betainc(right, self.size - right + 1, rate))
+
+    def _outcomes(self) -> Iterator[tuple[Bools, Floats, Floats, Floats]]:
+        """Step through the windows: those that go on, their counts of right and wrong, and log(size choose right)."""
         for step in range(int((self.most - self.least).max(initial=-1)) + 1):
             inside = self.least + step <= self.most
             right = self.least[inside] + step
             wrong = self.size[inside] - right
-            log_ways = -np.log1p(right + wrong) - betaln(right + 1, wrong + 1)
-            chance[inside] += np.exp(
-                log_ways + betaln(a[inside] + right, b[inside] + wrong) - betaln(a[inside], b[inside])
-            )
-        return chance
+            yield inside, right, wrong, -np.log1p(right + wrong) - betaln(right + 1, wrong + 1)
 
 
 def _window(rules: Analysis, low: Floats, high: Floats) -> Window:

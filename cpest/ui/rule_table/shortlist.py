@@ -176,7 +176,7 @@ def _badge(ranking: Ranking, rule: int, in_full: bool) -> str:
         return ""
     if ranking.stays is not None and not ranking.stays[rule]:
         return "✓ depending on label noise"
-    if ranking.stays is not None and in_full:
+    if ranking.assessed.most_noise is not None and in_full:
         return f"✓ Shortlist for η 0–{ranking.assessed.most_noise:.2f}"
     return "✓ Shortlist" if in_full else "✓"
 

@@ -48,7 +48,16 @@ def test_an_assessed_table_keeps_its_promise_without_its_data(assessed, save):
     assert again[FIGURES].to_numpy() == approx(assessed[FIGURES].to_numpy())
     assert (again.basis == "data").all()
     assert again.shortlist.tolist() == assessed.shortlist.tolist()
+    assert again.at_any_noise.tolist() == assessed.at_any_noise.tolist()
     assert set(again) <= set(assessed)
+
+
+def test_a_share_that_is_given_wins_over_the_saved_one_and_a_mixed_threshold_is_named(assessed):
+    assert set(cpest.assess_rules(assessed).false_share) == {0.1}
+    assert set(cpest.assess_rules(assessed, false_share=0.05).false_share) == {0.05}
+    mixed = cpest.assess_rules(assessed.assign(threshold=[0.9, 0.8, 0.9]))
+    assert "shortlist" not in mixed
+    assert "'threshold' is not one probability" in mixed.attrs["notes"][-1]
 
 
 def test_a_part_of_an_assessed_table_answers_another_threshold_as_the_whole_does():

@@ -108,9 +108,12 @@ def _evidence(loaded: Loaded) -> Evidence:
     counted = loaded.counted
     seed = loaded.counting.options.get("seed", 0) if loaded.counting else 0
     job = partial(gather, loaded.rules, counted, seed=seed)
-    if counted and (counted.data.size * len(counted.data.names) > QUICK_CELLS or slow.is_large(loaded.table)):
+    if counted is None:
+        return remember("evidence", loaded, job)
+    if counted.data.size * len(counted.data.names) > QUICK_CELLS or slow.is_large(loaded.table):
         return jobs.study("evidence", loaded, job, label="Assessing the rules on the data…")
-    return remember("evidence", loaded, job)
+    with st.spinner("Assessing the rules on the data…", show_time=True):
+        return remember("evidence", loaded, job)
 
 
 def overrides(listing: Listing, question: Question) -> list[str]:
