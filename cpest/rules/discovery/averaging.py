@@ -1,6 +1,6 @@
 """The model's answer where only some columns are known: its mean over typical rows that are edited to fit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,8 @@ from cpest.common.arrays import Bools, Floats, Ints
 from cpest.rules.discovery.training import Learnt
 
 TYPICAL_ROWS = 3000
-DRAWS_PER_COLUMN = 12
-MOST_DRAWS = 96
+DRAWS = 128
+DRAWS_PER_GAP = 12
 RIDGE_ROWS = 3.0  # Steadies the regression of the unknown columns' effect on the known columns.
 BATCH_ROWS = 50_000
 MISFIT = 0.007  # The variance of the true log odds about the model's, for any question;
@@ -61,11 +61,35 @@ class Averager:
         self.usual_discord = np.mean(self.model.log_odds(self.levels) - additive.log_odds(encoding.basis(self.levels)))
         self.examples = learnt.examples
 
-    def draw(self, known: Bools, vague: int = 0) -> Ints:
-        """Choose among the typical rows, evenly over what the unknown columns say. `vague` known ones have a range."""
-        count = int(np.clip(DRAWS_PER_COLUMN * ((~known).sum() + vague), 1, MOST_DRAWS))
+    def draw(self, known: Bools) -> Ints:
+        """Choose typical rows to fill the gaps of some rows with."""
+        return self._evenly(known, np.ones(len(self.levels)), np.clip(DRAWS_PER_GAP * (~known).sum(), 1, DRAWS))
+
+    def meeting(self, findings: Sequence[tuple[int, Floats]]) -> Edited:
+        """Make typical rows meet findings, each a column's place and how the rows that pass are spread over its levels.
+
+        Rows that nearly meet them are preferred, since they need the least editing: those that fail one finding weigh
+        together half as much as those that pass it.
+        """
+        known, weights = np.zeros(self.levels.shape[1], bool), np.ones(len(self.levels))
+        for place, shares in findings:
+            known[place], passes = True, shares[self.levels[:, place]] > 0
+            share = np.clip(passes.mean(), 0.1, 0.5)
+            weights[~passes] *= share / (1 - share) / 2
+            weights /= weights.max()
+        drawn = self._evenly(known, weights, DRAWS)
+        levels = self.levels[drawn]
+        for place, shares in findings:
+            failing = np.flatnonzero(shares[levels[:, place]] == 0)
+            quantiles = (np.random.default_rng(place).permutation(len(failing)) + 0.5) / max(len(failing), 1)
+            levels[failing, place] = np.searchsorted(np.cumsum(shares), quantiles)
+        return self.edited(known, drawn, levels[None])
+
+    def _evenly(self, known: Bools, weights: Floats, count: int) -> Ints:
+        """Draw typical rows by their weights, evenly over what the unknown columns say."""
         order = np.argsort(self.effects @ ~known, kind="stable")
-        return order[((np.arange(count) + 0.5) / count * len(order)).astype(int)]
+        reached = np.cumsum(weights[order])
+        return order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]
 
     def edited(self, known: Bools, drawn: Ints, levels: Ints) -> Edited:
         """Describe some drawn rows after their edit, which `levels` holds as cases × draws × columns."""

@@ -10,7 +10,7 @@ from cpest.rules.discovery.averaging import Averages
 from cpest.rules.discovery.belief import EDGE, Belief
 from cpest.rules.discovery.training import Learnt
 
-EDITED_ROWS = 30.0  # What the edited rows count for, beside the matching ones, in saying who meets the conditions.
+EDITED_ROWS = 60.0  # What the edited rows count for, beside the matching ones, in saying who meets the conditions.
 DOUBT = 0.85  # The share of the additive model's posterior variance that the stack still has.
 # Now and then a model is far off. These multiples of its misfit have these prior chances.
 SCALES = np.array([[0.6], [3.0], [30.0], [1000.0]])

@@ -198,19 +198,8 @@ class Questions:
         everyone = self._learnt.training.outcome.weights > 0
         matching = (np.flatnonzero(np.all([everyone, *(known.rows for known in case)], axis=0)) for case in cases)
         counts = np.reshape([count_matches(self._learnt, rows) for rows in matching], (-1, len(Matches._fields)))
-        return self._averager.average(map(self._edit, cases)), Matches(*counts.T)
-
-    def _edit(self, case: list[Known]) -> Edited:
-        """Make typical rows meet a case. A row that fails a finding takes a value from those that pass."""
-        usable = [known.in_model for known in case if known.in_model]
-        is_known = np.isin(np.arange(len(self._columns)), [place for place, _ in usable])
-        drawn = self._averager.draw(is_known, sum(int(np.count_nonzero(shares) > 1) for _, shares in usable))
-        levels = self._averager.levels[drawn]
-        for place, shares in usable:
-            failing = np.flatnonzero(shares[levels[:, place]] == 0)
-            quantiles = (np.random.default_rng(place).permutation(len(failing)) + 0.5) / max(len(failing), 1)
-            levels[failing, place] = np.searchsorted(np.cumsum(shares), quantiles)
-        return self._averager.edited(is_known, drawn, levels[None])
+        edited = (self._averager.meeting([known.in_model for known in case if known.in_model]) for case in cases)
+        return self._averager.average(edited), Matches(*counts.T)
 
     def _row_evidence(self, source: DataSource, notes: list[str], progress: Progress) -> tuple[Averages, Matches]:
         """What the model and the matching rows say of each row of a table. Identical rows are answered once."""
