@@ -18,6 +18,7 @@ MISSING_MARKS = ["", "?"]  # Missing in any column.
 ERROR_CELLS = ["#VALUE!", "#DIV/0!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#N/A", "#SPILL!", "#CALC!"]
 BLANK_SIGNS = ["-", "--", "–", "—", ".", "..", "...", "…", ":"]  # As SAS, Stata and statistical offices write them.
 MISSING_NUMBER_MARKS = [*MISSING_MARKS, *BLANK_SIGNS, "na", "n/a", "nan", "nat", "none", "null", "#n/a", "<na>"]
+LIKELY_MISSING = {"na", "n/a", "nan", "null", "<na>", "n.a.", "n.d.", "n/d"}
 ANSWER_KINDS = ("Response", "Open-Ended Response")  # SurveyMonkey puts these under its questions.
 
 Row = Sequence[str]
@@ -151,7 +152,8 @@ def is_value(cell: str) -> bool:
 
 def is_blank(cell: str) -> bool:
     """Whether a cell would be missing among numbers."""
-    return cell.strip().lower() in MISSING_NUMBER_MARKS
+    cell = cell.strip()
+    return cell.lower() in MISSING_NUMBER_MARKS or cell.lower() in LIKELY_MISSING or cell in ERROR_CELLS
 
 
 def _column(rows: Sequence[Row], place: int) -> list[str]:

@@ -15,14 +15,13 @@ from cpest.tables.cells import Cells
 from cpest.tables.dates import Scale, as_days, proven_orders, read_moment, read_moments
 from cpest.tables.decimals import decimal_mark
 from cpest.tables.frames import as_numbers, distinct_cells
-from cpest.tables.header import ERROR_CELLS, MISSING_MARKS
+from cpest.tables.header import ERROR_CELLS, LIKELY_MISSING, MISSING_MARKS
 from cpest.tables.numbers import NumberColumn
 from cpest.tables.options import TableOptions
 
 MOSTLY = 0.8  # The share of numbers, or dates, from which the other cells of a column are stray words.
 MOST_NAMED = 5  # Problems of one kind in one column.
 TRIED_AS_DATES = 50  # Distinct cells.
-LIKELY_MISSING = {"na", "n/a", "nan", "null", "<na>", "n.a.", "n.d.", "n/d"}
 SEASON = re.compile(r"\d{4}[-/](1[3-9]|[2-9]\d)")  # Beside 2012-13, 2011-12 is no month.
 ZONE = r":\d\d(?:\.\d+)? ?(Z|[A-Z]{2,3}T|UTC|[+-]\d\d:?\d\d)$"
 

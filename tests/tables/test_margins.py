@@ -100,6 +100,7 @@ def test_subtotals_are_left_out_where_they_add_up(form):
         ["Farm 99", "peat", "n.d.", "n.d.", "n.d."],
         ["Hill", "", "unknown", "refused", ""],
         ["", "", 25, 2.5, 1],
+        ["Hill", "", "#DIV/0!", "n/d", ""],
         ["Hill", "", "<5%", "", ""],
     ],
 )
