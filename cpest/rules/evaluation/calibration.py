@@ -41,7 +41,7 @@ def features(rules: Analysis, method: str) -> Floats:
     return np.column_stack([np.ones(len(rules)), log_odds, log_cover, np.where(reaches_end, END_SCALE, 0.0)])
 
 
-def regression(x: Floats, hit: Floats) -> Floats:
+def regression(x: Floats, hit: Floats, start: Floats | None = None) -> Floats:
     """Fit the coefficients w of P(hit) = expit(x·w), with a ridge penalty, as the one root of the gradient."""
 
     def gradient(weights: Floats) -> Floats:
@@ -51,7 +51,9 @@ def regression(x: Floats, hit: Floats) -> Floats:
         chance = expit(x @ weights)
         return (x.T * (chance * (1 - chance))) @ x + np.diag(RIDGE)
 
-    return root(gradient, np.zeros(x.shape[1]), method="lm", jac=hessian, tol=1e-12).x
+    if start is None:
+        start = np.zeros(x.shape[1])
+    return root(gradient, start, method="lm", jac=hessian, tol=1e-12).x
 
 
 def recalibrated(rules: Analysis, method: str) -> tuple[Floats, Floats]:
@@ -62,12 +64,13 @@ def recalibrated(rules: Analysis, method: str) -> tuple[Floats, Floats]:
     if len(known) < LEAST_RULES:
         raise InputError(f"Recalibration needs {LEAST_RULES} rules with a significance and a target, not {len(known)}.")
 
-    chance = expit(x @ regression(x[known], hit[known]))
+    of_all = regression(x[known], hit[known])
+    chance = expit(x @ of_all)
     constant = np.full(len(rules), hit[known].mean())
     folds = assign_folds(len(known), FOLDS, seed=0)
     for fold in range(FOLDS):
         held_out, rest = known[folds == fold], known[folds != fold]
-        chance[held_out] = expit(x[held_out] @ regression(x[rest], hit[rest]))
+        chance[held_out] = expit(x[held_out] @ regression(x[rest], hit[rest], of_all))
         constant[held_out] = hit[rest].mean()
     return chance, constant
 

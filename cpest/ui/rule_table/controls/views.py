@@ -58,7 +58,8 @@ def interval_plot(page: Controls, listing: Listing, in_full: bool) -> None:
             page.put("rule", None if rule == page.saved.get("rule") else str(rule))
 
     st.components.v2.component("rule_clicks", js=CLICKS)(key="rule clicks", on_rule_change=clicked)
-    rows = remember("rows", (listing, start, in_full), lambda: shortlist.rule_list(listing, shown, in_full))
+    shown_for = listing if in_full else (listing.ranking, listing.order)  # Only in full do they show the paper's.
+    rows = remember("rows", (shown_for, start), lambda: shortlist.rule_list(listing, shown, in_full))
     cut = shown.tolist().index(opened) + 1 if opened in shown else len(shown)
     with plot:
         if len(shown):
