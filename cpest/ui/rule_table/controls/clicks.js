@@ -5,7 +5,9 @@
 export default function ({ setTriggerValue }) {
   /** @param {MouseEvent} event */
   function clicked({ target }) {
-    if (!(target instanceof Element) || target.closest(".rt-row details")) return;
+    if (!(target instanceof Element) || target.closest(".rt-row details")) {
+      return;
+    }
     const button = target.closest(".rt-row")?.querySelector(".rt-open");
     if (button instanceof HTMLElement && (target === button || !getSelection()?.toString())) {
       setTriggerValue("rule", button.dataset.rule ?? "");
