@@ -11,8 +11,8 @@ def test_a_run_goes_to_the_rule_table_with_its_data(page):
     choose(page, "Domain", "Potent drugs")
     press(page, "button", "Open in Rule table")
     shows(page, "rules from a Lab run on Potent drugs")
-    shows(page, "In use: its training data")
-    shows(page, "Shortlist for η")
+    expect(page.get_by_role("combobox", name="Example")).to_have_value("From the Lab")
+    shows(page, "Assessed on the training data")
 
 
 def test_the_paper_and_the_cost_of_noise(page):

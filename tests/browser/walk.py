@@ -251,9 +251,7 @@ class Walk:
         tab, label = self.one_of(self.main.get_by_role("tab", selected=False), TOO_SLOW.search)
         if tab is None:
             return
-        box, name = self.one_of(
-            self.main.get_by_role("spinbutton"), lambda name: not re.match("Type (Threshold|η)", name)
-        )
+        box, name = self.one_of(self.main.get_by_role("spinbutton", name=re.compile("^Type (Threshold|η)")))
         if box and self.random.random() < 0.5:
             typed = self.random.choice(SHARES)
             self.log.append(f"Type {typed} as {name}")
