@@ -27,7 +27,12 @@ def run_examples(tmp_path, monkeypatch):
 def test_the_readme(run_examples):
     text, variables = run_examples("README.md")
     assert f"{variables['e'].value:.3f}, with a {variables['e'].significance:.0%} chance" in text
-    assert 0 < variables["rules"]["shortlist"].sum() < len(variables["rules"])
+    assert len(variables["groups"]) == 6  # Five, as in the picture, and everyone else.
+
+
+def test_the_discovery_page(run_examples, capsys):
+    run_examples("docs/discovery.md")
+    assert capsys.readouterr().out.startswith("The list holds")
 
 
 def test_the_library_page(run_examples):
