@@ -21,9 +21,11 @@ from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.recognition import RuleSource
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataSource, DataTable, read_data_table
+from cpest.tables.header import key
 from cpest.tables.options import TableOptions
 
 SEEN = "seen"  # In a found list: {column: its words in training, or its least and greatest number}, as JSON.
+OWN_COLUMNS = ["estimate", "lower", "upper", "basis", "shortlist", "conditions", SEEN, structure.LIST_POSITION]
 SAMPLED_RULES = 200  # From how many rules' words the rows' header is recognised.
 
 
@@ -128,12 +130,16 @@ def read_assessed(rules: RuleSource) -> pd.DataFrame:
     """Read a rule table that has texts, estimates and intervals."""
     try:
         table = read_rule_set(rules).table
+        respelt = {key(name): name for name in OWN_COLUMNS if name not in table}
+        table = table.rename(columns=lambda column: respelt.pop(key(str(column)), column))
         results = estimates_in(table)
     except InputError as error:
         raise InputError(f"These are not assessed rules, as found or saved by cpest. {error}") from None
     if "rule" not in table:
         raise InputError(f"The rules have no texts: that takes a column 'rule', and they have {listed(table)}.")
     _check_estimates(table, results)
+    if structure.LIST_POSITION in table:
+        table = table.assign(**{structure.LIST_POSITION: pd.to_numeric(table[structure.LIST_POSITION], "coerce")})
     return table.assign(**results)
 
 

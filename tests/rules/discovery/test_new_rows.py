@@ -31,6 +31,11 @@ def test_the_first_rule_fires_and_the_rows_come_back_whole():
     assert "'age' is missing in 1 row" in said(applied)
 
 
+def test_a_lists_header_may_be_respelt():
+    respelt = LIST.replace("rule,r,n,estimate,lower,upper,list_position", "Rule,r,n,Estimate,Lower,UPPER,List Position")
+    assert cpest.check_rules(respelt, month((1, 2), (1, 3), (1, 4))).test_n.tolist() == [2, 3, 4]
+
+
 def test_of_overlapping_rules_the_highest_fires_and_each_is_checked_on_all_its_rows():
     overlapping = cpest.read_rules(LIST).drop(columns="list_position").iloc[[1, 0]]
     rows = month((6, 10), (6, 20), (1, 5))
