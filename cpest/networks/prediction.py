@@ -85,7 +85,7 @@ def predict(
         pd.DataFrame(rows) if isinstance(rows, list) else rows, net, TableOptions.of(**reading)
     )
     unknown = dict.fromkeys(question.query, np.full(len(cases), samples.MISSING))
-    distinct, places = np.unique(np.stack(list((codes | unknown).values())), axis=1, return_inverse=True)
+    distinct, places = np.unique(np.stack(list({**codes, **unknown}.values())), axis=1, return_inverse=True)
 
     predictor = _Predictor(question, data, methods, prior, seed)
     chances = predictor.chances(dict(zip(net.states, distinct, strict=True)), progress)
