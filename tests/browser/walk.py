@@ -123,7 +123,8 @@ class Walk:
         self.log, self.seen, self.last_on, self.own_work = [], [], {}, {}
 
     def run(self, steps):
-        self.page.context.new_cdp_session(self.page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+        device = self.page.context.new_cdp_session(self.page)
+        device.send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
         name = self.random.choice(self.names)
         self.page.goto(f"/{PAGES[name].path}{STARTS.get(name, '')}")
         self.arrive()
@@ -135,6 +136,7 @@ class Walk:
                     self.supply()
                 else:
                     self.random.choices(list(actions), list(actions.values()))[0]()
+            device.send("Emulation.setCPUThrottlingRate", {"rate": 1})
             self.compare_with_a_new_visitor()
         except Exception as error:
             error.add_note("\n".join([*self.log, f"It ended at {self.page.url}"]))
