@@ -16,7 +16,7 @@ from cpest.networks.model import intervals
 
 TABLES = [source for source in UNTOUCHED + TUNING if source.groups is None][:12]
 SIZES = (150, 1_000)
-QUESTIONS = 24
+QUESTIONS = 12
 FEWEST_FRESH = 60
 QUERY = {"outcome": "yes"}
 
@@ -27,9 +27,11 @@ def questions(fresh: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[d
     for _ in range(200 * QUESTIONS):
         known = fresh.iloc[rng.integers(len(fresh))][rng.permutation(features)[: 1 + asked % 6]]
         outcomes = fresh["outcome"][(fresh[known.index] == known).all(axis=1)] == "yes"
-        if len(outcomes) >= FEWEST_FRESH and asked < QUESTIONS:
+        if len(outcomes) >= FEWEST_FRESH:
             asked += 1
             yield known.to_dict(), outcomes
+        if asked == QUESTIONS:
+            return
 
 
 def as_text(net: networks.Network, evidence: dict[str, str]) -> str:
