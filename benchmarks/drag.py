@@ -1,4 +1,7 @@
-"""Drag each of the Explorer's sliders, and a bare page's through the same traces. Run: python -m benchmarks.drag"""
+"""Drag each of the Explorer's sliders, and a bare page's through the same traces; then a count of the ML gap.
+
+Run: python -m benchmarks.drag
+"""
 
 import time
 from typing import Any, NamedTuple
@@ -132,6 +135,16 @@ def compare(explorer: Page, bare: Page, label: str, sent: list[object]) -> dict[
     return dict(table.median()) | dict(table[["moves", "redraws", "messages"]].sum())
 
 
+def ml_gap(page: Page, url: str, sent: list[object]) -> str:
+    """Drag one count of the ML gap there and back twice, and count the redraws and the messages."""
+    page.goto(f"{url}/ml-gap?x1_y=20")
+    page.locator(".cp-plot .trace").first.wait_for(state="attached")
+    settle(page)
+    sent.clear()
+    result = drag(page, page.get_by_role("slider", name="n(x2, ¬y)"), passes=4)
+    return f"ML gap: {result.moves} moves, {result.redraws} redraws, {len(sent)} messages"
+
+
 def main() -> None:
     with serve() as server, serve(ROOT / "benchmarks" / "bare_page.py") as bare_server, chromium() as browser:
         explorer = browser.new_page(viewport={"width": 1280, "height": 800})
@@ -146,6 +159,7 @@ def main() -> None:
             explorer.goto(server.url + ADDRESS)
             explorer.locator(".cp-plot .trace").first.wait_for(state="attached")
             results[label] = compare(explorer, bare, label, sent)
+        print(ml_gap(explorer, server.url, sent))
     print(pd.DataFrame.from_dict(results, orient="index").round(2).to_string())
 
 
