@@ -176,6 +176,7 @@ class Walk:
         return locator.nth(place), label
 
     def choose_in(self, box, label):
+        takes_several = box.evaluate("box => !!box.closest('[data-testid=stMultiSelect]')")
         box.scroll_into_view_if_needed()
         self.page.wait_for_timeout(300)  # A list that opens while the page scrolls closes again.
         box.click()
@@ -184,7 +185,7 @@ class Walk:
         self.log.append(f"Choose {text} as {label}")
         if option:
             option.click()
-        if not option or box.locator("xpath=ancestor::*[@data-testid='stMultiSelect']").count():
+        if not option or takes_several:
             self.page.mouse.click(5, 400)  # The list stays open, and Escape would empty the box.
 
     def change_one(self, kinds):
