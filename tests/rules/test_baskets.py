@@ -43,6 +43,15 @@ LAYOUTS = {
     "a list in a cell": pd.DataFrame({"items": map(",".join, BASKETS)}).rename_axis("order_id").to_csv(),
     "Python's lists": pd.DataFrame({"items": BASKETS}),
     "a list of lists": BASKETS,
+    "padded, with pandas' numbers": WIDE.to_csv(),
+    "numbered lines": "".join(f"{n}: {', '.join(basket)}\n" for n, basket in enumerate(BASKETS)),
+    "a number and a tab": "".join(f"{n}\t{','.join(basket)}\n" for n, basket in enumerate(BASKETS)),
+    "arules' write": '"items"\n' + "".join(f'"{n}" "{{{",".join(basket)}}}"\n' for n, basket in enumerate(BASKETS)),
+    "sets": tuple(map(set, BASKETS)),
+    "tuples in cells": pd.DataFrame({"items": map(tuple, BASKETS)}).to_csv(),
+    "a series": LONG.groupby("who").what.apply(list),
+    "arrays in cells": LONG.groupby("who").what.unique().reset_index(),
+    "long, with quantities": LONG.assign(qty=2),
     "long": LONG.to_csv(index=False),
     "long, without a header": LONG.to_csv(index=False, header=False, sep="\t"),
     "long, shuffled, twice": pd.concat([LONG, LONG]).sample(frac=1, random_state=0)[["what", "who"]],
@@ -63,6 +72,21 @@ def test_rules_without_braces_and_numbered_items():
     assert counts(spmf, numbered) == WANTED[:2]
 
 
+def test_numbers_of_baskets_and_quantities_are_no_items():
+    numbered = LONG.assign(who=LONG.who - 1000, what=LONG.what.map(GOODS.tolist().index) + 1)
+    rules, by_line = ["1 => 3", "2 4 => 6"], numbered.groupby("who").what
+    in_cells = by_line.agg(lambda items: " ".join(map(str, items))).to_csv()
+    padded = pd.DataFrame(map(pd.Series, by_line.agg(list)), dtype="Int64").to_csv(index=False)
+    for data in (numbered, numbered.assign(quantity=1 + numbered.index % 3), in_cells, padded):
+        assert counts(rules, data) == WANTED[:2]
+
+
+def test_an_item_may_hold_what_parts_others():
+    baskets = [["tea, green", "cake"], ["tea", "cake"], ["tea", "jam"], ["tea, green"]]
+    rules = ["{tea} => {cake}", "{tea, green} => {cake}", "if 'tea' & jam then cake"]
+    assert counts(rules, baskets) == [[1, 2, 4], [1, 2, 4], [0, 1, 4]]
+
+
 def test_the_baskets_column_is_asked_for_where_several_could_be():
     dated = LONG.assign(day="Monday")
     assert "Which of 'who', 'day'" in refusal(counts, RULES, dated)
@@ -78,10 +102,14 @@ def test_an_item_that_no_basket_holds_is_named():
     assert "No basket holds 'caviar'." in table.attrs["notes"]
 
 
-def test_spaces_may_part_items_of_one_word_and_two_values_of_a_column_are_refused():
+def test_spaces_may_part_items_of_one_word():
     for text in ("a b\nb c a\na\n", "id item\n1 a\n1 b\n2 b\n2 a\n3 a\n"):
         assert counts(["{a} => {b}"], text) == [[2, 3, 3]]
-    assert "if the rows are baskets' items" in refusal(counts, ["{what=milk} => {what=tea}"], LONG)
+
+
+def test_two_values_of_a_column_are_items_only_where_baskets_are_numbered():
+    assert counts(["{what=oat milk} => {what=rye bread}"], LONG) == WANTED[:1]
+    assert counts(["{soil=sand} => {soil=clay}"], "soil,crop\nsand,fails\nsand,grows\nclay,fails") == [[0, 2, 3]]
 
 
 def test_values_without_their_columns_are_no_baskets():

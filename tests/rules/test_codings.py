@@ -1,8 +1,9 @@
 """Trees that were learnt on numbered or scaled columns, counted on the raw table."""
 
+import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, export_text
 
 import cpest
@@ -53,6 +54,41 @@ def test_without_counts_sorted_order_is_taken_and_said():
     recount = cpest.count_rules(forest, table)
     assert recount.n.equals(cpest.count_rules(forest, coded(table).assign(left=table.left)).n)
     assert "no counts in the file confirm" in of_kind(recount.attrs["notes"], "coding")[0]
+
+
+@pytest.mark.parametrize(
+    ("model", "coding"),
+    [
+        (DecisionTreeClassifier(class_weight="balanced"), "by hand"),
+        (GradientBoostingClassifier(n_estimators=3), "as they appear"),
+        (ExtraTreesClassifier(3), "by hand"),
+    ],
+)
+@pytest.mark.parametrize("filling", ["nan", "mode"])
+def test_a_fitted_models_own_rows_show_the_coding(model, coding, filling):
+    table = people(0, 0.1).fillna({"age": 40})
+    table["member"] = np.where((table.index % 4 == 0) | (table.left == table.left[0]), "Yes", "No")
+    filled = table.fillna({name: "nan" if filling == "nan" else table[name].mode()[0] for name in WORDS})
+    features = coded(filled, coding if filling == "mode" else "sorted").assign(member=pd.factorize(table.member)[0])
+    model.set_params(max_depth=4, random_state=0).fit(features, table.left)
+    recount = cpest.count_rules(model, table, target="left")
+    assert recount.n.equals(cpest.count_rules(model, features.assign(left=table.left), target="left").n)
+    assert cpest.count_rules(recount, table, target="left").n.equals(recount.n)
+
+
+def test_words_with_equally_many_rows_are_told_apart_by_their_classes():
+    table = pd.DataFrame(
+        {"line": ["west", "east", "north"] * 40, "age": np.random.default_rng(0).integers(18, 80, 120)}
+    )
+    table["left"] = np.where((table.age > 60) | ((table.line == "west") & (table.age > 25)), "yes", "no")
+    text = printed(table[["age"]].assign(line=pd.factorize(table.line)[0]), table.left)
+    assert cpest.count_rules(text, table)[["r", "n"]].equals(cpest.read_rules(text)[["r", "n"]])
+
+
+def test_numbers_with_an_open_class_are_codes_but_not_those_with_a_stray_word():
+    text = "|--- kids <= 1.50\n|   |--- class: no\n|--- kids >  1.50\n|   |--- class: yes\n"
+    assert cpest.count_rules(text, "kids,left\n0,no\n1,no\n2,yes\n3+,yes\n3+,no").n.tolist() == [2, 3]
+    assert "compared with a number" in refusal(cpest.count_rules, text, "kids,left\n0,no\n5,no\n12,yes\nmany,yes")
 
 
 def test_what_no_coding_explains_is_refused():

@@ -211,4 +211,4 @@ def _bare_label(head: str, label: str) -> str:
     """Give a class without the name of its column. A value such as "<=50K" stays whole."""
     if not head:
         return label
-    return bare(re.sub(r"^[^<>=]+?\s*==?", "", head).strip(" {}"))
+    return bare(re.sub(r"^(?:class: |[^<>=]+?\s*==?)", "", head).strip(" {}"))

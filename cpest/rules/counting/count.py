@@ -12,7 +12,7 @@ from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import of_kind
 from cpest.rules.assessment.dependence import dependence_notes, groups_of
-from cpest.rules.counting.baskets import itemsets_of, read_baskets
+from cpest.rules.counting.baskets import read_baskets, sides_of
 from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
 from cpest.rules.counting.conditions import Rule, conditions_of
 from cpest.rules.counting.counted import Counted, Coverage
@@ -23,7 +23,6 @@ from cpest.rules.readers.files import finish
 from cpest.rules.readers.reading import READ_KEYWORDS, TABLE_KEYWORDS, Reading, ReadOptions
 from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.rules.table import RESULTS
-from cpest.tables import arff
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.folds import held_out
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions, check_keywords
@@ -194,17 +193,15 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
 
 def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> tuple[DataTable, DataTable | None]:
     """Read the data, and any test table like it. That need not have the columns of counts and groups."""
-    texts, itemsets = reading.table["rule"], itemsets_of(reading.table["rule"])
+    texts, sides = reading.table["rule"], sides_of(reading.table["rule"])
 
     def read(source: DataSource, how: TableOptions, words: Collection[str], table: DataTable | None) -> DataTable:
-        if itemsets and isinstance(source, list):
-            source = pd.DataFrame({0: source})
-        loaded = None if isinstance(source, pd.DataFrame | DataTable) else load_source(source, how.encoding)
-        is_plain_text = loaded and loaded.is_text and not arff.SIGN.match(loaded.text)
-        source = loaded if loaded and is_plain_text else read_data_table(table or loaded or source, how, words)
-        if itemsets and (baskets := read_baskets(source, how, itemsets)):
-            in_braces = [" => ".join(f"{{{', '.join(side)}}}" for side in rule) for rule in itemsets]
-            reading.table["rule"] = texts.where(texts.str.startswith("{"), in_braces)
+        if not isinstance(source, pd.DataFrame | DataTable | list | tuple | pd.Series):
+            source = load_source(source, how.encoding)
+        if sides and (found := read_baskets(source, how, sides, words)):
+            baskets, in_braces = found
+            is_same = texts.str.replace(" ", "") == [text.replace(" ", "") for text in in_braces]
+            reading.table["rule"] = texts.where(is_same, in_braces)
             return baskets
         return read_data_table(table or source, how, words)
 

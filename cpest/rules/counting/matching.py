@@ -8,6 +8,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
+from cpest.common.notes import Note
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.codings import decode
 from cpest.rules.counting.comparison import Guess
@@ -21,7 +22,6 @@ from cpest.rules.readers.reading import Reading
 from cpest.rules.readers.scikit_learn import UNNAMED_FEATURE
 from cpest.tables.data import DataTable
 
-BASKETS = "write the items without the column's name, or the baskets one on each line, with commas"
 FOREIGN_SHARE = 0.1  # The share of test rows in unknown classes from which an absent class is taken for a misspelling.
 
 
@@ -50,10 +50,6 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
         try:
             own = parser.pieces(body)
             outcome, is_itemset = classes.outcome(head, label), are_itemsets or body.startswith("{")
-            if is_itemset and (shared := _exclusive(own, outcome.conditions)):
-                raise InputError(
-                    f"no row has two values of {quoted(shared)}; if the rows are baskets' items, {BASKETS}"
-                )
             rules.append(Rule(tuple(piece.condition for piece in own), *outcome, is_itemset))
         except InputError as error:
             if error.remedy:
@@ -65,22 +61,18 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
     keep, left_out = reading.faults.raise_or_drop(reading.rows, skip)
 
     texts = [text.replace(*body, 1) for text, *body in zip(table["rule"], bodies, named_bodies, strict=True)]
-    restated, notes = _restate(reading, pieces, [data] if test is None else [data, test])
-    for place, own in restated.items():
+    restated, notes = _restate(reading, pieces, rules, [data] if test is None else [data, test])
+    for place, own in enumerate(restated):
+        if own == pieces[place]:
+            continue
         rules[place] = rules[place]._replace(conditions=tuple(piece.condition for piece in own))
         texts[place] = texts[place].replace(named_bodies[place], " AND ".join(piece.text for piece in own), 1)
 
     rules = list(compress(rules, keep))
     reading = replace(reading, table=table.assign(rule=texts)[keep].reset_index(drop=True), rows=reading.rows[keep])
-    notes += [*dict.fromkeys(classes.notes), *_absent_notes(terms, rules), *left_out]
-    return Matched(reading, rules, terms, notes)
-
-
-def _exclusive(pieces: list[Piece], outcome: tuple[Condition, ...]) -> str | None:
-    """Find a column of which a rule's two sides name different values."""
-    words = {part.column: part.words for part in outcome if part.words and not part.negated}
-    stated = (part for _, part in pieces if part.column in words and part.words and not part.negated)
-    return next((part.column for part in stated if set(part.words).isdisjoint(words[part.column])), None)
+    return Matched(
+        reading, rules, terms, [*notes, *dict.fromkeys(classes.notes), *_absent_notes(terms, rules), *left_out]
+    )
 
 
 def _class_sizes(reading: Reading, data: DataTable) -> dict[str, float]:
@@ -140,32 +132,34 @@ def _name_features(reading: Reading, bodies: tuple[str, ...], classes: Classes) 
 
 
 def _restate(
-    reading: Reading, rules: list[list[Piece]], tables: list[DataTable]
-) -> tuple[dict[int, list[Piece]], list[str]]:
-    """Turn numbered words back, and send missing values where the tree does. Give the rules that change, and notes."""
-    table, data = reading.table, tables[0]
-    columns = {piece.condition.column for rule in rules for piece in rule}
-    is_counted = reading.has_counts and not structure.is_marked(table, structure.WEIGHTED) and not reading.faults.rows
-    sizes = table["n"].tolist() if is_counted and structure.is_one_tree(table) else []
-    decoded, notes = decode(rules, data, columns, sizes)
+    reading: Reading, rules: list[list[Piece]], parsed: list[Rule], tables: list[DataTable]
+) -> tuple[list[list[Piece]], list[Note]]:
+    """Send missing values where the tree does, and turn numbered words back. Also give notes."""
+    table, columns = reading.table, {piece.condition.column for rule in rules for piece in rule}
     with_gaps = {name for name in columns for rows in tables if rows.find(name) and rows[name].missing.any()}
+    routes = list(table[structure.TAKES_MISSING]) if with_gaps and structure.TAKES_MISSING in table else []
 
     @cache
-    def or_missing(piece: Piece) -> Piece:
-        if piece.condition.encoded or piece.condition.missing:  # An encoded column has a number for a missing value.
-            return piece
-        return Piece(f"({piece.text} or missing)", replace(piece.condition, missing=True))
+    def routed(piece: Piece) -> Piece:
+        condition = piece.condition
+        if condition.column not in with_gaps or condition.encoded or condition.missing:
+            return piece  # A one-hot column has a number for a missing value.
+        return Piece(f"({piece.text} or missing)", replace(condition, missing=True))
 
-    restated = {}
-    routes = table.get(structure.TAKES_MISSING, [""] * len(table))
-    for place, flags in enumerate(routes if decoded or with_gaps else []):
-        own = [decoded.get(piece.text, piece) for piece in rules[place]]
-        for depth, flag in enumerate(flags if len(flags) == len(own) else ""):  # The user may have edited the text.
-            if flag == "y" and own[depth].condition.column in with_gaps:
-                own[depth] = or_missing(own[depth])
-        if own != rules[place]:
-            restated[place] = own
-    return restated, [*notes]
+    rules = list(rules)
+    for place, flags in enumerate(routes):
+        if len(flags) == len(rules[place]):  # The user may have edited the text.
+            rules[place] = [routed(p) if flag == "y" else p for p, flag in zip(rules[place], flags, strict=True)]
+    classes = [Piece(f"=> {rule.label}", rule.outcome[0]) for rule in parsed if rule.outcome]
+    decoded, notes = decode(rules, tables[0], columns, reading, classes)
+    if not decoded:
+        return rules, notes
+    if routes:  # A condition in words says for itself whether a missing value passes.
+        table[structure.TAKES_MISSING] = [
+            "".join("n" if piece.text in decoded else flag for piece, flag in zip(rule, flags, strict=False))
+            for rule, flags in zip(rules, routes, strict=True)
+        ]
+    return [[decoded.get(piece.text, piece) for piece in rule] for rule in rules], notes
 
 
 def _absent_notes(terms: Terms, rules: list[Rule]) -> list[str]:

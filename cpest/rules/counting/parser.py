@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from cpest.common.errors import InputError, quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.terms import Terms
-from cpest.rules.counting.values import AND, NUMBER
+from cpest.rules.counting.values import AND, JOINER, NUMBER
 
 AND_OUTSIDE_SET = re.compile(rf"{AND.pattern}(?![^{{}}]{{0,2000}}\}})", re.IGNORECASE)
 THRESHOLD = re.compile(rf"([^<>]+) (<=|>) ({NUMBER})")
@@ -35,6 +35,7 @@ class Parser:
         self._parsed: dict[str, Condition] = {}
         self._numeric: set[str] = set()
         self._whole: dict[str, Piece] = {}  # Conditions that nothing after them can be part of.
+        self._start_a_name = {JOINER.split(name)[0] for name in terms.data.names if JOINER.search(name)}
 
     def split(self, text: str) -> tuple[str, str]:
         """Part a rule into the text of its conditions and the text of its class, which may be empty."""
@@ -88,7 +89,9 @@ class Parser:
         return self._whole[text]
 
     def _may_go_on(self, condition: Condition) -> bool:
-        return bool(condition.words) and self.terms.values[condition.column].has_joiner
+        if not condition.words:
+            return False
+        return self.terms.values[condition.column].has_joiner or condition.column in self._start_a_name
 
     def _first_condition(self, parts: list[str], is_itemset: bool, allow_absent: bool) -> tuple[Condition, int]:
         """Parse the first parts that make a condition, since a name may hold the separator. Also say how many.

@@ -13,6 +13,7 @@ from cpest.tables.data import DataTable
 
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[+-]?(?:[iI]nf|INF)"
 AND = re.compile(r"(\s+and\s+|\s*(?:&&?|\^|∧)\s*)", re.IGNORECASE)
+JOINER = re.compile(rf"{AND.pattern}|,", re.IGNORECASE)
 TRUE = {"true", "t", "yes", "y", "1", "1.0"}
 FALSE = {"false", "f", "no", "n", "0", "0.0"}
 MISSING_WORDS = {"?", "na", "n/a", "nan", "none", "null", "<na>"}
@@ -83,7 +84,7 @@ class Values:
     @cached_property
     def has_joiner(self) -> bool:
         """Whether a value holds something that also joins conditions, as "Sales & Marketing" does."""
-        return any(AND.search(value) or "," in value for value in self.present)
+        return any(map(JOINER.search, self.present))
 
     @property
     def is_flag(self) -> bool:

@@ -39,6 +39,7 @@ class _Tree(NamedTuple):
     feature: Ints
     threshold: Floats
     missing_goes_left: Bools
+    size: Ints  # How many rows reach the node.
     weights: Floats  # For each class. The node predicts the heaviest.
 
 
@@ -57,6 +58,7 @@ def read_model(model: Any, options: ReadOptions) -> Reading:
     sides = _sides(forest, features, None if is_single else precision)
     reading = trees.of_leaves([_leaves(tree, features, sides, labels, precision) for tree in forest], Faults())
     reading.rows, reading.features = np.arange(len(reading.table)) + 1, names
+    reading.sizes = reading.table.pop("size").tolist()
     reading.format = "a fitted scikit-learn tree" if hasattr(classifier, "tree_") else "a fitted scikit-learn forest"
     if is_single:
         reading.table[FLOAT32] = "yes"
@@ -139,9 +141,8 @@ def _forest(classifier: Any) -> list[_Tree]:
 
 
 def _arrays(tree: Any) -> _Tree:
-    return _Tree(
-        tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.missing_go_to_left, tree.value[:, 0]
-    )
+    splits = tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.missing_go_to_left
+    return _Tree(*splits, tree.n_node_samples, tree.value[:, 0])
 
 
 def _boosted_forest(classifier: Any) -> list[_Tree]:
@@ -154,7 +155,7 @@ def _boosted_forest(classifier: Any) -> list[_Tree]:
             if hasattr(member, "tree_"):
                 tree = _arrays(member.tree_)
             else:
-                fields = ("left", "right", "feature_idx", "num_threshold", "missing_go_to_left", "value")
+                fields = ("left", "right", "feature_idx", "num_threshold", "missing_go_to_left", "count", "value")
                 tree = _Tree(*(member.nodes[field] for field in fields))
             score = tree.weights.ravel()
             classes = (score > 0).astype(int) if len(stage) == 1 else np.full(len(score), place)
@@ -195,7 +196,8 @@ def _leaves(
 ) -> list[Record]:
     def look(node: int) -> Record | list[trees.Branch[int]]:
         if tree.left[node] <= 0:
-            return {"row": node, "class": labels[tree.weights[node].argmax()], "distribution": tree.weights[node]}
+            weights = tree.weights[node]
+            return {"row": node, "class": labels[weights.argmax()], "distribution": weights, "size": tree.size[node]}
         place, threshold = int(tree.feature[node]), tree.threshold[node]
         fill = features[place].fill
         goes_left = tree.missing_goes_left[node] if pd.isna(fill) else precision(fill) <= threshold

@@ -121,8 +121,7 @@ def _encoded(step: Any, features: list[Feature]) -> list[Feature]:
     for place, (feature, categories) in enumerate(zip(features, step.categories_, strict=True)):
         columns = {other: [value] * len(categories) for other, value in enumerate(first_row)} | {place: categories}
         for output, numbers in enumerate(_transform(step.transform, pd.DataFrame(columns)).T):
-            outputs.setdefault(output, feature)  # One that never varies is never split.
-            if len(set(numbers)) > 1:
+            if len(set(numbers)) > 1 or output not in outputs:
                 codes = dict(zip(map(as_text, categories.tolist()), numbers, strict=True))
                 fill = None if feature.fill is None else codes.get(as_text(feature.fill), numbers.min())
                 codes.pop("", None)

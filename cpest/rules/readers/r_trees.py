@@ -109,16 +109,20 @@ def _read_party(lines: list[str], _: ReadOptions) -> Reading:
     if re.search(r"\([nw] = [\d.]+(?:, err = [\d.e+]+)?\)", text):
         raise trees.refuse_regression("This output, whose errors are no percentages,")
     matches, faults = match_lines(lines, PARTY_NODE, r"^\|", "a node of the tree")
-    parsed = []
+    parsed, empty = [], []
     for row, node in matches.items():
         n = float(node[5] or 0)
         r = round(n - n * float(node[6] or 0) / 100, 0 if node[4] == "n" else 3)
-        if "|" in node[1] or node[2] == "root":  # R numbers the lines of other output in the same way.
+        if node[2].endswith("(n = 0, err = NA)"):
+            empty.append(str(row))
+        elif "|" in node[1] or node[2] == "root":  # R numbers the lines of other output in the same way.
             leaf = {"class": node[3], "r": r, "n": n} if node[3] else None
             parsed.append(Node(row, node[1].count("|") - 1, node[2], leaf))
     forest = _forest(parsed)
     reading = trees.add_totals(trees.walk_forest(forest[:1], faults))
     reading.notes.insert(0, "r = n × (1 − err). err is rounded, so past 1,000 examples r may be a little off.")
+    if empty:
+        reading.source_notes.append(f"The empty leaves have no class, and are left out: row {', '.join(empty)}.")
     if len(forest) > 1:
         reading.source_notes.append(f"The text holds {len(forest)} models; only the first was read.")
     if "(w = " in text:

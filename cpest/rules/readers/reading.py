@@ -59,6 +59,7 @@ class Reading:
     why_no_counts: InputError | None = None  # Raised where counts are needed. The rules can still be counted on data.
     target: str | None = None  # The class column of the training data, if the file names it.
     features: Sequence[str] = ()  # All the columns that the learner saw, if the source says.
+    sizes: Sequence[float] = ()  # How many rows are in each leaf, if a fitted model says. n may be a weight.
     order_known: bool = True  # False if the format does not say whether its rules are an ordered list.
     source_notes: list[str] = field(default_factory=list)  # On the file and its rules, whatever is counted.
     format: str = ""

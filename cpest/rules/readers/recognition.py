@@ -85,7 +85,11 @@ def recognise(source: RuleSource, options: ReadOptions, for_counting: bool = Fal
     if isinstance(source, Model):
         reading = read_model(source, options)
     elif isinstance(source, list | tuple | pd.Series | np.ndarray):
-        reading = uncounted.read_typed({number: str(text).strip() for number, text in enumerate(source, 1)})
+        texts = [str(text).strip() for text in source]
+        if texts and _printed_format(texts[0]) is scikit_learn.IF_THEN_RULES:
+            reading = _read_printed(scikit_learn.IF_THEN_RULES, texts, options)
+        else:
+            reading = uncounted.read_typed(dict(enumerate(texts, 1)))
     elif isinstance(source, pd.DataFrame):
         reading = _read_table(read_cells(source, options.table), options)
         _restore_types(reading, source)

@@ -11,7 +11,7 @@ from cpest.common.errors import InputError, counted, quoted
 from cpest.rules.readers import trees
 from cpest.rules.readers.counts import NO_PRIOR
 from cpest.rules.readers.reading import DEFAULT_RULE, NUMBER, Printed, Reading, ReadOptions, Record, match_lines
-from cpest.rules.readers.structure import LEAF, WEIGHTED
+from cpest.rules.readers.structure import LEAF, WEIGHTED, is_whole
 from cpest.rules.readers.trees import Node
 from cpest.tables.faults import Faults
 
@@ -26,8 +26,9 @@ DOT_VALUE = re.compile(
 )
 TRUNCATED = "hides its leaves; export again with a larger max_depth"
 IF_THEN = (
-    rf"(?i)^ *[\['\"]*if (.*?) ?then (?:class:? )?(.+?) \((?:prob\w*|conf\w*|p) ?[:=]? ?({NUMBER}) ?(%?)"
-    r"\W+(?:based on|n|samples|cover\w*)\W+(\d[\d,]{0,18})(?: \w+)?\W*"
+    rf"(?i)^ *(?:(?:rule ?)?\d+[.:)] *)?[\['\"]*if (.*?) ?then (?:class:? )?(.+?) "
+    rf"\((?:prob\w*|conf\w*|p) ?[:=]? ?({NUMBER}) ?(%?)"
+    r"(?:\W+(?:based on|n|samples|cover\w*)\W+(\d[\d,]{0,18})(?: \w+)?)?\W*"
 )
 
 
@@ -95,7 +96,8 @@ def _read_graphviz(lines: list[str], options: ReadOptions) -> Reading:
         if leaves := _dot_leaves(graph, first_line, options, faults):
             forest.append(leaves)
         first_line += graph.count("\n")
-    return trees.add_counts(trees.of_leaves(forest, faults), GRAPHVIZ.advice)
+    has_samples = not np.isnan([leaf.get("samples", 0) for leaves in forest for leaf in leaves]).any()
+    return trees.add_counts(trees.of_leaves(forest, faults), GRAPHVIZ.advice, ones_are_rows=has_samples)
 
 
 def _dot_leaves(graph: str, first_line: int, options: ReadOptions, faults: Faults) -> list[Record]:
@@ -152,21 +154,25 @@ def _read_if_then(lines: list[str], options: ReadOptions) -> Reading:
     if any(" then response: " in line for line in lines):
         raise trees.refuse_regression("This text, with its responses,")
     rules, faults = match_lines(lines, IF_THEN, r"(?i)^\W*if |based on ", "a rule with its probability and its samples")
+    is_percent = any(rule[4] or float(rule[3]) > 1 for rule in rules.values())
     records: list[Record] = []
     for row, rule in rules.items():
-        splits = [SPLIT.fullmatch(part) for part in rule[1].removeprefix("(").removesuffix(")").split(") and (")]
-        n = float(rule[5].replace(",", ""))
-        r = round(n * float(rule[3]) / (100 if rule[4] else 1), 0)
+        n = float((rule[5] or "nan").replace(",", ""))
+        r = round(n * float(rule[3]) / (100 if is_percent else 1), 0)
         records.append({"row": row, "rule": rule[1] or DEFAULT_RULE, "class": rule[2], "r": r, "n": n, LEAF: "?"})
+        splits = [SPLIT.fullmatch(part) for part in rule[1].removeprefix("(").removesuffix(")").split(") and (")]
         if all(splits) and rule[1].startswith("("):
             sides = [(split[2] == ">", _sides(split, options.feature_names)) for split in splits if split]
             records[-1]["rule"] = " AND ".join(both[side] for side, both in sides)
             records[-1][LEAF] = "".join(f".{side + 1}" for side, _ in sides)
+        if re.match(r"[^<>=]+=", rule[2]):  # The class names its column.
+            records[-1]["rule"] += f" => {rule[2]}"
     reading = trees.of_leaves([records], faults)
     reading.notes.append("r = n × the probability, which is rounded, so a large r may be a little off.")
-    addresses = {record[LEAF] for record in records}
-    if len(addresses) == len(records) and sum(0.5 ** address.count(".") for address in addresses) == 1 < len(records):
-        return trees.add_totals(reading)  # They are all the leaves of one tree.
+    if not any(rule[5] for rule in rules.values()):
+        reading.table = reading.table.drop(columns=["r", "n"], errors="ignore")
+    elif is_whole(reading.table[LEAF]):
+        return trees.add_totals(reading)
     reading.table = reading.table.drop(columns=LEAF, errors="ignore")
     reading.notes.append(NO_PRIOR)
     return reading
@@ -195,5 +201,6 @@ IF_THEN_RULES = Printed(
     sign=rf"{IF_THEN}$|^\W*if .* then (?:response: |class: .*\(proba)",
     once=" then ",
     read=_read_if_then,
+    advice="Print how many samples each rule is based on, or count the rules on data.",
     rounding="Such text rounds thresholds, usually to 3 decimals: pass the fitted tree instead.",
 )

@@ -4,7 +4,7 @@ All of this is held in optional columns of the rule table, so that it survives i
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,7 +73,7 @@ class Tree:
 
 def tree_of(table: pd.DataFrame) -> Tree | None:
     """Rebuild the tree whose leaves are a checked table's rules. There is none if leaves are missing or repeated."""
-    if LEAF not in table or "class" not in table or not table[LEAF].astype(str).str.fullmatch(ADDRESS).all():
+    if LEAF not in table or "class" not in table or not is_whole(table[LEAF]):
         return None
     nodes: dict[str, int] = {}
     parents: list[int] = []
@@ -86,8 +86,6 @@ def tree_of(table: pd.DataFrame) -> Tree | None:
                 parents.append(parent)
             parent = nodes[above]
     leaves = np.array([nodes[address] for address in table[LEAF]])
-    if not _is_whole(nodes, parents, leaves):
-        return None
 
     classes = tuple(classes_of(table).unique())
     sums = np.zeros((len(parents), len(classes) + 1))
@@ -98,16 +96,20 @@ def tree_of(table: pd.DataFrame) -> Tree | None:
     return Tree(np.array(parents), leaves, sums[:, 0], classes, sums[:, 1:])
 
 
-def _is_whole(nodes: dict[str, int], parents: list[int], leaves: Ints) -> bool:
+def is_whole(addresses: pd.Series) -> bool:
     """Check that every split has at least two branches, numbered without a gap, and that no leaf is a split."""
-    branches = Counter(parents)
-    if len(set(leaves)) < len(leaves) or any(leaf in branches for leaf in leaves):
+    if not addresses.is_unique or not addresses.astype(str).str.fullmatch(ADDRESS).all():
         return False
-    for address, node in nodes.items():
-        parent = parents[node]
-        if parent >= 0 and (branches[parent] < 2 or int(address.rpartition(".")[2]) > branches[parent]):
-            return False
-    return True
+    splits: dict[str, set[int]] = defaultdict(set)
+    for address in addresses.tolist():
+        while "." in address:
+            address, _, branch = address.rpartition(".")
+            splits[address].add(int(branch))
+            if len(splits[address]) > 1:  # An earlier leaf has gone up from here.
+                break
+    return splits.keys().isdisjoint(addresses.tolist()) and all(
+        1 < len(taken) == max(taken) for taken in splits.values()
+    )
 
 
 def _leaf_counts(table: pd.DataFrame, classes: tuple[str, ...]) -> Floats:

@@ -10,7 +10,7 @@ from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, quoted
 from cpest.rules.readers.counts import NO_PRIOR, mark_weighted, with_class_totals, with_share
 from cpest.rules.readers.reading import DEFAULT_RULE, Reading, Record
-from cpest.rules.readers.structure import LEAF, TAKES_MISSING, class_column
+from cpest.rules.readers.structure import LEAF, TAKES_MISSING, class_column, is_whole
 from cpest.tables.faults import Faults
 
 T = TypeVar("T")
@@ -114,13 +114,17 @@ def take_distributions(reading: Reading) -> Floats | None:
     return np.array(distributions, dtype=float) if width else None
 
 
-def add_counts(reading: Reading, advice: str, classes: Sequence[str] = ()) -> Reading:
-    """Count by each leaf's "distribution", which may hold counts, weights or shares, and by its "samples", if any."""
+def add_counts(reading: Reading, advice: str, classes: Sequence[str] = (), ones_are_rows: bool = True) -> Reading:
+    """Count by each leaf's "distribution", which may hold counts, weights or shares, and by its "samples", if any.
+
+    Where every leaf is pure and adds up to 1, only the caller can say whether that is one row or a share.
+    """
     weights = take_distributions(reading)
     samples = reading.table.pop("samples").to_numpy(float) if "samples" in reading.table else np.array(np.nan)
     if weights is None or not weights.any() or (classes and not reading.table["class"].isin(classes).all()):
         return reading
-    if np.abs(weights.sum(axis=1) - 1).max() < 0.03:
+    are_rows = ones_are_rows and not (weights % 1 > 0).any() and not samples.max() > 1
+    if np.abs(weights.sum(axis=1) - 1).max() < 0.03 and not are_rows:
         if not samples.max() > 1:
             reading.why_no_counts = InputError(
                 f"The leaves hold their classes' shares, and no counts. {advice}", "data"
@@ -142,7 +146,8 @@ def add_totals(reading: Reading) -> Reading:
     """Add N and P(C) to a tree whose leaves give only r and n. Of two classes, a leaf's errors are of the other."""
     table = reading.table
     labels = table["class"].unique()
-    if reading.faults.rows or len(labels) not in (1, 2) or (2 * table["r"] < table["n"] - 1).any():
+    is_complete = len(table) and is_whole(table[LEAF]) and not reading.faults.rows
+    if not is_complete or len(labels) > 2 or (2 * table["r"] < table["n"] - 1).any():
         reading.notes.append(NO_PRIOR)
         return reading
     sizes = {label: table["r"].where(table["class"] == label, table["n"] - table["r"]).sum() for label in labels}

@@ -222,12 +222,44 @@ DEPTHS = "depth,crop\n5,grows\n10,grows\n15,grows\n25,grows\n,grows\n"
         ((compare("greaterThan", 20), compare("greaterOrEqual", 10), "<True/>"), [1, 2, 2]),
         ((compound("or", GAP, LOW), "<True/>"), [3, 2]),
         ((GAP, LOW, HIGH), [1, 2, 2]),
+        ((compound("or", GAP, LOW), compound("or", GAP, HIGH)), [3, 2]),
+        ((LOW, compare("lessOrEqual", 20), compare("greaterThan", 20)), [2, 1, 1]),
         ((LOW, compound("and", HIGH, compare("lessThan", 20)), compare("greaterOrEqual", 20)), [2, 1, 1]),
         ((compound("or", compare("equal", 5), compare("equal", 25)), "<True/>"), [2, 3]),
     ],
 )
 def test_a_row_takes_the_first_pmml_branch_that_holds(predicates, covers):
     assert cpest.count_rules(pmml(*predicates), DEPTHS, target="crop").n.tolist() == covers
+
+
+def test_pmml_branches_may_join_several_fields():
+    data = "depth,soil,crop\n5,sand,grows\n5,clay,grows\n7,loam,grows\n20,sand,grows"
+    for second in (compound("and", LOW, NOT_SAND), LOW):
+        assert cpest.count_rules(pmml(compound("and", LOW, SAND), second, HIGH), data).n.tolist() == [1, 2, 1]
+
+
+def test_leaves_of_one_row_are_counts_where_the_format_allows():
+    leaves = "|--- a <= 0.5\n|   |--- weights: [1, 0] class: 0\n|--- a >  0.5\n|   |--- weights: [0, 1] class: 1"
+    assert cpest.read_rules(leaves).n.tolist() == [1, 1]
+    assert cpest.read_rules(pmml(LOW, HIGH).replace("<Node>", '<Node recordCount="2">')).n.tolist() == [1, 1]
+
+
+def test_if_then_rules_as_a_list_numbered_or_without_samples():
+    rules = [
+        "if (depth <= 10) then class: grows (proba: 75.0%) | based on 4 samples",
+        "if (depth > 10) then class: grows (proba: 60.0%) | based on 5 samples",
+    ]
+    for source in (rules, f"Rule 1: {rules[0]}\nRule 2: {rules[1]}".replace("%", "")):
+        assert cpest.read_rules(source).r.tolist() == [3, 3]
+    for end in (" |", " (proba"):
+        assert cpest.count_rules([rule.partition(end)[0] for rule in rules], DEPTHS).n.tolist() == [2, 2]
+    assert cpest.count_rules("IF depth < 7 THEN crop = grows (p=0.5, n=2)", DEPTHS).n.tolist() == [1]
+
+
+def test_partykit_with_an_empty_leaf_or_cut_short():
+    start = "[1] root\n|   [2] x in a: yes (n = 10, err = 10.0%)\n|   [3] x in b: NA (n = 0, err = NA)\n|   [4] x in c"
+    assert cpest.read_rules(f"{start}: no (n = 10, err = 20.0%)").prior.tolist() == [0.55, 0.45]
+    assert cpest.read_rules(f"{start}\n|   |   [5] z <= 2: no (n = 10, err = 20.0%)").prior.isna().all()
 
 
 def test_pmml_fills_in_a_missing_value_and_may_give_shares_with_sizes():
