@@ -19,16 +19,23 @@ FEW_VALUES = 10  # A column with at most this many different numbers is a set of
 MANY_WORDS = 30
 MOST_WORDS = 1000
 NEARLY_ALL = 0.9
+EVEN = 0.15  # How far, as a share of their span, the quartiles of evenly spread numbers may be from their places.
 
 # These patterns match a column's name as words in lower case: "customer id" for CustomerID.
-ENTITY = "user|cust|customer|client|member|emp|employee|student|patient|subject|subj|participant|respondent|person"
+PERSON = "user|customer|client|member|employee|student|pupil|patient|subject|subj|participant|respondent|person"
+THING = "cust|emp|pat|child|household|hh|case|record|row|order|invoice|ticket|account|acct|policy|item|product|phone"
 ID_NAME = re.compile(
-    rf"id .*|(.* )?(id|uid|pid|identifier|zip ?code|postcode)( \d+)?|zip|({ENTITY}) ?(id|no|nr|number)?"
+    rf"id .*|(.* )?(id|[up]id|[ug]uid|identifier|zip ?code|postcode|barcode|sku|ssn|mrn)( \d+)?|zip|{PERSON}"
+    rf"|u?({PERSON}|{THING}|id) ?(id|no|nr|num|number|#)"
 )
 SERIAL_NAME = re.compile(
-    r"index|idx|row|rownames|case|obs|record|serial|seqn|(.* )?(no|nr|num|number|code|key|#)|\w+nummer"
+    rf"{THING}|index|idx|rownames|obs|serial|seqn|sample|ref|reference|(.* )?(no|nr|num|number|code|key|#)|\w+nummer"
+    r"|\w+(?<![abclopru])id"  # Not paid, acid or humid.
 )
-SCALE_NAME = re.compile(r".*\b(age|rank|ranking|t|time|date|period|day|week|month|year|dose|size)s?\b.*")
+MEASURE_NAME = re.compile(
+    r".*\b(age|rank|ranking|position|percentile|score|point|level|count|n|t|time|date|period|second|minute|hour|day"
+    r"|week|month|year|tenure|experience|dose|size|dist|distance|depth|height|weight|speed|temperature|price)s?\b.*"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,13 +140,14 @@ class Attribute:
         if (self.numbers[:100] % 1 > 0).any() or (self.numbers % 1 > 0).any():
             return False
         name = " ".join(re.findall(r"[^\W\d_]+|\d+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name).casefold()))
-        if ID_NAME.fullmatch(name) or (SERIAL_NAME.fullmatch(name) and self.value_count >= NEARLY_ALL * present):
+        if MEASURE_NAME.fullmatch(name) and (not name.endswith(" id") or name == "year id"):
+            return False
+        if ID_NAME.fullmatch(name):
             return True
-        return (
-            self.value_count == present
-            and not SCALE_NAME.fullmatch(name)
-            and _is_numbering(self.numbers[~self.missing])
-        )
+        numbers = self.numbers[~self.missing]
+        if SERIAL_NAME.fullmatch(name) and self.value_count >= NEARLY_ALL * present:
+            return _could_be_serial(numbers) or _is_numbering(numbers)
+        return self.value_count == present and _is_numbering(numbers)
 
     def cuts(self, parts: int) -> Floats:
         """Values of the column that cut it into parts of about equal size, each the greatest of its part."""
@@ -152,12 +160,23 @@ class Attribute:
         return np.where(self.missing, -1, np.searchsorted(cuts, self.numbers))[self.codes]
 
 
+def _could_be_serial(numbers: Floats) -> bool:
+    """Whether whole numbers are equally long or evenly spread, which counts and amounts seldom are."""
+    quartiles = np.quantile(numbers, [0, 0.25, 0.5, 0.75, 1])
+    low, high = quartiles[0], quartiles[-1]
+    is_even = np.abs(quartiles - np.linspace(low, high, 5)).max() <= EVEN * (high - low)
+    return bool(is_even) or len(plain(low)) == len(plain(high))
+
+
 def _is_numbering(numbers: Floats) -> bool:
     """Whether different whole numbers lie so close that, were they measurements, some would surely be equal.
 
-    Of n numbers drawn from a span of s, about n²/2s pairs are equal. Years, and steps such as 10, 20, 30, are exempt.
+    Of n numbers drawn from a span of s, about n²/2s pairs are equal. Exempt are years, steps such as 10, 20, 30,
+    and ranks, which are all of 1 to n in another order than the rows'.
     """
     low, high = numbers.min(), numbers.max()
     if len(numbers) ** 2 <= MANY_WORDS * (high - low + 1) or YEARS.start <= low <= high < YEARS.stop:
+        return False
+    if low == 1 and high == len(numbers) and (np.abs(np.diff(numbers)) != 1).any():
         return False
     return bool(np.diff(np.sort(numbers)).min() == 1)

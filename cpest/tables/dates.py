@@ -15,20 +15,20 @@ Scale = Literal["", "date", "time"]
 
 EPOCH = datetime.date(1970, 1, 1).toordinal()
 DAY = 86_400_000_000  # Microseconds.
-CENTURY_TURNS = 69  # As in POSIX, a year of two digits is one of 1969 to 2068.
-MONTH_NAMES = [  # English, German, French and Spanish. Three letters or more of a name will do.
-    "january januar janvier enero",
-    "february februar février febrero",
-    "march märz mrz mars marzo",
-    "april avril abril",
-    "may mai mayo",
-    "june juni juin junio",
-    "july juli juillet julio",
-    "august août agosto",
-    "september septembre septiembre",
-    "october oktober octobre octubre",
-    "november novembre noviembre",
-    "december dezember décembre diciembre",
+CENTURY_TURNS = 40  # A year of two digits is one of 1940 to 2039, since many are years of birth.
+MONTH_NAMES = [  # English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more will do.
+    "january januar janvier enero gennaio janeiro januari",
+    "february februar février febrero febbraio fevereiro februari",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "augustus août agosto",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
 ]
 MONTHS = {
     name[:length]: month
@@ -37,29 +37,31 @@ MONTHS = {
     for length in range(3, len(name) + 1)
 }
 ISO = r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?Z?)?"
-WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+WEEKDAY = re.compile(r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?|[^\W\d]+(?:tag|woch),?|[a-z]{2}\.?,) ")
 CLOCK = re.compile(
-    r"(?:^|,? (?:at )?|(?<=\d)t|(?<=\d{4}):)(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?"
-    r"(?: ?([ap])\.?m\.?)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]t|[cew]et))?(?: ?[+-]\d\d:?(?:\d\d)?)?$",
+    r"(?:^|,? (?:at |- )?|(?<=\d)t|(?<=\d{4}):)(\d{1,3})(?:[:h]([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?|(?= ?[ap]\.?m))"
+    r"(?: ?([ap])\.?m\.?)?(?: ?(?:z|utc|gmt|uhr|msk|[a-z]{1,2}[sd]t|[cew]et|[a-z]+/[a-z_]+))?"  # Then the time zone.
+    r"(?: ?[+-]\d\d?:?(?:\d\d)?)?(?: \(.*\))?(?=,? |$)",
     re.ASCII,
 )
 NAME = r"(?P<m>[^\W\d]{3,10})\.?"
 SHAPES = [  # Where a shape has `a` and `b`, either could be the day.
     re.compile(shape)
     for shape in (
-        r"(?P<y>\d{4})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
+        r"(?P<y>\d{4})([-/.]|\. )(?P<m>\d\d?)\2(?P<d>\d\d?)\.?",
         r"(?P<a>\d\d?)([-/])(?P<b>\d\d?)\2(?P<y>\d{4}|\d\d)",
         r"(?P<a>\d\d?)\. ?(?P<b>\d\d?)\. ?(?P<y>\d{4})",
         r"(?P<a>\d\d)\.(?P<b>\d\d)\.(?P<y>\d\d)",  # Not 1.2.10, which is a version.
-        rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?(?: de | of |[-/ ])?{NAME},?(?: de |[-/ ])?(?P<y>\d{{4}}|\d\d)",
+        rf"(?P<d>\d\d?)(?:st|nd|rd|th|er|\.)?(?: de | of |[-/ ])?{NAME},?(?: de |[-/ ])?(?P<y>\d{{4}}|\d\d)",
         rf"{NAME}[-/ ](?P<d>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])(?P<y>\d{{4}}|\d\d)",
         rf"(?P<y>[12]\d{{3}})[-/ ]{NAME}(?:[-/ ](?P<d>\d\d?))?",
-        rf"{NAME}(?:,? |[-/])(?P<y>[12]\d{{3}}|(?<=-)\d\d)",
+        rf"{NAME}(?:,? '?|[-/])?(?P<y>[12]\d{{3}}|(?<=[-'])\d\d)",
         r"(?P<y>(?:1[6-9]|20)\d\d)[-/m](?P<m>\d\d)",
-        r"(?P<m>\d\d?)/(?P<y>(?:19|20)\d\d)",
+        r"(?P<m>\d\d|\d(?=/))[-/](?P<y>(?:19|20)\d\d)",
+        r"(?P<y>[12]\d{3})-?w(?P<w>\d\d)",
         r"(?P<y>[12]\d{3})[- ]?q(?P<q>[1-4])",
-        r"q(?P<q>[1-4])[-/ ](?P<y>[12]\d{3})",
-        r"(?P<y>\d{4})年(?P<m>\d\d?)月(?P<d>\d\d?)日",
+        r"(?=q|.q)q?(?P<q>[1-4])q?[-/ ]?'?(?P<y>[12]\d{3}|(?<=[q'])\d\d)",
+        r"(?P<y>\d{4})[年년] ?(?P<m>\d\d?)[月월] ?(?:(?P<d>\d\d?)[日일])?",
     )
 ]
 
@@ -93,8 +95,8 @@ def read_moment(text: str) -> Moment:
     if clock:
         hours, minutes, seconds, half = clock.groups()
         hour = int(hours) % 12 + 12 * (half == "p") if half else int(hours)
-        time = (hour * 60 + int(minutes)) * 60_000_000 + round(float((seconds or "0").replace(",", ".")) * 1e6)
-        text = text[: clock.start()]
+        time = (hour * 60 + int(minutes or 0)) * 60_000_000 + round(float((seconds or "0").replace(",", ".")) * 1e6)
+        text = (text[: clock.start()] + text[clock.end() :]).strip(", ")
         if not text:
             return Moment(time / DAY, time / DAY, "time")
     day_first, month_first = _read_day(text)
@@ -116,6 +118,9 @@ def _read_day(text: str) -> tuple[float, float]:
     if "a" in parts:
         first, second = int(parts["a"]), int(parts["b"])
         return _days(year, second, first), _days(year, first, second)
+    if "w" in parts:  # An ISO week, as its Monday. The first has 4 January in it.
+        monday = _days(year, 1, 4) - datetime.date(year, 1, 4).weekday() + 7 * (int(parts["w"]) - 1)
+        return (monday, monday) if 1 <= int(parts["w"]) <= 53 else (math.nan, math.nan)
     if "q" in parts:
         month = 3 * int(parts["q"]) - 2
     else:

@@ -11,6 +11,7 @@ YEARS = range(1800, 2200)
 CURRENCY = (
     r"(?:[A-Z]{1,3} ?)?[$€£¥￥₹₩₽₺₪₫₱₦₴฿]|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|INR|SEK|NOK|DKK|PLN|CZK|HUF"
     r"|BRL|MXN|ZAR|SGD|HKD|KRW|RUB|TRY|AED|[Ee]uros?|[Kk]r\.?|Fr\.|Rs\.?|zł|Kč|円|元"
+    r"|PHP|IDR|THB|NGN|Rp\.?|Ft|lei|руб\.?"
 )
 NUMBER = re.compile(rf"[-+−]?(?:{CURRENCY})?\s?-?[.,]?\d(?:[\d.,]|[\s'’]\d{{3}})*([eE][+-]?\d+)?\s?(?:%|{CURRENCY})?")
 IGNORED_IN_NAMES = re.compile(r"[\s_.\-\u200b]+|\(%\)|\[%\]|%")
@@ -76,6 +77,8 @@ def share_like_data(row: Row, below: Sequence[Row]) -> float:
     fitting = 0
     for place, cell in enumerate(row):
         column = _column(below, place)
+        if column[:1] == [cell.strip()] and not is_value(cell) and holds_values(column[1:]):
+            column = column[1:]  # A row of labels may repeat the name above it.
         if cell.strip() in column or (is_value(cell) and holds_values(column)):
             fitting += 1
         elif not is_blank(cell) and holds_values(column):
@@ -100,8 +103,11 @@ def joined_header(upper: Row, lower: Row, below: Sequence[Row]) -> list[str] | N
     columns = [_column(below, place) for place in range(width)]
     is_named = all(top or bottom or not column for top, bottom, column in zip(upper, lower, columns, strict=True))
     is_title = not filled(upper[1:])
+    over_values = [name for name, column in zip(lower, columns, strict=True) if holds_values(column)]
+    is_example = bool(upper[0] and lower[0] and over_values) and not any(over_values)  # Its numbers are missing.
     if (
         is_title
+        or is_example
         or not is_named
         or not (is_survey or (spanning and _are_names(lower, columns) and _are_names(upper, columns)))
     ):
@@ -117,7 +123,10 @@ def _are_names(row: Row, columns: Sequence[list[str]]) -> bool:
     """Whether no cell of the row fits the column below it, and some plainly do not."""
     cells = [(cell, column) for cell, column in zip(row, columns, strict=True) if not is_blank(cell)]
     for cell, column in cells:
-        if cell in column or (is_value(cell) and (not _is_year(cell) or any(map(_is_year, column)))):
+        is_ticked = set(column) == {cell}  # A survey's box holds its own name where it is ticked.
+        if (cell in column and not is_ticked) or (
+            is_value(cell) and (not _is_year(cell) or any(map(_is_year, column)))
+        ):
             return False
     return any(holds_values(column) or len(set(column)) < len(column) / 2 for _, column in cells)
 

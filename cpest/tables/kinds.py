@@ -10,9 +10,9 @@ import pandas as pd
 
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.tables.attribute import FEW_VALUES, MOST_WORDS, Attribute
+from cpest.tables.attribute import FEW_VALUES, MANY_WORDS, MOST_WORDS, Attribute
 from cpest.tables.cells import Cells
-from cpest.tables.dates import Scale, as_days, proven_orders, read_moment, read_moments
+from cpest.tables.dates import Scale, as_days, proven_orders, read_moment, read_moments, show_date
 from cpest.tables.decimals import decimal_mark
 from cpest.tables.frames import as_numbers, distinct_cells
 from cpest.tables.header import ERROR_CELLS, LIKELY_MISSING, MISSING_MARKS
@@ -22,6 +22,8 @@ from cpest.tables.options import TableOptions
 MOSTLY = 0.8  # The share of numbers, or dates, from which the other cells of a column are stray words.
 MOST_NAMED = 5  # Problems of one kind in one column.
 TRIED_AS_DATES = 50  # Distinct cells.
+GENERATION = 25 * 365  # Days. Years of two digits that lie further apart may be of another century, or no years.
+WITH_UNIT = re.compile(r"[-+$€£]?[\d.,]+((?: [^\W\d]|[°/]|[^\W\d]{2})\D{0,11})")
 SEASON = re.compile(r"\d{4}[-/](1[3-9]|[2-9]\d)")  # Beside 2012-13, 2011-12 is no month.
 ZONE = r":\d\d(?:\.\d+)? ?(Z|[A-Z]{2,3}T|UTC|[+-]\d\d:?\d\d)$"
 
@@ -42,7 +44,8 @@ def read_attribute(cells: Cells, name: str, options: TableOptions) -> Attribute:
 
     if not locator.are_strays(is_word, is_number):
         dates = _dates(cells, name, locator, column.missing, options.day_first)
-        return dates or _categories(name, column, locator, is_word, is_number, options.decimal)
+        measured = dates or _with_unit(cells, name, column, options)
+        return measured or _categories(name, column, locator, is_word, is_number, options.decimal)
     mark, notes = decimal_mark(cells, {name: column}, options.decimal)
     numbers = np.where(is_number, column.distinct_values(mark), np.nan)
     problems = locator.describe(is_word, "is not a number, so it is taken as missing")
@@ -104,6 +107,19 @@ def _typed(cells: Cells, name: str) -> Attribute:
     return Attribute(name, codes, distinct, numbers, missing, tuple(problems))
 
 
+def _with_unit(cells: Cells, name: str, column: NumberColumn, options: TableOptions) -> Attribute | None:
+    """The column as numbers, if it has many and each is followed by the same unit, as in "12 kg"."""
+    present = column.text[~column.missing]
+    first = WITH_UNIT.fullmatch(present.iloc[0]) if len(present) > FEW_VALUES else None
+    if first is None or not present.str.endswith(first[1]).all():
+        return None
+    bare = NumberColumn(cells.text(name).str.removesuffix(first[1]), money=True)
+    if bare.unreadable.any() or len(bare.text) != len(column.text):
+        return None
+    mark, notes = decimal_mark(cells, {name: bare}, options.decimal)
+    return Attribute(name, column.place, column.text, bare.distinct_values(mark), column.missing, tuple(notes))
+
+
 def _dates(cells: Cells, name: str, locator: _Locator, missing: Bools, given: bool | None) -> Attribute | None:
     """The column as dates or times, if that is what it holds."""
     text = locator.cells
@@ -133,6 +149,10 @@ def _dates(cells: Cells, name: str, locator: _Locator, missing: Bools, given: bo
             problems.append(f"{where} is read with the {'day' if day_first else 'month'} first, as are its like.")
     preferred, other = ("day_first", "month_first") if day_first else ("month_first", "day_first")
     numbers = moments[preferred].fillna(moments[other]).where(is_date).to_numpy(float)
+    oldest = int(np.nanargmin(numbers))
+    if np.nanmax(numbers) - numbers[oldest] > GENERATION and not re.search(r"\d{4}", text[oldest]):
+        date = show_date(numbers[oldest], scale)
+        problems.append(f"{locator.where(oldest)} is read as {date}: a year of two digits is one of 1940 to 2039.")
     return Attribute(name, locator.codes, text, numbers, ~is_date, tuple(problems), scale, day_first=day_first)
 
 
@@ -160,7 +180,7 @@ def _categories(
     missing = column.text.isin(MISSING_MARKS).to_numpy() | is_error
     doubtful = column.text.str.lower().isin(LIKELY_MISSING).to_numpy()
     problems = locator.describe(is_error, "is a spreadsheet's error, so it is taken as missing")
-    if locator.mostly(is_number, is_word):
+    if locator.mostly(is_number, is_word) or is_number.sum() > max(MANY_WORDS, is_word.sum()):
         problems += locator.describe(is_word & ~is_error, "is not a number, so the column is read as categories")
         doubtful = doubtful & ~is_word  # Named already.
     problems += locator.describe(doubtful, "is counted as a value; name it as a missing-value mark if it is one")

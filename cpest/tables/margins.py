@@ -8,38 +8,42 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Floats, Ints
-from cpest.common.errors import quoted
+from cpest.common.errors import plain, quoted
 from cpest.tables.frames import as_numbers, as_text, is_text
 from cpest.tables.grid import Grid
 from cpest.tables.header import HEAD, Row, filled, holds_values, is_blank, is_value, key
 from cpest.tables.numbers import NumberColumn
 
 MOST_LABEL_ROWS = 4
-LEAST_ADDENDS = 3
+LEAST_ADDENDS = 4
 LEAST_TO_COMPARE = 4  # Fewer cells do not show what a column is like.
-LEAST_SUMMARISED = 10  # In a shorter table, "average" or "all" may well be a category that has one row.
+LEAST_SUMMARISED = 10  # In a shorter table, a row may well equal the others' sum or mean by chance.
 ROUNDING = 0.005  # The share by which a published total may miss the sum of its rounded parts.
 
 IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")  # Qualtrics' third row.
 UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[%‰°$€£/²³µμ^].*|in .*|[kcmnud]?(m|g|l|s|mol|pa|w|wh|v|a|j|n|hz|bar|cal)[23]?|.* [a-z]+-\d"
-    r"|(year|yr|month|week|day|hour|hr|minute|min|second|sec|tonne|ton|lb|inche|point|count|unit|degree|euro)s?"
-    r"|percent|deg ?[cf]|h|y|d|t|k|c|f|ha|oz|ft|in|mph|rpm|bpm|ppm|ppb|psi|db|mmhg|usd|eur|gbp|thousands?|millions?"
-    r"|[ymd]{2,4}[-.][ymd]{2}[-.][ymd]{2,4}|hh:mm.*|numeric|number|continuous|integer|int|float|double",
-    re.IGNORECASE,
+    r"(?i)[(\[<].*[)\]>]|\D*[%‰°$€£/²³µμ^].*|in .*|[kcmnud]?(m|g|l|s|mol|pa|w|wh|v|a|j|n|hz|bar|cal)[23]?|.* [a-z]+-\d"
+    r"|(year|yr|month|week|day|hour|hr|minute|min|second|sec|tonne|ton|lb|inche|point|count|unit|degree|euro)s?:?"
+    r"|percent|deg ?[cf]|[hydtkcf]|ha|oz|ft|in|mph|rpm|bpm|ppm|ppb|psi|db|mmhg|usd|eur|gbp|thousands?|millions?"
+    r"|[ymd]{2,4}[-.][ymd]{2}[-.][ymd]{2,4}|hh:mm.*|numeric|number|continuous|integer|int|float|double|text|string"
 )
-TOTAL_WORD = r"(?:sub-?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt\w*|insgesamt|zwischensumme)"
-TOTAL = rf"(?i)(?:.*\b{TOTAL_WORD}\b.*|.*(?:合计|合計|总计|Итого|Всего).*)"
-STATISTIC = re.compile(
-    r"(all|overall|mean|average|avg|median|mode|min|minimum|max|maximum|sd|se|std|stdev|standard deviation|variance"
-    r"|count|n|mittelwert|durchschnitt|moyenne|promedio)\b.{0,20}",
-    re.IGNORECASE,
-)
+NO_ANSWER = re.compile(r"(?i)\W*([<>≤≥~]=? ?\d.*|n/\w|not .*|unknown|refused|missing|withheld|pending|tb[acd])\W*")
+TOTAL_WORD = r"(?:sub-?)?(?:totals?|totale|totaal|summe|gesamt\w*|insgesamt|zwischensumme)"
+TOTAL = rf"(?i)(?:.*\b(?:{TOTAL_WORD}|sum)\b.*|all\b.*|.*(?:合计|合計|总计|Итого|Всего).*)"
+STATISTICS = {  # pandas' name of each, and the labels that it goes by.
+    "sum": TOTAL,
+    "mean": r"(?i)(mean|average|avg|overall|all|mittelwert|durchschnitt|moyenne|promedio)\b.{0,20}",
+    "median": r"(?i)median\b.{0,20}",
+    "std": r"(?i)(sd|se|std|stdev|standard deviation)\b.{0,20}",
+    "min": r"(?i)min(imum)?\W*",
+    "max": r"(?i)max(imum)?\W*",
+    "count": r"(?i)(count|n)\W*",
+}
 REMARK = re.compile(
-    r"(data |foot)?(sources?|notes?|n\.?b\.?|key|legend|remarks?|abbreviations?|quellen?|anmerkung(en)?|fuente|notas?"
-    r"|stand|base)\s*(\d+|\(s\))?\s*:|(©|copyright|last updated|generated|exported|downloaded|data from|end of)(\W|$)"
-    r"|([*†‡¹²³]+|#|\(\w\)|\[\w\]|\d\)) ?[^\W\d]+ \w|[-_=*]{4}|(total\b[^\d]*|n ?= ?)\d|\(\d+ rows?( affected)?\)",
-    re.IGNORECASE,
+    r"(?i)(data |foot)?(sources?|notes?|n\.?b\.?|key|legend|remarks?|abbreviations?|quellen?|anmerkung(en)?|fuente"
+    r"|notas?|special values?)\s*(\d+|\(s\))?\s*(:|- |$)|(stand|base):"
+    r"|(©|copyright|confidential|last updated|generated|exported|downloaded|data from|end of)(\W|$)"
+    r"|([*†‡¹²³]+|# |\.\. |\(\w\)|\[\w\]|\d\)) ?[^\W\d]+ \w|[-_=*]{4}|(total\b[^\d]*|n ?= ?)\d|\(?\d+ rows?\b"
 )
 
 
@@ -48,6 +52,7 @@ def drop_margins(grid: Grid) -> None:
     _drop_labels(grid)
     _drop_footer(grid)
     _drop_subtotals(grid)
+    _note_last_row(grid)
 
 
 class _Column:
@@ -67,9 +72,9 @@ class _Column:
     def has(self, cell: str) -> bool:
         return cell.casefold() in map(str.casefold, self.cells)
 
-    @cached_property
-    def most_words(self) -> int:
-        return max(map(_word_count, self.cells), default=0)
+    def fits(self, cell: str) -> bool:
+        """Whether a cell is like the column's own: a number among numbers, or a word that it has."""
+        return not is_blank(cell) and (self.has(cell) or (self.holds_values and is_value(cell)))
 
 
 def _word_count(cell: str) -> int:
@@ -108,10 +113,16 @@ def _are_labels(row: Row, header: Row, below: list[_Column]) -> bool:
     if all(re.fullmatch(r"[-–—=_]*", cell) for cell in row):
         return not any(column.has(cell) for cell, column in zip(row, below, strict=True))
     cells = [(cell, name, column) for cell, name, column in zip(row, header, below, strict=True) if not is_blank(cell)]
-    if any(is_value(cell) or cell[0] in "<>≤≥~" or column.has(cell) for cell, _, column in cells):
-        return False
+    for cell, _, column in cells:
+        if column.has(cell) or NO_ANSWER.fullmatch(cell) or (is_value(cell) and cell[1:] != "000"):  # £000 is a unit.
+            return False
     over_values = [cell for cell, _, column in cells if column.holds_values]
-    if sum(bool(UNIT.fullmatch(cell)) for cell in over_values) >= len(over_values) / 2 > 0:
+    units = [cell for cell in over_values if UNIT.fullmatch(cell)]
+    if len(units) >= len(over_values) / 2 > 0:
+        long_units = {unit for unit in units if len(unit.strip("()[]")) > 1}  # One letter may flag a withheld number.
+        if len(long_units) > 1 or all(UNIT.fullmatch(cell) for cell, _, column in cells if not column.holds_values):
+            return True
+    if 1 < len(set(over_values)) == len(cells) < len(row):  # Nothing but words over numbers: the names' second line.
         return True
     cells = [(cell, name, column) for cell, name, column in cells if len(column.cells) >= LEAST_TO_COMPARE]
     if len({cell for cell, _, _ in cells}) < sum(len(column.cells) >= LEAST_TO_COMPARE for column in below):
@@ -129,10 +140,11 @@ def _are_labels(row: Row, header: Row, below: list[_Column]) -> bool:
 def _drop_footer(grid: Grid) -> None:
     """Drop the totals and remarks at the table's end, even those with too few cells or too many.
 
-    Going up from the last row, a lone cell or a ragged row is passed over: it goes if a total or a remark is above it.
+    Going up from the last row, one that is hardly an example is passed over: it goes if a total or a remark is above.
     """
     ragged = dict(grid.ragged)
     end = len(grid.rows)
+    usual_step = np.median(np.diff(grid.rows[:HEAD], prepend=0)) if end else 1  # Some files are double spaced.
     passed: dict[int, Row] = {}
     footer: dict[int, Row] = {}
     while end > 1 and len(passed) < HEAD:
@@ -144,10 +156,10 @@ def _drop_footer(grid: Grid) -> None:
         above = [
             _Column(column, slice(max(0, end - HEAD), min(end, max(end - 10, end // 2 + 1)))) for column in grid.columns
         ]
-        after_gap = number - max([int(grid.rows[end - 1]), *ragged]) > 1
-        if _is_remark(row, above, is_whole, after_gap) or _is_total(row, above, grid, end):
+        after_gap = number - max([int(grid.rows[end - 1]), *ragged]) > usual_step
+        if _is_remark(row, above, is_whole, after_gap) or _is_summary(row, above, end):
             footer = dict(passed)
-        elif is_whole and (filled(row) > 1 or len(row) == 1):
+        elif is_whole and (len(row) == 1 or _could_be_example(row, above)) and not _is_labelled(row, above[0]):
             break
     if footer:
         first = _shown(footer[min(footer)])
@@ -156,58 +168,86 @@ def _drop_footer(grid: Grid) -> None:
         grid.drop(grid.rows >= min(footer))
 
 
+def _note_last_row(grid: Grid) -> None:
+    """Point to a last row that is labelled like a total or a mean, though its numbers do not show it."""
+    if len(grid.rows) < LEAST_SUMMARISED or len(grid.columns) < 2:
+        return
+    row = _row(grid, -1)
+    if _is_labelled(row, _Column(grid.columns[0], slice(-HEAD, -1))):
+        grid.notes.append(f"Row {grid.rows[-1]} counts as an example; delete it if it is a total: {_shown(row)}.")
+
+
+def _could_be_example(row: Row, above: list[_Column]) -> bool:
+    """Whether a row has more than a remark would: three cells, both of two, or one that fits its column."""
+    return filled(row) > (2 if len(row) > 2 else 1) or any(map(_Column.fits, above, row))
+
+
 def _is_remark(row: Row, above: list[_Column], is_whole: bool, after_gap: bool) -> bool:
+    """Whether no cell fits its column, and the row starts like a remark, stands apart, or is a lone sentence."""
     place = next((place for place, cell in enumerate(row) if cell), 0)
     cell, column = row[place], above[min(place, len(above) - 1)]
+    if after_gap and not is_whole and filled(row) <= 2 < len(above) - 1 and not all(map(_Column.fits, above, row)):
+        return True
     if is_blank(cell) or is_value(cell) or column.has(cell):
         return False
-    if REMARK.match(cell) and not any(map(REMARK.match, column.cells)):
-        return filled(row) <= 2 or not is_whole
-    if len(above) == 1 or len(column.cells) < LEAST_TO_COMPARE or (filled(row) > 1 and is_whole):
+    if is_whole and _could_be_example(row, above):
         return False
-    words = _word_count(cell)
+    if REMARK.match(cell) and not any(map(REMARK.match, column.cells)):
+        return len(above) > 1 or _word_count(cell) > 1
+    if len(above) == 1 or len(column.cells) < LEAST_TO_COMPARE:
+        return False
+    words, usual = _word_count(" ".join(row) if after_gap else cell), max(map(_word_count, column.cells))
+    if after_gap:
+        return words > 1 + usual or (filled(row) == 1 and not is_whole)
+    if is_whole and filled(row) > 1:
+        return False
     if column.holds_values:
-        return words > 1 + column.most_words
-    if after_gap and filled(row) == 1:
-        return not is_whole or words > 1 + column.most_words
-    return words > max(3, 2 * column.most_words)
+        return words > 1 + usual
+    return words > max(3, 2 * usual) and (len(above) > 2 or not is_whole)
 
 
-def _is_total(row: Row, above: list[_Column], grid: Grid, end: int) -> bool:
-    """Whether a row has numbers and at most a label, which says "total" or stands beside the sums of the columns."""
+def _statistics(label: str) -> list[str]:
+    """The statistics that a label may stand for."""
+    return [name for name, labels in STATISTICS.items() if re.fullmatch(labels, label)]
+
+
+def _is_labelled(row: Row, first: _Column) -> bool:
+    """Whether a row starts with the label of a statistic, which its column does not have otherwise."""
+    return bool(_statistics(row[0])) and not first.has(row[0])
+
+
+def _is_summary(row: Row, above: list[_Column], end: int) -> bool:
+    """Whether a row sums up the `end` rows above it. Unless its label is plain, its numbers must show it."""
     cells = [(cell, column) for cell, column in zip(row, above, strict=False) if not is_blank(cell)]
     labels = [(cell, column) for cell, column in cells if not is_value(cell)]
-    other_labels = [cell for cell, _ in labels[1:] if not (STATISTIC.fullmatch(cell) or re.fullmatch(TOTAL, cell))]
-    if len(labels) == len(cells) or other_labels:
+    numbers = [(cell, column) for cell, column in cells if is_value(cell)]
+    if not numbers or not all(_statistics(cell) for cell, _ in labels[1:]):
         return False
     if labels:
         label, column = labels[0]
         if column.has(label):
             return False
-        is_plain = re.fullmatch(rf"(?i)(grand )?{TOTAL_WORD}\W*", label) or column.holds_values
-        if is_plain and re.fullmatch(TOTAL, label):
+        statistics = _statistics(label)
+        is_plain = re.fullmatch(rf"(?i)(grand )?{TOTAL_WORD}\W*|overall", label) or (statistics and column.holds_values)
+        is_plain = is_plain or (label.casefold() in ("mean", "average") and len(cells) < len(above))
+        if is_plain and label == cells[0][0]:
             return True
-        if STATISTIC.fullmatch(label) and end >= LEAST_SUMMARISED and _is_unlike_names(label, column):
-            return True
-    numbers = [(cell, column) for cell, column in cells if is_value(cell)]
-    is_sum = (_is_sum(cell, column, end) for cell, column in numbers)
-    if labels and re.fullmatch(TOTAL, labels[0][0]):
-        return any(is_sum)
-    return end >= LEAST_SUMMARISED and (len(numbers) > 1 or not labels) and all(is_sum)
+        if statistics and (end >= LEAST_SUMMARISED or "sum" in statistics):
+            return any(_is_statistic(name, cell, column, end) for name in statistics for cell, column in numbers)
+    return end >= LEAST_SUMMARISED and all(_is_statistic("sum", cell, column, end) for cell, column in numbers)
 
 
-def _is_unlike_names(label: str, column: _Column) -> bool:
-    """Whether a label such as "Max" or "Mean (SD)" is no more than a statistic, where the column might hold names."""
-    is_bare = re.fullmatch(r"[^\W\d]{2,}\W*|standard deviation|std\.? dev\.?|\w+ \(.*\)", label, re.IGNORECASE)
-    return column.holds_values or bool(is_bare and label.casefold() != "max")
-
-
-def _is_sum(cell: str, column: _Column, end: int) -> bool:
-    """Whether a cell is the sum of the column's rows before `end`. The nearest rows rule most cells out quickly."""
-    *nearest, total = _numbers(pd.Series([*column.cells, cell], dtype="str"))
-    if not total >= (1 - ROUNDING) * np.nansum(nearest):
+def _is_statistic(name: str, cell: str, column: _Column, end: int) -> bool:
+    """Whether a cell is this statistic of the column's rows before `end`, as far as it is rounded."""
+    *nearest, stated = _numbers(pd.Series([*column.cells, cell], dtype="str"))
+    if name == "sum" and not stated >= (1 - ROUNDING) * np.nansum(nearest):  # This rules most cells out quickly.
         return False
-    return _add_up([_numbers(column.column.iloc[:end])], [total])
+    numbers = _numbers(column.column.iloc[:end])
+    if name == "sum":  # In a series that doubles, every number is the sum of those before it.
+        return _add_up([numbers], [stated]) and abs(2 * np.nanmax(numbers) - stated) > ROUNDING * abs(stated)
+    present = pd.Series(numbers).dropna()
+    unit = 10.0 ** -len(plain(stated).partition(".")[2])
+    return present.nunique() > 2 and bool(abs(present.agg(name) - stated) <= unit / 2)
 
 
 def _add_up(blocks: Sequence[Floats], totals: Iterable[float]) -> bool:

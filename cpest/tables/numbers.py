@@ -17,9 +17,9 @@ PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 AMBIGUOUS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 is a little over one, or a little over a thousand.
 AMOUNT = re.compile(
     rf"(?P<sign>[-+(]?)\s*(?P<before>{CURRENCY})?\s*(?P<inner>[-(]?)\s*(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?|-)"
-    rf"(?:[.,][-–]+)?\s*(?P<times>[kKmMB]|bn)?\s*(?P<after>{CURRENCY})?\s*\)?"
+    rf"(?:[.,/][-–]+)?\s*(?P<times>[kKmMB]|bn|MM|Mio\.?|[mb]illion)?\s*(?P<after>{CURRENCY})?\s*\)?"
 )
-MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
+MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9}  # By their first letter.
 
 
 class NumberColumn:
@@ -139,7 +139,7 @@ def _split_amount(cell: str) -> tuple[str, float, str]:
     if amount is None or not (currency := amount["before"] or amount["after"]):
         return cell, 1.0, ""
     sign = -1.0 if amount["sign"] in ("-", "(") or amount["inner"] else 1.0
-    return amount["digits"].replace("-", "0"), sign * MULTIPLES.get((amount["times"] or "").lower(), 1.0), currency
+    return amount["digits"].replace("-", "0"), sign * MULTIPLES.get((amount["times"] or "")[:1].lower(), 1.0), currency
 
 
 def mark_of_amounts(cell: str, currencies: set[str]) -> str | None:

@@ -1,6 +1,5 @@
 """From a path, an open file, bytes or pasted text to a source that is loaded and decoded once."""
 
-import codecs
 import gzip
 import io
 import math
@@ -103,7 +102,7 @@ class LoadedSource:
         matches = charset_normalizer.from_bytes(self.content, cp_isolation=encodings, threshold=math.inf)
         # Valid UTF-8 is UTF-8. The library's own favourite is Windows-1252 for some UTF-8 that is rich in symbols.
         match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-        if match is None or (self.content.startswith(codecs.BOM_UTF8) and match.encoding != "utf_8"):
+        if match is None:
             raise InputError(
                 "The file is binary, cut short, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. "
                 "If it is text, name its encoding.",

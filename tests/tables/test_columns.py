@@ -30,6 +30,7 @@ def shown(attribute):
     [
         *["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y", "%m/%d/%y", "%d %b %Y", "%d-%b-%y"],
         *["%B %d, %Y", "%a, %d %b %Y", "%d%b%Y", "%Y-%m-%dT00:00:00Z", "%Y-%m-%d 00:00:00+01:00", "%m/%d/%Y 12:00 AM"],
+        *["%a %b %d 00:00:00 +0000 %Y", "%Y/%m/%d 12:00:00 AM GMT+1", "%d.%m.%Y 00:00 Uhr", "%Y. %m. %d.", "%F 12 AM"],
     ],
 )
 def test_dates_in_any_usual_form(pattern):
@@ -44,6 +45,8 @@ def test_dates_in_any_usual_form(pattern):
         (["2024-03-01 08:00", "2024-03-02", "NA"], ["2024-03-01 08:00", "2024-03-02 00:00", None]),
         (["2023-11", "2023-12", "2024-01"], ["2023-11-01", "2023-12-01", "2024-01-01"]),
         (["2023 Q4", "Q1 2024", "3. März 2024"], ["2023-10-01", "2024-01-01", "2024-03-03"]),
+        (["2021-W01", "1Q2024", "Feb '21", "3 maggio 2024"], ["2021-01-04", "2024-01-01", "2021-02-01", "2024-05-03"]),
+        (["3 PM", "14h30"], ["15:00", "14:30"]),
     ],
 )
 def test_times_months_and_quarters(cells, expected):
@@ -58,6 +61,12 @@ def test_times_months_and_quarters(cells, expected):
 )
 def test_what_only_resembles_dates_is_words(cells):
     assert not column(*cells).numeric
+
+
+def test_years_of_two_digits_that_lie_far_apart_get_a_note():
+    x = column("15/03/45", "30/01/88", "14/02/05")
+    assert shown(x) == ["1945-03-15", "1988-01-30", "2005-02-14"]
+    assert "'15/03/45' in row 2 is read as 1945-03-15" in x.problems[0]
 
 
 def test_an_impossible_date_is_named_and_missing():
@@ -116,7 +125,9 @@ def test_a_network_with_date_bins_takes_new_rows_after_it_was_written(tmp_path):
         (["1.200 €", "3.400 €"], [1200, 3400]),
         (["1.200,50 €", "7,5 €", "1 200 €", "12,- €"], [1200.5, 7.5, 1200, 12]),
         (["(37.6)", "12.5-", "4"], [-37.6, -12.5, 4]),
-        (["£1.2m", "£300k"], [1.2e6, 3e5]),
+        (["£1.2m", "£300k", "£2 billion"], [1.2e6, 3e5, 2e9]),
+        ([f"{n},5 kg" for n in range(11)], [n + 0.5 for n in range(11)]),
+        ([f"${n}/month" for n in range(11)], list(range(11))),
         (["CHF 1'200.50", "CHF 80.00"], [1200.5, 80]),
         (["₹12,34,567", "₹500"], [1234567, 500]),
         (["R$ 1.234,56", "R$ 10,00"], [1234.56, 10]),
@@ -126,6 +137,11 @@ def test_a_network_with_date_bins_takes_new_rows_after_it_was_written(tmp_path):
 def test_amounts_are_numbers(cells, numbers):
     x = column(*cells)
     assert (x.numeric, x.numbers.tolist()) == (True, numbers)
+
+
+def test_a_few_numbers_with_a_unit_and_mixed_units_stay_words():
+    assert not column("36 months", "60 months").numeric
+    assert not column(*(f"{n} g" for n in range(20)), "1 kg").numeric
 
 
 def test_several_currencies_are_named_and_brackets_of_amounts_stay_words():
@@ -157,6 +173,12 @@ SHUFFLED = np.random.default_rng(0).permutation(200)
         ("x", range(1950, 2020), False),
         ("x", range(0, 400, 2), False),
         ("rank", SHUFFLED, False),
+        ("Wealth", SHUFFLED + 1, False),
+        ("score", range(1, 61), False),
+        ("yearID", range(1950, 2020), False),
+        ("follower_num", np.unique(np.geomspace(10, 10**6, 80).astype(int)), False),
+        ("orderid", np.unique(np.geomspace(10, 10**6, 80).astype(int)), True),
+        ("townid", range(100, 4000, 97), True),
         ("store_id", [1, 2, 3] * 20, False),
         ("town", [f"N{i % 30}" for i in range(90)], False),
     ],

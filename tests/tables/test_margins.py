@@ -37,6 +37,9 @@ FILES = [as_csv, as_padded_csv, as_workbook]
     [
         [["", "", "mm", "t/ha", ""]],
         [["", "", "(mm)", "", ""]],
+        [["", "", "litros", "£000", ""]],
+        [["<chr>", "<chr>", "<int>", "<dbl>", "<int>"]],
+        [["farm", "soil", "rain", "yield", "Did it flood?"]],
         [["----", "----", "-", "-", "-"]],
         [["Holding", "Ground", "Wet", "Crop", "Flood"]],
         [["-", "type", "[mm]", "tonnes", "0/1"]],
@@ -63,6 +66,12 @@ def test_labels_and_units_are_left_out_with_a_note(above, form):
         [["England", "", *SUMS]],
         [["Total (all farms)", "", SUMS[0], "", 7]],
         [["Mean", "", 35.1, 3.4, 0.5], ["SD", "", 9.2, 1.4, 0.5]],
+        [["Median", "", "", 3.5, ""], ["Max", "", 50, 5.5, 1]],
+        [["All farms", "", SUMS[0], "", ""]],
+        [["Total", "", *SUMS], ["% of total", "", "100%", "", ""], ["Checked by", "AB"]],
+        [[], ["Key"], ["1", "flooded twice"], ["n.d.", "no data"]],
+        [[], ["Source", "Annual survey"]],
+        [["24 rows selected."]],
         [["Source: Office for Farms"]],
         [[], ["Notes:"], ["Provisional"], ["1 Estimated from the year before"]],
         [["* provisional figure"]],
@@ -95,6 +104,12 @@ def test_subtotals_are_left_out_where_they_add_up(form):
         ["Farm 99", "", 900, 4, 1],
         ["Total Farms Ltd", "", 25, 2.5, 1],
         ["Max", "", 25, 2.5, 1],
+        ["SD", "", 25, 2.5, 1],
+        ["Somme", "", 25, 2.5, 1],
+        ["End of Line Farm", "", "", "", 1],
+        ["Hill", "peat", "unknown", "refused", "n/k"],
+        ["Hill", "", "(D)", "(D)", ""],
+        ["Hill", "", "[c]", "[x]", ""],
         ["All Saints Farm", "", 25, 2.5, 1],
         ["Farm 99", "total", 25, 2.5, 1],
         ["Farm 99", "peat", "n.d.", "n.d.", "n.d."],
@@ -127,6 +142,34 @@ def test_a_few_odd_rows_are_all_examples(text):
 )
 def test_a_last_example_of_which_one_value_is_known_is_kept(row, form):
     assert read(form([HEADER, *BODY, [""] * 5, row])).size == 25
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["day", "cells", "mass"], *([f"d{i}", 2**i, 3 * 2**i] for i in range(14))],
+        [["claim", "loss", "cost"], *([i, "partial", 100 + i] for i in range(20)), [20, "total", 5000]],
+        [["comment", "score"], *([["ok", "bad"][i % 2], i] for i in range(20)), ["I would rather give no score", ""]],
+        [["name", "town"], *([f"Ann {'e' * i}", f"New {'o' * i}"] for i in range(20))],
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\n\n"])
+def test_examples_that_resemble_totals_or_remarks_are_kept(rows, line_end):
+    assert read(as_csv(rows).replace("\n", line_end)).size == len(rows) - 1
+
+
+def test_a_label_that_its_numbers_do_not_bear_out_is_kept_with_a_note():
+    table = read(as_csv([["grade", "score"], *([["good", "poor"][i % 2], 50 + i] for i in range(20)), ["average", 55]]))
+    assert (table.size, table.notes) == (
+        21,
+        ("Row 22 counts as an example; delete it if it is a total: 'average | 55'.",),
+    )
+
+
+def test_a_survey_with_only_boxes_to_tick_keeps_their_names():
+    rows = [[1000 + i, "Cat" * (i % 2), "Dog" * (i % 3 > 0)] for i in range(30)]
+    table = read(as_csv([["Respondent", "Which pets?", ""], ["", "Cat", "Dog"], *rows]))
+    assert (table.names, table.size) == (["Respondent", "Cat", "Dog"], 30)
 
 
 def test_a_last_row_that_is_cut_short_is_still_refused():
