@@ -21,14 +21,15 @@ LEAST_ROWS = 20
 MOST_CLASSES = 50  # Each needs its own classifiers. Association rules can have thousands.
 FOLDS = 5
 RIDGES = (0.03, 0.2, 1.5, 8.0)
-BOOSTED_FEATURES = 150  # Of more, boosting gets those that correlate most with the class in its training rows.
+BOOSTED_FEATURES = 80  # Of more, boosting gets those that correlate most with the class in its training rows.
 TREND_DOUBT = 8.0  # The χ² of scores against labels at which the scores are believed by half.
 
 # More rounds of folds and more recombined copies make a result depend less on the seed. Large tables get fewer.
-MOST_ROUNDS = 5
-LEAST_COPIES, MOST_COPIES = 4, 20
+MOST_ROUNDS = 8
+LEAST_COPIES, MOST_COPIES = 4, 50
 WORK = 40_000  # The aim for rows × copies, and for rows × classes × rounds, where a small table counts as 2,000.
-RECOMBINED_CELLS = 20_000_000
+RECOMBINED_CELLS = 20_000_000  # The most rows × features × copies.
+BOOSTED_CELLS = 3_000_000  # The most rows × features × rounds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,8 @@ def predict(
     """
     is_pair = len(classes) == 2 and bool((classes[0] != classes[1]).all())
     fitted = classes[:1] if is_pair else classes
-    rounds = int(np.clip(WORK // (max(len(features), 2000) * len(fitted) * tasks), 1, MOST_ROUNDS))
+    rounds = WORK // (max(len(features), 2000) * len(fitted) * tasks)
+    rounds = max(min(rounds, MOST_ROUNDS, BOOSTED_CELLS // features.values.size), 1)
     copies = int(np.clip(WORK // len(features), LEAST_COPIES, MOST_COPIES))
     copies = max(min(copies, RECOMBINED_CELLS // features.values.size), 1)
     rng = np.random.default_rng(seed)
