@@ -24,13 +24,14 @@ def unexplained_share(chances: Floats) -> Floats:
 def most_luck(length: Floats, features: int, unexplained: Floats) -> Floats:
     """The most standard errors by which selection is taken to have flattered r/n.
 
-        z = (0.25 + 0.4 (1 − R²)²) · √(2 L ln K)
+        z = (min(0.25, 2.5 (1 − R²)) + 0.4 (1 − R²)²) · √(2 L ln K)
 
     The root is about the highest of Kᴸ standard normal scores: one for each rule of L conditions, if there are ten
     conditions to a feature and at least 100 in all. Those rules overlap, so the real luck is less; and the less the
-    outcome is left to chance, the less a learner has to gain from luck.
+    outcome is left to chance, the less a learner has to gain from luck. Where nothing is, r/n stands.
     """
-    return (0.25 + 0.4 * unexplained**2) * np.sqrt(2 * np.maximum(length, 1) * np.log(max(10 * features, 100)))
+    highest = np.sqrt(2 * np.maximum(length, 1) * np.log(max(10 * features, 100)))
+    return (np.minimum(0.25, 2.5 * unexplained) + 0.4 * unexplained**2) * highest
 
 
 def data_rates(r: Floats, n: Floats, share: Floats, mean: Floats, luck: Floats) -> Floats:

@@ -82,6 +82,7 @@ def test_the_rate_from_data_follows_its_formula():
     assert data_rates(9, 10, 1, 0.6, luck=3) == pytest.approx(309 / 510)
     assert unexplained_share(np.array([[0.05, 0.95], [0.4, 0.4]])) == pytest.approx([0.19, 1])
     assert most_luck(2, 30, 1.0) == pytest.approx(0.65 * np.sqrt(2 * np.log(300**2)))
+    assert most_luck(2, 30, 0.0) == 0
 
 
 def test_a_large_rule_keeps_what_luck_cannot_explain():
