@@ -116,6 +116,8 @@ def test_values_without_their_columns_are_no_baskets():
     table = cpest.count_rules(["{sand} => {fails}"], "soil,crop\nsand,fails\nsand,grows\nclay,fails")
     assert (table.r[0], table.n[0], table.total[0]) == (1, 2, 3)
     assert "basket" not in " ".join(table.attrs["notes"])
+    shared = "soil,wet,grew\nsand,yes,no\nsand,no,yes\nclay,no,no"
+    assert counts(["{sand} => {yes}"], shared, target="grew") == [[1, 2, 3]]
     assert counts(["smoker => yes"], "smoker,ill\nyes,no\nno,yes\nno,no\nyes,yes", target="ill") == [[1, 2, 4]]
 
 

@@ -46,7 +46,9 @@ def sides_of(texts: Iterable[str]) -> Lines:
     return rules
 
 
-def read_baskets(source: Any, options: TableOptions, rules: Lines, expected: Collection[str]) -> Baskets | None:
+def read_baskets(
+    source: Any, options: TableOptions, rules: Lines, expected: Collection[str], target: str | None
+) -> Baskets | None:
     """Read baskets for the rules whose two sides are given. Return None for an ordinary table."""
     if isinstance(source, list | tuple | pd.Series):
         baskets = [list(map(as_text, one)) if pd.api.types.is_list_like(one) else _list_in(one) for one in source]
@@ -63,9 +65,9 @@ def read_baskets(source: Any, options: TableOptions, rules: Lines, expected: Col
         rules = [[side.replace(f"{column}=", "") for side in rule] for rule in rules]  # {item=tea} => {item=milk}
     layout = _layout(head, rules, numbering, is_ragged)
     if layout == "unknown":  # The items may be rare.
-        layout = _layout(_lines(source), rules, numbering, is_ragged)
-    if layout in ("table", "unknown"):
-        return None
+        layout = _layout(_lines(source, 10 * SAMPLED), rules, numbering, is_ragged)
+    if layout in ("table", "unknown") or (target and layout == "line" and not is_ragged):
+        return None  # The target says which of several columns with the same values is meant.
     if layout == "column":
         is_long = any(numbering.values()) or len(head[-1]) > len(numbering) + 1
     else:

@@ -198,7 +198,7 @@ def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> t
     def read(source: DataSource, how: TableOptions, words: Collection[str], table: DataTable | None) -> DataTable:
         if not isinstance(source, pd.DataFrame | DataTable | list | tuple | pd.Series):
             source = load_source(source, how.encoding)
-        if sides and (found := read_baskets(source, how, sides, words)):
+        if sides and (found := read_baskets(source, how, sides, words, options.target)):
             baskets, in_braces = found
             is_same = texts.str.replace(" ", "") == [text.replace(" ", "") for text in in_braces]
             reading.table["rule"] = texts.where(is_same, in_braces)
