@@ -14,9 +14,8 @@ from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
 from cpest.rules.estimation.noise import MODELS
 from cpest.rules.evaluation import errors as evaluation
 from cpest.rules.readers.columns import ROLES
-from cpest.rules.readers.files import read_rule_set
+from cpest.rules.readers.files import RuleSet, read_rule_set
 from cpest.rules.readers.reading import ReadOptions
-from cpest.rules.readers.ruleset import RuleSet
 
 
 def _priors(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> str | dict[str, str] | None:

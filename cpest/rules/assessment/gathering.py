@@ -20,7 +20,7 @@ from cpest.rules.assessment.neighbours import Recombination
 from cpest.rules.assessment.rates import data_rates, data_worth, most_luck, tree_rates, unexplained_share
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.priors import classes_of
-from cpest.rules.readers.ruleset import RuleSet
+from cpest.rules.readers.files import RuleSet
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 

@@ -17,7 +17,7 @@ from cpest.rules.assessment.saved import PREFIX, Saved, checksum
 from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.rules.counting.counted import Counted
 from cpest.rules.priors import classes_of
-from cpest.rules.readers.ruleset import RuleSet
+from cpest.rules.readers.files import RuleSet
 from cpest.rules.readers.structure import LIST_POSITION
 from cpest.rules.table import RESULTS, RuleTable
 

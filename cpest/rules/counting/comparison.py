@@ -45,7 +45,8 @@ class Comparison:
         table = self.reading.table
         if "total" in table:
             return float(table["total"].max())
-        return float(table["n"].sum().round()) if structure.is_one_tree(table) else np.nan
+        is_one_tree = structure.LEAF in table and table[structure.LEAF].str.startswith("tree1.").all()
+        return float(table["n"].sum().round()) if is_one_tree else np.nan
 
     @property
     def is_same_size(self) -> bool:

@@ -13,7 +13,7 @@ from scipy import sparse
 from cpest.common.arrays import Bools, Ints
 from cpest.rules.counting.conditions import Condition, Rule
 from cpest.rules.counting.values import count_examples
-from cpest.rules.readers.ruleset import RuleSet
+from cpest.rules.readers.files import RuleSet
 from cpest.rules.readers.structure import class_column
 from cpest.tables.data import DataTable
 

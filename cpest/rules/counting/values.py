@@ -92,14 +92,12 @@ class Values:
         return all(value.lower() in TRUE or value.lower() in FALSE for value in self.present)
 
 
-class Vocabulary:
+class Vocabulary(dict[str, Values]):
     """The values of a table's columns, gathered when they are first asked for."""
 
     def __init__(self, data: DataTable) -> None:
         self.data = data
-        self._values: dict[str, Values] = {}
 
-    def __getitem__(self, column: str) -> Values:
-        if column not in self._values:
-            self._values[column] = Values(self.data, column)
-        return self._values[column]
+    def __missing__(self, column: str) -> Values:
+        self[column] = Values(self.data, column)
+        return self[column]

@@ -1,18 +1,19 @@
 """`read_rules`: from any source to a checked rule table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from cpest.common import parameters as p
-from cpest.common.errors import InputError, plain, quoted
+from cpest.common.errors import InputError, counted, plain, quoted
 from cpest.rules import priors
+from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.recognition import RuleSource, recognise
-from cpest.rules.readers.ruleset import RuleSet
-from cpest.rules.readers.structure import is_structure
 from cpest.tables.options import TableOptions
 
 RANGES = {
@@ -28,6 +29,40 @@ RANGES = {
 }
 AT_MOST = [("r", "n"), ("n", "total"), ("class_total", "total"), ("test_r", "test_n")]
 ORDER = ["rule", "class", "r", "n", "prior", "prior_source", *list(RANGES)[3:]]
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    """A checked rule table, with the format that it came in and notes on how it was read."""
+
+    table: pd.DataFrame
+    format: str
+    notes: tuple[str, ...] = ()
+
+    @property
+    def ordered(self) -> bool:
+        """Whether a rule sees only the examples that earlier rules left."""
+        return structure.LIST_POSITION in self.table
+
+    @property
+    def weighted(self) -> bool:
+        """Whether r and n are sums of weights, as after class weights or a bootstrap, and so no sample sizes."""
+        return structure.is_marked(self.table, structure.WEIGHTED)
+
+    @cached_property
+    def tree(self) -> structure.Tree | None:
+        """The tree or forest whose leaves the rules are, if all of its leaves are here."""
+        return structure.tree_of(self.table)
+
+    @property
+    def summary(self) -> str:
+        return f"Read {counted(len(self.table), 'rule')} from {self.format}."
+
+    def to_frame(self) -> pd.DataFrame:
+        """Copy the table, with the format and the notes in its `attrs`, as the public functions return it."""
+        frame = self.table.copy(deep=False)
+        frame.attrs = {"format": self.format, "notes": list(self.notes)}
+        return frame
 
 
 def read_rules(
@@ -175,5 +210,5 @@ def _complete(table: pd.DataFrame) -> pd.DataFrame:
     prior = prior.fillna(priors.from_counts(table.get("class_total", np.nan), table.get("total", np.nan)))
     table = table.assign(prior=prior, prior_source=source.mask(prior.isna(), ""))
     own = [name for name in ORDER if name in table]
-    others = sorted((name for name in table if name not in ORDER), key=is_structure)
+    others = sorted((name for name in table if name not in ORDER), key=structure.is_structure)
     return table[own + others]

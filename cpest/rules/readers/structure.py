@@ -40,11 +40,6 @@ def is_marked(table: pd.DataFrame, column: str) -> bool:
     return column in table and bool((table[column] == "yes").any())
 
 
-def is_one_tree(table: pd.DataFrame) -> bool:
-    """Say whether the rules are leaves of one tree, and so share no example."""
-    return LEAF in table and bool(table[LEAF].str.startswith("tree1.").all())
-
-
 @dataclass(frozen=True, eq=False)
 class Tree:
     """The nodes above a table's rules. A forest has several roots.

@@ -6,38 +6,27 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import ratio
-from cpest.common.errors import quoted
 from cpest.rules.readers.counts import with_share
-from cpest.rules.readers.reading import NUMBER, Printed, Reading, ReadOptions, Tabular
+from cpest.rules.readers.reading import NUMBER, Printed, Reading, ReadOptions, Tabular, match_lines
 from cpest.tables.cells import Cells
 from cpest.tables.decimals import read_numbers
-from cpest.tables.faults import Faults
 
-RULE = re.compile(r"(?:r\d+: *)?(IF .*THEN (.+?) = \{(.*?)\})(.*)")
+RULE = r"(?:r\d+: *)?(IF .*THEN (.+?) = \{(.*?)\})"
 STATISTIC = re.compile(rf"\b([pnPN]) ?= ?({NUMBER})(?=[,)])")
 COUNTS = {"r": "positives_sg", "n": "size_sg", "total": "size_dataset", "class_total": "positives_dataset"}
 HOW = "r = positives_sg, n = size_sg, and P(C) = positives_dataset/size_dataset. The file does not name the class."
 
 
 def _read_rulekit(lines: list[str], _: ReadOptions) -> Reading:
-    records, faults, target = [], Faults(), None
     has_counts = any(STATISTIC.search(line.rpartition("}")[2]) for line in lines)
-    for number, line in enumerate(lines, 1):
-        rule = RULE.fullmatch(line.strip())
-        statistics = {name: float(value) for name, value in STATISTIC.findall(rule[4])} if rule else {}
-        if not rule or (has_counts and len(statistics) < 4):
-            if re.match(r"\s*(r\d+: *)?IF", line):
-                faults.add(number, f" is not a whole rule with p, n, P and N: {quoted(line.strip())}.")
-            continue
-        record = {"row": number, "rule": rule[1], "class": rule[3]}
-        if has_counts:
-            record |= {"r": statistics["p"], "n": statistics["p"] + statistics["n"]}
-            record |= {"total": statistics["P"] + statistics["N"], "class_total": statistics["P"]}
-        records.append(record)
-        target = rule[2]
-    reading = Reading.of(records, faults, target=target)
-    if reading.has_counts:
-        reading.table = with_share(reading.table, reading.table["class_total"] / reading.table["total"])
+    statistics = "".join(rf"(?=.*\b{name} ?= ?({NUMBER})[,)])" for name in "pnPN") if has_counts else ""
+    rules, faults = match_lines(lines, f"{RULE}{statistics}.*", r"^(r\d+: *)?IF", "a whole rule with p, n, P and N")
+    reading = Reading.of([{"row": row, "rule": rule[1], "class": rule[3]} for row, rule in rules.items()], faults)
+    reading.target = next((rule[2] for rule in rules.values()), None)
+    if has_counts and rules:
+        p, n, positives, negatives = np.array([rule.groups()[3:] for rule in rules.values()], float).T
+        table = reading.table.assign(r=p, n=p + n, total=positives + negatives, class_total=positives)
+        reading.table = with_share(table, table["class_total"] / table["total"])
         reading.notes.append("RuleKit's n and N count negatives, so r = p, n = p + n, and P(C) = P/(P + N).")
     return reading
 

@@ -16,8 +16,7 @@ COMPARISON = re.compile(r"[<=>≤≥≠]| in ")
 
 def typed_rules(lines: list[str]) -> dict[int, str]:
     """Number the lines that are neither blank nor comments."""
-    stripped = {number: line.strip() for number, line in enumerate(lines, 1)}
-    return {number: line for number, line in stripped.items() if line and not line.startswith("#")}
+    return {number: line for number, line in enumerate(map(str.strip, lines), 1) if line and line[0] != "#"}
 
 
 def looks_typed(lines: list[str], needs_arrow: bool) -> bool:

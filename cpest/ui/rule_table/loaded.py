@@ -13,9 +13,8 @@ from cpest.rules.counting.count import CountOptions, count_on_data
 from cpest.rules.counting.counted import Counted
 from cpest.rules.counting.readable import readable_rules
 from cpest.rules.priors import classes_of
-from cpest.rules.readers.files import read_rule_set
+from cpest.rules.readers.files import RuleSet, read_rule_set
 from cpest.rules.readers.reading import ReadOptions
-from cpest.rules.readers.ruleset import RuleSet
 from cpest.tables.data import DataTable
 from cpest.tables.options import TableOptions
 from cpest.ui.shell.files import File
