@@ -110,13 +110,15 @@ def test_typed_numbers_are_read_as_people_write_them():
         ("55%", 1): 0.55,
         ("2,5 %", 1): 0.025,
         ("11/20", 1): 0.55,
+        ("90%", 100): 90,
+        ("9/10", 100): 90,
         ("55%", 1e12): "NaN",
         ("1,2,3", 1e12): "NaN",
         ("1/", 1): "NaN",
     }
     script = """
         import { numberIn } from "./live/parameter.js";
-        result = given.map(([text, most]) => numberIn(text, most, most === 1 ? 1 : undefined));
+        result = given.map(([text, most]) => numberIn(text, most, most === 100 ? "%" : ""));
     """
     assert run(script, list(typed)) == list(typed.values())
 

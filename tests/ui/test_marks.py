@@ -135,6 +135,30 @@ def test_duplicates_are_left_out_and_namesakes_and_copies_are_named(files):
     assert "'tom.txt': The same answers, saved at the same moment, are in 'sam.txt'" in notes
 
 
+def test_an_edited_copy_gives_way_to_its_original(files):
+    for old, new in ((b"Tried: 0.7.", b"Tried: 0.71."), (b"Right at try 2", b"Right at try 1")):
+        marks = mark([("copy.txt", files[0][1].replace(old, new)), files[0]])
+        assert marks.gradebook().file.tolist() == ["0.txt"]
+        (note,) = marks.notes
+        assert note.startswith("'copy.txt' is left out for '0.txt'. It was edited: ")
+
+
+def test_work_on_two_devices_makes_one_row():
+    phone = ("Zoe\u0308 Li", {"base-rate": [["90%"], ["71%"]], "m": [["20"]]})
+    laptop = ("zoë  li", {"m": [["20"], ["0.7"], [SMALL]]})
+    marks = mark(saved([phone, laptop]))
+    (row,) = marks.gradebook().to_dict("records")
+    assert (row["base-rate"], row["m"], row["exercises"], row["file"]) == (1, 2, 4, "1.txt; 0.txt")
+    assert "marked as one student's" in row["note"]
+    assert [len(slide.students) for slide in slides_of(marks)] == [1, 1]
+
+
+def test_files_that_were_pasted_into_one_all_count(files):
+    marks = mark([("all.txt", b"".join([files[0][1], BEGUN, WHOLE, files[2][1]]))])
+    assert marks.notes == []
+    assert marks.gradebook().exercises_right.tolist() == [3, 0, 2, 14]
+
+
 def test_the_command_marks_a_folder_and_names_the_strangers(files, tmp_path):
     for name, content in [*files, ("essay.pdf", b"%PDF-1.4"), ("all.zip", b"PK\3\4"), ("empty.txt", b"")]:
         (tmp_path / name).write_bytes(content)

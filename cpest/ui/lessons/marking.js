@@ -11,7 +11,7 @@ import { number } from "../live/wording.js";
  * @param {string} given
  */
 export function valueOf({ unit, limits: [, high] }, given) {
-  return numberIn(given, high, unit === "%" || high === 1 ? high : undefined);
+  return numberIn(given, high, unit);
 }
 
 /**

@@ -50,6 +50,8 @@ function questionForm(question, action, earlier, onAnswer) {
     complaint.textContent = refusal(question, given);
     if (complaint.textContent === "") {
       onAnswer(tidied(question, given));
+    } else if (question.kind === "NumberQuestion" && question.unit === "%") {
+      form.querySelector("input")?.removeAttribute("inputmode"); // A phone's keypad for numbers has no % sign.
     }
   });
   return form;

@@ -12,13 +12,14 @@ from cpest.ui.live.spec import parameter_spec
 
 
 class Slider(Formula):
-    """A control for a number. Each of `buttons` has a label, and an amount that it adds."""
+    """A control for a number. Each of `buttons` has a label, and an amount that it adds. A percentage has a `unit`."""
 
-    def __init__(self, parameter: Parameter, buttons: Mapping[str, float] | None = None) -> None:
+    def __init__(self, parameter: Parameter, buttons: Mapping[str, float] | None = None, unit: str = "") -> None:
         super().__init__("variable", parameter.name)
         self.name = parameter.name
         self.parameter = parameter
         self.buttons = buttons or {}
+        self.unit = unit
 
     def steps(self) -> list[Any]:
         """List the slider's positions."""
@@ -28,12 +29,12 @@ class Slider(Formula):
 
     def spec(self) -> dict[str, Any]:
         """Describe the control for the browser."""
-        return {"kind": "Slider", **parameter_spec(self.parameter), "buttons": dict(self.buttons)}
+        return {"kind": "Slider", **parameter_spec(self.parameter), "buttons": dict(self.buttons), "unit": self.unit}
 
 
-def whole_slider(name: str, label: str, default: int, low: int, high: int, step: int = 1, help: str = "") -> Slider:
+def whole_slider(name: str, label: str, default: int, low: int, high: int, step: int = 1, unit: str = "") -> Slider:
     """Make a slider for a whole number from `low` to `high`."""
-    return Slider(Parameter(name, label, default, low, high, help, step=step, whole=True))
+    return Slider(Parameter(name, label, default, low, high, "", step=step, whole=True), unit=unit)
 
 
 class Choice(Formula):

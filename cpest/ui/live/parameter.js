@@ -14,6 +14,7 @@ import { number } from "./wording.js";
  * @property {number} step
  * @property {[number, number]} slider The part of the range that a slider offers.
  * @property {boolean} whole
+ * @property {string} [unit] "%" for a percentage.
  */
 
 /** @param {Parameter} parameter */
@@ -25,16 +26,17 @@ export function symbol(parameter) {
  * The number that someone typed, or NaN. It may have a decimal comma, or be a fraction such as 11/20.
  * @param {string} typed
  * @param {number} most The greatest value that makes sense. Up to it, 1,000 is a thousand, as cpest writes one.
- * @param {number} [certainty] What 100% is, if the number is a probability: 1, or 100 where a percentage is asked for.
+ * @param {string} unit "%" where a percentage is asked for. That, or any number that cannot pass 1, may be typed as 55%.
  * @returns {number}
  */
-export function numberIn(typed, most, certainty) {
+export function numberIn(typed, most, unit = "") {
+  const certainty = unit === "%" ? 100 : 1;
   const text = typed.trim().replace("−", "-");
   const parts = text.split("/");
   if (parts.length === 2) {
-    return tidy(((certainty ?? 1) * numberIn(parts[0], Infinity)) / numberIn(parts[1], Infinity));
+    return tidy((certainty * numberIn(parts[0], Infinity)) / numberIn(parts[1], Infinity));
   }
-  if (certainty && text.endsWith("%")) {
+  if ((unit === "%" || most <= 1) && text.endsWith("%")) {
     return tidy((certainty * numberIn(text.slice(0, -1), 100)) / 100);
   }
   const grouped = Number(text.replace(/[,\s]/g, ""));

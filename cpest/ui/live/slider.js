@@ -143,8 +143,7 @@ export class Slider {
   }
 
   #typed() {
-    const { high } = this.parameter;
-    const value = numberIn(this.box.value, high, high <= 1 ? 1 : undefined);
+    const value = numberIn(this.box.value, this.parameter.high, this.parameter.unit);
     const problem = fault(this.parameter, this.box.value, value);
     if (problem) {
       this.set(this.value);

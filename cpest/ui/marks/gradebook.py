@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from cpest.common.errors import InputError, listed, quoted
+from cpest.common.errors import InputError, quoted
 from cpest.ui.lessons.content import LESSONS
-from cpest.ui.marks.hand_in import HandIn, read_hand_in
+from cpest.ui.marks.hand_in import Attempts, HandIn, read_hand_ins
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -37,36 +37,46 @@ class Marks:
                 marks = [any(attempts.right) for attempts in hand_in.exercises(address)]
                 row[address] = sum(marks) if marks else None
             saved = f"{hand_in.saved:%Y-%m-%d %H:%M} UTC" if hand_in.saved else ""
-            rows.append(row | {"saved": saved, "file": hand_in.file, "note": " ".join(_doubts(hand_in, self.hand_ins))})
+            files = "; ".join([hand_in.file, *hand_in.more_files])
+            rows.append(row | {"saved": saved, "file": files, "note": " ".join(_doubts(hand_in, self.hand_ins))})
         return pd.DataFrame(rows).astype(dict.fromkeys(given, "Int64"))
 
 
 def mark(files: Iterable[tuple[str, bytes]]) -> Marks:
     """Mark a class's files, each given by its name and content. No file stops the others.
 
-    Of a student's several saves the one with all the work counts. Files of one name whose answers differ all count,
-    since they may be two students'.
+    Files of one name make one row, unless their answers to some lesson differ: then they may be two students'.
     """
     read, notes = [], []
     for name, content in files:
         try:
-            read.append(read_hand_in(name, content))
+            read += read_hand_ins(name, content)
         except InputError as error:
             notes.append(str(error))
 
     kept: list[HandIn] = []
     for hand_in in sorted(read, key=_rank, reverse=True):
-        whole = next((other for other in kept if _same_name(hand_in, other) and _holds(other, hand_in)), None)
-        if whole is None:
+        best = next((other for other in kept if _same_student(other, hand_in)), None)
+        if best is None:
             kept.append(hand_in)
+        elif hand_in.edits:
+            notes.append(f"{_files(hand_in)} is left out for {_files(best)}. It was edited: {hand_in.edits[0]}.")
+        elif further := _further_work(hand_in, best):
+            best.lessons |= further
+            best.more_files.append(hand_in.file)
+            best.saved = max(filter(None, (best.saved, hand_in.saved)), default=None)
         else:
             notes.append(
-                f"{quoted(hand_in.file, 200)} is a duplicate, and is left out: all its answers are in "
-                f"{quoted(whole.file, 200)}, also by {quoted(whole.student)}."
+                f"{_files(hand_in)} is a duplicate, and is left out: all its answers are in {_files(best)}, also by "
+                f"{quoted(best.student)}."
             )
-    kept.sort(key=lambda hand_in: hand_in.student.casefold())
-    notes += [f"{quoted(hand_in.file, 200)}: {doubt}" for hand_in in kept for doubt in _doubts(hand_in, kept)]
+    kept.sort(key=lambda hand_in: hand_in.name)
+    notes += [f"{_files(hand_in)}: {doubt}" for hand_in in kept for doubt in _doubts(hand_in, kept)]
     return Marks(kept, notes)
+
+
+def _files(*hand_ins: HandIn) -> str:
+    return ", ".join(quoted(file, 200) for hand_in in hand_ins for file in (hand_in.file, *hand_in.more_files))
 
 
 def _rank(hand_in: HandIn) -> tuple[bool, int, datetime, int]:
@@ -75,19 +85,31 @@ def _rank(hand_in: HandIn) -> tuple[bool, int, datetime, int]:
     return not hand_in.edits, work, hand_in.saved or NEVER, -len(hand_in.file)
 
 
-def _same_name(one: HandIn, other: HandIn) -> bool:
-    return one.student.casefold().split() == other.student.casefold().split()
+def _continues(later: list[Attempts], earlier: list[Attempts]) -> bool:
+    """Tell whether the work on a lesson has every try of other work, as a later save of it does."""
+    return len(later) >= len(earlier) and all(
+        new.tries[: len(old.tries)] == old.tries and new.looked >= old.looked
+        for new, old in zip(later, earlier, strict=False)
+    )
 
 
-def _holds(whole: HandIn, part: HandIn) -> bool:
-    """Tell whether one file has every try of another, as a later save of the same work does."""
-    for address, lesson in part.lessons.items():
-        later = whole.lessons.get(address, [])
-        if len(later) < len(lesson):
-            return False
-        if any(new.tries[: len(old.tries)] != old.tries for old, new in zip(lesson, later, strict=False)):
-            return False
-    return True
+def _further_work(hand_in: HandIn, best: HandIn) -> dict[str, list[Attempts]]:
+    """Find the lessons in which a file has something that the best one lacks."""
+    return {
+        address: lesson
+        for address, lesson in hand_in.lessons.items()
+        if address not in best.lessons or not _continues(best.lessons[address], lesson)
+    }
+
+
+def _same_student(best: HandIn, hand_in: HandIn) -> bool:
+    """Tell whether a file goes on from a better one of its name, repeats it, or is an edited copy of it."""
+    if hand_in.name != best.name:
+        return False
+    further = _further_work(hand_in, best)
+    if hand_in.edits:
+        return not further or (hand_in.saved is not None and hand_in.saved == best.saved)
+    return all(_continues(lesson, best.lessons.get(address, [])) for address, lesson in further.items())
 
 
 def _doubts(hand_in: HandIn, everyone: list[HandIn]) -> list[str]:
@@ -95,10 +117,12 @@ def _doubts(hand_in: HandIn, everyone: list[HandIn]) -> list[str]:
     doubts = []
     if hand_in.edits:
         doubts.append(f"It was edited: {hand_in.edits[0]}. It is marked by its answers, and left out of the pictures.")
+    if hand_in.more_files:
+        doubts.append("The files have one name and different lessons, so they are marked as one student's.")
     others = [other for other in everyone if other is not hand_in]
-    if namesakes := [other.file for other in others if _same_name(hand_in, other)]:
-        doubts.append(f"The same name, with other answers, is in {listed(namesakes)}. Each has its own row.")
-    copies = [other.file for other in others if (other.saved, other.lessons) == (hand_in.saved, hand_in.lessons)]
+    if namesakes := [other for other in others if other.name == hand_in.name]:
+        doubts.append(f"The same name, with other answers, is in {_files(*namesakes)}. Each has its own row.")
+    copies = [other for other in others if (other.saved, other.lessons) == (hand_in.saved, hand_in.lessons)]
     if copies and hand_in.exercises():
-        doubts.append(f"The same answers, saved at the same moment, are in {listed(copies)} under another name.")
+        doubts.append(f"The same answers, saved at the same moment, are in {_files(*copies)} under another name.")
     return doubts

@@ -1,8 +1,11 @@
 """Reading the text that a student saves. lessons/answers.js writes it."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from cpest.common.errors import InputError, quoted
@@ -37,6 +40,8 @@ class HandIn:
         For each lesson in the file, the attempts at its guess and then at its exercises; none if it was not started.
     edits
         The signs that the file was changed after it was saved.
+    more_files
+        The student's other files, whose work has been added to this one's.
     """
 
     file: str
@@ -44,6 +49,12 @@ class HandIn:
     saved: datetime | None = None
     lessons: dict[str, list[Attempts]] = field(default_factory=dict)
     edits: list[str] = field(default_factory=list)
+    more_files: list[str] = field(default_factory=list)
+
+    @cached_property
+    def name(self) -> list[str]:
+        """The words of the student's name, whatever their case and however a keyboard composes its accents."""
+        return unicodedata.normalize("NFKD", self.student.casefold()).split()
 
     def exercises(self, *addresses: str) -> list[Attempts]:
         """List the attempts at the exercises of some lessons, or of all."""
@@ -57,19 +68,23 @@ class HandIn:
         return done, sum(map(any, marks)), sum(right[0] for right in marks)
 
 
-def read_hand_in(file: str, content: bytes) -> HandIn:
-    """Read a student's file, and mark each answer afresh. Raise `InputError` if it is no such file."""
+def read_hand_ins(file: str, content: bytes) -> list[HandIn]:
+    """Read a student's file, or several that were pasted into one. Raise `InputError` if it is no such file."""
     try:
         lines = [line.strip() for line in load_source(content).lines] if len(content) <= MOST_BYTES else []
     except InputError:
         lines = []
-    start = next((place for place, line in enumerate(lines) if TITLE.fullmatch(line)), None)
-    if start is None:
+    starts = [place for place, line in enumerate(lines) if TITLE.fullmatch(line)]
+    if not starts:
         advice = "Unpack it, if it is an archive of such files." if content.startswith(b"PK") else ""
         raise InputError(f"{quoted(file, 200)} is not a file of saved answers, and is left out. {advice}".strip())
+    return [_read_one(file, lines[start:end], start + 1) for start, end in pairwise([*starts, len(lines)])]
 
-    hand_in = HandIn(file, TITLE.sub(r"\1", lines[start]))
-    stated = _read_lines(hand_in, lines, start + 1)
+
+def _read_one(file: str, lines: list[str], first_line: int) -> HandIn:
+    """Read one student's lines, and mark each answer afresh."""
+    hand_in = HandIn(file, TITLE.sub(r"\1", lines[0]))
+    stated = _read_lines(hand_in, lines[1:], first_line + 1)
     hand_in.saved = _time(stated.get("Saved", ""))
     done, right, at_once = hand_in.totals()
     totals = f"{done} of {len(hand_in.lessons)}", f"{right}, of which at the first try: {at_once}"
@@ -78,16 +93,16 @@ def read_hand_in(file: str, content: bytes) -> HandIn:
     # Files that give the time in words have no check line.
     if "GMT" not in stated.get("Saved", "") or "Check" in stated:
         end = next((place for place, line in enumerate(lines) if line.startswith("Check: ")), None)
-        if stated.get("Check") != _checksum(lines[start:end]):
+        if stated.get("Check") != _checksum(lines[:end]):
             hand_in.edits.append("its check line does not match its text")
     return hand_in
 
 
-def _read_lines(hand_in: HandIn, lines: list[str], start: int) -> dict[str, str]:
+def _read_lines(hand_in: HandIn, lines: list[str], first_line: int) -> dict[str, str]:
     """Fill in the lessons and the edits, and return what the other lines state."""
     stated = {}
     address, place = None, None
-    for number, line in enumerate(lines[start:], start + 1):
+    for number, line in enumerate(lines, first_line):
         problem = ""
         if match := OTHER.fullmatch(line):
             stated[match[1]] = match[2]

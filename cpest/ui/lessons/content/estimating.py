@@ -18,8 +18,8 @@ PEOPLE = 1000
 @CHAPTER.lesson("base-rate", "A good test for a rare disease")
 def base_rate() -> Lesson:
     ill = whole_slider("ill", "Ill, of 1,000 people", 10, 10, 500, step=10)
-    found = whole_slider("found", "% of the ill who test positive", 90, 50, 100, step=5)
-    alarms = whole_slider("alarms", "% of the healthy who test positive", 9, 0, 30)
+    found = whole_slider("found", "% of the ill who test positive", 90, 50, 100, step=5, unit="%")
+    alarms = whole_slider("alarms", "% of the healthy who test positive", 9, 0, 30, unit="%")
     healthy = PEOPLE - ill
     hits, false_alarms = round(ill * found / 100), round(healthy * alarms / 100)
     positive = hits + false_alarms
