@@ -28,6 +28,15 @@ def measurements(rows: int) -> pd.DataFrame:
     return pd.DataFrame(rng.normal(size=(rows, 10))).add_prefix("x").assign(y=rng.choice(["yes", "no"], rows))
 
 
+def rounded(rows: int) -> pd.DataFrame:
+    return measurements(rows).round(3)
+
+
+def singles_with_gaps(rows: int) -> pd.DataFrame:
+    table = measurements(rows)
+    return table.drop(columns="y").astype("float32").where(lambda numbers: numbers < 1.3).assign(y=table["y"])
+
+
 def with_pandas(path: Path) -> object:
     return pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
 
@@ -80,7 +89,8 @@ def compare(make: Callable[[int], pd.DataFrame], rows: int, suffix: str, jobs: l
 def main(rows: int) -> None:
     multiprocessing.set_forkserver_preload(["cpest", "benchmarks.readers"])
     with tempfile.TemporaryDirectory() as folder:
-        compare(measurements, rows, "parquet", [with_pandas, count, count_frame, upload], folder)
+        for make in (measurements, rounded, singles_with_gaps):
+            compare(make, rows, "parquet", [with_pandas, count, count_frame, upload], folder)
         compare(measurements, rows // 5, "csv", [with_pandas, upload], folder)
         compare(patients, rows // 2, "csv", [with_pandas, upload], folder)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, plain, quoted
 from cpest.tables.dates import Scale, read_moment, show_date
-from cpest.tables.frames import texts_of
+from cpest.tables.frames import SAMPLE, distinct_cells, texts_of
 from cpest.tables.header import YEARS
 from cpest.tables.numbers import parse_number
 
@@ -41,6 +41,8 @@ MEASURE_NAME = re.compile(
 @dataclass(frozen=True, eq=False)
 class Attribute:
     """One column. `codes` has an entry for each row, and the other arrays one for each distinct cell.
+
+    Typed numbers that seldom repeat keep a cell for each row. Use `merged` where equal cells must have equal codes.
 
     Attributes
     ----------
@@ -125,11 +127,31 @@ class Attribute:
     @cached_property
     def value_count(self) -> int:
         """The number of different values."""
-        return int((~self.missing).sum())
+        if not self._may_repeat:
+            return int((~self.missing).sum())
+        ascending = np.sort((self.cells[~self.missing] if self.missing.any() else self.cells).to_numpy())
+        return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + min(len(ascending), 1)
+
+    @property
+    def _may_repeat(self) -> bool:
+        return self.cells.dtype.kind in "iuf" and len(self.cells) >= SAMPLE * 0.9
+
+    def merged(self) -> "Attribute":
+        """The column with each different cell only once."""
+        if not self._may_repeat or self.value_count == len(self.cells):
+            return self
+        codes, cells = distinct_cells(self.cells)
+        places = np.zeros(len(cells), int)
+        places[codes] = np.arange(len(codes))
+        return replace(
+            self, codes=codes[self.codes], cells=cells, numbers=self.numbers[places], missing=self.missing[places]
+        )
 
     @cached_property
     def is_identifier(self) -> bool:
         """Whether the column tells rows apart instead of describing them, as names, postcodes and row numbers do."""
+        if self.numeric and (self.numbers[:100] % 1 > 0).any():
+            return False
         if self.is_date or self.doubt or self.value_count <= FEW_VALUES:
             return False
         present = len(self.codes) - self.missing_count
@@ -137,7 +159,7 @@ class Attribute:
             return self.value_count == present or self.value_count > min(
                 max(MANY_WORDS, len(self.codes) / 10), MOST_WORDS
             )
-        if (self.numbers[:100] % 1 > 0).any() or (self.numbers % 1 > 0).any():
+        if (self.numbers % 1 > 0).any():
             return False
         name = " ".join(re.findall(r"[^\W\d_]+|\d+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name).casefold()))
         if MEASURE_NAME.fullmatch(name) and (not name.endswith(" id") or name == "year id"):

@@ -69,7 +69,7 @@ class DataTable:
         counts, groups = (None if role is None else self.column(role) for role in (options.counts, options.groups))
         self.names = [column for column in self.all_names if column not in (counts, groups)]
         self.weights: Floats | None = None if counts is None else self._weights(self[counts])
-        self.groups: Ints | None = None if groups is None else _group_codes(self[groups])
+        self.groups: Ints | None = None if groups is None else _group_codes(self[groups].merged())
 
     def _weights(self, column: Attribute) -> Floats:
         weights = column.numbers[column.codes]

@@ -15,6 +15,8 @@ from cpest.tables.export import LARGEST_EXACT_INTEGER
 from cpest.tables.grid import Grid, rename_columns
 from cpest.tables.options import TableOptions
 
+SAMPLE = 1000  # How many of its first cells show what a column is like.
+
 
 def as_text(value: object) -> str:
     """A typed cell as one would have typed it: 18 for 18.0, a date without midnight, and nothing for NaN."""
@@ -50,7 +52,7 @@ def as_numbers(column: pd.Series) -> Floats:
     if str(column.dtype).lower() != "float32":
         return column.to_numpy(float, na_value=np.nan)
     singles = column.to_numpy(np.float32, na_value=np.nan)
-    sample = singles[:1000][np.isfinite(singles[:1000])]
+    sample = singles[:SAMPLE][np.isfinite(singles[:SAMPLE])]
     if (_rounded(sample, 7).astype(np.float32) == sample).sum() < 0.9 * len(sample):
         return singles.astype(float)
     numbers = singles.astype(float)
@@ -69,21 +71,21 @@ def _rounded(singles: Floats, digits: int) -> Floats:
 
 def distinct_cells(column: pd.Series) -> tuple[Ints, pd.Series]:
     """For each row, the index of its cell among the column's distinct cells; and those cells."""
-    if column.dtype in (np.float64, np.int64) and column.iloc[:1000].dropna().is_unique:
-        ascending = np.sort(column.to_numpy())  # Several times quicker than hashing, and measurements seldom repeat.
-        if not (ascending[:-1] == ascending[1:]).any():
-            present = column.notna().to_numpy()
-            if present.all():
-                return _row_indices(len(column)), column
-            cells = np.append(np.nan, column.to_numpy()[present])
-            return np.cumsum(present, dtype=np.int32) * present, pd.Series(cells, copy=False)
-    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    codes, distinct = pd.factorize(column, use_na_sentinel=False, size_hint=SAMPLE)
     return codes.astype(np.int32), column if len(distinct) == len(column) else pd.Series(distinct)
+
+
+def typed_cells(column: pd.Series) -> tuple[Ints, pd.Series]:
+    """Like `distinct_cells`, but numbers that seldom repeat keep a cell for each row, since hashing them is slow."""
+    sample = column.iloc[: 2 * SAMPLE].dropna().iloc[:SAMPLE]
+    if column.dtype.kind in "iuf" and sample.nunique() >= 0.9 * SAMPLE:
+        return _row_indices(len(column)), column
+    return distinct_cells(column)
 
 
 @lru_cache(maxsize=1)
 def _row_indices(size: int) -> Ints:
-    """0, 1, 2 and so on, which all the columns without a repeated cell share."""
+    """0, 1, 2 and so on, which all the columns with a cell for each row share."""
     indices = np.arange(size, dtype=np.int32)
     indices.setflags(write=False)
     return indices

@@ -14,7 +14,7 @@ from cpest.tables.attribute import FEW_VALUES, MANY_WORDS, MOST_WORDS, Attribute
 from cpest.tables.cells import Cells
 from cpest.tables.dates import Scale, as_days, proven_orders, read_moment, read_moments, show_date
 from cpest.tables.decimals import decimal_mark
-from cpest.tables.frames import as_numbers, distinct_cells
+from cpest.tables.frames import as_numbers, typed_cells
 from cpest.tables.header import ERROR_CELLS, LIKELY_MISSING, MISSING_MARKS
 from cpest.tables.numbers import NumberColumn
 from cpest.tables.options import TableOptions
@@ -94,12 +94,12 @@ class _Locator:
 
 def _typed(cells: Cells, name: str) -> Attribute:
     """A column that came as numbers, dates or durations."""
-    codes, distinct = distinct_cells(cells.frame[name])
+    codes, distinct = typed_cells(cells.frame[name])
     kind = distinct.dtype.kind
     numbers = as_days(distinct) if kind in "mM" else as_numbers(distinct)
     missing = ~np.isfinite(numbers)
     problems = []
-    if missing.any():
+    if np.isinf(numbers).any():
         problems = _Locator(distinct, codes, cells.rows).describe(np.isinf(numbers), "is taken as missing")
         numbers = np.where(missing, np.nan, numbers)
     if kind in "mM" and not missing.all():

@@ -34,7 +34,7 @@ STATISTICS = {  # pandas' name of each, and the labels that it goes by.
     "sum": TOTAL,
     "mean": r"(?i)(mean|average|avg|overall|all|mittelwert|durchschnitt|moyenne|promedio)\b.{0,20}",
     "median": r"(?i)median\b.{0,20}",
-    "std": r"(?i)(sd|se|std|stdev|standard deviation)\b.{0,20}",
+    "std": r"(?i)s[de]|(std|stdev|standard deviation)\b.{0,20}",
     "min": r"(?i)min(imum)?\W*",
     "max": r"(?i)max(imum)?\W*",
     "count": r"(?i)(count|n)\W*",

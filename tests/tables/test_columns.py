@@ -12,6 +12,7 @@ import pytest
 import cpest
 from cpest import networks
 from cpest.common.notes import of_kind
+from cpest.rules.assessment.dependence import dependence_notes
 from cpest.tables.bins import bin_of
 from cpest.tables.discrete import discretise
 from tests.conftest import refusal
@@ -250,6 +251,19 @@ def test_a_frame_of_floats_is_neither_copied_nor_changed():
     assert np.shares_memory(read(frame)["x"].numbers, frame["x"].to_numpy())
     assert shown(read(frame, missing=["-99"])["x"]) == ["0.5", None, "2.5"]
     assert frame["x"].tolist() == [0.5, -99, 2.5]
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "Float64"])
+def test_measurements_that_seldom_repeat_are_still_known_to_be_equal(dtype):
+    once = pd.DataFrame(np.random.default_rng(0).normal(size=(1200, 2)).round(4), columns=["x", "z"]).assign(y="a")
+    once.loc[::7, "x"] = np.nan
+    frame = pd.concat([once, once]).astype({"x": dtype, "z": dtype})
+    table, text = read(frame), read(pd.concat([once, once]).to_csv(index=False))
+    assert len(table["x"].cells) == len(frame)
+    assert (table["x"].value_count, table["x"].missing_count) == (once["x"].nunique(), 2 * once["x"].isna().sum())
+    assert shown(table["x"].merged()) == shown(text["x"])
+    assert dependence_notes(table) == dependence_notes(text) != []
+    assert (read(frame, groups="z").groups == pd.factorize(frame["z"])[0]).all()
 
 
 def test_every_format_gives_the_same_counts():

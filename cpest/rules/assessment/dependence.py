@@ -120,7 +120,7 @@ def _columns(table: DataTable) -> list[Attribute]:
     for name in table.names:
         with suppress(InputError):
             if len(table[name].missing) > 1:
-                columns.append(table[name])
+                columns.append(table[name].merged())
     return columns
 
 

@@ -46,7 +46,7 @@ class Values:
 
     def __init__(self, data: DataTable, name: str) -> None:
         self.data = data
-        self.column: Attribute = data[name]
+        self.column: Attribute = data[name].merged()
         self._codes = {value: code for code, value in enumerate(self.column.values) if not self.column.missing[code]}
         self.present: list[str] = list(self._codes)
 
