@@ -27,7 +27,7 @@ UNIT = re.compile(
     r"|percent|deg ?[cf]|[hydtkcf]|ha|oz|ft|in|mph|rpm|bpm|ppm|ppb|psi|db|mmhg|usd|eur|gbp|thousands?|millions?"
     r"|[ymd]{2,4}[-.][ymd]{2}[-.][ymd]{2,4}|hh:mm.*|numeric|number|continuous|integer|int|float|double|text|string"
 )
-NO_ANSWER = re.compile(r"(?i)\W*([<>≤≥~]=? ?\d.*|n/\w|not .*|unknown|refused|missing|withheld|pending|tb[acd])\W*")
+NO_ANSWER = re.compile(r"(?i)\W*([<>≤≥~]=? ?\d.*|n/\w|not \w+|unknown|refused|missing|withheld|pending|tb[acd])\W*")
 TOTAL_WORD = r"(?:sub-?)?(?:totals?|totale|totaal|summe|gesamt\w*|insgesamt|zwischensumme)"
 TOTAL = rf"(?i)(?:.*\b(?:{TOTAL_WORD}|sum)\b.*|all\b.*|.*(?:合计|合計|总计|Итого|Всего).*)"
 STATISTICS = {  # pandas' name of each, and the labels that it goes by.
@@ -125,7 +125,7 @@ def _are_labels(row: Row, header: Row, below: list[_Column]) -> bool:
     if 1 < len(set(over_values)) == len(cells) < len(row):  # Nothing but words over numbers: the names' second line.
         return True
     cells = [(cell, name, column) for cell, name, column in cells if len(column.cells) >= LEAST_TO_COMPARE]
-    if len({cell for cell, _, _ in cells}) < sum(len(column.cells) >= LEAST_TO_COMPARE for column in below):
+    if len(cells) < 0.9 * sum(len(column.cells) >= LEAST_TO_COMPARE for column in below):
         return False
     like_names = [  # A column of free text says nothing: any cell is new to it.
         cell.endswith("?") or len(cell.split()) > 2 or key(name) in key(cell)
@@ -134,7 +134,9 @@ def _are_labels(row: Row, header: Row, below: list[_Column]) -> bool:
     ]
     if len(like_names) < 2:
         return False
-    return len(over_values) > 1 or (bool(over_values) and len(like_names) > 2) or sum(like_names) >= len(like_names) / 2
+    if len(set(over_values)) > 1 or (len(over_values) == 1 and len(like_names) > 2):
+        return True
+    return sum(like_names) >= len(like_names) / 2 and len({cell for cell, _, _ in cells}) > len(cells) / 2
 
 
 def _drop_footer(grid: Grid) -> None:
@@ -186,24 +188,20 @@ def _is_remark(row: Row, above: list[_Column], is_whole: bool, after_gap: bool) 
     """Whether no cell fits its column, and the row starts like a remark, stands apart, or is a lone sentence."""
     place = next((place for place, cell in enumerate(row) if cell), 0)
     cell, column = row[place], above[min(place, len(above) - 1)]
-    if after_gap and not is_whole and filled(row) <= 2 < len(above) - 1 and not all(map(_Column.fits, above, row)):
-        return True
-    if is_blank(cell) or is_value(cell) or column.has(cell):
-        return False
     if is_whole and _could_be_example(row, above):
+        return False
+    if after_gap and not is_whole and filled(row) <= min(2, len(above) / 2):
+        return not all(map(_Column.fits, above, row))
+    if is_blank(cell) or is_value(cell) or column.has(cell):
         return False
     if REMARK.match(cell) and not any(map(REMARK.match, column.cells)):
         return len(above) > 1 or _word_count(cell) > 1
     if len(above) == 1 or len(column.cells) < LEAST_TO_COMPARE:
         return False
-    words, usual = _word_count(" ".join(row) if after_gap else cell), max(map(_word_count, column.cells))
-    if after_gap:
-        return words > 1 + usual or (filled(row) == 1 and not is_whole)
-    if is_whole and filled(row) > 1:
-        return False
-    if column.holds_values:
-        return words > 1 + usual
-    return words > max(3, 2 * usual) and (len(above) > 2 or not is_whole)
+    usual = max(map(_word_count, column.cells))
+    if after_gap or (column.holds_values and (filled(row) == 1 or not is_whole)):
+        return _word_count(" ".join(row) if after_gap and is_whole else cell) > 1 + usual
+    return _word_count(cell) > max(3, 2 * usual) and (not is_whole or (filled(row) == 1 and len(above) > 2))
 
 
 def _statistics(label: str) -> list[str]:

@@ -37,6 +37,7 @@ FILES = [as_csv, as_padded_csv, as_workbook]
     [
         [["", "", "mm", "t/ha", ""]],
         [["", "", "(mm)", "", ""]],
+        [["Not counting barns: its name", "Please specify", "Please specify", "Your yield", "Did it flood?"]],
         [["", "", "litros", "£000", ""]],
         [["<chr>", "<chr>", "<int>", "<dbl>", "<int>"]],
         [["farm", "soil", "rain", "yield", "Did it flood?"]],
