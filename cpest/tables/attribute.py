@@ -1,6 +1,5 @@
 """One typed column of a data table."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,30 +11,12 @@ from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, plain, quoted
 from cpest.tables.dates import Scale, read_moment, show_date
 from cpest.tables.frames import SAMPLE, distinct_cells, texts_of
-from cpest.tables.header import YEARS
+from cpest.tables.identifiers import are_ids
 from cpest.tables.numbers import parse_number
 
 FEW_VALUES = 10  # A column with at most this many different numbers is a set of categories.
 MANY_WORDS = 30
 MOST_WORDS = 1000
-NEARLY_ALL = 0.9
-EVEN = 0.15  # How far, as a share of their span, the quartiles of evenly spread numbers may be from their places.
-
-# These patterns match a column's name as words in lower case: "customer id" for CustomerID.
-PERSON = "user|customer|client|member|employee|student|pupil|patient|subject|subj|participant|respondent|person"
-THING = "cust|emp|pat|child|household|hh|case|record|row|order|invoice|ticket|account|acct|policy|item|product|phone"
-ID_NAME = re.compile(
-    rf"id .*|(.* )?(id|[up]id|[ug]uid|identifier|zip ?code|postcode|barcode|sku|ssn|mrn)( \d+)?|zip|{PERSON}"
-    rf"|u?({PERSON}|{THING}|id) ?(id|no|nr|num|number|#)"
-)
-SERIAL_NAME = re.compile(
-    rf"{THING}|index|idx|rownames|obs|serial|seqn|sample|ref|reference|(.* )?(no|nr|num|number|code|key|#)|\w+nummer"
-    r"|\w+(?<![abclopru])id"  # Not paid, acid or humid.
-)
-MEASURE_NAME = re.compile(
-    r".*\b(age|rank|ranking|position|percentile|score|point|level|count|n|t|time|date|period|second|minute|hour|day"
-    r"|week|month|year|tenure|experience|dose|size|dist|distance|depth|height|weight|speed|temperature|price)s?\b.*"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,26 +131,15 @@ class Attribute:
     @cached_property
     def is_identifier(self) -> bool:
         """Whether the column tells rows apart instead of describing them, as names, postcodes and row numbers do."""
-        if self.numeric and (self.numbers[:100] % 1 > 0).any():
+        if self.is_date or self.doubt or (self.numeric and (self.numbers[:100] % 1 > 0).any()):
             return False
-        if self.is_date or self.doubt or self.value_count <= FEW_VALUES:
+        values, present = self.value_count, len(self.codes) - self.missing_count
+        if values <= FEW_VALUES:
             return False
-        present = len(self.codes) - self.missing_count
         if not self.numeric:
-            return self.value_count == present or self.value_count > min(
-                max(MANY_WORDS, len(self.codes) / 10), MOST_WORDS
-            )
-        if (self.numbers % 1 > 0).any():
-            return False
-        name = " ".join(re.findall(r"[^\W\d_]+|\d+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name).casefold()))
-        if MEASURE_NAME.fullmatch(name) and (not name.endswith(" id") or name == "year id"):
-            return False
-        if ID_NAME.fullmatch(name):
-            return True
+            return values == present or values > min(max(MANY_WORDS, len(self.codes) / 10), MOST_WORDS)
         numbers = self.numbers[~self.missing]
-        if SERIAL_NAME.fullmatch(name) and self.value_count >= NEARLY_ALL * present:
-            return _could_be_serial(numbers) or _is_numbering(numbers)
-        return self.value_count == present and _is_numbering(numbers)
+        return not (numbers % 1).any() and are_ids(self.name, numbers, values / present)
 
     def cuts(self, parts: int) -> Floats:
         """Values of the column that cut it into parts of about equal size, each the greatest of its part."""
@@ -180,25 +150,3 @@ class Attribute:
     def bin_codes(self, cuts: Sequence[float]) -> Ints:
         """For each row, the index of its bin among those that ascending cut points make; -1 where it is missing."""
         return np.where(self.missing, -1, np.searchsorted(cuts, self.numbers))[self.codes]
-
-
-def _could_be_serial(numbers: Floats) -> bool:
-    """Whether whole numbers are equally long or evenly spread, which counts and amounts seldom are."""
-    quartiles = np.quantile(numbers, [0, 0.25, 0.5, 0.75, 1])
-    low, high = quartiles[0], quartiles[-1]
-    is_even = np.abs(quartiles - np.linspace(low, high, 5)).max() <= EVEN * (high - low)
-    return bool(is_even) or len(plain(low)) == len(plain(high))
-
-
-def _is_numbering(numbers: Floats) -> bool:
-    """Whether different whole numbers lie so close that, were they measurements, some would surely be equal.
-
-    Of n numbers drawn from a span of s, about n²/2s pairs are equal. Exempt are years, steps such as 10, 20, 30,
-    and ranks, which are all of 1 to n in another order than the rows'.
-    """
-    low, high = numbers.min(), numbers.max()
-    if len(numbers) ** 2 <= MANY_WORDS * (high - low + 1) or YEARS.start <= low <= high < YEARS.stop:
-        return False
-    if low == 1 and high == len(numbers) and (np.abs(np.diff(numbers)) != 1).any():
-        return False
-    return bool(np.diff(np.sort(numbers)).min() == 1)

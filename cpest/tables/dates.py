@@ -136,12 +136,10 @@ def _days(year: int, month: int, day: int) -> float:
         return math.nan
 
 
-def parse_date(text: str, day_first: bool | None = None) -> float:
-    """The days from 1970 to a date, or NaN. One that could have the day or the month first needs `day_first`."""
+def parse_date(text: str) -> float:
+    """The days from 1970 to a date; NaN for any other text, and where the day or the month could be first."""
     moment = read_moment(text)
-    if moment.is_ambiguous and day_first is None:
-        return math.nan
-    return moment.value(bool(day_first))
+    return math.nan if moment.is_ambiguous else moment.value(day_first=True)
 
 
 def read_moments(cells: pd.Series) -> pd.DataFrame:

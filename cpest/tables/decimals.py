@@ -12,8 +12,6 @@ from cpest.tables.numbers import NumberColumn, mark_of_amounts
 
 def decimal_mark(cells: Cells, columns: dict[str, NumberColumn], given: str | None) -> tuple[str, list[str]]:
     """The decimal mark of these columns, from the cells that can be read in one way only; and a note if it matters."""
-    if given not in (None, ".", ","):
-        raise InputError(f"decimal = {quoted(given)} must be '.' or ','.")
     doubtful = next((name for name, column in columns.items() if column.ambiguous.any()), None)
     if given or doubtful is None:
         return given or ".", []

@@ -100,7 +100,7 @@ class LoadedSource:
             return _decode_as(self.content, self.encoding), self.encoding
         encodings = WIDE_ENCODINGS if 0 in self.content[:4] else USUAL_ENCODINGS
         matches = charset_normalizer.from_bytes(self.content, cp_isolation=encodings, threshold=math.inf)
-        # Valid UTF-8 is UTF-8. The library's own favourite is Windows-1252 for some UTF-8 that is rich in symbols.
+        # Not `best()`, which takes UTF-8 with bins such as "≤ 1", cpest's own exports among it, for Windows-1252.
         match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
         if match is None:
             raise InputError(

@@ -175,6 +175,8 @@ SHUFFLED = np.random.default_rng(0).permutation(200)
         ("x", range(0, 400, 2), False),
         ("rank", SHUFFLED, False),
         ("Wealth", SHUFFLED + 1, False),
+        ("childNum", [*range(1, 16)] * 5, False),
+        ("Account No", [*range(10_001, 10_016)] * 5, True),
         ("score", range(1, 61), False),
         ("yearID", range(1950, 2020), False),
         ("follower_num", np.unique(np.geomspace(10, 10**6, 80).astype(int)), False),
