@@ -59,7 +59,7 @@ def write_files(folder):
     """For each kind of file: a good one, the same corrected, a copy by another name, a different one and a bad one."""
     good, corrected = patients(0), patients(1)
     other = good.rename(columns={"age": "months", "fever": "late", "ill": "left"}).drop(columns="sex")
-    rules = "rule,class,r,n,prior\nfever = yes,ill = yes,{},52,0.4\nage > 55,ill = yes,20,26,0.4\n"
+    rules = "rule,class,r,n,prior\nfever = yes => ill = yes,yes,{},52,0.4\nage > 55 => ill = yes,yes,20,26,0.4\n"
 
     def bif(table, edges):
         networks.write_network(networks.fit(*networks.network_from_edges(edges, table)), folder / "fitted.bif")
@@ -163,7 +163,8 @@ class Walk:
         lost = changed & set(before.settings)
         allowed = may_change + len(re.findall("[dD]ropped|no longer used", after.messages))
         assert len(lost) <= allowed, (lost, before, after)
-        if not files_too:  # A default may go with the file.
+        # A default may go with the file, and a refused file's options are not in the address.
+        if not files_too and "Cannot" not in before.messages:
             moved = differing(before.widgets, after.widgets) & set(before.widgets) & set(after.widgets)
             assert changed or not moved, (moved, before, after)
 
@@ -194,6 +195,8 @@ class Walk:
         locator = self.main.get_by_role(kind, disabled=False) if kind != "label" else self.main.locator(SWITCHES)
         widget, label = self.one_of(locator, lambda label: label in SIDE_BOXES + PRESETS or TOO_SLOW.search(label))
         if widget is None or (kind == "textbox" and label != "Missing-value marks"):
+            return False
+        if kind == "combobox" and widget.evaluate("box => box.tagName") == "SELECT":  # The Explorer's own.
             return False
         if kind == "combobox":
             self.choose_in(widget, label)
