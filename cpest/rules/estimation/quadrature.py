@@ -21,6 +21,7 @@ NODES, WEIGHTS = (_NODES + 1) / 2, _WEIGHTS / 2  # On [0, 1].
 # Maps a panel's values to its last two Legendre coefficients. The panel's error is about their square.
 ROUGHNESS = legendre.legvander(_NODES, 15)[:, 14:] * _WEIGHTS[:, None] * [14.5, 15.5]
 TOLERANCE = 1e-6
+LEAST_SHARE = 1e-8  # An expectation leaves out the panels that hold less of the mass.
 MOST_HALVINGS = 10
 FIRST_REACH = 3  # In widths of the peak.
 GROWTH = 2.5  # Each further panel reaches this many times as far.
@@ -41,8 +42,8 @@ class Panels(NamedTuple):
         return Panels(self.rule[which], self.low[which], self.high[which])
 
     def nodes(self) -> Floats:
-        """A row of Gauss–Legendre nodes for each panel."""
-        return self.low[:, None] + (self.high - self.low)[:, None] * NODES
+        """A row of Gauss–Legendre nodes for each panel. It is stored by column, since NumPy is slow on short rows."""
+        return (self.low + (self.high - self.low) * NODES[:, None]).T
 
     def integrate(self, values: Floats) -> Floats:
         """Each panel's integral, from the values at its nodes."""
@@ -103,8 +104,8 @@ class Quadrature:
         return expit(self._shape.peak + offset)
 
     def expectation(self, function: Integrand, steps: list[Floats]) -> Floats:
-        """The posterior mean of a function that may change sharply near the given values of p."""
-        panels = self._panels
+        """The posterior mean of a function that may change sharply near the given values of p, if not NaN."""
+        panels = self._panels.take(self._mass > LEAST_SHARE * self._total[self._panels.rule])
         for step in steps:
             at = self._shape.offset_of(step)[panels.rule]
             inside = (panels.low < at) & (at < panels.high)

@@ -4,7 +4,6 @@ Significance is about the true probability, but Table 5 checks it on a finite te
 posterior really makes about that test set.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +16,7 @@ from cpest.rules.estimation.posterior import Posterior
 
 WIDEST_SUM = 64  # A wider window of test counts is quicker to integrate than to add up.
 WIDEST_INNER_SUM = 24  # Inside an integral, a wider one is quicker by the incomplete beta function.
+MOST_SMOOTH = 200  # With more test examples, the chance of a hit changes sharply at the ends of the band.
 
 
 @dataclass(frozen=True)
@@ -38,36 +38,43 @@ class Window:
     def chance_given(self, rules: Ints, p: Floats) -> Floats:
         """The binomial chance of a hit, at a row of true probabilities for each of the rules."""
         rate = np.clip(self.psi[rules, None] + self.gain[rules, None] * p, 1e-100, 1 - 1e-16)
-        chance, wide = np.zeros(p.shape), (self.most - self.least)[rules] >= WIDEST_INNER_SUM
-
+        chance, width = np.zeros_like(p), (self.most - self.least)[rules]
+        wide = width >= WIDEST_INNER_SUM
         window = self.take(rules[wide, None])
         chance[wide] = window._at_least(window.least, rate[wide]) - window._at_least(window.most + 1, rate[wide])
 
-        narrow, log_rate, log_rest = np.flatnonzero(~wide), np.log(rate), np.log1p(-rate)
-        for inside, right, wrong, log_ways in self.take(rules[narrow])._outcomes():
-            rows = narrow[inside]
-            chance[rows] += np.exp(
-                log_ways[:, None] + right[:, None] * log_rate[rows] + wrong[:, None] * log_rest[rows]
-            )
+        narrow = np.flatnonzero(~wide)[np.argsort(-width[~wide])]
+        chance[narrow] = self.take(rules[narrow])._summed(rate.T.take(narrow, axis=1)).T
+        return chance
+
+    def _summed(self, rate: Floats) -> Floats:
+        """Add up each window's binomial terms, at a column of rates for each. The widest windows must come first."""
+        right, wrong, width = self.least, self.size - self.least, self.most - self.least
+        log_odds, chance = np.log(rate / (1 - rate)), np.zeros_like(rate)
+        log_term = _log_ways(right, wrong) + right * log_odds + self.size * np.log(1 - rate)
+        for step in range(int(width.max(initial=-1)) + 1):
+            live = slice(np.count_nonzero(width >= step))
+            if step:
+                log_term[:, live] += log_odds[:, live] + np.log((wrong[live] - step + 1) / (right[live] + step))
+            chance[:, live] += np.exp(log_term[:, live])
         return chance
 
     def chance_under_beta(self, a: Floats, b: Floats) -> Floats:
         """The beta-binomial chance of a hit, for test labels without noise."""
-        chance, log_beta = np.zeros(len(a)), betaln(a, b)
-        for inside, right, wrong, log_ways in self._outcomes():
-            chance[inside] += np.exp(log_ways + betaln(a[inside] + right, b[inside] + wrong) - log_beta[inside])
-        return chance
+        lengths = np.maximum(self.most - self.least + 1, 0).astype(int)
+        rule, step = np.nonzero(np.arange(lengths.max(initial=0)) < lengths[:, None])
+        right = self.least[rule] + step
+        wrong = self.size[rule] - right
+        log_terms = _log_ways(right, wrong) + betaln(a[rule] + right, b[rule] + wrong) - betaln(a, b)[rule]
+        return np.bincount(rule, np.exp(log_terms), len(a))
 
     def _at_least(self, right: Floats, rate: Floats) -> Floats:
         return np.select([right <= 0, right > self.size], [1, 0], betainc(right, self.size - right + 1, rate))
 
-    def _outcomes(self) -> Iterator[tuple[Bools, Floats, Floats, Floats]]:
-        """Step through the windows: those that go on, their counts of right and wrong, and log(size choose right)."""
-        for step in range(int((self.most - self.least).max(initial=-1)) + 1):
-            inside = self.least + step <= self.most
-            right = self.least[inside] + step
-            wrong = self.size[inside] - right
-            yield inside, right, wrong, -np.log1p(right + wrong) - betaln(right + 1, wrong + 1)
+
+def _log_ways(right: Floats, wrong: Floats) -> Floats:
+    """The logarithm of the binomial coefficient."""
+    return np.asarray(-np.log1p(right + wrong) - betaln(right + 1, wrong + 1))
 
 
 def _window(rules: Analysis, low: Floats, high: Floats) -> Window:
@@ -102,5 +109,6 @@ def predictive(rules: Analysis, method: str) -> Floats:
     chance[unreachable] = 0
 
     for batch, quadrature in posterior.quadratures(sampled & posterior.smooth & ~summed & ~unreachable):
-        chance[batch] = quadrature.expectation(window.take(batch).chance_given, [low[batch], high[batch]])
+        steps = np.where(window.size[batch] > MOST_SMOOTH, [low[batch], high[batch]], np.nan)
+        chance[batch] = quadrature.expectation(window.take(batch).chance_given, list(steps))
     return np.clip(chance, 0, 1)
