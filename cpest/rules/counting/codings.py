@@ -20,7 +20,7 @@ from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 
 MOST_PERMUTED = 6  # Up to so many words, every order is tried.
-MOST_TREES = 10  # So many of a forest's trees are held against the data.
+MOST_LEAVES = 1000  # Of a forest, only the trees that have the first so many leaves are held against the data.
 MOST_TRIES = 12  # How often the search starts again, where different words have the same number of rows.
 MOST_MISFIT = 0.01  # The share of the nodes' rows that may be off, by rounded thresholds, if yes is to be taken for 0.
 ADVICE = "If its words were numbered for the tree, count on the numbered table, or pass the fitted pipeline."
@@ -103,7 +103,7 @@ def _node_sizes(rules: list[list[Piece]], reading: Reading, classes: Sequence[Pi
     if not sizes or structure.LEAF not in table or reading.faults.rows:
         return nodes
     trees = [address.partition(".")[0] for address in table[structure.LEAF]]
-    for leaf in np.flatnonzero(np.isin(trees, list(dict.fromkeys(trees))[:MOST_TREES])):
+    for leaf in np.flatnonzero(np.isin(trees, list(set(trees[:MOST_LEAVES])))).tolist():
         path = (trees[leaf], *(piece.text for piece in rules[leaf]))
         nodes.update({path[: depth + 1]: sizes[leaf] for depth in range(len(path))})
         if is_counted:
