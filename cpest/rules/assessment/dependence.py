@@ -58,9 +58,9 @@ def dependence_notes(table: DataTable) -> list[Note]:
         notes.append(Note(text, "groups", ("groups", owner.name)))
     if not _has_counts(table) and (copies := _copies(columns)) is not None:
         text = (
-            f"{table.size - len(np.unique(copies)):,} of the {table.size:,} rows are identical to an earlier row, more "
-            "than chance explains, so copies are kept together and add no certainty. If a column says whose row "
-            "each is, name it as groups instead."
+            f"{table.size - len(np.unique(copies)):,} of the {table.size:,} rows are identical to an earlier row, but "
+            "for any column that never repeats. That is more than chance explains, so copies are kept together and "
+            "add no certainty. If a column says whose row each is, name it as groups instead."
         )
         notes.append(Note(text, "groups"))
     return notes
