@@ -41,7 +41,7 @@ WIDGETS = """() => Object.fromEntries([...document.querySelectorAll('[data-testi
     .map(input => [
         input.ariaLabel ?? input.labels[0]?.innerText,
         ['checkbox', 'radio'].includes(input.type) ? input.checked : input.value]))"""
-ANSWER = """() => [...document.querySelectorAll('[data-testid=stMain] :is(.stHtml, summary)')]
+ANSWER = """() => [...document.querySelectorAll('[data-testid=stMain] :is(.stHtml, summary p)')]
     .filter(part => !part.closest('details > div') && !part.querySelector('.cp-file, style, .cp-message'))
     .map(part => part.textContent).join('\\n')"""
 
