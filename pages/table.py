@@ -96,8 +96,8 @@ def show_new_rows(page: Page, study: Study | None) -> None:
     if study:
         lines.append(study.code("cpest.ask", source))
     content = warnings(scored.notes) + blocks + (study.credit if study else [])
-    title, settings = (f"New rows: {study.outcome}", used(study)) if study else ("New rows", [])
-    page.handout_button(lambda: content, "\n".join(lines), title, settings, python=False)
+    title = f"New rows: {scored.outcome}" if scored.outcome else "New rows"
+    page.handout_button(lambda: content, "\n".join(lines), title, used(study) if study else [], python=False)
 
 
 with Page("table") as page:

@@ -27,6 +27,23 @@ def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
+def rough_percent(share: float) -> str:
+    """A share in whole per cent, or to its first digit where it is within 1% of 0 or 1.
+
+    >>> [rough_percent(share) for share in (0, 0.00002, 0.0017, 0.347, 0.9983)]
+    ['0%', '<0.01%', '0.2%', '35%', '99.8%']
+    """
+    if math.isnan(share):
+        return "–"
+    gap = 100 * min(share, 1 - share)
+    if not 0 < gap < 1:
+        return f"{share:.0%}"
+    if gap < 0.01:
+        return "<0.01%" if share < 0.5 else ">99.99%"
+    gap = float(f"{gap:.1g}")
+    return f"{gap if share < 0.5 else 100 - gap:g}%"
+
+
 def with_error(mean: float, error: float) -> str:
     """A mean and its standard error, to the error's second digit."""
     if not error > 1e-12:

@@ -105,7 +105,7 @@ def test_new_rows_are_read_with_the_tables_missing_mark():
 def test_rows_that_lack_a_column_are_refused_and_the_earlier_ones_stay():
     app = upload(own(customers(500), view="rows"), "Upload new rows", to_csv(customers(100, seed=1)), "good.csv")
     app = upload(app, "Upload new rows", to_csv(customers(50).drop(columns="Plan")), "bad.csv")
-    assert "need the column 'Plan'" in said(app)
+    assert "has no column 'Plan'" in said(app)
     assert "In use: good.csv" in said(app)
     assert "The list holds" in said(app)
 
@@ -142,3 +142,26 @@ def test_a_users_text_stays_text():
 def test_a_table_of_counts_speaks_of_cases():
     counts = pd.DataFrame({"sex": ["m", "m", "f", "f"], "lived": ["no", "yes"] * 2, "Freq": [1364, 367, 126, 344]})
     assert "Of 2,201 cases, 32% had lived = yes" in said(own(counts, "lived = yes", **{"file.counts": "Freq"}))
+
+
+def test_a_rare_outcome_keeps_its_first_digit():
+    counts = pd.DataFrame({"card": list("aabb"), "fraud": ["no", "yes"] * 2, "Freq": [900, 1, 4000, 4]})
+    assert "Of 4,905 cases, 0.1% had fraud = yes" in said(own(counts, "fraud = yes", **{"file.counts": "Freq"}))
+
+
+def test_a_lone_new_row_has_its_date_read_as_the_tables_were():
+    days = pd.date_range("2021-01-01", periods=200)
+    frame = pd.DataFrame({"Joined": days.strftime("%d/%m/%Y"), "Cancelled": np.where(days.month > 5, "yes", "no")})
+    app = upload(own(frame, view="rows"), "Upload new rows", b"Joined,Name\n02/07/2021,Ada\n", "new.csv")
+    assert "1 of the 1 new row is in a group" in said(app)
+    assert "read with the day first" in said(app)
+
+
+def test_a_sorted_and_edited_list_shows_the_rules_that_are_applied():
+    saved = """rule,class,conditions,r,n,estimate,lower,upper,list_position
+(default) => Cancelled = yes,Cancelled = yes,(default),40,400,0.1,0.07,0.13,2
+Plan = yearly => Cancelled = yes,Cancelled = yes,Plan = monthly,60,100,0.6,0.5,0.7,1"""
+    app = upload(page("table", "view=rows"), "Use a saved list instead", saved.encode(), "list.csv")
+    text = words(upload(app, "Upload new rows", to_csv(customers(50).drop(columns="Cancelled")), "new.csv"))
+    assert re.search("Plan = yearly Group 1 .* Everyone else", text)
+    assert "The probabilities are of Cancelled = yes." in text

@@ -10,14 +10,14 @@ import scipy  # It loads scipy.stats on first use, which spares `import cpest` t
 
 from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.common.wording import percent
+from cpest.common.wording import rough_percent
 from cpest.rules.assessment.dependence import correlation_within, dependence_notes, groups_of
 from cpest.rules.assessment.saved import beta_of
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.discovery.belief import Belief, noise_rates
 from cpest.rules.discovery.outcome import Outcome, outcome_of
-from cpest.rules.discovery.promises import Promises, read_promises
+from cpest.rules.discovery.promises import Promises, group_numbers, read_promises
 from cpest.rules.discovery.training import worth
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.recognition import RuleSource
@@ -100,7 +100,7 @@ def check_rules(
     pooled = _pooled_verdict(promised, flagged_r, flagged_n, examples(np.concatenate(flagged)))
 
     table = promises.table.assign(test_r=r, test_n=n, verdict=verdicts)
-    verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(r, n))
+    verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(r, n), group_numbers(table))
     notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(promises.rows)]))
     table.attrs = {"notes": notes, "verdict": verdict, "summary": summary}
     return table
@@ -126,7 +126,7 @@ def _outcomes(promises: Promises, target: str | None) -> tuple[list[Outcome], li
     notes = list(classes.notes)
     outcomes = {key: outcome_of(rows, each.label, each.conditions) for key, each in parsed.items()}
     for key, outcome in outcomes.items():
-        if not outcome.total:
+        if not (outcome.total and any(rows[column].value_count for column in outcome.columns)):
             raise InputError(f"The rows have no outcome yet: {listed(outcome.columns)} is empty.", "outcome")
         if not outcome.known.all():
             unknown = counted(int((~outcome.known).sum()), "row")
@@ -190,14 +190,16 @@ def _pooled_verdict(promised: Belief, r: Floats, n: Floats, examples: float) -> 
     return str(_verdicts(Belief.of_moments(mean, error**2), rate, np.array([examples]), level, np.array([False]))[0])
 
 
-def _overall(verdicts: np.ndarray, is_rest: Bools, pooled: str, promised: Floats, rates: Floats) -> tuple[str, str]:
+def _overall(
+    verdicts: np.ndarray, is_rest: Bools, pooled: str, promised: Floats, rates: Floats, numbers: Ints
+) -> tuple[str, str]:
     """One verdict for the whole table, and a sentence that says it."""
 
     def figures(chosen: Bools) -> str:
         places = np.flatnonzero(chosen).tolist()
         texts = [
-            f"{'everyone else' if is_rest[at] else f'group {at + 1}'} had {percent(rates[at])} where "
-            f"{percent(promised[at])} was promised"
+            f"{'everyone else' if is_rest[at] else f'group {numbers[at]}'} had {rough_percent(rates[at])} where "
+            f"{rough_percent(promised[at])} was promised"
             for at in places[:3]
         ]
         return "; ".join(texts) + (f"; and so on for {len(places) - 3:,} more" if len(places) > 3 else "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +10,19 @@ import pandas as pd
 
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.common.notes import Note
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.parser import Parser, Piece
 from cpest.rules.counting.terms import Terms
 from cpest.rules.discovery.encoding import Column
 from cpest.rules.discovery.training import Training
-from cpest.tables.data import DataTable
+from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.frames import as_text
 from cpest.tables.header import MISSING_MARKS
+from cpest.tables.options import TableOptions
 
 COMPARISON = re.compile(r"[<>≤≥≠]|[!=]?=|(not )?in |is ")
+DATE_RANGE, NUMBER_RANGE = re.compile(" to "), re.compile(r" to |(?<=\d)\s*[-–]\s*")
 UNKNOWN, UNSEEN = -1, -2  # In place of a level or a code: the cell is empty, or holds what no training row does.
 
 
@@ -96,8 +100,9 @@ class CaseReader:
             return Finding(f"{column} {text}", tuple(piece.condition for piece in self._parse(f"`{column}` {text}")))
         if not attribute.numeric:
             return Finding(f"{column} = {word or text}", (Condition(column, (word or text,)),))
-        if " to " in text:
-            low, high = sorted(map(attribute.parse, text.split(" to ", 1)))
+        ends = (DATE_RANGE if attribute.is_date else NUMBER_RANGE).split(text, 1)
+        if len(ends) == 2:
+            low, high = sorted(map(attribute.parse, ends))
             text = f"{attribute.show(low)} <= {column} <= {attribute.show(high)}"
             return Finding(text, (Condition(column, low=low, high=high),))
         number = attribute.parse(text)
@@ -132,6 +137,8 @@ class CaseReader:
         lacking = [column.name for column in columns if rows.find(column.name) is None]
         if columns and len(lacking) == len(columns):
             raise rows.no_such_columns(lacking)
+        if rows.options.day_first is not None and self.data.options.day_first is None:
+            notes.append(f"The new rows' dates are read with the {'day' if rows.options.day_first else 'month'} first.")
         if lacking:
             notes.append(f"The rows have no column {listed(lacking)}, so that is taken as unknown.")
         for place, column in enumerate(columns):
@@ -147,9 +154,10 @@ class CaseReader:
 
     def _read_cells(self, column: Column, rows: DataTable, notes: list[str]) -> tuple[Ints, Ints]:
         cells, own = rows[column.name], column.attribute
+        if own.numeric and cells.doubt:
+            notes.append(Note(f"{cells.doubt} It is taken as unknown.", "day_first", ("day_first", "yes")))
+            return np.full(rows.size, UNKNOWN), np.full(rows.size, UNKNOWN)
         if own.numeric:
-            if cells.doubt:
-                raise cells.doubt
             numbers = cells.numbers if cells.scale == own.scale else np.full(len(cells.missing), np.nan)
             unseen = np.isnan(numbers) & ~cells.missing
             levels = np.where(np.isnan(numbers), UNKNOWN, np.searchsorted(column.borders, numbers))
@@ -167,6 +175,15 @@ class CaseReader:
             )
         codes = np.select([cells.missing, codes < 0], [UNKNOWN, UNSEEN], codes)
         return np.where(cells.missing, UNKNOWN, levels)[cells.codes], codes[cells.codes]
+
+
+def dated_like(table: DataTable, rows: DataTable) -> DataTable:
+    """New rows, read with the table's order of day and month if they are too few to show their own."""
+    for name in filter(table.find, rows.names):
+        with suppress(InputError):
+            if rows[name].doubt and not table[name].doubt and table[name].day_first is not None:
+                return read_data_table(rows, TableOptions(day_first=table[name].day_first))
+    return rows
 
 
 def _beyond_notes(column: Column, numbers: Floats, edges: bool) -> list[str]:

@@ -73,23 +73,30 @@ def read_outcome(parser: Parser, target: str) -> Outcome:
 
 
 def likely_outcomes(data: DataTable, columns: Sequence[str] = ()) -> list[str]:
-    """Targets that a user might mean: of two-valued columns first, of later columns first, and rarer values first."""
+    """Targets that a user might mean: of two-valued columns first, of later columns first, and rarer values first.
+
+    A column that holds only a mark or a date, and is otherwise empty, says by being filled in that something happened.
+    """
     parser, attributes = Parser(Terms(data), allow_absent=False), []
     for name in reversed(columns or data.names):
         with suppress(InputError):
-            if data[name].value_count > 1 and not (data[name].is_identifier or data[name].doubt):
+            if data[name].value_count and not data[name].is_identifier:
                 attributes.append(data[name])
-    tests = []
+    tests: list[tuple[str, str, list[str]]] = []
     for attribute in sorted(attributes, key=lambda attribute: attribute.value_count > 2):
+        if attribute.missing_count and (attribute.value_count == 1 or attribute.is_date or attribute.doubt):
+            tests.append((attribute.name, "is not missing", []))
+        if attribute.value_count == 1 or attribute.doubt:
+            continue
         if attribute.value_count <= FEW_VALUES and not attribute.is_date:
             codes = np.argsort(np.bincount(attribute.codes, data.weights, len(attribute.values)), kind="stable")
-            tests += [(attribute.name, "=", attribute.values[code]) for code in codes if not attribute.missing[code]]
+            tests += [(attribute.name, "=", [attribute.values[code]]) for code in codes if not attribute.missing[code]]
         if attribute.numeric and (attribute.value_count > 2 or attribute.is_date):
             signs = (">=", "<") if attribute.is_date else (">", "<=")
             tests += [
-                (attribute.name, sign, attribute.show(cut)) for cut in round_cuts(attribute, [0.5]) for sign in signs
+                (attribute.name, sign, [attribute.show(cut)]) for cut in round_cuts(attribute, [0.5]) for sign in signs
             ]
-    return [found.text for name, sign, value in tests if (found := readable(parser, name, sign, [value]))]
+    return [found.text for name, sign, values in tests if (found := readable(parser, name, sign, values))]
 
 
 def outcome_of(data: DataTable, text: str, conditions: tuple[Condition, ...]) -> Outcome:

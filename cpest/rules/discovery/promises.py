@@ -114,6 +114,11 @@ class Promises:
                 "Some rules of this ordered list are not in the table. Later rules now also take the rows that those "
                 "took, which their estimates do not allow for."
             )
+        if not self.is_ordered and used and not all(self.conditions):
+            notes.append(
+                f"Without a column {quoted(structure.LIST_POSITION)} the rules are no ordered list: each one's "
+                "estimate is taken to be for all the rows that meet it, and the default rule's for every row."
+            )
         return notes
 
 
@@ -124,6 +129,14 @@ def _unnamed_notes(values: Vocabulary, column: str, used: Sequence[Condition]) -
     if not others or (len(values[column].present) <= 2 and values[column].is_flag):
         return []
     return [f"No rule names {listed(others, 8)} in {quoted(column)}; that counts as different from all that they name."]
+
+
+def group_numbers(table: pd.DataFrame) -> Ints:
+    """Each rule's number: its place in its ordered list, which outlasts sorting, or else in the table."""
+    places = table.get(structure.LIST_POSITION)
+    if places is None or places.isna().any() or not places.is_unique:
+        return np.arange(1, len(table) + 1)
+    return np.asarray(places, int)
 
 
 def read_assessed(rules: RuleSource) -> pd.DataFrame:
@@ -140,6 +153,8 @@ def read_assessed(rules: RuleSource) -> pd.DataFrame:
     _check_estimates(table, results)
     if structure.LIST_POSITION in table:
         table = table.assign(**{structure.LIST_POSITION: pd.to_numeric(table[structure.LIST_POSITION], "coerce")})
+    elif {SEEN, "caught"} & set(table) and {"conditions", "share"} & set(table):  # A found list that has lost it.
+        table = table.assign(**{structure.LIST_POSITION: results["estimate"].rank(method="first", ascending=False)})
     return table.assign(**results)
 
 
@@ -155,18 +170,29 @@ def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promis
     # A few new rows may lack the very words that tell where a condition ends, so the training table's come first.
     own_parser = None if training is None else Parser(Terms(training), allow_absent=False)
     bodies, heads = zip(*map((own_parser or parser).split, table["rule"]), strict=True)
-    conditions = [_parse(body, parser, own_parser) for body in bodies]
+    learnt = [_as_learnt(body, own_parser) for body in bodies]
+    needed = dict.fromkeys(part.column for parts in learnt for part in parts)
+    if lacking := [name for name in needed if data.find(name) is None]:
+        raise data.no_such_columns(lacking)
+    conditions = [
+        tuple(_carried(part, training[part.column], parser.terms) for part in parts)
+        if training is not None and parts
+        else _parse(body, parser)
+        for body, parts in zip(bodies, learnt, strict=True)
+    ]
     return Promises(table, results, conditions, heads, structure.LIST_POSITION in table, parser, training)
 
 
-def _parse(body: str, parser: Parser, own_parser: Parser | None) -> tuple[Condition, ...]:
-    """Parse a rule's conditions on the training table's values if it fits them, and else on the rows."""
-    if own_parser is not None:
-        try:
-            conditions = own_parser.conjunction(body)
-        except InputError:  # The user has edited the rule.
-            return _parse(body, parser, None)
-        return tuple(_carried(part, own_parser.terms.data[part.column], parser.terms) for part in conditions)
+def _as_learnt(body: str, own_parser: Parser | None) -> tuple[Condition, ...]:
+    """A rule's conditions on the training table's values; none if those are not known, or the rule was edited."""
+    try:
+        return own_parser.conjunction(body) if own_parser else ()
+    except InputError:
+        return ()
+
+
+def _parse(body: str, parser: Parser) -> tuple[Condition, ...]:
+    """A rule's conditions on the new rows."""
     try:
         return parser.conjunction(body)
     except InputError as error:
@@ -183,7 +209,8 @@ def _carried(condition: Condition, learnt_on: Attribute, terms: Terms) -> Condit
         odd = ~column.missing & (np.isnan(column.numbers) | column.numeric)
         raise InputError(
             f"The rules need {learnt_on.scale or 'number'}s in the column {quoted(column.name)}, such as "
-            f"{quoted(learnt_on.values[0])}; the rows have {listed(column.values[odd], 3)}."
+            f"{quoted(learnt_on.values[0])}; the rows have {listed(column.values[odd], 3)}. Correct that, or if it "
+            "means that there is no value, name it as a missing-value mark."
         )
     words = tuple(terms.values[column.name].find(word) or word for word in condition.words)
     return replace(condition, column=column.name, words=words)

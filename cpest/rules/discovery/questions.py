@@ -18,7 +18,7 @@ from cpest.rules.discovery.belief import Belief, noise_rates
 from cpest.rules.discovery.combining import Matches, combine, count_matches
 from cpest.rules.discovery.cuts import round_cuts
 from cpest.rules.discovery.encoding import Column
-from cpest.rules.discovery.findings import UNKNOWN, Case, CaseReader, Finding
+from cpest.rules.discovery.findings import UNKNOWN, Case, CaseReader, Finding, dated_like
 from cpest.rules.discovery.training import learn, read_training
 from cpest.tables.data import DataSource, DataTable, read_data_table
 
@@ -28,6 +28,7 @@ Given: TypeAlias = Question | Sequence[Question] | DataSource
 MOST_UNKNOWN = 30  # Only so many columns, those with the strongest effects, are tried as the next thing to learn.
 MOST_OUTLOOKS = 6  # How many values of an unknown column are tried.
 RANGE_ENDS = (0.1, 0.35, 0.65, 0.9)  # An unknown number is tried in the ranges between these quantiles.
+NEW_ROWS_NOTE = "New rows: "  # Sets a note on how they were read apart from one on the table.
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,10 +164,10 @@ class Questions:
 
     def read_rows(self, source: DataSource) -> DataTable:
         """Read further rows as the table was read, but for its sheet and the roles of its columns."""
-        if isinstance(source, DataTable):
-            return source
-        options = replace(self.data.options, sheet=None, counts=None, groups=None)
-        return read_data_table(source, options, self.data.names)
+        if not isinstance(source, DataTable):
+            options = replace(self.data.options, sheet=None, counts=None, groups=None)
+            source = read_data_table(source, options, self.data.names)
+        return dated_like(self.data, source)
 
     def _lay_out(self, case: Case, notes: list[str]) -> dict[str, Known]:
         known = {}
@@ -204,7 +205,7 @@ class Questions:
     def _row_evidence(self, source: DataSource, notes: list[str], progress: Progress) -> tuple[Averages, Matches]:
         """What the model and the matching rows say of each row of a table. Identical rows are answered once."""
         rows = self.read_rows(source)
-        notes += [f"New rows: {note}" for note in rows.notes_on(filter(rows.find, self.columns))]
+        notes += [NEW_ROWS_NOTE + note for note in rows.notes_on(filter(rows.find, self.columns))]
         levels, codes = self._reader.read_rows(rows, notes)
         patterns = pd.Series(np.arange(rows.size)).groupby(
             _row_numbers(np.hstack([levels == UNKNOWN, codes == UNKNOWN]))

@@ -95,10 +95,11 @@ class Learnt:
         if (groups := training.data.groups) is not None:
             notes.append(grouping_note(training.data, groups[training.outcome.known], self.correlation))
         if not psi < rate < 1 - phi:
-            notes.append(
+            text = (
                 f"{percent(rate)} of the rows have {quoted(training.outcome.text)}, but so much noise alone would give "
                 f"{percent(psi)} to {percent(1 - phi)}. The noise is probably less, and these estimates mean little."
             )
+            notes.append(Note(text, "noise"))
         return notes
 
     def worth(self, rows: Ints) -> float:
@@ -122,7 +123,14 @@ def read_training(source: DataSource, target: str, leave_out: Iterable[str], see
     outcome = read_outcome(Parser(Terms(data), allow_absent=False), target)
     if outcome.class_total in (0, outcome.total):
         how_many = "No row" if outcome.class_total == 0 else "Every row"
-        raise InputError(f"{how_many} has {quoted(outcome.text)}, so there is nothing to tell apart.", "target")
+        message = f"{how_many} has {quoted(outcome.text)}, so there is nothing to tell apart."
+        if outcome.class_total and not outcome.known.all():
+            filled = quoted(f"{outcome.columns[0]} is not missing")
+            message = (
+                f"Every row has {quoted(outcome.text)} or an empty cell, which counts as not known. If an empty cell "
+                f"means no, the outcome is {filled}."
+            )
+        raise InputError(message, "target")
     groups = groups_of(data)
     if groups is not None and len(np.unique(groups[outcome.weights > 0])) < FOLDS:
         raise InputError(

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cpest.common.wording import rough_percent
 from cpest.plot.densities import one_density
 from cpest.plot.findings import findings
 from cpest.rules.discovery.cuts import round_cuts
 from cpest.rules.discovery.questions import Explanation
 from cpest.rules.estimation.posterior import Posterior
 from cpest.tables.attribute import FEW_VALUES, Attribute
-from cpest.ui.common.rule_list import whole_percent
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Text, small
 from cpest.ui.table.who import Words, between
 
@@ -52,7 +52,7 @@ def answers(cases: Sequence[Explanation], outcome: str, words: Words, t: float) 
 
 def _answer(case: Explanation, outcome: str) -> str:
     given = f"Given {' and '.join(case.without['finding'])}" if len(case.without) else "With nothing known"
-    estimate, likely = whole_percent(case.estimate), between(case.lower, case.upper)
+    estimate, likely = rough_percent(case.estimate), between(case.lower, case.upper)
     return f"{given}, the probability of {outcome} is {estimate}, and probably {likely}."
 
 
@@ -68,13 +68,13 @@ def _telling(case: Explanation) -> str:
     if case.unknown.empty:
         return ""
     best = case.unknown.iloc[0]
-    if whole_percent(best["lowest"]) == whole_percent(best["highest"]):
+    if rough_percent(best["lowest"]) == rough_percent(best["highest"]):
         return "No other column would move the answer much."
     return f"Knowing “{best['column']}” would move the answer most: to {between(best['lowest'], best['highest'])}."
 
 
 def _difference(first: Explanation, second: Explanation) -> str:
-    one, other = whole_percent(first.estimate), whole_percent(second.estimate)
+    one, other = rough_percent(first.estimate), rough_percent(second.estimate)
     if one == other:
         return f"Both cases come to {one}."
     return f"The second case comes to {other}, {'up' if second.estimate > first.estimate else 'down'} from {one}."

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cpest.common.wording import rough_percent
 from cpest.plot import theme
 from cpest.rules.readers.reading import DEFAULT_RULE
-from cpest.ui.common.rule_list import Row, RuleList, whole_percent
+from cpest.ui.common.rule_list import Row, RuleList
 from cpest.ui.shell.blocks import Blocks, Text, small
 
 EVERYONE_ELSE = "Everyone else"
+TINY = 0.00011
 NUMBER_WORDS = {2: "two", 3: "three", 4: "four", 5: "five"}
 SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ "}
 
@@ -30,24 +32,26 @@ class Words(NamedTuple):
 
 
 def between(lower: float, upper: float) -> str:
-    """A range in whole per cent, with its ends rounded outwards where they are nearly 0 or 1.
+    """A range in words, with its ends rounded outwards where they are all but 0 or 1.
 
-    >>> between(0.391, 0.578), between(0.001, 0.004)
-    ('between 39% and 58%', 'between 0% and 1%')
+    >>> between(0.391, 0.578), between(0.00001, 0.004)
+    ('between 39% and 58%', 'between 0% and 0.4%')
     """
-    return f"between {min(lower, 0.99):.0%} and {max(upper, 0.01):.0%}"
+    lower = 0 if lower < TINY else min(lower, 1 - TINY)
+    upper = 1 if upper > 1 - TINY else max(upper, TINY)
+    return f"between {rough_percent(lower)} and {rough_percent(upper)}"
 
 
-def group_row(rule: pd.Series, number: int, facts: Sequence[str]) -> Row:
-    """A rule as a row of the list: a numbered group, or everyone else."""
+def group_row(rule: pd.Series, number: int, facts: Sequence[str], outcome: str) -> Row:
+    """A rule as a row of the list: a numbered group, or everyone else. It names its class unless that is `outcome`."""
     row = Row(EVERYONE_ELSE, rule["estimate"], rule["lower"], rule["upper"], facts, chosen=False)
-    text = rule.get("conditions", rule["rule"])
-    if text == DEFAULT_RULE:
-        return row
+    text = rule["rule"].removesuffix(f" => {outcome}")
+    if isinstance(rule.get("class"), str) and rule["class"] != outcome and not text.endswith(rule["class"]):
+        text += f" => {rule['class']}"
+    if text.startswith(DEFAULT_RULE):
+        return replace(row, text=text.replace(DEFAULT_RULE, EVERYONE_ELSE))
     for typed, sign in SIGNS.items():
         text = text.replace(typed, sign)
-    if "conditions" not in rule and isinstance(rule.get("class"), str) and rule["class"] not in text:
-        text += f" => {rule['class']}"
     return replace(row, text=text, badge=f"Group {number}", chosen=True)
 
 
@@ -55,7 +59,7 @@ def group_list(rows: Sequence[Row], columns: Sequence[str] = ("Probability",), d
     """The list in per cent, on an axis that ends soon after its highest mark."""
     highest = np.nanmax([(row.estimate, row.upper, row.observed) for row in rows])
     key = f"{columns[0].lower()}, with its 95% range", delivered, ""
-    return RuleList(rows, "", columns, key, high=theme.share_axis_end(highest), show=whole_percent)
+    return RuleList(rows, "", columns, key, high=theme.share_axis_end(highest), show=rough_percent)
 
 
 def groups(rules: pd.DataFrame, words: Words, is_noisy: bool) -> Blocks:
@@ -63,9 +67,9 @@ def groups(rules: pd.DataFrame, words: Words, is_noisy: bool) -> Blocks:
     first, count = rules.iloc[0], len(rules) - 1
     base_rate = first["class_total"] / first["total"]
     recorded = ", as recorded" if is_noisy else ""
-    base = f"Of {words.counted(first['total'])}, {whole_percent(base_rate)} {words.had}{recorded}."
+    base = f"Of {words.counted(first['total'])}, {rough_percent(base_rate)} {words.had}{recorded}."
     if not count:
-        estimate, likely = whole_percent(first["estimate"]), between(first["lower"], first["upper"])
+        estimate, likely = rough_percent(first["estimate"]), between(first["lower"], first["upper"])
         return [
             Text(f"{base} No group stands out by more than chance explains.", "lead"),
             Text(
@@ -75,10 +79,10 @@ def groups(rules: pd.DataFrame, words: Words, is_noisy: bool) -> Blocks:
         ]
 
     together = rules.attrs["together"]
-    share, caught, expected = (whole_percent(together[name]) for name in ("share", "caught", "expected"))
+    share, caught, expected = (rough_percent(together[name]) for name in ("share", "caught", "expected"))
     these = "This group holds" if count == 1 else f"These {NUMBER_WORDS.get(count, count)} groups hold"
     rows = [
-        group_row(rule, number, [words.counted(rule["n"]), f"{rule['r']:,.0f} {words.had}"])
+        group_row(rule, number, [words.counted(rule["n"]), f"{rule['r']:,.0f} {words.had}"], rule["class"])
         for number, (_, rule) in enumerate(rules.iterrows(), 1)
     ]
     if is_noisy:

@@ -33,7 +33,7 @@ STORY = "Which of a company's people are likely to leave? Each row is one person
 NOISE = p.NOISE.but(
     label="Share of wrong outcomes", help="How often the outcome was recorded wrongly: 0.05 is one row in twenty."
 )
-WARNINGS = ("giveaway", "groups", "counts")
+WARNINGS = ("giveaway", "groups", "counts", "day_first", "noise", "unchecked")
 
 
 @dataclass(frozen=True)
