@@ -49,7 +49,7 @@ class Explorer {
     this.onRelease = onRelease;
     this.state = read(spec, {});
     this.controls = new Controls(spec, this);
-    this.chart = new DensityChart(spec.rule, { height: 380 });
+    this.chart = new DensityChart(spec.rule, 380);
     this.details = new Details(spec, this.controls, {
       onView: (view) => this.release({ view }),
       onReveal: () => this.#draw(this.#dragging),
@@ -198,7 +198,7 @@ class Explorer {
     const pinned = state.pinned && estimate(state.pinned);
     const ghosts = pinned ? [{ name: "Pinned", fit: pinned }] : [];
     this.sentence.textContent = sentence(spec, state, fit);
-    this.chart.draw(fit, { dragging, zoom: state.zoom, other: other ?? undefined, ghosts });
+    this.chart.show(fit, { dragging, zoom: state.zoom, other: other ?? undefined, ghosts });
     if (pinned) {
       blocks.push(comparison(spec, fit, pinned, state.convention));
     }

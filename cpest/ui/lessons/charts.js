@@ -25,10 +25,10 @@ const HEIGHT = 300;
  */
 export function chartFor(first, rule) {
   if (first.kind === "Density") {
-    const densities = new DensityChart(rule, { height: HEIGHT });
+    const densities = new DensityChart(rule, HEIGHT);
     return {
       element: densities.element,
-      draw: ({ fit, ghosts, truth }, dragging) => densities.draw(fit, { dragging, ghosts, truth: truth ?? undefined }),
+      draw: ({ fit, ghosts, truth }, dragging) => densities.show(fit, { dragging, ghosts, truth: truth ?? undefined }),
       destroy: () => densities.destroy(),
     };
   }

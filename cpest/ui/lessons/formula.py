@@ -42,9 +42,6 @@ class Formula:
     def __truediv__(self, other: "Value") -> "Formula":
         return Formula("divide", self, other)
 
-    def __rtruediv__(self, other: float) -> "Formula":
-        return Formula("divide", other, self)
-
     def __rpow__(self, other: float) -> "Formula":
         return Formula("power", other, self)
 

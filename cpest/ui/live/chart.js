@@ -114,8 +114,8 @@ export class Chart {
   #drawing = false;
   #outdated = false;
 
-  /** @param {{name: string, height?: number}} options The name says what it shows, for screen readers and files. */
-  constructor({ name, height = 380 }) {
+  /** @param {{name: string, height: number}} options The name says what it shows, for screen readers and files. */
+  constructor({ name, height }) {
     this.name = name;
     this.legend = element("ul", { class: "cp-legend" });
     this.plot = element("div", { class: "cp-plot", role: "img", "aria-label": name, style: `--height: ${height}px` });
@@ -142,14 +142,6 @@ export class Chart {
     this.#figure = { traces, layout };
     this.#drawLegend(traces.filter((trace) => trace.name && trace.showlegend !== false));
     this.#render();
-  }
-
-  /**
-   * Say in words what the chart shows now, for screen readers.
-   * @param {string} description
-   */
-  describe(description) {
-    this.plot.ariaLabel = description;
   }
 
   destroy() {

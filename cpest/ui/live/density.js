@@ -79,7 +79,7 @@ function zoomedEnds({ span: [low, high] }) {
  * @param {string} colour As #rrggbb.
  * @param {number} opacity
  */
-export function faint(colour, opacity) {
+function faint(colour, opacity) {
   const channels = [1, 3, 5].map((start) => parseInt(colour.slice(start, start + 2), 16));
   return `rgba(${channels.join(", ")}, ${opacity})`;
 }
@@ -267,17 +267,16 @@ function truthTrace(truth, style, frame) {
   return { ...QUIET, name: "The truth", showlegend: true, x: [truth, truth], y: [0, frame.top], line };
 }
 
-export class DensityChart {
+export class DensityChart extends Chart {
   #top = 0;
 
   /**
    * @param {RuleSpec} spec
-   * @param {{height?: number}} options
+   * @param {number} height
    */
-  constructor(spec, { height = 380 } = {}) {
+  constructor(spec, height) {
+    super({ name: "Prior, likelihood and posterior densities", height });
     this.styles = spec.styles;
-    this.chart = new Chart({ name: "Prior, likelihood and posterior densities", height });
-    this.element = this.chart.element;
   }
 
   /**
@@ -289,7 +288,7 @@ export class DensityChart {
    * @param {{name: string, fit: Fit}[]} [options.ghosts] Further posteriors to compare with.
    * @param {number} [options.truth] The rule's true probability, where it is known.
    */
-  draw(fit, { dragging = false, zoom = false, other, ghosts = [], truth } = {}) {
+  show(fit, { dragging = false, zoom = false, other, ghosts = [], truth }) {
     const { scenario, value } = fit;
     const { styles } = this;
     const noisy = isNoisy(scenario);
@@ -327,14 +326,10 @@ export class DensityChart {
       { ...marksTrace(fit, [styles.prior, styles.likelihood], frame), cliponaxis: zoom },
       scaleTrace(fit, frame),
     ];
-    this.chart.draw(traces, layoutOf(frame));
+    this.draw(traces, layoutOf(frame));
     if (!dragging) {
-      this.chart.describe(`Densities. Estimate ${probability(value)}; 95% interval ${interval(...fit.interval())}.`);
+      this.plot.ariaLabel = `Densities. Estimate ${probability(value)}; 95% interval ${interval(...fit.interval())}.`;
     }
-  }
-
-  destroy() {
-    this.chart.destroy();
   }
 }
 
