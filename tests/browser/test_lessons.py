@@ -111,6 +111,7 @@ def test_a_guess_of_1_is_questioned_and_a_guess_can_be_redone(page):
         page.get_by_role("textbox").first.fill(typed)
         page.keyboard.press("Enter")
         shows(page, words)
+        expect(page.locator(".cp-guess [inputmode]")).to_have_count(0)  # A phone's keypad would have no % sign.
     answer(page.locator(".cp-exercises form").first, lesson_spec("pseudo-bayes")["exercises"][0])
     page.get_by_role("button", name="Guess again").click()
     page.keyboard.type("20/20\n")

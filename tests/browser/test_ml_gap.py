@@ -53,3 +53,12 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
     page.go_back()
     page.go_back()
     expect(box(page, "n(y)")).to_have_value("70")
+
+
+def test_a_decimal_comma_holds_in_streamlits_own_boxes(page):
+    page.goto("/ml-gap?view=many&size=10")
+    shows(page, "records of 10 patients")
+    settle(page)
+    page.get_by_role("spinbutton", name="d: prior count").select_text()
+    page.keyboard.type("2,5\n")
+    has_address(page, "alpha=2.5")

@@ -58,7 +58,7 @@ class Player {
     const handIn = handInForm(this.course.contents, answers, () => this.#show());
     const lesson = element("article", {}, this.notes, this.heading, this.body);
     const handout = handoutButton(this.course.handout, () => ({ ...this.#settings, lesson: this.#address }));
-    const sidebar = element("aside", {}, this.contents, handIn, handout);
+    const sidebar = element("aside", {}, handIn, this.contents, handout);
     root.replaceChildren(element("div", { class: "cp-columns cp-lessons" }, lesson, sidebar));
     this.update({ spec, settings });
     addEventListener("storage", this.#followOtherTab);

@@ -84,7 +84,7 @@ export class Stage {
       ...this.inputs.flatMap((input) => input.buttons),
       this.examples,
     );
-    const shown = [this.picture, this.sentences, this.table, this.link];
+    const shown = [this.table, this.picture, this.sentences, this.link];
     this.element = element("div", {}, this.notes, controls, actions, ...shown);
   }
 

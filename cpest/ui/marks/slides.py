@@ -99,10 +99,10 @@ def _histogram(question: NumberQuestion, guesses: list[str]) -> str:
         parts.append(f'<span class="cp-tick" style="--at: {at}">{tick}</span>')
     start, end = share(question.answer - question.tolerance), share(question.answer + question.tolerance)
     band = f'<span class="cp-band" style="--at: {start:.3f}; --size: {end - start:.3f}"></span>'
-    label = f"<b>Answer: {question.right_answer}</b>"
+    label = f"<b>Answer: {question.right_answer} <small>shaded: close enough</small></b>"
     answer = f'<span class="cp-truth" style="--at: {share(question.answer):.3f}">{label}</span>'
     name = f"The guesses were {', '.join(sorted(guesses, key=question.value))}. The answer is {question.right_answer}."
-    return f'<div class="cp-guesses" role="img" aria-label="{escape(name)}">{band}{answer}{"".join(parts)}</div>'
+    return f'<div class="cp-guesses" role="img" aria-label="{escape(name)}">{band}{"".join(parts)}{answer}</div>'
 
 
 def _bars(question: ChoiceQuestion, guesses: list[str]) -> str:

@@ -25,7 +25,7 @@ from cpest.ui.shell.worker import JobError
 
 HERE = Path(__file__).parent
 STYLE = f"<style>{blocks.STYLE}{(HERE / 'page.css').read_text('utf-8')}</style>"
-SCRIPT = f'<script type="module">{(HERE / "history.js").read_text("utf-8")}</script>'
+SCRIPT = "".join(f'<script type="module">{path.read_text("utf-8")}</script>' for path in sorted(HERE.glob("*.js")))
 # On a phone, a new warning may be a screen away from the control that caused it.
 REVEAL = """<script>if (matchMedia("(max-width: 640px)").matches)
 document.querySelector(".cp-message :is(.cp-warning, .cp-error)")?.scrollIntoView({ block: "center" });</script>"""

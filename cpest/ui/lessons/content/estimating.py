@@ -18,7 +18,7 @@ PEOPLE = 1000
 @CHAPTER.lesson("base-rate", "A good test for a rare disease")
 def base_rate() -> Lesson:
     ill = whole_slider("ill", "Ill, of 1,000 people", 10, 10, 500, step=10)
-    found = whole_slider("found", "% of the ill who test positive", 90, 50, 100, step=5, unit="%")
+    found = whole_slider("found", "% of the ill who test positive", 90, 50, 100, step=10, unit="%")
     alarms = whole_slider("alarms", "% of the healthy who test positive", 9, 0, 30, unit="%")
     healthy = PEOPLE - ill
     hits, false_alarms = round(ill * found / 100), round(healthy * alarms / 100)
@@ -32,8 +32,8 @@ def base_rate() -> Lesson:
             "The test finds 9 of the 10 who are ill. But 9% of the 990 healthy are 89 people, and they test positive "
             "too. So only 9 of the 98 positives are ill.",
         ),
-        task="Each dot is a person. Make the disease more common, and watch the positives. Then make it rare again, "
-        "and improve the test in each of its two ways.",
+        task="Each dot is a person, so the counts are rounded. Make the disease more common, and watch the positives. "
+        "Then make it rare again, and improve the test in each of its two ways.",
         controls=[ill, found, alarms],
         view=View(
             Crowd(hits, ill - hits, false_alarms, healthy - false_alarms),

@@ -228,7 +228,7 @@ def significance() -> Lesson:
                     (brown_eyes.significance > 0.9, f"{chance}, so it is reliable."),
                     otherwise=f"{chance}. That is below 90%, so it is not yet reliable.",
                 ),
-                "Its likelihood ratio is 0, however many people are asked. The rules and accuracies below are from "
+                "Its likelihood ratio is 0, however many people are asked. The table's rules and accuracies are from "
                 "Cussens' paper; the counts and P(C) are made up to fit.",
             ],
             table=StageTable(["Rule", "r/n", "P(C)", "Significance", "Likelihood ratio", "p-value"], rows),
