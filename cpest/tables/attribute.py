@@ -44,6 +44,8 @@ class Attribute:
         The question to raise if the column's order is needed: its dates could have the day or the month first.
     day_first : bool or None
         Whether the column's dates have the day before the month, if they have the year last.
+    unit : str
+        What follows each of its numbers, such as "kg".
     """
 
     name: str
@@ -55,6 +57,7 @@ class Attribute:
     scale: Scale = ""
     doubt: InputError | None = None
     day_first: bool | None = None
+    unit: str = ""
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -87,7 +90,7 @@ class Attribute:
                 raise InputError(f"{quoted(text)} could have the day or the month first; write it as year-month-day.")
             number = moment.value(bool(self.day_first)) if moment.scale == self.scale else np.nan
         else:
-            number = parse_number(text)
+            number = parse_number(text.removesuffix(self.unit).strip())
         if np.isnan(number):
             wanted = (
                 f"a {self.scale}, such as {self.show(self.numbers[~self.missing][0])}" if self.scale else "a number"
@@ -115,7 +118,7 @@ class Attribute:
 
     @property
     def _may_repeat(self) -> bool:
-        return self.cells.dtype.kind in "iuf" and len(self.cells) >= SAMPLE * 0.9
+        return self.cells.dtype.kind in "iuf" and len(self.cells) >= SAMPLE / 2
 
     def merged(self) -> "Attribute":
         """The column with each different cell only once."""

@@ -78,7 +78,8 @@ def distinct_cells(column: pd.Series) -> tuple[Ints, pd.Series]:
 def typed_cells(column: pd.Series) -> tuple[Ints, pd.Series]:
     """Like `distinct_cells`, but numbers that seldom repeat keep a cell for each row, since hashing them is slow."""
     sample = column.iloc[: 2 * SAMPLE].dropna().iloc[:SAMPLE]
-    if column.dtype.kind in "iuf" and sample.nunique() >= 0.9 * SAMPLE:
+    share = 0.9 if column.dtype == np.float32 else 0.5  # `as_numbers` has work to do for each cell of the former.
+    if column.dtype.kind in "iuf" and sample.nunique() >= share * SAMPLE:
         return _row_indices(len(column)), column
     return distinct_cells(column)
 

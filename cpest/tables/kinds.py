@@ -117,7 +117,8 @@ def _with_unit(cells: Cells, name: str, column: NumberColumn, options: TableOpti
     if bare.unreadable.any() or len(bare.text) != len(column.text):
         return None
     mark, notes = decimal_mark(cells, {name: bare}, options.decimal)
-    return Attribute(name, column.place, column.text, bare.distinct_values(mark), column.missing, tuple(notes))
+    numbers = bare.distinct_values(mark)
+    return Attribute(name, column.place, column.text, numbers, column.missing, tuple(notes), unit=first[1].strip())
 
 
 def _dates(cells: Cells, name: str, locator: _Locator, missing: Bools, given: bool | None) -> Attribute | None:

@@ -140,6 +140,12 @@ def test_amounts_are_numbers(cells, numbers):
     assert (x.numeric, x.numbers.tolist()) == (True, numbers)
 
 
+def test_a_threshold_may_have_the_unit_of_its_column():
+    x = column(*(f"{n} kg" for n in range(20)))
+    assert x.parse("7 kg") == x.parse("7") == 7
+    assert "give a number" in refusal(x.parse, "7 g")
+
+
 def test_a_few_numbers_with_a_unit_and_mixed_units_stay_words():
     assert not column("36 months", "60 months").numeric
     assert not column(*(f"{n} g" for n in range(20)), "1 kg").numeric
