@@ -84,22 +84,9 @@ def _notes(rule_set: RuleSet) -> list[str]:
     return [rule_set.summary, *rule_set.notes]
 
 
-class _MethodChoice(click.Choice[str]):
-    """The names in METHODS at the time of the call."""
-
-    case_sensitive = True
-
-    def __init__(self) -> None:
-        pass
-
-    @property
-    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
-        return tuple(METHODS)
-
-
 @click.command()
 @table_options
-@click.option("--method", type=_MethodChoice(), default=DEFAULT_METHOD, help="The estimator.")
+@click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, help="The estimator.")
 def estimate(method: str, **flags: Any) -> None:
     """Estimate each rule's probability, and say how far to trust it."""
     rules, notes = _analyse(**flags)

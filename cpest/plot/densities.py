@@ -1,6 +1,7 @@
 """A still picture of one rule's densities. The Explorer's live/density.js draws the same one as it moves."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from cpest.common.wording import number, percent
 from cpest.plot import theme
 from cpest.plot.theme import Figure, Trace
 from cpest.rules.assessment.saved import beta_of, estimates_in
-from cpest.rules.estimation.curves import NO_CURVE, Curve, Picture, curve_of, picture
+from cpest.rules.estimation.curves import Curve, curve_of
 from cpest.rules.estimation.estimators import Estimate, fit_of
 from cpest.rules.estimation.posterior import Posterior
 from cpest.rules.estimation.scenario import Scenario
@@ -49,7 +50,7 @@ def posterior(estimate: Estimate | pd.Series | pd.DataFrame, *, t: float | None 
     if isinstance(estimate, Estimate):
         _refuse_several(fit_of(estimate)[1].size, "Estimate one rule at a time")
         scenario = Scenario.of(estimate)
-        return densities(scenario if t is None else scenario.but(t=p.T.number(t)))
+        return densities(scenario if t is None else replace(scenario, t=p.T.number(t)))
     row = estimates_in(estimate.to_frame().T if isinstance(estimate, pd.Series) else estimate)
     _refuse_several(len(row), "Choose a row, as in table.iloc[0]")
     if row["lower"].isna().any():
@@ -74,60 +75,52 @@ def one_density(
 ) -> Figure:
     """Draw an assessed posterior. The scenario `beside` it adds the posterior that the paper gives to its counts."""
     (value,) = distribution.mean
-    curve, (significance,) = (
-        curve_of(distribution, [value - t, value, value + t]),
-        distribution.mass(value - t, value + t),
-    )
-    paper = curve_of(fit_of(beside.estimate())[0].posterior) if beside else NO_CURVE
-    others = {("unit", "The paper's posterior"): paper} if beside else {}
-    top = _top(Picture(NO_CURVE, NO_CURVE, curve, paper))
-    return _chart(("assessed", name), curve, others, (value, significance, *interval), t, top, axis, height)
+    (significance,) = distribution.mass(value - t, value + t)
+    others = {("unit", "The paper's posterior"): beside.posterior()} if beside else {}
+    return _chart(("assessed", name), distribution, others, (value, significance, *interval), t, axis, height)
 
 
 def densities(scenario: Scenario, height: int = 420) -> Figure:
     """Draw the prior, the likelihood and the posterior of one of the paper's estimators."""
-    result, curves = scenario.estimate(), picture(scenario)
-    others = {("prior", "Prior"): curves.prior, ("likelihood", "Likelihood (scaled)"): curves.likelihood}
-    own = "exact", "Posterior"
+    result = scenario.estimate()
+    fit, _ = fit_of(result)
+    own, others = ("exact", "Posterior"), {("prior", "Prior"): fit.prior}
+    if scenario.n > 0:  # Scaled to an area of 1, the likelihood is the posterior of a flat prior.
+        others["likelihood", "Likelihood (scaled)"] = scenario.posterior(method="laplace", noise_model="exact")
     if scenario.noisy:
-        others[scenario.other_model, POSTERIOR_NAMES[scenario.other_model]] = curves.other
-        own = scenario.noise_model, POSTERIOR_NAMES[scenario.noise_model]
+        own, other = (scenario.noise_model, POSTERIOR_NAMES[scenario.noise_model]), scenario.other_model
+        others[other, POSTERIOR_NAMES[other]] = scenario.posterior(noise_model=other)
     figures = result.value, result.significance, *result.interval()
-    return _chart(own, curves.posterior, others, figures, scenario.t, _top(curves), AXIS, height)
+    return _chart(own, fit.posterior, others, figures, scenario.t, AXIS, height)
 
 
 def _chart(
     own: tuple[str, str],
-    curve: Curve,
-    others: dict[tuple[str, str], Curve],
+    distribution: Posterior,
+    others: dict[tuple[str, str], Posterior],
     figures: tuple[float, float, float, float],
     t: float,
-    top: float,
     axis: str,
     height: int,
 ) -> Figure:
     """A curve goes by its style's key and its name. `figures` are the estimate, its significance and interval."""
     value, significance, lower, upper = figures
+    curve = curve_of(distribution, [value - t, value, value + t])
+    other_curves = {label: curve_of(other) for label, other in others.items()}
+    top = max([1, *(other.height for other in other_curves.values())])
+    if curve.height:  # The other curves get room, unless that would flatten the posterior.
+        top = max(curve.height, min(top, 2 * curve.height), 1)
     left, right = _zoomed_ends(curve) if 0 < upper - lower < NEEDLE else (0.0, 1.0)
     colour = theme.style(own[0]).colour
     traces = []
     if not math.isnan(significance):
         traces += [*_band(value, t, curve, top, colour), _interval(lower, upper, top, colour)]
-    traces += [_curve(key, name, other, top) for (key, name), other in others.items()]
+    traces += [_curve(key, name, other, top) for (key, name), other in other_curves.items()]
     side = "right" if value < (left + right) / 2 else "left"
     traces += [_curve(*own, curve, top, width=3), _stem(value, significance, t, top, colour, side)]
     margin = 0.015 * (right - left)
     x_axis = theme.axis(axis, left - margin, right + margin)
     return theme.figure(traces, x_axis, theme.axis("Density", -0.1 * top, 1.22 * top), height)
-
-
-def _top(curves: Picture) -> float:
-    """Leave room for the posterior, and for the other curves unless that would flatten it."""
-    own = curves.posterior.height
-    others = max(curves.prior.height, curves.likelihood.height, curves.other.height, 1)
-    if own == 0:
-        return others
-    return max(own, min(others, 2 * own), 1)
 
 
 def _zoomed_ends(posterior: Curve) -> tuple[float, float]:

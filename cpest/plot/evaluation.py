@@ -76,29 +76,22 @@ def error_by_significance(judged: pd.DataFrame, method: str, t: float) -> Figure
     return figure(traces, axis("Significance", -0.02, 1.02), axis("Squared error", type="log"), 360)
 
 
-def reliability(table: pd.DataFrame, method: str, recalibrated: pd.DataFrame | None = None) -> Figure:
-    """Table 5 as a diagram. `recalibrated` has each bin's mean promise and hit rate."""
-    table = table[table["rules"] > 0]
-    x, size = table["bin_from"] + 0.05, table["rules"]
-    counts: theme.Trace = {
-        "hovertext": [f"{count:,.0f} rules" for count in size],
-        "hovertemplate": "%{y:.3~f} of %{hovertext}",
-    }
+def reliability(table: pd.DataFrame, method: str, recalibrated: Floats | None = None) -> Figure:
+    """Table 5 as a diagram. `recalibrated` has two rows: each bin's mean promise, and its hit rate."""
+    filled = table["rules"].to_numpy() > 0
+    low, size, predicted, within = (
+        table[name].to_numpy()[filled] for name in ("bin_from", "rules", "predicted_within", "within")
+    )
+    x, sizes = low + 0.05, [f"{count:,.0f} rules" for count in size]
+    counts: theme.Trace = {"hovertext": sizes, "hovertemplate": "%{y:.3~f} of %{hovertext}"}
     traces = [
         guide([0, 1], [0, 1], "Promised"),
-        line(
-            "frequency",
-            x,
-            table["predicted_within"] / size,
-            "Predicted for the test set",
-            mode="lines+markers",
-            **counts,
-        ),
-        dots(method, x, table["within"] / size, "Observed", 8 + 16 * np.sqrt(size / size.max()), **counts),
+        line("frequency", x, predicted / size, "Predicted for the test set", mode="lines+markers", **counts),
+        dots(method, x, within / size, "Observed", 8 + 16 * np.sqrt(size / size.max()), **counts),
     ]
     if recalibrated is not None:
         marker = {"symbol": "square-open", "size": 11, "color": theme.RED, "line": {"width": 2}}
-        traces.append(dots("guide", recalibrated["chance"], recalibrated["hit"], "Recalibrated") | {"marker": marker})
+        traces.append(dots("guide", recalibrated[0], recalibrated[1], "Recalibrated") | {"marker": marker})
     return figure(traces, axis("Significance", -0.02, 1.02), axis("Share of rules within t", -0.05, 1.05), 360)
 
 

@@ -7,7 +7,7 @@ from pytest import approx
 from cpest.plot import theme
 from cpest.plot.densities import densities
 from cpest.rules.estimation.scenario import Scenario
-from cpest.ui.common import rule_words
+from cpest.ui.rule_table import one_rule
 from cpest.ui.shell.blocks import Notice
 
 
@@ -52,7 +52,7 @@ def test_a_point_mass_is_a_spike():
     ],
 )
 def test_the_sentence_fits_the_rule(scenario, words):
-    assert words in rule_words.sentence(scenario).text
+    assert words in one_rule.sentence(scenario)
 
 
 def test_a_users_text_is_escaped():

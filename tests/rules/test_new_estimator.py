@@ -1,6 +1,7 @@
 """An estimator is one entry: the functions, the command and the page need no other change."""
 
 import io
+import runpy
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from click.testing import CliRunner
 from pytest import approx
 
 import cpest
-from cpest.cli import commands
+from cpest.cli import rules as cli
 from cpest.common import parameters as p
 from cpest.data import PROTEIN_RULES
 from cpest.rules.analysis import analyse
@@ -35,9 +36,10 @@ def wanted(monkeypatch, proteins):
 
 
 def test_jeffreys_is_right_in_the_command(wanted):
-    result = CliRunner().invoke(commands, ["estimate", str(PROTEIN_RULES), "--method", "jeffreys"])
+    command = runpy.run_path(cli.__file__)["estimate"]  # Defined anew, now that METHODS has the entry.
+    result = CliRunner().invoke(command, [str(PROTEIN_RULES), "--method", "jeffreys"])
     assert pd.read_csv(io.BytesIO(result.stdout_bytes)).estimate.tolist() == approx(wanted)
-    assert "jeffreys" in CliRunner().invoke(commands, ["estimate", "--help"]).output
+    assert "jeffreys" in CliRunner().invoke(command, ["--help"]).output
 
 
 def test_jeffreys_is_right_on_the_page_and_in_the_snippet(wanted):

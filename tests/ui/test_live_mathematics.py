@@ -1,5 +1,7 @@
 """The JavaScript gives the reference values, and what Python gives."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,7 +106,7 @@ def test_the_formula_reads_as_pythons_does():
         Scenario(17, phi=0.1, psi=0.1, noise_model="winkler"),
         Scenario(19, phi=0.1, psi=0.1, noise_model="winkler"),
     ]
-    scenarios = [rule.but(method=name) for rule in rules for name in METHODS]
+    scenarios = [replace(rule, method=name) for rule in rules for name in METHODS]
     script = """
         import { workedFormula } from "./explorer/numbers.js";
         import { estimate } from "./live/rule.js";

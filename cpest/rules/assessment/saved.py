@@ -48,13 +48,8 @@ def without_results(table: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns=list(names)) if names else table
 
 
-def saved_results(table: pd.DataFrame) -> pd.DataFrame | None:
-    """The columns of the assessment that a table holds, under their plain names; None if it holds none."""
-    results = _typed(table)
-    return results if set(ESTIMATES) <= set(results) else None
-
-
 def _typed(table: pd.DataFrame) -> pd.DataFrame:
+    """The columns of the assessment that a table holds, under their plain names."""
     results = {}
     for name, column in _columns(table).items():
         if name in MARKS:
@@ -73,8 +68,8 @@ def _numbers(column: pd.Series) -> pd.Series:
 def estimates_in(table: pd.DataFrame) -> pd.DataFrame:
     """A table's assessment, or else its columns `estimate`, `lower` and `upper`."""
     if isinstance(table, pd.DataFrame):
-        results = saved_results(table)
-        if results is not None:
+        results = _typed(table)
+        if set(ESTIMATES) <= set(results):
             return results
         if set(ESTIMATES) <= set(table):
             return table[ESTIMATES].apply(_numbers)
@@ -136,9 +131,8 @@ class Saved:
 
     def significance(self, t: float) -> Floats | None:
         """The saved significance, if it is known to be for this tolerance."""
-        if {"significance", "checksum"} <= set(self.results) and np.all(
-            self.results.get("tolerance", p.T.default) == t
-        ):
+        is_for_t = np.all(self.results.get("tolerance", p.T.default) == t)
+        if is_for_t and {"significance", "checksum"} <= set(self.results):
             return np.asarray(self.results["significance"])
         return None
 

@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpest.common.arrays import Floats
-from cpest.rules.estimation.estimators import fit_of
 from cpest.rules.estimation.posterior import Posterior
-from cpest.rules.estimation.scenario import Scenario
 
 EDGE = 1e-13  # A density may be infinite at 0 and 1, so no point comes closer to them than this.
 NEAR_END = np.geomspace(1e-7, 0.02, 12)
@@ -38,22 +36,10 @@ class Curve(NamedTuple):
     atom: float = np.nan
 
 
-NO_CURVE = Curve(np.zeros(0), np.zeros(0))
-
-
-class Picture(NamedTuple):
-    """The curves of one scenario. `other` is the posterior under the other noise model."""
-
-    prior: Curve
-    likelihood: Curve
-    posterior: Curve
-    other: Curve
-
-
 def curve_of(distribution: Posterior, through: Sequence[float] = ()) -> Curve:
     """Sample the density of a single rule's distribution, also at the values of p in `through`."""
     if not distribution.smooth[0]:
-        return NO_CURVE._replace(atom=distribution.atom[0])
+        return Curve(np.zeros(0), np.zeros(0), atom=distribution.atom[0])
     low, high = distribution.quantiles(1e-5, 1 - 1e-5)[:, 0]
     points = np.concatenate([ACROSS_AXIS, low + (high - low) * ACROSS_SPAN, through])
     x = np.clip(np.sort(points), EDGE, 1 - EDGE)
@@ -63,28 +49,3 @@ def curve_of(distribution: Posterior, through: Sequence[float] = ()) -> Curve:
     pole_width = max(0.02 * (high - low), 1e-7)
     in_pole = (pole_at_zero & (x < pole_width)) | (pole_at_one & (1 - x < pole_width))
     return Curve(x, y, float(y[~in_pole].max(initial=0)), (low, high))
-
-
-def picture(scenario: Scenario) -> Picture:
-    """Compute the prior, the scaled likelihood and the posteriors of one scenario.
-
-    Examples
-    --------
-    >>> posterior = picture(Scenario(r=18, n=20, method="laplace")).posterior
-    >>> round(float(posterior.x[posterior.y.argmax()]), 2)
-    0.9
-    """
-    result = scenario.estimate()
-    fit, _ = fit_of(result)
-    likelihood = other = NO_CURVE
-    if scenario.n > 0:  # Scaled to an area of 1, the likelihood is the posterior of a flat prior.
-        likelihood = _posterior_curve(scenario.but(method="laplace", noise_model="exact"))
-    if scenario.noisy:
-        other = _posterior_curve(scenario.but(noise_model=scenario.other_model))
-    band = [result.value - scenario.t, result.value, result.value + scenario.t]
-    return Picture(curve_of(fit.prior), likelihood, curve_of(fit.posterior, band), other)
-
-
-def _posterior_curve(scenario: Scenario) -> Curve:
-    fit, _ = fit_of(scenario.estimate())
-    return curve_of(fit.posterior)

@@ -1,11 +1,12 @@
 """One rule with its assumptions."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from cpest.common import parameters as p
 from cpest.rules.estimation.estimators import Estimate, estimate, fit_of
 from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
+from cpest.rules.estimation.posterior import Posterior
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Scenario:
 
     Examples
     --------
-    >>> round(Scenario(r=18, n=20, prior=0.3).but(method="laplace").estimate().value, 3)
+    >>> round(Scenario(r=18, n=20, prior=0.3).estimate(method="laplace").value, 3)
     0.864
     """
 
@@ -52,12 +53,12 @@ class Scenario:
         """The name of the noise model that is not in use."""
         return "winkler" if self.noise_model == "exact" else "exact"
 
-    def but(self, **changes: Any) -> "Scenario":
-        """Copy the scenario, with some fields changed."""
-        return replace(self, **changes)
-
     def estimate(self, **changes: Any) -> Estimate:
         """Estimate the rule's probability, with some fields changed. A change may be an array."""
         arguments = asdict(self) | changes
         noise = arguments.pop("phi"), arguments.pop("psi")
         return estimate(noise=noise, **arguments)
+
+    def posterior(self, **changes: Any) -> Posterior:
+        """The rule's posterior, with some fields changed."""
+        return fit_of(self.estimate(**changes))[0].posterior

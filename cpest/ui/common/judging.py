@@ -1,13 +1,14 @@
 """A table of rules against its test counts: which estimator errs least, and whether significance can be believed."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cpest.common import limits
 from cpest.common import parameters as p
+from cpest.common.arrays import Floats, ratio
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent
 from cpest.plot import evaluation as charts
@@ -76,13 +77,17 @@ def errors(rules: Analysis, others: Mapping[str, float] | None = None) -> Blocks
     """Figure 1 and Table 3."""
     if not len(rules.judged):
         return [Notice(UNTESTED)]
-    table = _table_3(rules, others or {})
-    name, least = table.loc[table[ERROR].idxmin(), ["Estimator", ERROR]]
+    names, mse = _table_3(rules, others or {})
+    best = min(mse, key=mse.__getitem__)
+    table: dict[str, list[Any]] = {"Estimator": list(names.values()), ERROR: list(mse.values())}
+    if mse[BASELINE] > 0:
+        table["As a share of Frequency's"] = [percent(error / mse[BASELINE]) for error in mse.values()]
+    lead = f"Of these estimators, {names[best]} has the least error, {number(mse[best], 3)}. {_judged_on(rules)}"
     return [
-        Text(f"Of these estimators, {name} has the least error, {number(least, 3)}. {_judged_on(rules)}", "lead"),
-        *_figure_1(rules, table[ERROR][BASELINE]),
+        Text(lead, "lead"),
+        *_figure_1(rules, mse[BASELINE]),
         Heading("Mean squared error of every estimator (Table 3)"),
-        Table(table),
+        Table(pd.DataFrame(table, list(mse), dtype=object)),
     ]
 
 
@@ -94,16 +99,16 @@ def choosing_m(
         advice = f"From the training counts alone, marginal likelihood chooses m = {number(tuned.marginal_m, 3)}."
         return [Text(advice), Notice(OVERCONFIDENT, "warning"), *_sampled(rules)]
     choices = _choices(rules, tuned, validated or {})
-    return [_headline(rules, tuned, _table_3(rules, others or {}), choices), *_table_4(rules, tuned, choices)]
+    return [_headline(rules, tuned, others or {}, choices), *_table_4(rules, tuned, choices)]
 
 
-def _headline(rules: Analysis, tuned: Tuning, table: pd.DataFrame, choices: list[Choice]) -> Text:
+def _headline(rules: Analysis, tuned: Tuning, others: Mapping[str, float], choices: list[Choice]) -> Text:
     """Name the least error of both tables; and if that was tuned in hindsight, also the least that was not."""
-    fair = dict(zip(table["Estimator"], table[ERROR], strict=True))
+    names, mse = _table_3(rules, others)
+    fair = {names[key]: error for key, error in mse.items()}
     flattered: dict[str, float] = {}
     if np.isclose(p.M.number(rules.assumptions.m), tuned.hindsight_m, rtol=0.01):  # The tuned m has been applied.
-        name = table["Estimator"][M_ESTIMATE]
-        flattered[name] = fair.pop(name)
+        flattered[names[M_ESTIMATE]] = fair.pop(names[M_ESTIMATE])
     for choice in choices:
         group = flattered if choice.sees_test_counts == "Yes" else fair
         group[f"{choice.name} ({choice.value})"] = choice.error
@@ -126,14 +131,11 @@ def _figure_1(rules: Analysis, baseline: float) -> Blocks:
     return [Chart(figure, name), small(f"{name} (Figure 1). A rising curve means that significant rules err less.")]
 
 
-def _table_3(rules: Analysis, others: Mapping[str, float]) -> pd.DataFrame:
-    mse = evaluation.errors(rules).set_index("method")["mse"].to_dict()
-    names = [METHODS[method].title(rules.assumptions) for method in mse]
-    mse |= others
-    table = pd.DataFrame({"Estimator": [*names, *others], ERROR: pd.Series(mse)})
-    if mse[BASELINE] > 0:
-        table["As a share of Frequency's"] = [percent(error / mse[BASELINE]) for error in mse.values()]
-    return table
+def _table_3(rules: Analysis, others: Mapping[str, float]) -> tuple[dict[str, str], dict[str, float]]:
+    """Each estimator's title, and its error."""
+    titles = {name: method.title(rules.assumptions) for name, method in METHODS.items() if rules.supports(method)}
+    mse = {name: evaluation.error_of(rules, name) for name in titles}
+    return titles | {name: name for name in others}, {**mse, **others}
 
 
 def _choices(rules: Analysis, tuned: Tuning, validated: Validated) -> list[Choice]:
@@ -189,14 +191,15 @@ def table_5(table: pd.DataFrame) -> pd.DataFrame:
         "expected_within": "Expected (the paper's)",
         "predicted_within": "Predicted for the test set",
     }
-    shown = table.round(1).rename(columns=headings)
-    shown.insert(0, "Significance", [f"{low:.1f} to {low + 0.1:.1f}" for low in shown.pop("bin_from")])
-    return shown[shown["Rules"] > 0]
+    filled = table["rules"].to_numpy() > 0
+    bins = [f"{low:.1f} to {low + 0.1:.1f}" for low in table["bin_from"].to_numpy()[filled]]
+    counts = {heading: table[name].to_numpy()[filled].round(1) for name, heading in headings.items()}
+    return pd.DataFrame({"Significance": bins, **counts})
 
 
 def promise(table: pd.DataFrame, t: float, sampled: bool) -> Text:
     """What significance promised, and what happened. `sampled` says that the targets are test accuracies."""
-    total = table.sum().round(1).map(number)
+    total = {name: number(count) for name, count in zip(table, table.to_numpy().sum(axis=0).round(1), strict=True)}
     sentences = [
         f"Significance promised that {total['expected_within']} of {total['rules']} estimates would be within "
         f"{number(t)} of their target."
@@ -235,7 +238,7 @@ def significance(rules: Analysis, method: str) -> Blocks:
     return [*blocks, Heading("Significance recalibrated on held-out rules"), *recalibration]
 
 
-def _recalibration(rules: Analysis, method: str) -> tuple[pd.DataFrame | None, Blocks]:
+def _recalibration(rules: Analysis, method: str) -> tuple[Floats | None, Blocks]:
     """Each bin's mean recalibrated chance and hit rate, and the table of scores."""
     try:
         chance, constant = calibration.recalibrated(rules, method)
@@ -249,12 +252,10 @@ def _recalibration(rules: Analysis, method: str) -> tuple[pd.DataFrame | None, B
     }
     rows = [(name, *np.round(calibration.scores(promised, hit), 4)) for name, promised in promises.items()]
     known = ~np.isnan(chance + hit)
-    bins = (
-        pd.DataFrame({"chance": chance[known], "hit": hit[known]}, evaluation.bin_of(chance[known]))
-        .groupby(level=0)
-        .mean()
+    size, *sums = (
+        np.bincount(evaluation.bin_of(chance[known]), weights) for weights in (None, chance[known], hit[known])
     )
-    return bins, [
+    return ratio(np.array(sums), size)[:, size > 0], [
         Table(pd.DataFrame(rows, columns=["Chance of being within t", "Gap to the hit rate", "Brier score"])),
         small(
             "Lower is better. Each rule's recalibrated chance is learnt from the significance, n and hits of other "

@@ -1,7 +1,6 @@
 """The rule tables that the page offers to someone who has brought none."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -52,7 +51,6 @@ EXAMPLES = {
 }
 
 
-@cache
 def example_files(name: str) -> tuple[File, File | None]:
     """An example's rules, and its training data if it has any."""
     example = EXAMPLES[name]

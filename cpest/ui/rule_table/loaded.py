@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Ints
-from cpest.common.errors import InputError, counted, listed
+from cpest.common.arrays import Floats, Ints
+from cpest.common.errors import counted
 from cpest.rules.counting.count import CountOptions, count_on_data
 from cpest.rules.counting.counted import Counted
 from cpest.rules.counting.readable import readable_rules
@@ -56,6 +56,10 @@ class Loaded:
         given = pd.DataFrame({"prior": self.table["prior"], "noise": self.table.get("noise", 0.0)}).fillna(0)
         return given.groupby(classes_of(self.table), sort=False).agg(["min", "max"])
 
+    @cached_property
+    def noise_rates(self) -> Floats:
+        return np.unique(self.own_values["noise"])
+
     def texts(self, rows: Ints) -> list[str]:
         """Some rules' texts, made easy to read. They are empty where the table has none."""
         if len(self.table) > MOST_REWORDED:
@@ -75,14 +79,7 @@ class Loaded:
         return readable_rules(texts, self.counted.data if self.counted else None)
 
     def with_priors(self, given: dict[str, float | None]) -> "Loaded":
-        """Fill in the P(C) that the file lacks, and refuse to go on while one is still missing."""
-        if not given:
-            return self
-        unknown = [name for name, prior in given.items() if prior is None]
-        if unknown:
-            whose = f" of the class {listed(unknown)}" if any(unknown) else ""
-            message = f"There is no prior{whose}. Give P(C), the share of all examples that are of the class."
-            raise InputError(message, "prior")
+        """Fill in the P(C) that the file lacks."""
         prior = self.table["prior"].fillna(classes_of(self.table).map(given).astype(float))
         table = self.table.assign(prior=prior, prior_source=self.table["prior_source"].replace("", "given"))
         return replace(self, rules=replace(self.rules, table=table))

@@ -8,7 +8,3 @@ from cpest.common.arrays import Progress
 
 def call(compute: Callable[[], Any], progress: Progress) -> Any:
     return compute()
-
-
-def properties(owner: object, names: list[str]) -> dict[str, Any]:
-    return {name: getattr(owner, name) for name in names}

@@ -47,8 +47,7 @@ class Assumed(NamedTuple):
 
 def noise_controls(page: Controls, form: Form, loaded: Loaded) -> NoiseAndPrior:
     """η starts at the file's own. Where that differs between rules, it holds until a value is typed."""
-    own = loaded.own_values
-    rates = np.unique(own["noise"])
+    own, rates = loaded.own_values, loaded.noise_rates
     rate = form.slider(p.NOISE.but(default=rates[0])) if len(rates) == 1 else form.maybe(p.NOISE, "Each rule's own")
     if not isinstance(form, Closed):
         _class_boxes(form, own, rate)

@@ -43,7 +43,8 @@ def read(page: Page, given: Sample) -> Counting | None:
     if tests(form) == "split":
         options |= {"split": form.value(p.HELD_OUT), "seed": form.value(p.SEED)}
     elif tests(form) == "file" and (test_file := page.file(TEST)):
-        return Counting(file, data, how, options | {"test": reading.table(page, TEST)}, test_file)
+        test = test_file.content if data is None else reading.table(page, TEST)
+        return Counting(file, data, how, options | {"test": test}, test_file)
     return Counting(file, data, how, options)
 
 

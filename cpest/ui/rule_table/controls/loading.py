@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, plain
 from cpest.rules.assessment.saved import Saved
@@ -39,7 +37,7 @@ def load(page: Page, top: Any, forms: Any) -> Loaded:
         uploads.accept(page, _read, RULES, DATA, TEST)
         handover.raw_data(page)
     try:
-        with top, st.spinner("Reading the rules…", show_time=True):
+        with top:
             loaded = _read(page)
     except InputError as error:
         with forms:

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cpest.common import parameters as p
-from cpest.common.errors import InputError
+from cpest.common.errors import InputError, listed
 from cpest.rules.readers.columns import WAYS
 from cpest.rules.readers.reading import ReadOptions
 from cpest.rules.readers.recognition import rule_cells
@@ -81,12 +81,13 @@ def prior_of(name: str) -> p.Parameter:
 def with_priors(form: Controls, raw: Loaded) -> Loaded:
     """The rules with what has been typed for the classes that lack a P(C)."""
     priors = {name: form.optional(prior_of(name)) or form.optional(REST) for name in raw.classes_without_prior}
-    try:
-        return remember("completed", (raw, priors), lambda: raw.with_priors(priors))
-    except InputError as error:
-        refusal = MissingPriorError(str(error), error.remedy)
+    if unknown := [name for name, prior in priors.items() if prior is None]:
+        whose = f" of the class {listed(unknown)}" if any(unknown) else ""
+        message = f"There is no prior{whose}. Give P(C), the share of all examples that are of the class."
+        refusal = MissingPriorError(message, "prior")
         refusal.classes = raw.classes_without_prior
-        raise refusal from None
+        raise refusal
+    return remember("completed", (raw, priors), lambda: raw.with_priors(priors)) if priors else raw
 
 
 def widgets(form: Controls, file: File, loaded: Loaded | None, error: InputError | None, counted: bool) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sized
 from functools import partial
+from operator import attrgetter
 
 from cpest.ui.rule_table import work
 from cpest.ui.shell import jobs
@@ -24,7 +25,7 @@ def computed(
 
 
 def prepare(slot: str, owner: object, names: list[str], is_slow: bool) -> None:
-    """Fill some of an object's cached properties. Only their values come back from a worker, and not its table."""
-    values = computed(slot, owner, partial(work.properties, owner, names), is_slow, "Assessing the rules…")
-    for name, value in values.items():
+    """Fill two or more of an object's cached properties. Only their values come back from a worker, not its table."""
+    values = computed(slot, owner, partial(attrgetter(*names), owner), is_slow, "Assessing the rules…")
+    for name, value in zip(names, values, strict=True):
         object.__setattr__(owner, name, value)

@@ -23,13 +23,18 @@ KEEP = ("view", "threshold", "false_share", "order", "full", "method", "t", "noi
 PASTE_LABEL = "Rules, or a tool's output"
 
 
+@st.cache_resource(show_spinner="Making the example…")
+def _example(name: str) -> Sample:
+    return Sample(*example_files(name), EXAMPLES[name].target)
+
+
 def sample(page: Page) -> Sample:
     """What the side that is shown brings with it. Own work brings nothing."""
     side = page.work.side
     if side == OWN:
         return Sample()
     if side in EXAMPLES:
-        return Sample(*example_files(side), EXAMPLES[side].target)
+        return _example(side)
     if LAB not in st.session_state:
         raise InputError("This link was made for rules from the Lab. Learn them there, and open them here.", "data")
     handed: Sample = st.session_state[LAB]
