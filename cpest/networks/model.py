@@ -1,6 +1,7 @@
 """A discrete Bayesian network."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,7 @@ from cpest.common import limits
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, listed, plain, quoted
 from cpest.tables.bins import Interval, bin_of, interval_of, state_text
+from cpest.tables.dates import parse_date
 from cpest.tables.header import MISSING_MARKS, key
 
 MOST_PARENTS = 40  # NumPy's arrays have a bounded number of axes.
@@ -120,7 +122,7 @@ class Network:
     def place_of(self, name: str, state: object) -> int | None:
         """Return a state's index, or None if the variable has no such state.
 
-        Another letter case or number format is accepted if only one state fits. A number falls into its bin.
+        Another letter case, number or date format is accepted if only one state fits. A number falls into its bin.
         """
         states = list(self.states[name])
         if str(state) in states:
@@ -130,7 +132,8 @@ class Network:
         if len(matches) == 1:
             return matches[0]
         if name not in self.bins:
-            return bin_of(states, state)
+            is_other_kind = isinstance(wanted, float) and scale_of(states[0]) != "number"
+            return None if is_other_kind else bin_of(states, state)
         if isinstance(wanted, str):
             return None
         return next((place for place, interval in enumerate(self.bins[name]) if interval.holds(wanted)), None)
@@ -204,6 +207,13 @@ def intervals(net: Network, name: str) -> Sequence[Interval]:
     return named if len(named) == len(net.states[name]) else []
 
 
+def scale_of(bin_name: str) -> str:
+    """Say whether a bin's ends are written as a "date", a "time" or a "number"."""
+    if re.search(r"\d{4}-\d\d-\d\d", bin_name):
+        return "date"
+    return "time" if re.search(r"\d:\d\d", bin_name) else "number"
+
+
 def observed(net: Network, evidence: Evidence, query: Collection[str] = ()) -> dict[str, int]:
     """Turn evidence into {variable: the state's index}, without the values that are missing.
 
@@ -247,14 +257,15 @@ def matching_columns(net: Network, columns: Collection[str]) -> dict[str, str]:
 
 
 def _canonical(state: str) -> str | float:
-    """Reduce a state's name to a number if it is one, and otherwise to lower case without quotes."""
+    """Reduce a state's name to a number or a moment if it is one, and otherwise to lower case without quotes."""
     text = " ".join(state.split()).strip("'\\ ").casefold()
     if not text[-1:].isdigit() or "_" in text:  # float() would also take "nan", "inf" and "1_0".
         return text
     try:
         return float(text.replace(",", "."))
     except ValueError:
-        return text
+        days = parse_date(text.upper())
+        return text if math.isnan(days) else f"{days} days"
 
 
 def describe(assignment: Mapping[str, object]) -> str:

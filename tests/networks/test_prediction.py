@@ -44,7 +44,9 @@ def test_rows_keep_their_order_labels_and_other_columns_even_if_nothing_is_known
     smoker, anyone = (networks.estimate(ASIA, ROWS, BRONCHITIS, known).bayes for known in ({"smoke": "yes"}, {}))
     assert predicted.drop(columns="bayes").equals(cases)
     assert list(predicted.bayes) == approx([smoker, anyone, anyone, smoker])
-    assert "No case has a value for 'asia'" in predicted.attrs["notes"][0]
+    assert "2 of 4 rows have missing values: 2 in 'smoke'. No case has a value for 'asia'" in " ".join(
+        predicted.attrs["notes"]
+    )
     assert list(networks.predict(ASIA, ROWS, BRONCHITIS, [{"smoke": "yes"}, {}]).bayes) == approx([smoker, anyone])
     assert "scores" not in predicted.attrs
 
@@ -66,6 +68,30 @@ def test_a_value_that_is_no_state_is_refused_with_its_row_or_skipped():
     assert "Row 3, column smoke: 'sometimes'" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, text)
     assert list(networks.predict(ASIA, ROWS, BRONCHITIS, text, skip_bad_rows=True).smoke) == ["yes"]
     assert "but none of 'asia'" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, "a,b\nx,y\n")
+    assert "but none of 'asia'" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, [{"a": "x"}])
+    assert "no cases" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, [])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [pd.to_datetime(["2024-01-01", "2024-06-01"]), pd.date_range("2024-01-01", periods=40), pd.Index(["a ", "b"])],
+    ids=["two dates", "many dates", "padded"],
+)
+def test_a_frame_its_file_and_its_rows_get_the_same_answers(values):
+    table = pd.DataFrame({"x": values.repeat(40 // len(values)), "y": ["a"] * 15 + ["b"] * 25})
+    net, data = networks.network_from_edges("x -> y", table)
+    cases = table.iloc[[0, -1]]
+    wanted = [networks.estimate(net, data, {"y": "a"}, row).bayes for _, row in cases.iterrows()]
+    assert wanted[0] > 0.7 > 0.1 > wanted[1]
+    for rows in (cases, cases.to_csv(index=False)):
+        assert list(networks.predict(net, data, {"y": "a"}, rows).bayes) == approx(wanted)
+
+
+def test_a_number_falls_into_no_bin_of_dates():
+    table = pd.DataFrame({"seen": pd.date_range("2024-01-01", periods=40), "y": ["a", "b"] * 20})
+    net, data = networks.network_from_edges("seen -> y", table)
+    assert "has no state" in refusal(networks.estimate, net, data, {"y": "a"}, {"seen": 2024})
+    assert "'45300' is not one of" in refusal(networks.predict, net, data, {"y": "a"}, "seen,y\n45300,a\n")
 
 
 def test_findings_are_the_answers_without_each_and_with_each_further_one():

@@ -330,7 +330,7 @@ def test_a_number_falls_into_the_bin_that_the_cut_points_make(files):
     app = ran(labelled(app.text_input, "Cut points").set_value("1, 2.5"))
     assert "≤ 1 · 1 to 2.5 · > 2.5" in said(app)
     app = ran(labelled(app.text_input, "Cut points").set_value("1, high"))
-    assert "must be numbers such as 1, 2.5, not 'high'" in said(app)
+    assert "'high' cannot be compared with the column 'bili': give a number" in said(app)
     assert "≤ 1 · 1 to 2.5 · > 2.5" in said(app)
 
 
@@ -375,3 +375,32 @@ def test_dates_are_cut_and_asked_about_as_dates():
     app = upload(link(network="edges", edges="seen -> ill", **settings), "Data table", rows, "clinic.csv")
     assert "cuts seen at 2024-01-10, 2024-01-20" in said(app)
     assert snippet(app, clinic=rows)[2] == pytest.approx(((table.ill[40:] == "yes").sum() + 1) / 42)
+
+
+@pytest.mark.parametrize(
+    ("column", "typed", "message"),
+    [
+        ("seen", "2024-01-30, 10 Jan 2024", "≤ 2024-01-10 · 2024-01-10 to 2024-01-30 · > 2024-01-30"),
+        ("seen", "03/04/2024", "could have the day or the month first"),
+        ("seen", "19740", "give a date, such as 2024-01-01"),
+        ("bili", "1,000", "with none inside a number"),
+        ("bili", "1,5; 2,5", "with none inside a number"),
+        ("bili", "1,2.5", "≤ 1 · 1 to 2.5 · > 2.5"),
+    ],
+)
+def test_cut_points_are_read_as_their_column_is_or_refused(column, typed, message):
+    table = pd.read_csv(io.BytesIO(clinic())).assign(seen=np.repeat(pd.date_range("2024-01-01", periods=40), 2))
+    app = choose(
+        upload(link(network="edges"), "Data table", table.to_csv(index=False).encode()), "Column to cut", column
+    )
+    assert message in said(ran(labelled(app.text_input, "Cut points").set_value(typed)))
+
+
+def test_the_answer_without_a_graph_allows_for_groups_under_an_uploaded_network():
+    people = networks.sample(networks.asia(), 60).rename_axis("patient_id").reset_index()
+    rows = people.loc[people.index.repeat(5)].to_csv(index=False).encode()
+    app = upload(link(data="file", query=["bronc = yes"], evidence=["smoke = yes"]), "Data table", rows, "visits.csv")
+    app = ran(labelled(app.button, "Keep the rows of each “patient\\_id” together").click())
+    wanted = cpest.ask(rows, "bronc = yes", "smoke = yes", groups="patient_id").iloc[0]
+    assert f"the rows give about {wanted.estimate:.2f}; its 95% interval is {wanted.lower:.2f} to" in said(app)
+    assert list(snippet(app, visits=rows)[-1].iloc[0]) == pytest.approx(list(wanted))

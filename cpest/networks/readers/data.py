@@ -1,22 +1,24 @@
 """Data for a network: a table matched to a network's states, or a graph typed over a table's columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
 from cpest.networks.model import Network, matching_columns
 from cpest.networks.readers.edges import parse_edges, resolve_parents
-from cpest.networks.readers.matching import columns_of, state_codes, usable_frame, usable_rows
-from cpest.networks.samples import MISSING, Codes, encode, select
+from cpest.networks.readers.matching import columns_of, state_codes, usable_rows
+from cpest.networks.samples import MISSING, Codes, as_frame, select
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.discrete import Cuts, discretise
-from cpest.tables.header import MISSING_MARKS
-from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
+from cpest.tables.options import TableOptions
+
+PLACE = "place among the cases"  # Beside this column, a case of which nothing is known is no blank line.
 
 
 class NetworkData(NamedTuple):
@@ -65,7 +67,7 @@ def read_data(
     counts : str, optional
         The column that says how many examples a row stands for. The result has a row for each example.
     groups : str, optional
-        The column that says whose row it is. It is no variable.
+        The column that says whose row it is. It is no variable, but the result's index.
     day_first : bool, optional
         How to read a date such as 03/04/2024, where the column leaves that in doubt.
 
@@ -151,13 +153,10 @@ def match_data(
     """Match a table to a network's variables and states. Bad rows are also skipped if the table's options say so."""
     table = table.expanded()
     columns = columns_of(table, net)
-    codes, notes = {}, list(table.notes)
-    for name, column in columns.items():
-        codes[name], column_notes = state_codes(table, column, net, name)
-        notes += column_notes
-    frame, row_notes = usable_frame(table, net, columns, codes, keep_incomplete, skip_bad_rows)
-    notes += _unused_notes(table, list(columns.values())) + _group_notes(table)
-    return NetworkData(net, frame, notes + row_notes)
+    codes, notes = _coded(table, net, columns)
+    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
+    notes = [*table.notes, *notes, *_unused_notes(table, list(columns.values())), *row_notes]
+    return _network_data(table, net, codes, keep, notes)
 
 
 def build_network(
@@ -177,46 +176,56 @@ def build_network(
     net = Network(states, parents)
     codes = {name: column.cat.codes.to_numpy(np.int32) for name, column in discrete.frame.items()}
     columns = {name: name for name in parents}
-    frame, row_notes = usable_frame(table, net, columns, codes, keep_incomplete, skip_bad_rows)
+    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
     left_out = star_notes or _unused_notes(table, list(parents))
-    return NetworkData(
-        net, frame, discrete.notes + table.notes_on(parents) + left_out + _group_notes(table) + row_notes
-    )
+    return _network_data(table, net, codes, keep, discrete.notes + table.notes_on(parents) + left_out + row_notes)
 
 
 def read_cases(rows: DataSource, net: Network, options: TableOptions) -> tuple[pd.DataFrame, Codes, list[str]]:
     """Read new cases, which may lack values and whole columns. Returns them as they came, their codes, and notes."""
-    notes: list[str] = []
-    if isinstance(rows, pd.DataFrame) and options == DEFAULT_OPTIONS:  # Read as a file, its empty rows would be lost.
-        names, cases = list(rows.columns), rows
-        columns = matching_columns(net, names)
-        known = rows[list(columns.values())].rename(columns={column: name for name, column in columns.items()})
-        marks = {name: list(set(MISSING_MARKS) - set(net.states[name])) for name in columns}
-        codes = encode(net, known.mask(known.isin(marks)), columns)
-    else:
-        table = read_data_table(rows, options, net.states).expanded()
-        names, notes = table.all_names, list(table.notes)
-        columns = matching_columns(net, names)
-        table.cells.refuse_repeated(list(columns.values()))
-        codes = {name: state_codes(table, column, net, name)[0] for name, column in columns.items()}
-        keep, left_out = usable_rows(table, net, columns, codes, keep_incomplete=True)
-        cases, codes, notes = table.to_frame()[keep], select(codes, keep), notes + left_out
+    source = rows
+    if isinstance(rows, pd.DataFrame):
+        if not len(rows):
+            raise InputError("There are no cases: the table has no rows.")
+        wanted = rows.columns.isin([*matching_columns(net, rows.columns).values(), options.counts, options.groups])
+        source = rows.loc[:, wanted].assign(**{PLACE: np.arange(len(rows))})
+    table = read_data_table(source, options, net.states).expanded()
+    cases = table.to_frame()
+    if isinstance(rows, pd.DataFrame):
+        cases = rows.iloc[cases[PLACE].astype(int)]
+    columns = matching_columns(net, table.all_names)
     if not columns:
-        raise InputError(f"The cases have the columns {listed(names)}, but none of {listed(net.states)}.")
-    return cases, {name: codes.get(name, np.full(len(cases), MISSING)) for name in net.states}, notes
+        raise InputError(f"The cases have the columns {listed(cases.columns)}, but none of {listed(net.states)}.")
+    table.cells.refuse_repeated(list(columns.values()))
+    codes, notes = _coded(table, net, columns)
+    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete=True)
+    codes = {name: codes.get(name, np.full(table.size, MISSING)) for name in net.states}
+    return cases[keep], select(codes, keep), [*table.notes, *notes, *row_notes]
+
+
+def _coded(table: DataTable, net: Network, columns: Mapping[str, str]) -> tuple[Codes, list[str]]:
+    codes, notes = {}, []
+    for name, column in columns.items():
+        codes[name], column_notes = state_codes(table, column, net, name)
+        notes += column_notes
+    return codes, notes
+
+
+def _network_data(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: list[str]) -> NetworkData:
+    """The rows that are kept, indexed by their group if they have one."""
+    frame = as_frame(net, select(codes, keep))
+    if table.groups is not None:
+        whose = table.column(str(table.options.groups))
+        frame.index = pd.Index(table.text(whose)[keep], name=f"{whose} (group)" if whose in net.states else whose)
+        if frame.index.has_duplicates:
+            text = "A network takes its rows as independent, so with several for one {} its intervals are too narrow."
+            notes = [*notes, Note(text.format(quoted(whose)), "dependent rows")]
+    return NetworkData(net, frame, notes)
 
 
 def _with_notes(data: NetworkData) -> pd.DataFrame:
     data.frame.attrs = {"notes": data.notes}
     return data.frame
-
-
-def _group_notes(table: DataTable) -> list[str]:
-    if table.groups is None or table.groups.max() + 1 == table.size:
-        return []
-    whose = quoted(table.options.groups)
-    text = f"A network takes its rows as independent, so with several for one {whose} its intervals are too narrow."
-    return [Note(text, "dependent rows")]
 
 
 def _unused_notes(table: DataTable, used: list[str]) -> list[str]:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import counted, listed, quoted
-from cpest.networks.model import Network, intervals, matching_columns
-from cpest.networks.samples import MISSING, as_frame, select
+from cpest.networks.model import Network, intervals, matching_columns, scale_of
+from cpest.networks.samples import MISSING, Codes
 from cpest.tables.attribute import Attribute
 from cpest.tables.bins import Interval
 from cpest.tables.data import DataTable
@@ -34,7 +34,8 @@ def columns_of(table: DataTable, net: Network) -> dict[str, str]:
 def state_codes(table: DataTable, column: str, net: Network, name: str) -> tuple[Ints, list[str]]:
     """For each row, the index of its state, MISSING or UNKNOWN; and notes on the cells that needed interpreting."""
     if (bins := intervals(net, name)) and table[column].numeric:
-        return _bin_codes(table[column], bins)
+        if table[column].is_date == (scale_of(net.states[name][0]) != "number"):
+            return _bin_codes(table[column], bins)
 
     exact = {state: code for code, state in enumerate(net.states[name])}
     rewritten = Counter(REWRITTEN.sub("_", state) for state in exact)
@@ -66,35 +67,22 @@ def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> tuple[Ints, li
     return codes[attribute.codes], notes
 
 
-def usable_frame(
-    table: DataTable,
-    net: Network,
-    columns: Mapping[str, str],
-    codes: Mapping[str, Ints],
-    keep_incomplete: bool,
-    skip_bad_rows: bool,
-) -> tuple[pd.DataFrame, list[str]]:
-    """The rows that can be used, and notes on those left out and on the missing values."""
-    keep, notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
-    frame = as_frame(net, select(codes, keep))
-    return frame, _missing_notes(frame) + notes
-
-
 def usable_rows(
     table: DataTable,
     net: Network,
     columns: Mapping[str, str],
-    codes: Mapping[str, Ints],
+    codes: Codes,
     keep_incomplete: bool,
     skip_bad_rows: bool = False,
 ) -> tuple[Bools, list[str]]:
-    """Say which rows can be used, with notes on the others."""
+    """Say which rows can be used, with notes on their missing values and on the other rows."""
     faults = Faults()
     for name, column in columns.items():
         bad = codes[name] == UNKNOWN if keep_incomplete else codes[name] < 0
         if bad.any():
             _flag_cells(faults, table, column, bad, codes[name], net.states[name])
-    return faults.raise_or_drop(table.rows, skip_bad_rows or table.options.skip_bad_rows)
+    keep, left_out = faults.raise_or_drop(table.rows, skip_bad_rows or table.options.skip_bad_rows)
+    return keep, _missing_notes(pd.DataFrame({name: codes[name][keep] == MISSING for name in columns})) + left_out
 
 
 def _flag_cells(faults: Faults, table: DataTable, column: str, bad: Bools, codes: Ints, states: Sequence[str]) -> None:
@@ -110,8 +98,7 @@ def _flag_cells(faults: Faults, table: DataTable, column: str, bad: Bools, codes
     faults.flag(table.rows, bad, column, complaint)
 
 
-def _missing_notes(frame: pd.DataFrame) -> list[str]:
-    gaps = frame.isna()
+def _missing_notes(gaps: pd.DataFrame) -> list[str]:
     incomplete = int(gaps.any(axis=1).sum())
     if not incomplete:
         return []
@@ -119,4 +106,4 @@ def _missing_notes(frame: pd.DataFrame) -> list[str]:
     if len(counts) > MOST_COLUMNS_NAMED:
         counts[MOST_COLUMNS_NAMED:] = [f"and some in {counted(len(counts) - MOST_COLUMNS_NAMED, 'more column')}"]
     verb = "has" if incomplete == 1 else "have"
-    return [f"{incomplete:,} of {counted(len(frame), 'row')} {verb} missing values: {', '.join(counts)}."]
+    return [f"{incomplete:,} of {counted(len(gaps), 'row')} {verb} missing values: {', '.join(counts)}."]

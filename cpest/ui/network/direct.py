@@ -2,25 +2,32 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
 
 from cpest.common.arrays import Progress
 from cpest.common.errors import InputError, quoted
+from cpest.common.notes import of_kind
 from cpest.networks.model import describe
 from cpest.rules.counting.parser import Parser
 from cpest.rules.counting.terms import Terms
 from cpest.rules.discovery.cuts import readable
 from cpest.rules.discovery.questions import Explanation, Questions
 from cpest.tables.bins import interval_of
-from cpest.tables.data import DataSource, DataTable, read_data_table
+from cpest.tables.data import DataTable, read_data_table
+from cpest.tables.options import TableOptions
 from cpest.ui.network.loaded import Loaded
 from cpest.ui.network.question import Asked
 from cpest.ui.shell.blocks import call
 
 
-def prepare(rows: DataSource, query: Mapping[str, str], seed: int, progress: Progress) -> Questions:
-    """Learn from the rows how the query depends on their other columns."""
-    table = read_data_table(rows)
-    return Questions(table, conditions(table, query), seed=seed, progress=progress)
+def prepare(rows: DataTable | pd.DataFrame, query: Mapping[str, str], seed: int, progress: Progress) -> Questions:
+    """Learn from the rows how the query depends on their other columns. A frame's named index holds its groups."""
+    if isinstance(rows, pd.DataFrame):
+        groups: Any = rows.index.name
+        rows = read_data_table(rows.reset_index(drop=groups is None), TableOptions(groups=groups))
+    return Questions(rows, conditions(rows, query), seed=seed, progress=progress)
 
 
 def explain(questions: Questions, loaded: Loaded, asked: Asked) -> Explanation:
@@ -28,11 +35,18 @@ def explain(questions: Questions, loaded: Loaded, asked: Asked) -> Explanation:
     return questions.explain(_given(questions, loaded, asked) or {})
 
 
+def table_warnings(questions: Questions) -> list[str]:
+    """The notes on the table that put its answers in doubt."""
+    return [*of_kind(questions.notes, "groups"), *of_kind(questions.notes, "giveaway")]
+
+
 def code(questions: Questions, loaded: Loaded, asked: Asked, seed: int) -> list[str]:
     """The Python that gives the same answer."""
-    source, reading = "data", {}
+    source, reading = "data", questions.data.options.keywords()
     if loaded.table is not None:
-        source, reading = repr(loaded.data_name), loaded.table.options.keywords()
+        source = repr(loaded.data_name)
+    elif loaded.data.index.name is not None:
+        source = "data.reset_index()"
     given = repr(_given(questions, loaded, asked) or {})
     asking = call("cpest.ask", source, repr(questions.target), given, seed=seed, **reading)
     return ["import cpest", f"without_graph = {asking}", "print(without_graph)"]

@@ -96,8 +96,8 @@ class Loaded:
 
     def complete_rows(self) -> "Loaded":
         """The same without the rows that lack a value."""
-        data = self.data.dropna().reset_index(drop=True)
-        return replace(self, data=data, code=[*self.code, "data = data.dropna()"], left_out=self.incomplete_rows)
+        code = [*self.code, "data = data.dropna()"]
+        return replace(self, data=self.data.dropna(), code=code, left_out=self.incomplete_rows)
 
     def is_quick(self, variables: Iterable[str] | None = None) -> bool:
         """Whether work on these variables, by default all, is too little to send to a worker."""

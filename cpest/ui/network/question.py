@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from cpest.common.errors import InputError
-from cpest.networks.model import describe, intervals
+from cpest.networks.model import describe, intervals, scale_of
 from cpest.tables.bins import bin_names, interval_of
 from cpest.ui.network.loaded import Loaded
 
@@ -61,6 +61,8 @@ def _range_name(loaded: Loaded, name: str, value: str) -> str | None:
     if loaded.recipe is None or interval is None or not loaded.recipe.table[name].numeric:
         return None
     if interval.low_closed or interval.low >= interval.high or not interval.high_closed:
+        return None
+    if loaded.recipe.table[name].is_date == (scale_of(value) == "number"):
         return None
     ends = [end for end in (interval.low, interval.high) if math.isfinite(end)]
     return bin_names(ends, loaded.recipe.table[name].show)[math.isfinite(interval.low)]

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import counted, listed
-from cpest.common.notes import of_kind
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES, gap_matters, missing_notes
 from cpest.networks.findings import Findings, cut_off
@@ -17,6 +16,7 @@ from cpest.plot import theme
 from cpest.plot.findings import findings as findings_figure
 from cpest.rules.discovery.questions import Explanation, Questions
 from cpest.ui.network import charts
+from cpest.ui.network.direct import table_warnings
 from cpest.ui.network.loaded import Loaded
 from cpest.ui.network.question import Asked
 from cpest.ui.network.result import Result
@@ -169,8 +169,7 @@ def _warnings(answers: Answers) -> list[str]:
     causes = {"graph": "under the graph", "no graph": "without a graph", "findings": "for each finding"}
     warnings = [f"There is no answer {causes[part]}. {reason}" for part, reason in answers.refusals.items()]
     if answers.questions is not None and answers.direct is not None:
-        notes = answers.questions.notes
-        warnings += [*of_kind(notes, "groups"), *of_kind(notes, "giveaway"), *answers.direct.notes]
+        warnings += [*table_warnings(answers.questions), *answers.direct.notes]
     if (result := answers.result) is not None:
         if answers.ml_in_front:
             warnings += [note for note in result.notes if note not in missing_notes(result.answer.missing)]

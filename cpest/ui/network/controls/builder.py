@@ -48,14 +48,10 @@ REFOCUS = """<script>/* {uses} */ for (const delay of [0, 300, 1000, 3000]) setT
 
 def cut_points(column: Attribute, text: str) -> list[float]:
     """Read cut points as they are typed: numbers, or dates for a column of dates."""
-    points = set()
-    for word in re.findall(r"[^,;]+" if column.is_date else r"[^\s,;]+", text.strip()):
-        try:
-            points.add(column.parse(word.strip()))
-        except InputError:
-            wanted = "dates such as 2024-12-31" if column.is_date else "numbers such as 1, 2.5"
-            raise InputError(f"The cut points of {quoted(column.name)} must be {wanted}, not {quoted(word)}.") from None
-    return sorted(points)
+    if not column.is_date and re.search(r"\d,0\d|\d,\d.*(;|, )|(;|, ).*\d,\d", text):
+        raise InputError(f"A comma parts two cut points, so write {quoted(text)} with none inside a number: 2.5, 1000.")
+    words = re.findall(r"[^,;]+" if column.is_date else r"[^\s,;]+", text)
+    return sorted({column.parse(word.strip()) for word in words if word.strip()})
 
 
 class Builder:
@@ -192,7 +188,7 @@ class Builder:
             st.text_input(
                 "Cut points",
                 placeholder=", ".join(map(self.table[name].show, columns.cuts.get(name, ()))),
-                help="Such as 1, 2.5. A cut point belongs to the bin below it. Empty the box to go back to Bins.",
+                help="With commas between them. A cut point belongs to the bin below it. Empty the box to go back to Bins.",
                 width=240,
                 **self.page.bind(setting, "text", self.page.saved.get(setting, ""), write),
             )

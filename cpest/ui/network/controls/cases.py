@@ -93,6 +93,8 @@ def _answered(
     cases = networks.predict(net, data, query, table, progress=progress, **options)
     if questions is not None:
         answers = questions.ask(table.expanded())
+        on_cases = [note for note in answers.attrs["notes"] if note not in questions.notes]
+        cases.attrs["notes"] += [*direct.table_warnings(questions), *(f"Without a graph: {note}" for note in on_cases)]
         for column, source in content.NO_GRAPH.items():
             cases[column] = answers[source].to_numpy()[cases.index]
     return cases

@@ -11,6 +11,7 @@ from cpest.common.errors import InputError, counted
 from cpest.common.notes import of_kind
 from cpest.networks.model import Network
 from cpest.networks.readers.data import match_data
+from cpest.rules.assessment.dependence import dependence_notes
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.discrete import BINS
 from cpest.ui.network.controls import what_if
@@ -134,8 +135,9 @@ def _uploaded(page: Page, net: Network, name: str, code: str, credit: str) -> Lo
         except InputError as error:
             raise InputError(f"{file.name} does not fit {name}. {error}", error.remedy) from None
         loading = call("networks.read_data", repr(file.name), "net", keep_incomplete=True, **table.options.keywords())
-        notes = [*net.notes, *matched.notes]
-        problems = [*net.notes, *table.notes, *of_kind(matched.notes, "dependent rows")]
+        repeating_id = [note for note in dependence_notes(table) if note.option]
+        notes = [*net.notes, *matched.notes, *repeating_id]
+        problems = [*net.notes, *table.notes, *of_kind(matched.notes, "dependent rows"), *repeating_id]
         lines = [code, f"data = {loading}"]
         return Loaded(name, net, matched.frame, file.name, lines, notes, problems, credit, built_in=bool(credit))
 

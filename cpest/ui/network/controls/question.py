@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.networks.model import Network, describe, intervals
+from cpest.networks.model import Network, describe, intervals, scale_of
 from cpest.ui.network import graph
 from cpest.ui.network.graph import drawing
 from cpest.ui.network.graph.layout import lay_out
@@ -87,7 +87,10 @@ class QuestionForm:
         """Replace the query or the evidence. A variable that moves into one leaves the other."""
         unknown = [item for item in items if resolve(self.loaded, item) is None]
         if unknown:
-            raise InputError(f"{ROLES[role]}: {listed(unknown)} is not a variable with one of its states or a number.")
+            raise InputError(
+                f"{ROLES[role]}: {listed(unknown)} is not a variable with one of its states or a number. A range is "
+                "written with > or <=, and a date as year-month-day."
+            )
         chosen = by_variable(self.loaded, items)
         other_role = "evidence" if role == "query" else "query"
         others = by_variable(self.loaded, self.items[other_role])
@@ -182,7 +185,8 @@ def _variable(net: Network, name: str, asked: Asked) -> dict[str, object]:
     elif name in asked.evidence:
         role, state = "evidence", asked.evidence[name]
     states = list(net.states[name])
-    return {"name": name, "states": states, "binned": bool(intervals(net, name)), "role": role, "state": state}
+    scale = scale_of(states[0]) if intervals(net, name) else None
+    return {"name": name, "states": states, "scale": scale, "role": role, "state": state}
 
 
 def _readable(item: str) -> str:

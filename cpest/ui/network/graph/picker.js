@@ -4,7 +4,7 @@
  * @typedef {object} Variable
  * @property {string} name
  * @property {string[]} states
- * @property {boolean} binned Whether a number can stand for the bin that holds it.
+ * @property {"number" | "date" | "time" | null} scale What can be typed in place of a bin, if it has bins.
  * @property {"query" | "evidence" | null} role
  * @property {string | null} state Its state in the question.
  *
@@ -63,7 +63,7 @@ function element(tag, text = "") {
 }
 
 /**
- * A button for each of a variable's states, and a box for a number if it is binned.
+ * A button for each of a variable's states, and a box for a value if it is binned.
  * @param {Variable} variable
  * @param {"query" | "evidence"} role
  * @param {(pick: Pick) => void} send
@@ -78,9 +78,10 @@ function stateButtons(variable, role, send) {
     button.onclick = () => send({ name, role, state });
     group.append(button);
   }
-  if (variable.binned && role === "evidence") {
+  if (variable.scale && role === "evidence") {
     const box = element("input");
-    Object.assign(box, { type: "number", step: "any", placeholder: "or a number ⏎", ariaLabel: "A number" });
+    const type = variable.scale;
+    Object.assign(box, { type, step: "any", placeholder: `or a ${type} ⏎`, ariaLabel: `A ${type}` });
     box.onkeydown = (event) => {
       if (event.key === "Enter" && box.value) {
         send({ name, role, state: box.value });
