@@ -272,3 +272,22 @@ def test_a_date_needs_a_column_of_dates_or_an_empty_one():
 def test_a_word_of_the_test_table_among_numbers():
     table = cpest.count_rules(["kids = 3+ => late = yes"], ORDERS, test="kids,late\n3+,yes\n1,no\n")
     assert (table.n[0], table.test_n[0]) == (0, 1)
+
+
+@pytest.mark.parametrize("target", [None, "ill"])
+@pytest.mark.parametrize(
+    ("rule", "label", "r"),
+    [("age > 30", "ill = yes", 2), ("age > 30 => yes", "ill = yes", 2), ("age > 30", "ill != yes", 1)],
+)
+def test_the_class_column_may_name_the_datas_column(rule, label, r, target):
+    data = pd.DataFrame({"age": [8, 35, 40, 61], "smokes": ["yes"] * 3 + ["no"], "ill": ["no", "no", "yes", "yes"]})
+    row = cpest.count_rules(pd.DataFrame({"rule": [rule], "class": [label]}), data, target=target).iloc[0]
+    assert (row["class"], row.r, row.n) == (label, r, 3)
+
+
+def test_a_class_that_looks_like_a_condition_is_a_value_where_the_data_has_it():
+    rules = pd.DataFrame({"rule": ["age > 30"], "class": ["wage > 20"]})
+    data = pd.DataFrame({"age": [8, 35, 40, 61], "wage": [0, 10, 25, 30]})
+    assert counts(rules, data) == [[2, 3]]
+    assert counts(rules, data.assign(guess=["less", "less", "less", "wage > 20"])) == [[1, 3]]
+    assert "'sex' has no value 'x'" in refusal(cpest.count_rules, rules.assign(**{"class": "sex = x"}), DATA)

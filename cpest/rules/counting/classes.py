@@ -13,6 +13,7 @@ from cpest.tables.attribute import FEW_VALUES
 from cpest.tables.header import key
 
 CODE = re.compile(r"\d{1,4}(?:\.0)?")  # A class's number, as a learner prints it when it is not told the names.
+NAMES_COLUMN = re.compile(r"\{?([^<>=]+?)\s*(?:[<>!]?=|[<>])")
 MOST_CLASSES = 100
 CLASS_NAMES = {"class", "target", "label", "y", "outcome"}
 
@@ -43,12 +44,14 @@ class Classes:
             self.target_conditions = self._parse_target(target)
             self.target_column = self.target_conditions[0].column
         self._outcomes: dict[tuple[str, str], Outcome] = {}
-        self._stated = {head: self._parse_head(head) for head, _ in written}
-        self.labels = sorted({_bare_label(head, label) for head, label in written if not self._stated[head]} - {""})
+        self._heads = {(head, label): self._fullest_head(head, label) for head, label in written}
+        self._stated = {head: self._parse_head(head) for head in self._heads.values()}
+        unstated = [(head, label) for (_, label), head in self._heads.items() if not self._stated[head]]
+        self.labels = sorted({_bare_label(head, label) for head, label in unstated} - {""})
 
     def outcome(self, head: str, label: str) -> Outcome:
         if (head, label) not in self._outcomes:
-            outcome = self._outcomes[head, label] = self._find_outcome(head, label)
+            outcome = self._outcomes[head, label] = self._find_outcome(self._heads[head, label], label)
             if not all(part.accepts(self.terms.data[part.column]).any() for part in outcome.conditions):
                 self.notes.append(f"No row is of the class {quoted(outcome.label)}.")
         return self._outcomes[head, label]
@@ -61,6 +64,15 @@ class Classes:
         if not conditions:
             raise InputError(f"The target {quoted(target)} names no column.", "target")
         return conditions
+
+    def _fullest_head(self, head: str, label: str) -> str:
+        """An entry such as "ill = yes" stands in for a head that is missing, or is only "yes", unless it is a value."""
+        named = NAMES_COLUMN.match(label)
+        if not named or not self.terms.find(named[1]) or head not in ("", _bare_label(label, "")):
+            return head
+        columns = [self.target_column] if self.target_column else self.terms.data.names
+        is_value = any(not self.terms.data[name].numeric and self.terms.values[name].find(label) for name in columns)
+        return head if is_value else label
 
     def _parse_head(self, head: str) -> tuple[Condition, ...]:
         """Parse a class that names its column. One that does not, or cannot be parsed, gives no conditions."""
@@ -75,7 +87,7 @@ class Classes:
         if conditions := self._stated[head]:
             self._note_own_class(conditions)
             return Outcome(conditions, label or self._label(conditions, head))
-        names_column = re.match(r"\{?([^<>=]+?)\s*(?:[<>!]?=|[<>])", head)
+        names_column = NAMES_COLUMN.match(head)
         if names_column and (not self.target or self.terms.find(names_column[1])):
             self.parser.conjunction(head, strict=True)  # It says what is wrong.
         word = _bare_label(head, label)
