@@ -119,10 +119,12 @@ def _class_of(table: DataTable, target: str | tuple[str, str]) -> tuple[tuple[st
 
 
 def _cells(column: Attribute) -> np.ndarray:
-    """A column's distinct values as they were read, with its decimal mark and missing-value marks applied."""
-    if column.numeric and not column.is_date:
-        return column.numbers
-    return np.where(column.missing, "", column.values)
+    """A column's distinct values, written so that any of its rows read the same without the table's options."""
+    if not column.numeric:
+        return np.where(column.missing, "", column.values)
+    if column.is_date:
+        return np.array(["" if np.isnan(number) else column.show(number) for number in column.numbers], object)
+    return column.numbers
 
 
 def _is_crowded(column: Attribute) -> bool:

@@ -179,3 +179,11 @@ def test_a_numeric_id_is_in_no_rule():
     run = lab.run(visits().assign(record_id=np.arange(400) + 1), target="ill = y", ignore=["pulse"])
     assert not run.table.rule.str.contains("record_id").any()
     assert "'record_id'" in " ".join(run.notes)
+
+
+def test_the_training_table_holds_dates_that_need_no_option():
+    days, months = np.random.default_rng(0).integers(1, 13, (2, 200))
+    dates = [f"{day:02}/{month:02}/2024" for day, month in zip(days, months, strict=True)]
+    learnt = lab.run(pd.DataFrame({"when": dates, "late": months > 6}), target="late", day_first=True)
+    recount = cpest.count_rules(learnt.table[["rule", "class"]], learnt.training, target="late")
+    assert recount[["r", "n"]].to_numpy().tolist() == learnt.table[["r", "n"]].to_numpy().tolist()
