@@ -173,3 +173,12 @@ def test_the_order_of_unnamed_classes_can_be_typed(downloads):
     assert counts(downloads)[0] == [0, 18]
     ran(labelled(app.text_input, "Order of the classes").set_value("small, medium, large"))
     assert counts(downloads)[0] == [18, 18]
+
+
+def test_test_counts_come_from_a_second_file_of_baskets(downloads):
+    baskets = b"bread,milk\nbread,milk,eggs,jam\nbread\nmilk,jam,tea\n"
+    app = opened("/rules?file=rules.txt&data_file=baskets.csv&file.tests=file&test_file=later.csv")
+    app = upload(app, RULES, b"{bread} => {milk}\n", "rules.txt")
+    app = upload(app, DATA, baskets * 5, "baskets.csv")
+    upload(with_form(app), "Test table", baskets * 2, "later.csv")
+    assert exported(downloads)[["r", "n", "test_r", "test_n"]].to_numpy().tolist() == [[10, 15, 4, 6]]

@@ -31,7 +31,8 @@ def _columns(table: pd.DataFrame) -> dict[str, str]:
     """The table's name for each column of its assessment; none if it holds no assessment."""
     names = {name: PREFIX + name for name in COLUMNS if PREFIX + name in table}
     if "basis" not in names:
-        if "basis" not in table or not table["basis"].isin(BASES).all():
+        bases = set(table["basis"].dropna()) - {""} if "basis" in table else set()  # A rule added since has none.
+        if not bases or not bases <= set(BASES):
             return {}
         plain = COLUMNS if {"threshold", "checksum", "caught"} & set(table) else FIRST_COLUMNS
         names = {name: name for name in plain if name in table} | names
@@ -167,6 +168,6 @@ class Saved:
         return next((share for share in shares if (shortlist(chance, share) == listed).all()), None)
 
     def _stated(self, parameter: p.Parameter) -> float | None:
-        """The value of a column, if all the rules have the same one and it is allowed."""
-        values = self.results[parameter.name].unique()
+        """The value of a column, if the rules that have one agree and it is allowed."""
+        values = self.results[parameter.name].dropna().unique()
         return float(values[0]) if len(values) == 1 and parameter.allows(values).all() else None

@@ -143,3 +143,14 @@ def test_an_option_that_cannot_act_is_refused(options, message):
 @pytest.mark.parametrize("function", [cpest.estimate_rules, cpest.evaluate_rules, cpest.calibrate_rules])
 def test_a_path_does_for_a_table(function, proteins):
     pd.testing.assert_frame_equal(function(PROTEIN_RULES), function(proteins))
+
+
+@pytest.mark.parametrize("absent", [[], ["threshold", "false_share", "checksum", "lift"]])
+def test_a_rule_added_to_an_assessed_table_renews_the_assessment(proteins, absent):
+    saved = cpest.assess_rules(proteins, threshold=0.6).drop(columns=absent)
+    longer = pd.concat([saved, proteins.iloc[:1]], ignore_index=True)
+    again = cpest.assess_rules(longer.to_csv(index=False).encode())
+    afresh = cpest.assess_rules(pd.concat([proteins, proteins.iloc[:1]], ignore_index=True), threshold=0.6)
+    assert list(again) == list(afresh)
+    assert again.shortlist.tolist() == afresh.shortlist.tolist()
+    assert again.estimate.tolist() == pytest.approx(afresh.estimate.tolist())
