@@ -4,6 +4,7 @@ import streamlit as st
 
 from cpest.ui.rule_table import exports, shortlist
 from cpest.ui.rule_table.controls import asking, loading, source, views
+from cpest.ui.rule_table.handout import handout
 from cpest.ui.shell import draw, reading
 from cpest.ui.shell.page import Page
 
@@ -51,7 +52,7 @@ with Page("rules") as page:
     with body:
         views.download_buttons(listing)
         page.handout_button(
-            lambda: exports.handout(listing, question.assumed.tuning, overrides, opened),
+            lambda: handout(listing, question.assumed.tuning, overrides, opened),
             exports.code(listing),
             used=question.settings_used,
         )

@@ -1,7 +1,7 @@
 """A rule table under a set of assumptions, and `estimate_rules`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,16 +13,48 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, counted
 from cpest.rules import priors
-from cpest.rules.assumptions import Assumptions, TableNoise
-from cpest.rules.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
+from cpest.rules.estimation.estimators import Estimate, Noise, estimate, likelihood_ratio, likelihood_ratio_p_value
 from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, Method, method_named
-from cpest.rules.estimation.noise import denoise, rates
+from cpest.rules.estimation.noise import MODELS, denoise, rates
 from cpest.rules.readers.files import read_rules
 from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.table import RuleTable
 
 # The assumptions on which every estimator depends. Each names the others that it needs.
 COMMON_ASSUMPTIONS = {"noise", "noise_model", "t"}
+
+TableNoise = Noise | Mapping[str, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Assumptions:
+    """What the user chooses, and the table does not say.
+
+    Attributes
+    ----------
+    noise
+        η, a tuple (φ, ψ), or {class: η}. None leaves it to the table's own column.
+    noise_model
+        "exact" or "winkler".
+    m
+        The weight of the prior in the m-estimate: one for all rules, or one for each.
+    t
+        The tolerance of the significance.
+    domain_size
+        D, for the finite domain.
+    noisy_test
+        Whether the test labels are as noisy as the training labels.
+    """
+
+    noise: TableNoise = None
+    noise_model: str = "exact"
+    m: ArrayLike = p.M.default
+    t: float = p.T.default
+    domain_size: float | None = None
+    noisy_test: bool = False
+
+    def __post_init__(self) -> None:
+        p.one_of("noise_model", self.noise_model, MODELS)
 
 
 class Analysis:

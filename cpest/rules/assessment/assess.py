@@ -8,12 +8,11 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress
 from cpest.common.errors import InputError, counted, quoted
-from cpest.rules.analysis import analyse
+from cpest.rules.analysis import TableNoise, analyse
 from cpest.rules.assessment.gathering import gather
 from cpest.rules.assessment.ranking import AssessedRules, Ranking, with_assessment
 from cpest.rules.assessment.saved import Saved, without_results
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
-from cpest.rules.assumptions import TableNoise
 from cpest.rules.counting.count import COUNT_KEYWORDS, CountOptions, count_on_data
 from cpest.rules.priors import Prior
 from cpest.rules.readers.files import read_rule_set

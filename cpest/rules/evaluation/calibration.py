@@ -12,8 +12,7 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError
 from cpest.rules import priors
-from cpest.rules.analysis import Analysis, analyse
-from cpest.rules.assumptions import TableNoise
+from cpest.rules.analysis import Analysis, TableNoise, analyse
 from cpest.rules.estimation.methods import DEFAULT_METHOD, bayesian
 from cpest.rules.evaluation.errors import BINS, bin_of, hits
 from cpest.rules.evaluation.predictive import predictive

@@ -8,8 +8,7 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError
 from cpest.rules import priors
-from cpest.rules.analysis import Analysis, analyse
-from cpest.rules.assumptions import TableNoise
+from cpest.rules.analysis import Analysis, TableNoise, analyse
 from cpest.rules.estimation.methods import METHODS
 from cpest.rules.evaluation.predictive import predictive
 from cpest.rules.readers.recognition import RuleSource

@@ -1,4 +1,4 @@
-"""What leaves the page: tables to download, the handout, and the same numbers in Python."""
+"""What leaves the page: tables to download, and the same numbers in Python."""
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,10 @@ from cpest.rules.analysis import Analysis
 from cpest.rules.assessment.ranking import with_assessment
 from cpest.rules.assessment.saved import MARKS
 from cpest.rules.estimation.methods import METHODS
-from cpest.rules.evaluation.tuning import Tuning
 from cpest.rules.readers.structure import LEAF, STRUCTURE, TAKES_MISSING
 from cpest.rules.table import RuleTable
-from cpest.ui.common import judging
-from cpest.ui.rule_table import one_rule, paper, shortlist
 from cpest.ui.rule_table.listing import Listing
-from cpest.ui.shell.blocks import Blocks, Heading, call, small
+from cpest.ui.shell.blocks import call
 
 ALL_RULES, FILTERED, SHORTLIST = "cpest-rules", "cpest-filtered-rules", "cpest-shortlist"
 TRAINING = "cpest-training"
@@ -49,28 +46,6 @@ def shortlist_table(listing: Listing) -> pd.DataFrame:
 def _results(listing: Listing, rules: Ints) -> dict[str, np.ndarray]:
     results = listing.assessed.results(rules) | listing.ranking.results(rules, any_noise=True)
     return results | {name: np.where(results[name], "yes", "no") for name in MARKS if name in results}
-
-
-def handout(listing: Listing, tuning: Tuning, overrides: list[str], opened: int | None) -> Blocks:
-    """The shortlist first, then every rule, and then the paper's sections."""
-    rules, method = listing.paper, listing.method
-    listed = listing.listed[: shortlist.HANDOUT_ROWS]
-    blocks: Blocks = [
-        *shortlist.for_a_manager(listing),
-        *shortlist.warnings(listing.assessed, overrides),
-        Heading("The rules in detail"),
-        shortlist.rule_list(listing, listed, in_full=True, buttons=False),
-        small(f"These are {len(listed):,} of the {len(rules):,} rules."),
-        shortlist.remarks(listing),
-        shortlist.on_noise(listing.ranking),
-    ]
-    if opened is not None:
-        blocks += one_rule.details(listing, opened)
-    blocks += [Heading("The paper's estimates"), *paper.overview(rules, method)]
-    blocks += [Heading("Error"), *judging.error_report(rules, tuning)]
-    if len(rules.judged):
-        blocks += [Heading("Significance"), *judging.significance(rules, method)]
-    return blocks
 
 
 def code(listing: Listing) -> str:

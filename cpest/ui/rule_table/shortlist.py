@@ -11,10 +11,9 @@ from cpest.rules.assessment.ranking import AssessedRules, Ranking
 from cpest.rules.estimation.methods import METHODS
 from cpest.ui.common.rule_list import Row, RuleList, probability, whole_percent
 from cpest.ui.rule_table.listing import Listing
-from cpest.ui.shell.blocks import Blocks, Heading, Notice, Table, Text, small
+from cpest.ui.shell.blocks import Blocks, Notice, Text, small
 
 VERY_LIKELY_UP_TO = 0.1  # With a larger accepted share of false rules, the shortlist is only "likely" right.
-HANDOUT_ROWS = 200
 MOST_FOLDED = 20  # Of the rules that are folded under one, this many are spelt out.
 MOST_CLASSES = 3  # The base rates of so many classes are named.
 MUCH_MORE_NOISE = 0.05  # A class whose ceiling on η is this far above the shared one is named.
@@ -139,21 +138,18 @@ def rule_list(listing: Listing, rules: Ints, in_full: bool, buttons: bool = True
             folded_count=len(ranking.folded_under(rule)),
         )
         for rule, text, lower, upper, further in zip(
-            rules, _titles(listing, rules, not buttons), *assessed.interval(rules), cells, strict=True
+            rules, titles(listing, rules, not buttons), *assessed.interval(rules), cells, strict=True
         )
     ]
     key = "95% interval", "training", "base rate"
     return RuleList(rows, "Probability of being right", columns, key, ranking.threshold)
 
 
-def _titles(listing: Listing, rules: Ints, numbered: bool = True) -> list[str]:
-    titles = []
-    for rule, text in zip(rules, listing.loaded.texts(rules), strict=True):
-        if not text:
-            titles.append(f"Rule {rule + 1}")
-        else:
-            titles.append(f"#{rule + 1}: {text}" if numbered else text)
-    return titles
+def titles(listing: Listing, rules: Ints, numbered: bool = True) -> list[str]:
+    """Some rules' texts. One that has none goes by its number."""
+    texts = zip(rules + 1, listing.loaded.texts(rules), strict=True)
+    form = "#{place}: {text}" if numbered else "{text}"
+    return [form.format(place=place, text=text) if text else f"Rule {place}" for place, text in texts]
 
 
 def _facts(listing: Listing, rule: int, text: str, in_full: bool) -> list[str]:
@@ -184,7 +180,7 @@ def _badge(ranking: Ranking, rule: int, in_full: bool) -> str:
 def _folded(listing: Listing, rule: int) -> list[str]:
     others = listing.ranking.folded_under(rule)[:MOST_FOLDED]
     lines = []
-    for other, title in zip(others, _titles(listing, others), strict=True):
+    for other, title in zip(others, titles(listing, others), strict=True):
         estimate = probability(listing.assessed.assessment.estimate[other])
         tick = "✓ " if listing.ranking.shortlisted[other] else ""
         lines.append(f"{tick}{title} ({listing.counts(other)}, assessed {estimate})")
@@ -200,46 +196,3 @@ def left_out(listing: Listing) -> Blocks:
         sentences.append(f"Folded under a better rule on nearly the same rows: {folded:,}.")
     sentences += listing.ranking.folding_notes()
     return [small(" ".join(sentences))] if sentences else []
-
-
-def for_a_manager(listing: Listing) -> Blocks:
-    """The handout's first section: the shortlist, in words that need no statistics."""
-    ranking = listing.ranking
-    blocks: Blocks = [Heading("The shortlist"), *summary(listing)]
-    rules = listing.listed[ranking.shortlisted[listing.listed]]
-    if not len(rules):
-        return blocks
-    explanation = (
-        "A rule usually looks better on the cases that it was found in than it will on new ones. The table says what "
-        "to expect on new cases, and the range that we are 95% sure of. The list is cut so that no more than "
-        f"{percent(ranking.false_share)} of its rules are expected to fall short."
-    )
-    repeats = int(ranking.shortlisted.sum()) - len(rules)
-    if listing.loaded.rules.ordered:
-        rules = ranking.with_earlier(rules)
-    blocks += [Text(explanation), Table(_manager_table(listing, rules[:HANDOUT_ROWS]), wordy=["Predicts"])]
-    if noise := listing.paper.rates[0][rules].max():
-        assumption = f"up to {percent(noise)} of the recorded outcomes are taken to be mistakes"
-        blocks.append(Text(f"These figures are for the true outcome: {assumption}. The records will look worse."))
-    if len(rules) > HANDOUT_ROWS:
-        blocks.append(small(f"These are the first {HANDOUT_ROWS} of {len(rules):,}."))
-    if repeats:
-        blocks.append(small(f"Left out, because they pick nearly the same cases as a rule above: {repeats:,}."))
-    return blocks
-
-
-def _manager_table(listing: Listing, rules: Ints) -> pd.DataFrame:
-    ranges = zip(*listing.assessed.interval(rules), strict=True)
-    table = pd.DataFrame(
-        {
-            "Rule": _titles(listing, rules),
-            "Predicts": [listing.prediction(rule) for rule in rules],
-            "Expected to be right": [whole_percent(share) for share in listing.assessed.assessment.estimate[rules]],
-            "Range": [f"{whole_percent(low)} to {whole_percent(high)}" for low, high in ranges],
-            "Right in training": [listing.counts(rule) for rule in rules],
-            "Right in a test": [listing.counts(rule, "test_r", "test_n") for rule in rules],
-        }
-    )
-    if not listing.ranking.shortlisted[rules].all():
-        table["On the shortlist"] = np.where(listing.ranking.shortlisted[rules], "yes", "no, but it comes first")
-    return table.loc[:, (table != "").any()]
