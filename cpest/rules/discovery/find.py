@@ -1,35 +1,26 @@
 """`find_rules`: the groups in a bare table in which an outcome is most probable."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression
 from scipy.special import expit
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, ratio
-from cpest.common.errors import quoted
-from cpest.common.notes import Note
 from cpest.rules.assessment.features import from_attributes
 from cpest.rules.assessment.neighbours import recombine, similar_blocks
 from cpest.rules.counting.parser import Parser
 from cpest.rules.counting.terms import Terms
-from cpest.rules.discovery.belief import LEAST_SHAPE, Belief, noise_rates
+from cpest.rules.discovery.belief import noise_rates
 from cpest.rules.discovery.chance import beats_chance
-from cpest.rules.discovery.combining import count_matches
 from cpest.rules.discovery.cuts import Candidate, candidates
-from cpest.rules.discovery.outcome import meets
-from cpest.rules.discovery.promises import SEEN
+from cpest.rules.discovery.groups import LEAST_EXAMPLES, Group, in_order, rule_table
 from cpest.rules.discovery.search import Search, gain
 from cpest.rules.discovery.training import Learnt, learn, read_training
-from cpest.rules.readers.files import check_table
-from cpest.rules.readers.reading import DEFAULT_RULE
-from cpest.rules.readers.structure import LIST_POSITION
-from cpest.tables.data import DataSource, DataTable
+from cpest.tables.data import DataSource
 
 MOST = p.Parameter("most", "Most groups", 5, 1, 20, "The most rules in the list, besides everyone else.", whole=True)
 MAX_LENGTH = p.MAX_LENGTH.but(default=3, high=6)
@@ -40,15 +31,9 @@ MOST_CONDITIONS = 500
 BUDGETS = np.array([0.04, 0.07, 0.1, 0.15, 0.2, 0.25])  # Shares of the rows that a user might act on;
 RARE_BUDGETS = np.array([0.005, 0.01, 0.02, *BUDGETS[:-1]])  # and those for an outcome
 RARE = 0.03  # that is rarer than this.
-LEAST_EXAMPLES = 8
 COST_SHARE = 0.003  # A condition must add this share of the model's own gain,
 COST_ERRORS = 0.06  # and so many standard errors of the base rate.
 WORD_COST = 0.5  # Each further word in a set costs this share of a condition.
-MODEL_WEIGHT = 100.0  # The m of the m-estimate that draws a group's rate to its held-out chances.
-WORTH, BORROWED = 0.8, 20.0  # A group of n examples is worth WORTH·(n + BORROWED) fresh ones.
-DISPUTED = 0.7  # This share of the distance between its rate and its estimate is a further standard error.
-
-Group = Sequence[Candidate]
 
 
 def find_rules(
@@ -119,7 +104,7 @@ def find_rules(
     groups: list[Group] = []
     if beats_chance(learnt, seed):
         groups = _search(learnt, most, max_length, seed, lambda done: progress(0.6 + 0.4 * done))
-    table = _rule_table(learnt, _in_order(learnt, groups), phi, psi, t)
+    table = rule_table(learnt, in_order(learnt, groups), phi, psi, t)
     progress(1)
     return table
 
@@ -188,104 +173,3 @@ def _relevance(levels: Ints, values: Floats) -> Floats:
             sizes = np.bincount(coarse)
             relevance[place] += ratio(np.bincount(coarse, target) ** 2, sizes).sum() - target.var() * len(sizes)
     return relevance
-
-
-def _members(learnt: Learnt, groups: Sequence[Group]) -> list[Ints]:
-    """The rows of each group of a list, and then everyone else."""
-    training = learnt.training
-    left: Bools = training.outcome.weights > 0
-    members = []
-    for group in groups:
-        rows = left & meets(training.data, tuple(candidate.condition for candidate in group))
-        members.append(np.flatnonzero(rows))
-        left = left & ~rows
-    return [*members, np.flatnonzero(left)]
-
-
-def _rates(learnt: Learnt, members: Sequence[Ints]) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each group's r and n, the independent examples that it is worth, and the rate to expect of it."""
-    r, n, worth, expected = np.array([count_matches(learnt, rows) for rows in members]).T
-    if len(members) == 1:
-        return r, n, worth, (worth * r / n + 0.5) / (worth + 1)
-    return r, n, worth, (worth * ratio(r, n) + MODEL_WEIGHT * expected) / (worth + MODEL_WEIGHT)
-
-
-def _in_order(learnt: Learnt, groups: list[Group]) -> list[Group]:
-    """Drop the groups that are too small or no riskier than all, and let a riskier group go before its neighbour."""
-    for _ in range(len(groups) ** 2 + len(groups)):
-        _, n, _, rates = _rates(learnt, _members(learnt, groups))
-        weak = np.flatnonzero(((n < LEAST_EXAMPLES / 2) | (rates <= learnt.training.base_rate))[:-1])
-        if len(weak) or (groups and n[-1] == 0):
-            del groups[weak[-1] if len(weak) else -1]
-            continue
-        for place in np.flatnonzero(np.diff(rates[:-1]) > 0).tolist():
-            swapped = [*groups[:place], groups[place + 1], groups[place], *groups[place + 2 :]]
-            new_rates = _rates(learnt, _members(learnt, swapped))[3]
-            if new_rates[place] >= new_rates[place + 1]:
-                groups = swapped
-                break
-        else:
-            break
-    return groups
-
-
-def _rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float, t: float) -> pd.DataFrame:
-    training, outcome = learnt.training, learnt.training.outcome
-    r, n, worth, rates = _rates(learnt, _members(learnt, groups))
-    sizes = WORTH * (worth + BORROWED) if groups else worth + 1
-    rates = np.clip(rates, LEAST_SHAPE / sizes, 1 - LEAST_SHAPE / sizes)
-    rates = isotonic_regression(rates, weights=n, increasing=False).x
-    variances = Belief.of_size(rates, sizes).variance + (DISPUTED * (r / n - rates)) ** 2
-    belief = Belief.of_moments(rates, variances).without_noise(phi, psi)
-    if (np.diff(belief.mean) > 0).any():  # Near what noise alone gives, a smaller group is corrected less.
-        belief = Belief.of_size(isotonic_regression(belief.mean, weights=n, increasing=False).x, belief.a + belief.b)
-
-    conditions = [*(" and ".join(candidate.text for candidate in group) for group in groups), DEFAULT_RULE]
-    counts = {
-        "rule": [f"{text} => {outcome.text}" for text in conditions],
-        "class": outcome.text,
-        "r": r,
-        "n": n,
-        "total": outcome.total,
-        "class_total": outcome.class_total,
-    }
-    summary = belief.summary(t)
-    summary["estimate"] = np.minimum.accumulate(summary["estimate"])  # Ties must survive rounding.
-    table = check_table(pd.DataFrame(counts), "found rules").to_frame().assign(**summary, basis="data")
-    table["lift"] = belief.mean / (n @ belief.mean / outcome.total)
-    table["share"], table["caught"] = n / outcome.total, r / outcome.class_total
-    table["conditions"], table[LIST_POSITION] = conditions, np.arange(len(table)) + 1.0
-    named = [*([candidate.condition.column for candidate in group] for group in groups), outcome.columns]
-    table[SEEN] = [_seen_values(training.data, columns) for columns in named]
-    if phi != psi:
-        table["phi"], table["psi"] = phi, psi
-    elif phi:
-        table["noise"] = phi
-
-    notes = learnt.notes(phi, psi)
-    if not groups:
-        text = f"Nothing in the table tells who has {quoted(outcome.text)} better than chance, so there are no groups."
-        notes.insert(0, Note(text, "nothing"))
-    table.attrs = {"format": "found rules", "notes": notes, "together": _together(r, n, worth, belief)}
-    return table
-
-
-def _seen_values(data: DataTable, columns: Iterable[str]) -> str:
-    seen = {}
-    for attribute in (data[name] for name in columns):
-        if attribute.numeric:
-            seen[attribute.name] = [attribute.show(float(end(attribute.numbers))) for end in (np.nanmin, np.nanmax)]
-        else:
-            seen[attribute.name] = sorted(attribute.values[~attribute.missing])
-    return json.dumps(seen, ensure_ascii=False)
-
-
-def _together(r: Floats, n: Floats, worth: Floats, belief: Belief) -> dict[str, float]:
-    """What all the groups but the last hold and catch, and how much of the class they should catch in new rows."""
-    rng = np.random.default_rng(0)
-    shares = rng.dirichlet(n / n.sum() * worth.sum(), 4000)
-    hits = shares * rng.beta(belief.a, belief.b, shares.shape)
-    lower, upper = np.quantile(ratio(hits[:, :-1].sum(axis=1), hits.sum(axis=1)), [0.025, 0.975])
-    expected = n[:-1] @ belief.mean[:-1] / (n @ belief.mean)
-    together = {"share": n[:-1].sum() / n.sum(), "caught": r[:-1].sum() / r.sum(), "expected": expected}
-    return {name: float(value) for name, value in (together | {"lower": lower, "upper": upper}).items()}
