@@ -12,6 +12,7 @@ from cpest.ui.shell import draw, jobs, reading
 from cpest.ui.shell.blocks import Text, call, small
 from cpest.ui.shell.page import Page, downloads
 from cpest.ui.shell.session import remember
+from cpest.ui.shell.settings import named
 from cpest.ui.table import new_rows, what_if, who
 from cpest.ui.table.controls import cases, rows
 from cpest.ui.table.controls.study import Study, remarks, study, warn, warnings
@@ -42,7 +43,7 @@ def show_groups(page: Page, study: Study) -> None:
     blocks = who.groups(rules, study.words, study.noise > 0)
     draw.blocks(blocks + remarks(notes))
     downloads(lambda: rules, "cpest-groups", "list as", xlsx=False)
-    title, code = f"Who is most likely to have {study.outcome}?", f"import cpest\n\n{groups_code(study)}"
+    title, code = f"Who is most likely to have {who.spoken(study.outcome)}?", f"import cpest\n\n{groups_code(study)}"
     page.handout_button(lambda: warnings(notes) + blocks + study.credit, code, title, used(study), python=False)
 
 
@@ -55,7 +56,7 @@ def show_what_if(page: Page, study: Study) -> None:
         remember(f"case {number}", (questions, case, t), partial(questions.explain, case, t=t))
         for number, case in enumerate(known)
     ]
-    blocks = what_if.answers(explained, questions.target, study.words, t)
+    blocks = what_if.answers(explained, who.spoken(questions.target), study.words, t)
     draw.blocks(blocks + remarks(questions.notes))
     code = f"import cpest\n\n{study.code('cpest.ask', repr(known), t=None if t == p.T.default else t)}"
     page.handout_button(
@@ -76,8 +77,12 @@ def show_new_rows(page: Page, study: Study | None) -> None:
     if SAVED_LIST.name in page.saved:
         study = None
     questions = study.questions() if study else None
-    key = study, None if study else page.file(SAVED_LIST), table
-    scored = jobs.study("new rows", key, partial(new_rows.score, rules, table, questions), label="Scoring the rows…")
+    target = None if study else page.saved.get("target")
+    key = study, None if study else page.file(SAVED_LIST), table, target
+    job = partial(new_rows.score, rules, table, questions, target)
+    scored = jobs.study("new rows", key, job, label="Scoring the rows…")
+    if scored.needs_target:
+        page.pick("target", "Which column holds the outcome?", named(table.names), "None yet", typed=True)
     if NEW_ROWS.name not in page.saved:
         draw.blocks([small("The example's new rows: people of the same company, who played no part in the groups.")])
     draw.blocks(warnings(scored.notes))
@@ -91,12 +96,13 @@ def show_new_rows(page: Page, study: Study | None) -> None:
 
     source = repr(page.saved[NEW_ROWS.name]) if NEW_ROWS.name in page.saved else "cpest.data.STAFF_NEW"
     lines = ["import cpest\n", groups_code(study) if study else f"rules = {page.saved[SAVED_LIST.name]!r}"]
-    for function in ("apply_rules", "check_rules") if scored.summary else ("apply_rules",):
-        lines.append(call(f"cpest.{function}", "rules", source, **table.options.keywords()))
+    lines.append(call("cpest.apply_rules", "rules", source, **table.options.keywords()))
+    if scored.summary:
+        lines.append(call("cpest.check_rules", "rules", source, target=target, **table.options.keywords()))
     if study:
         lines.append(study.code("cpest.ask", source))
     content = warnings(scored.notes) + blocks + (study.credit if study else [])
-    title = f"New rows: {scored.outcome}" if scored.outcome else "New rows"
+    title = f"New rows: {who.spoken(scored.outcome)}" if scored.outcome else "New rows"
     page.handout_button(lambda: content, "\n".join(lines), title, used(study) if study else [], python=False)
 
 

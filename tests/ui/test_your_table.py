@@ -153,7 +153,7 @@ def test_a_lone_new_row_has_its_date_read_as_the_tables_were():
     days = pd.date_range("2021-01-01", periods=200)
     frame = pd.DataFrame({"Joined": days.strftime("%d/%m/%Y"), "Cancelled": np.where(days.month > 5, "yes", "no")})
     app = upload(own(frame, view="rows"), "Upload new rows", b"Joined,Name\n02/07/2021,Ada\n", "new.csv")
-    assert "1 of the 1 new row is in a group" in said(app)
+    assert "The new row is in a group" in said(app)
     assert "read with the day first" in said(app)
 
 
@@ -164,4 +164,16 @@ Plan = yearly => Cancelled = yes,Cancelled = yes,Plan = monthly,60,100,0.6,0.5,0
     app = upload(page("table", "view=rows"), "Use a saved list instead", saved.encode(), "list.csv")
     text = words(upload(app, "Upload new rows", to_csv(customers(50).drop(columns="Cancelled")), "new.csv"))
     assert re.search("Plan = yearly Group 1 .* Everyone else", text)
-    assert "The probabilities are of Cancelled = yes." in text
+    assert "The outcome is “Cancelled = yes”." in text
+
+
+def test_rules_that_name_only_a_value_ask_for_its_column():
+    saved = "rule,class,r,n,estimate,lower,upper\nage < 30,yes,20,100,0.2,0.13,0.28\nage < 30,no,80,100,0.8,0.72,0.87"
+    later = pd.DataFrame({"age": [25] * 50 + [40], "left": ["yes"] * 10 + ["no"] * 41, "car": ["no", "yes", "no"] * 17})
+    app = upload(page("table", "view=rows"), "Use a saved list instead", saved.encode(), "list.csv")
+    app = upload(app, "Upload new rows", to_csv(later), "new.csv")
+    assert re.search("yes Group 1 0 new rows .* no Group 2 50 new rows", words(app))
+    assert "not checked" not in said(app)
+    app = ran(labelled(app.selectbox, "Which column holds the outcome?").set_value("left"))
+    assert "10 of 50 had the outcome" in said(app)
+    assert "target='left'" in snippet(app)

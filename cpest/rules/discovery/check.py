@@ -211,7 +211,10 @@ def _overall(
     if (good := (verdicts == "better") & ~is_rest).any():
         return "better", f"The list did better than promised: {figures(good)}."
     if pooled == "too few" and not (verdicts[~is_rest | is_rest.all()] == "holds").any():
-        return "too few", "There are too few rows to tell whether the list holds."
+        return (
+            "too few",
+            "There are too few rows to tell whether the list holds. The rarer the outcome, the more it takes.",
+        )
     if (lower := verdicts == "worse").any():
         return "holds", f"The list holds, and misses fewer than promised: {figures(lower)}."
     return "holds", "The list holds: what happened is within what it promised, allowing for chance."

@@ -11,13 +11,13 @@ from cpest.common.notes import Note
 from cpest.common.wording import rough_percent
 from cpest.rules.discovery.apply import apply_rules, beside
 from cpest.rules.discovery.check import check_rules
-from cpest.rules.discovery.promises import group_numbers
+from cpest.rules.discovery.promises import group_numbers, read_promises
 from cpest.rules.discovery.questions import NEW_ROWS_NOTE, Questions
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.tables.data import DataTable
 from cpest.ui.shell.blocks import Blocks, Text, small
-from cpest.ui.table.who import group_list, group_row
+from cpest.ui.table.who import group_list, group_row, spoken
 
 MOST_LISTED = 30
 MOST_PREVIEWED = 100
@@ -36,12 +36,15 @@ class Scored:
         The list, with the number of `new_rows` that each rule fires for, and what `check_rules` adds.
     summary
         The verdict on the whole list, or "" if the rows have no outcome.
+    needs_target
+        Whether the user has to say which column holds the outcome, since the rules name only its values.
     """
 
     rows: pd.DataFrame
     added: list[str]
     rules: pd.DataFrame
     summary: str
+    needs_target: bool
     notes: list[str]
 
     @property
@@ -51,28 +54,31 @@ class Scored:
         return classes.pop() if len(classes) == 1 else ""
 
 
-def score(rules: pd.DataFrame, rows: DataTable, questions: Questions | None, progress: Progress) -> Scored:
+def score(
+    rules: pd.DataFrame, rows: DataTable, questions: Questions | None, target: str | None, progress: Progress
+) -> Scored:
     """Apply the rules, check them if the rows have the outcome, and with `questions` answer for each row by itself."""
     rules = rules.iloc[np.argsort(group_numbers(rules))]
-    applied = apply_rules(rules, rows)
-    notes, summary = list(applied.attrs["notes"]), ""
-    numbers = {text: str(number) for number, text in zip(group_numbers(rules)[::-1], rules["rule"][::-1], strict=True)}
-    numbers |= {text: "everyone else" for text in numbers if text.startswith(DEFAULT_RULE)}
-    columns = {"group": applied["rule"].map(numbers).fillna("").to_numpy()}
+    applied, firing = apply_rules(rules, rows), read_promises(rules, rows).firing()
+    notes, summary, needs_target = list(applied.attrs["notes"]), "", target is not None
+    names = np.where(_is_rest(rules), "everyone else", group_numbers(rules).astype(str))
+    columns = {"group": np.append(names, "")[firing]}
     if questions is not None:
         own = questions.ask(rows, progress=progress)
         columns |= {f"own_{name}": own[name].to_numpy() for name in ("estimate", "lower", "upper")}
         said = [*questions.notes, *(NEW_ROWS_NOTE + note for note in notes)]
         notes += [note for note in own.attrs["notes"] if note not in said]
     try:
-        rules = check_rules(rules, rows)
+        rules = check_rules(rules, rows, target=target)
         notes, summary = notes + rules.attrs["notes"], rules.attrs["summary"]
     except InputError as error:
-        if error.remedy != "outcome":
+        if error.remedy == "target" and target is None:
+            needs_target = True
+        elif error.remedy != "outcome" or target:
             notes.append(Note(f"The list is not checked. {error}", "unchecked"))
-    rules = rules.assign(new_rows=rules["rule"].map(applied["rule"].value_counts()).fillna(0))
+    rules = rules.assign(new_rows=np.bincount(firing[firing >= 0], minlength=len(rules)))
     added = [*columns, *applied.columns[len(rows.all_names) :]]
-    return Scored(beside(applied, columns), added, rules, summary, list(dict.fromkeys(notes)))
+    return Scored(beside(applied, columns), added, rules, summary, needs_target, list(dict.fromkeys(notes)))
 
 
 def verdict(scored: Scored) -> Blocks:
@@ -82,12 +88,11 @@ def verdict(scored: Scored) -> Blocks:
         if not scored.summary:
             rows.append(group_row(rule, number, [counted(int(rule["new_rows"]), "new row")], outcome))
             continue
-        row = group_row(
-            rule, number, [f"{rule['test_r']:,.0f} of {rule['test_n']:,.0f} had {outcome or 'the outcome'}"], outcome
-        )
+        row = group_row(rule, number, [f"{rule['test_r']:,.0f} of {rule['test_n']:,.0f} had the outcome"], outcome)
         delivered = rule["test_r"] / rule["test_n"] if rule["test_n"] else row.observed
         rows.append(replace(row, observed=delivered, cells=[rough_percent(delivered), VERDICTS[rule["verdict"]]]))
     more = [small(f"These are the first {MOST_LISTED} of {len(rules):,} rules.")] if len(rules) > MOST_LISTED else []
+    about = f"The outcome is “{spoken(outcome)}”. " if outcome else ""
 
     if scored.summary:
         listing = group_list(rows, ["Promised", "Delivered", "Verdict"], "delivered")
@@ -95,14 +100,19 @@ def verdict(scored: Scored) -> Blocks:
             "A group is called higher or lower only if chance does not explain the gap, and small groups vary a lot. "
             "With too few rows, not even the worst result would be telling."
         )
-        return [Text(scored.summary, "lead"), listing, *more, small(chance)]
-    grouped = int(rules["new_rows"][~rules["rule"].str.startswith(DEFAULT_RULE) & ~rules["rule"].duplicated()].sum())
-    lead = f"{grouped:,} of the {counted(len(scored.rows), 'new row')} {'is' if grouped == 1 else 'are'} in a group."
-    if rules["rule"].str.startswith(DEFAULT_RULE).all():
-        lead = "The list has no groups, so it gives every new row the same probability."
-    about = f"The probabilities are of {outcome}. " if outcome else ""
+        return [Text(scored.summary, "lead"), listing, *more, small(about + chance)]
     later = f"{about}Once the outcome is known, upload the rows with it, to see whether the list held."
-    return [Text(lead, "lead"), group_list(rows), *more, small(later)]
+    return [Text(_grouped(scored), "lead"), group_list(rows), *more, small(later)]
+
+
+def _grouped(scored: Scored) -> str:
+    is_rest = _is_rest(scored.rules)
+    grouped = int(scored.rules["new_rows"][~is_rest].sum())
+    if is_rest.all():
+        return "The list has no groups, so it gives every new row the same probability."
+    if len(scored.rows) == 1:
+        return f"The new row is in {'a' if grouped else 'no'} group."
+    return f"{grouped:,} of the {len(scored.rows):,} new rows {'is' if grouped == 1 else 'are'} in a group."
 
 
 def about_download(scored: Scored) -> Blocks:
@@ -118,3 +128,7 @@ def preview(scored: Scored) -> pd.DataFrame:
     by = "own_estimate" if "own_estimate" in scored.added else "estimate"
     top = scored.rows.sort_values(by, ascending=False, kind="stable").head(MOST_PREVIEWED)
     return top[["group", by, *top.columns.drop(scored.added)]].round({by: 3})
+
+
+def _is_rest(rules: pd.DataFrame) -> pd.Series:
+    return rules["rule"].str.startswith(DEFAULT_RULE)

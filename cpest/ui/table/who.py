@@ -31,6 +31,15 @@ class Words(NamedTuple):
         return f"{examples:,.0f} {self.one if examples == 1 else self.many}"
 
 
+def spoken(outcome: str) -> str:
+    """An outcome as it can stand after "had".
+
+    >>> spoken("leaving date is not missing"), spoken("wage > 20")
+    ('leaving date filled in', 'wage > 20')
+    """
+    return outcome.replace(" is not missing", " filled in").replace(" is missing", " empty")
+
+
 def between(lower: float, upper: float) -> str:
     """A range in words, with its ends rounded outwards where they are all but 0 or 1.
 

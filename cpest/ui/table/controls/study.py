@@ -25,7 +25,7 @@ from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import Result, remember
 from cpest.ui.shell.settings import named
-from cpest.ui.table.who import Words
+from cpest.ui.table.who import Words, spoken
 
 STAFF = File("staff.csv", shipped.STAFF)
 STAFF_OUTCOME = "left = yes"
@@ -54,7 +54,7 @@ class Study:
         if self.is_example and self.outcome == STAFF_OUTCOME:
             return Words("person", "people", "left", "who left")
         one = "row" if self.data.weights is None else "case"
-        return Words(one, f"{one}s", f"had {self.outcome}", f"with {self.outcome}")
+        return Words(one, f"{one}s", f"had {spoken(self.outcome)}", f"with {spoken(self.outcome)}")
 
     @property
     def credit(self) -> Blocks:
