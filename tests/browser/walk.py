@@ -384,9 +384,13 @@ if __name__ == "__main__":
         for seed in range(first, first + walks):
             context = browser.new_context(base_url=server.url, viewport={"width": 1280, "height": 800})
             context.set_default_timeout(60_000)
+            walk = Walk(context.new_page(), files, seed, sys.argv[4:] or WALKED)
             try:
-                Walk(context.new_page(), files, seed, sys.argv[4:] or WALKED).run(steps)
+                walk.run(steps)
                 print(f"Walk {seed} is quiet.", flush=True)
+            except KeyboardInterrupt:
+                print(f"Walk {seed} was stopped in step {len(walk.log)}, and was quiet until then.", flush=True)
+                raise
             except (AssertionError, Error):
                 faults += 1
                 print(f"Walk {seed}:\n{traceback.format_exc()}", flush=True)

@@ -37,3 +37,12 @@ def test_the_assessed_estimate_is_scored_as_the_snippet_gives_it():
     assert re.search(rf"Assessed\s+{number(error)}\b", said(app))
     assert set(ran_code["assessed"].basis) == {"data"}
     assert "test_r" not in ran_code["assessed"]
+
+
+def test_dates_in_doubt_are_offered_both_ways_and_then_assessed():
+    rows = [f"{row % 12 + 1:02}/{row // 12 + 1:02}/2024,{row % 5},{row >= 72}" for row in range(144)]
+    app = upload(page("lab", "domain=own"), "Data table", "\n".join(["when,x,late", *rows]).encode())
+    assert "Left out until you say" in said(app)
+    app = ran(labelled(app.button, "Read dates with the day first").click())
+    assert "Left out until you say" not in said(app)
+    assert "Assessed allows" in said(app)

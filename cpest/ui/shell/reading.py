@@ -210,11 +210,12 @@ def offers(page: Page, notes: Iterable[str], slot: Slot) -> None:
     form = page.part(slot.prefix)
     wanted: dict[tuple[str, str], str] = {}
     for note in notes:
-        if not isinstance(note, Note) or note.option is None:
+        if not isinstance(note, Note):
             continue
-        name, value = note.option
-        if name == "day_first":
-            wanted |= {(name, "yes"): "Read dates with the day first", (name, "no"): "Read dates with the month first"}
+        name, value = note.option or ("", "")
+        if "day_first" in (name, note.kind):
+            wanted["day_first", "yes"] = "Read dates with the day first"
+            wanted["day_first", "no"] = "Read dates with the month first"
         elif name == "groups":
             wanted[name, value] = f"Keep the rows of each “{value}” together"
         elif name == "counts":
@@ -222,11 +223,8 @@ def offers(page: Page, notes: Iterable[str], slot: Slot) -> None:
         elif name == "missing" and value not in comma_separated(form.saved.get(name)):
             wanted[name, ", ".join([*comma_separated(form.saved.get(name)), value])] = f"Read “{value}” as missing"
 
-    def take(name: str, value: str) -> None:
-        form.put(name, value)
-
     wanted = {option: label for option, label in wanted.items() if form.saved.get(option[0]) != option[1]}
     if wanted:
         with st.container(horizontal=True):
             for option, label in wanted.items():
-                st.button(literal(label), form.key("offer", option), on_click=take, args=option)
+                st.button(literal(label), form.key("offer", option), on_click=form.put, args=option)

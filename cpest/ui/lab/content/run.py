@@ -14,6 +14,8 @@ from cpest.tables.data import DataTable
 from cpest.ui.common import judging
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, Notice, call, small
 
+WARNINGS = ("groups", "day_first")  # The kinds of note that stand out.
+
 
 @dataclass(frozen=True)
 class Task:
@@ -31,7 +33,7 @@ class Task:
 def summary(trial: Trial) -> Blocks:
     """How many rules were learnt, and the notes on the data."""
     learnt = f"Learnt {counted(len(trial.table), 'rule')} from {len(trial.training):,} examples."
-    warnings = [note for note in trial.notes if isinstance(note, Note) and (note.option or note.kind == "groups")]
+    warnings = [note for note in trial.notes if isinstance(note, Note) and (note.option or note.kind in WARNINGS)]
     blocks: Blocks = [small(" ".join([learnt, *(note for note in trial.notes if note not in warnings)]))]
     return blocks + [Notice(note, "warning") for note in warnings]
 
