@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cpest.plot.theme import CONFIG
-from cpest.ui.shell.blocks import Beside, Blocks, Chart, Code
+from cpest.ui.shell.blocks import Beside, Blocks, Chart
 
 
 def blocks(items: Blocks) -> None:
@@ -24,11 +24,6 @@ def blocks(items: Blocks) -> None:
                     _chart(chart)
     if markup:
         st.html(markup)
-
-
-def python(code: str) -> None:
-    """A page's numbers as Python, folded away. `st.code` would make the browser fetch 1.5 MB for the colours."""
-    st.expander("The same in Python").html(Code(code).html())
 
 
 def _chart(chart: Chart) -> None:

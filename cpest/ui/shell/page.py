@@ -13,8 +13,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from cpest.common.errors import InputError
 from cpest.tables.export import to_csv, to_xlsx
-from cpest.ui.shell import blocks, draw
-from cpest.ui.shell.blocks import Blocks, Notice
+from cpest.ui.shell import blocks
+from cpest.ui.shell.blocks import Blocks, Code, Notice
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.handout import handout
 from cpest.ui.shell.jobs import stop_running_job
@@ -193,8 +193,8 @@ class Page(Controls):
                 help="One HTML file with this page's charts, tables and settings. It works offline.",
                 on_click="ignore",
             )
-            if code:
-                draw.python(code)
+            if code:  # `st.code` would make the browser fetch 1.5 MB for the colours.
+                st.expander("The same in Python").html(Code(code).html())
 
     def _listing(self, used: Collection[str]) -> list[tuple[str, str]]:
         """The files that were read, their options and the settings that were used, by their labels."""
