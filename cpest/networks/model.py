@@ -131,6 +131,8 @@ class Network:
         matches = [place for place, candidate in enumerate(states) if _canonical(candidate) == wanted]
         if len(matches) == 1:
             return matches[0]
+        if not intervals(self, name):
+            return None
         if name not in self.bins:
             is_other_kind = isinstance(wanted, float) and scale_of(states[0]) != "number"
             return None if is_other_kind else bin_of(states, state)

@@ -33,9 +33,9 @@ def columns_of(table: DataTable, net: Network) -> dict[str, str]:
 
 def state_codes(table: DataTable, column: str, net: Network, name: str) -> tuple[Ints, list[str]]:
     """For each row, the index of its state, MISSING or UNKNOWN; and notes on the cells that needed interpreting."""
-    if (bins := intervals(net, name)) and table[column].numeric:
-        if table[column].is_date == (scale_of(net.states[name][0]) != "number"):
-            return _bin_codes(table[column], bins)
+    bins, of_dates = intervals(net, name), scale_of(net.states[name][0]) != "number"
+    if bins and table[column].numeric and table[column].is_date == of_dates:
+        return _bin_codes(table[column], bins)
 
     exact = {state: code for code, state in enumerate(net.states[name])}
     rewritten = Counter(REWRITTEN.sub("_", state) for state in exact)

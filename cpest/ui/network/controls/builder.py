@@ -188,7 +188,7 @@ class Builder:
             st.text_input(
                 "Cut points",
                 placeholder=", ".join(map(self.table[name].show, columns.cuts.get(name, ()))),
-                help="With commas between them. A cut point belongs to the bin below it. Empty the box to go back to Bins.",
+                help="Separated by commas. Each belongs to the bin below it. Empty the box to go back to Bins.",
                 width=240,
                 **self.page.bind(setting, "text", self.page.saved.get(setting, ""), write),
             )
