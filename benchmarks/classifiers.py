@@ -6,7 +6,7 @@ import pandas as pd
 from cpest import data, networks
 from cpest.common.wording import with_error
 from cpest.networks import samples
-from cpest.networks.learning.classification import NewRows, train
+from cpest.networks.learning.classification import NewRows
 from cpest.networks.learning.fitting import Prior
 from cpest.networks.studies.classifiers import FIGURES
 
@@ -26,8 +26,8 @@ def show_shortcuts(size: int, data_sets: int = 10, test_rows: int = 5) -> None:
         rows = networks.sample(net, test_rows + size, seed=seed)
         rows = rows.mask(rng.random(rows.shape) < 0.2)
         test, training = rows.iloc[:test_rows], rows.iloc[test_rows:]
-        fitted = train(net, samples.encode(net, training, net.states), Prior(1), rng)
-        quick = NewRows(net, samples.encode(net, test, net.states), "bronc").classify(fitted)
+        codes = samples.encode(net, training, net.states)
+        quick = NewRows(net, samples.encode(net, test, net.states), "bronc").classify(codes, Prior(1), rng)
         for place, (_, row) in enumerate(test.drop(columns="bronc").iterrows()):
             answer = networks.estimate(net, training, {"bronc": "yes"}, row.dropna().to_dict())
             differences.append({name: quick[name][0, place] - getattr(answer, name) for name in ("right_ml", "bayes")})

@@ -59,14 +59,15 @@ def network(
         if error.remedy == "skip" and not keep_incomplete:
             raise InputError(f"{error}\nTo use rows with missing values, add --keep-incomplete.", "skip") from None
         raise
+    notes = [*net.notes, *rows.attrs["notes"]]
     asked, observed = pairs("--query", query, net.states), pairs("--evidence", evidence, net.states)
     if cases is not None:
         options: dict[str, Any] = reading | {"alpha": alpha, "bdeu": bdeu, "seed": seed}
         options |= dict.fromkeys(["sheet", "counts", "groups"])  # Those are the training table's own.
-        predicted = networks.predict(net, rows.frame, asked, source(cases), **options)
-        emit(predicted, [*net.notes, *rows.notes, *predicted.attrs["notes"], *_score_lines(predicted)])
+        predicted = networks.predict(net, rows, asked, source(cases), **options)
+        emit(predicted, [*notes, *predicted.attrs["notes"], *_score_lines(predicted)])
         return
-    answer = networks.estimate(net, rows.frame, asked, observed, alpha=alpha, bdeu=bdeu, seed=seed)
+    answer = networks.estimate(net, rows, asked, observed, alpha=alpha, bdeu=bdeu, seed=seed)
 
     lower = upper = significance = np.nan
     converged = answer.converged
@@ -91,11 +92,11 @@ def network(
         "upper": upper,
         "significance": significance,
         "matching_rows": answer.matching_rows,
-        "rows": len(rows.frame),
+        "rows": len(rows),
         "query": _described(net, asked),
         "evidence": _described(net, observed),
     }
-    emit(pd.DataFrame([result]), [*net.notes, *rows.notes, *answer.notes])
+    emit(pd.DataFrame([result]), [*notes, *answer.notes])
 
 
 def _score_lines(predicted: pd.DataFrame) -> list[str]:

@@ -87,66 +87,52 @@ def predict(
     unknown = dict.fromkeys(question.query, np.full(len(cases), samples.MISSING))
     distinct, places = np.unique(np.stack(list({**codes, **unknown}.values())), axis=1, return_inverse=True)
 
-    predictor = _Predictor(question, data, methods, prior, seed)
-    chances = predictor.chances(dict(zip(net.states, distinct, strict=True)), progress)
+    training_codes = samples.encode(net, data, net.states)
+    training, distinct_cases = Training.of(net, net.order, training_codes), dict(zip(net.states, distinct, strict=True))
+    chances: Chances = {method: np.empty((len(question.outcomes()), distinct.shape[1])) for method in methods}
+    left, bayes = list(range(distinct.shape[1])), None
+    if training.incomplete is None and len(query) == 1:
+        left = _at_once(question, training, prior, distinct_cases, chances, lambda done: progress(done / 2))
+    elif "bayes" in methods:
+        bayes = BayesTables(net, training_codes, prior, seed, lambda done: progress(done / 2))
+    for done, case in enumerate(left, 1):
+        known = {name: net.states[name][own[case]] for name, own in distinct_cases.items() if own[case] >= 0}
+        if bayes is not None:
+            chances["bayes"][:, case] = bayes.answer(Question(net, query, known))
+        if by_likelihood := chances.keys() - {"bayes"}:
+            answer = estimate(net, data, query, known, seed=seed)
+            for method in by_likelihood:
+                chances[method][:, case] = answer.ml_table[method]
+        progress((1 + done / len(left)) / 2)
+    progress(1.0)
+
     chances = {method: chances[method][:, places.ravel()] for method in methods}
     table = cases.assign(**{method: chances[method][question.asked] for method in methods})
     notes += _case_notes(question, codes, chances)
-    if samples.incomplete_columns(predictor.codes):
+    if samples.incomplete_columns(training_codes):
         notes.append("The data's incomplete rows are used, which assumes that their values are missing at random.")
     table.attrs = {"notes": notes, **_judged(question, codes, chances)}
     return table
 
 
-class _Predictor:
-    """Answers for many cases at once where the data is complete, and otherwise for one after another."""
-
-    def __init__(self, question: Question, data: pd.DataFrame, methods: Sequence[str], prior: Prior, seed: int) -> None:
-        self.net, self.data, self.methods, self.prior, self.seed = question.net, data, methods, prior, seed
-        self.query = {name: self.net.states[name][place] for name, place in question.query.items()}
-        self.codes = samples.encode(self.net, data, self.net.states)
-        self.outcomes = len(question.outcomes())
-
-    def chances(self, cases: samples.Codes, progress: Progress) -> Chances:
-        """Return each method's estimates."""
-        size = len(next(iter(cases.values())))
-        chances: Chances = {method: np.empty((self.outcomes, size)) for method in self.methods}
-        training = Training.of(self.net, self.net.order, self.codes)
-        bayes = None
-        if training.incomplete is None and len(self.query) == 1:
-            left = self._at_once(training, cases, chances, lambda done: progress(done / 2))
-        else:
-            left = list(range(size))
-            if "bayes" in chances:
-                bayes = BayesTables(self.net, self.codes, self.prior, self.seed, lambda done: progress(done / 2))
-        for done, row in enumerate(left, 1):
-            known = {name: self.net.states[name][codes[row]] for name, codes in cases.items() if codes[row] >= 0}
-            if bayes is not None:
-                chances["bayes"][:, row] = bayes.answer(Question(self.net, self.query, known))
-            if by_likelihood := chances.keys() - {"bayes"}:
-                answer = estimate(self.net, self.data, self.query, known, seed=self.seed)
-                for method in by_likelihood:
-                    chances[method][:, row] = answer.ml_table[method]
-            progress((1 + done / len(left)) / 2)
-        progress(1.0)
-        return chances
-
-    def _at_once(self, training: Training, cases: samples.Codes, chances: Chances, progress: Progress) -> list[int]:
-        """Fill in `chances`. Returns the cases whose right ML is not unique, for `estimate` to choose as it would."""
-        [target], left = self.query, []
-        tables, size = bayes_tables(self.net, training, self.prior, np.random.default_rng()), len(cases[target])
-        for start in range(0, size, ROWS_AT_ONCE):
-            part = slice(start, start + ROWS_AT_ONCE)
-            rows = NewRows(self.net, samples.select(cases, part), target)
-            if "bayes" in chances:
-                chances["bayes"][:, part] = rows.condition(tables)
-            if "wrong_ml" in chances:
-                chances["wrong_ml"][:, part] = rows.wrong_ml(training.counts)
-            if "right_ml" in chances:
-                chances["right_ml"][:, part], tied = rows.right_ml(training.counts, STARTS // 2)
-                left += (start + np.flatnonzero(tied)).tolist()
-            progress(min(part.stop / size, 1))
-        return left
+def _at_once(
+    question: Question, training: Training, prior: Prior, cases: samples.Codes, chances: Chances, progress: Progress
+) -> list[int]:
+    """Fill in `chances` from complete data. Returns the cases whose right ML is not unique, left to `estimate`."""
+    net, [target], left = question.net, question.query, []
+    tables, size = bayes_tables(net, training, prior, np.random.default_rng()), len(cases[target])
+    for start in range(0, size, ROWS_AT_ONCE):
+        part = slice(start, start + ROWS_AT_ONCE)
+        rows = NewRows(net, samples.select(cases, part), target)
+        if "bayes" in chances:
+            chances["bayes"][:, part] = rows.condition(tables)
+        if "wrong_ml" in chances:
+            chances["wrong_ml"][:, part] = rows.wrong_ml(training.counts)
+        if "right_ml" in chances:
+            chances["right_ml"][:, part], tied = rows.right_ml(training.counts, STARTS // 2)
+            left += (start + np.flatnonzero(tied)).tolist()
+        progress(min(part.stop / size, 1))
+    return left
 
 
 def _case_notes(question: Question, codes: samples.Codes, chances: Chances) -> list[str]:

@@ -201,10 +201,10 @@ def _read(
     if len(states[outcome]) < 2:
         raise InputError(f"The outcome {quoted(outcome)} is always {quoted(states[outcome][0])}: choose another.")
     codes = np.stack([frame[name].cat.codes.to_numpy() for name in names])
-    return Columns(states, codes, *constraints(table, names, required, forbidden)), table.groups
+    return Columns(states, codes, *_constraints(table, names, required, forbidden)), table.groups
 
 
-def constraints(table: DataTable, names: Sequence[str], required: Edges, forbidden: Edges) -> tuple[Bools, Bools]:
+def _constraints(table: DataTable, names: Sequence[str], required: Edges, forbidden: Edges) -> tuple[Bools, Bools]:
     """Return the required and the forbidden edges as matrices over `names`, if a graph can respect both."""
     must, must_not = _pairs(table, required, "required"), _pairs(table, forbidden, "forbidden")
     if unusable := sorted({name for edge in must for name in edge}.difference(names)):
@@ -221,14 +221,14 @@ def constraints(table: DataTable, names: Sequence[str], required: Edges, forbidd
 
 
 def _pairs(table: DataTable, edges: Edges, role: str) -> set[tuple[str, str]]:
+    if edges is None or (isinstance(edges, str) and not edges.strip()):
+        return set()
     try:
-        if isinstance(edges, str) and edges.strip():
+        if isinstance(edges, str):
             parents, _ = resolve_parents(parse_edges(edges), table)
             if not any(parents.values()):
                 raise InputError(f"{quoted(edges)} has no arrow, as in 'a -> b'.")
             return {(parent, child) for child in parents for parent in parents[child]}
-        if edges is None or isinstance(edges, str):
-            return set()
         pairs = set()
         for edge in edges if isinstance(edges, Iterable) else [edges]:
             if not isinstance(edge, tuple | list) or len(edge) != 2:

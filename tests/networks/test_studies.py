@@ -5,7 +5,7 @@ from pytest import approx
 
 from cpest import networks
 from cpest.networks import samples
-from cpest.networks.learning.classification import NewRows, train
+from cpest.networks.learning.classification import NewRows
 from cpest.networks.learning.fitting import Prior
 from tests.conftest import refusal
 from tests.networks.oracles import known_values, random_network, seeds, with_gaps
@@ -19,8 +19,8 @@ def test_the_classifiers_agree_with_estimate(share_missing, seed):
     net = random_network(rng, 5)
     training = networks.sample(net, 15, seed=seed)
     test = with_gaps(rng, networks.sample(net, 4, seed=seed + 1), share_missing)
-    fitted = train(net, samples.encode(net, training, net.states), Prior(1), rng)
-    chances = NewRows(net, samples.encode(net, test, net.states), "v1").classify(fitted)
+    codes = samples.encode(net, training, net.states)
+    chances = NewRows(net, samples.encode(net, test, net.states), "v1").classify(codes, Prior(1), rng)
     for place, row in enumerate(known_values(test.drop(columns="v1"))):
         wanted = networks.estimate(net, training, {"v1": "s0"}, row).table
         assert chances["wrong_ml"][:, place] == approx(wanted.wrong_ml.to_numpy(), abs=1e-4, nan_ok=True)

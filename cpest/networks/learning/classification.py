@@ -1,7 +1,6 @@
 """Class probabilities for many test rows at once: the query is one variable, and the evidence is all else known."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp, softmax
@@ -24,13 +23,6 @@ Ends = tuple[Ints, Floats, Floats]
 """For each of EM's runs: its row, its chance for each class, and its log-likelihood."""
 
 
-class Fitted(NamedTuple):
-    """What classifying needs of a training set."""
-
-    counts: Tables  # Where values are hidden, the expected counts at wrong ML.
-    bayes: Tables  # The tables' posterior mean.
-
-
 def bayes_tables(
     net: Network,
     training: Training,
@@ -44,15 +36,6 @@ def bayes_tables(
         return training.incomplete.layout.tables(cells)
     layout = Layout(net, net.order, {})
     return layout.unbatched(fitting.bayes(layout, training.counts, prior))
-
-
-def train(net: Network, codes: samples.Codes, prior: fitting.Prior, rng: np.random.Generator) -> Fitted:
-    """Fit all tables to training rows."""
-    training = Training.of(net, net.order, codes)
-    counts = training.counts
-    if training.incomplete:
-        counts = training.incomplete.layout.tables(missing.wrong_ml(training.incomplete, rng, starts=1).counts)
-    return Fitted(counts, bayes_tables(net, training, prior, rng))
 
 
 class NewRows:
@@ -85,10 +68,17 @@ class NewRows:
         self._class_groups = group_cases(self._layout, self._codes, class_cases)
         self._other_groups = group_cases(self._layout, self._codes, other_cases)
 
-    def classify(self, fitted: Fitted) -> dict[str, Floats]:
-        """Return P(class | the rest) by each estimate."""
-        right, _ = self.right_ml(fitted.counts)
-        return {"wrong_ml": self.wrong_ml(fitted.counts), "right_ml": right, "bayes": self.condition(fitted.bayes)}
+    def classify(self, codes: samples.Codes, prior: fitting.Prior, rng: np.random.Generator) -> dict[str, Floats]:
+        """Fit to training rows, and return P(class | the rest) by each estimate.
+
+        Where values are hidden, both ML estimates take the counts that are expected at wrong ML.
+        """
+        training = Training.of(self._net, self._net.order, codes)
+        counts = training.counts
+        if training.incomplete:
+            counts = training.incomplete.layout.tables(missing.wrong_ml(training.incomplete, rng, starts=1).counts)
+        bayes = self.condition(bayes_tables(self._net, training, prior, rng))
+        return {"wrong_ml": self.wrong_ml(counts), "right_ml": self.right_ml(counts)[0], "bayes": bayes}
 
     def wrong_ml(self, counts: Tables) -> Floats:
         """Return P(class | the rest) under the counts' frequencies. It is NaN where they make the rest impossible."""

@@ -1,8 +1,6 @@
 """Data for a network: a table matched to a network's states, or a graph typed over a table's columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,14 +17,6 @@ from cpest.tables.discrete import Cuts, discretise
 from cpest.tables.options import TableOptions
 
 PLACE = "place among the cases"  # Beside this column, a case of which nothing is known is no blank line.
-
-
-class NetworkData(NamedTuple):
-    """A network, its data with a categorical column for each variable, and notes on how that was read."""
-
-    net: Network
-    frame: pd.DataFrame
-    notes: list[str]
 
 
 def read_data(
@@ -85,10 +75,9 @@ def read_data(
     """
     if not isinstance(net, Network):
         raise InputError(f"Expected a network, such as read_network returns, not {quoted(net)}.")
-    options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
-    options = replace(options, counts=counts, groups=groups, day_first=day_first)
+    options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
     table = read_data_table(path, options, net.states)
-    return _with_notes(match_data(table, net, keep_incomplete=keep_incomplete, skip_bad_rows=skip_bad_rows))
+    return match_data(table, net, keep_incomplete=keep_incomplete)
 
 
 def network_from_edges(
@@ -137,38 +126,26 @@ def network_from_edges(
     >>> net.parents["age"], data["age"].tolist()
     (['ill'], ['> 65', '≤ 65'])
     """
-    options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
-    options = replace(options, counts=counts, groups=groups, day_first=day_first)
+    options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
     mentioned = [name for chain in parse_edges(edges) for group in chain.groups for name in group.names]
     table = read_data_table(path, options, mentioned)
-    data = build_network(
-        edges, table, bins=bins, cuts=cuts, keep_incomplete=keep_incomplete, skip_bad_rows=skip_bad_rows
-    )
-    return data.net, _with_notes(data)
+    return build_network(edges, table, bins=bins, cuts=cuts, keep_incomplete=keep_incomplete)
 
 
-def match_data(
-    table: DataTable, net: Network, *, keep_incomplete: bool = False, skip_bad_rows: bool = False
-) -> NetworkData:
-    """Match a table to a network's variables and states. Bad rows are also skipped if the table's options say so."""
+def match_data(table: DataTable, net: Network, *, keep_incomplete: bool = False) -> pd.DataFrame:
+    """Match a table to a network's variables and states."""
     table = table.expanded()
     columns = columns_of(table, net)
     codes, notes = _coded(table, net, columns)
-    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
+    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete)
     notes = [*table.notes, *notes, *_unused_notes(table, list(columns.values())), *row_notes]
-    return _network_data(table, net, codes, keep, notes)
+    return _frame(table, net, codes, keep, notes)
 
 
 def build_network(
-    edges: str,
-    table: DataTable,
-    *,
-    bins: int = 3,
-    cuts: Cuts | None = None,
-    keep_incomplete: bool = False,
-    skip_bad_rows: bool = False,
-) -> NetworkData:
-    """Make a graph over a table that is read already. Bad rows are also skipped if the table's options say so."""
+    edges: str, table: DataTable, *, bins: int = 3, cuts: Cuts | None = None, keep_incomplete: bool = False
+) -> tuple[Network, pd.DataFrame]:
+    """Make a graph over a table that is read already."""
     table = table.expanded()
     parents, star_notes = resolve_parents(parse_edges(edges), table)
     discrete = discretise(table, parents, bins=bins, cuts=cuts)
@@ -176,9 +153,9 @@ def build_network(
     net = Network(states, parents)
     codes = {name: column.cat.codes.to_numpy(np.int32) for name, column in discrete.frame.items()}
     columns = {name: name for name in parents}
-    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete, skip_bad_rows)
+    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete)
     left_out = star_notes or _unused_notes(table, list(parents))
-    return _network_data(table, net, codes, keep, discrete.notes + table.notes_on(parents) + left_out + row_notes)
+    return net, _frame(table, net, codes, keep, discrete.notes + table.notes_on(parents) + left_out + row_notes)
 
 
 def read_cases(rows: DataSource, net: Network, options: TableOptions) -> tuple[pd.DataFrame, Codes, list[str]]:
@@ -211,7 +188,7 @@ def _coded(table: DataTable, net: Network, columns: Mapping[str, str]) -> tuple[
     return codes, notes
 
 
-def _network_data(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: list[str]) -> NetworkData:
+def _frame(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: list[str]) -> pd.DataFrame:
     """The rows that are kept, indexed by their group if they have one."""
     frame = as_frame(net, select(codes, keep))
     if table.groups is not None:
@@ -220,12 +197,8 @@ def _network_data(table: DataTable, net: Network, codes: Codes, keep: Bools, not
         if frame.index.has_duplicates:
             text = "A network takes its rows as independent, so with several for one {} its intervals are too narrow."
             notes = [*notes, Note(text.format(quoted(whose)), "dependent rows")]
-    return NetworkData(net, frame, notes)
-
-
-def _with_notes(data: NetworkData) -> pd.DataFrame:
-    data.frame.attrs = {"notes": data.notes}
-    return data.frame
+    frame.attrs["notes"] = notes
+    return frame
 
 
 def _unused_notes(table: DataTable, used: list[str]) -> list[str]:

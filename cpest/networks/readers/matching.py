@@ -68,12 +68,7 @@ def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> tuple[Ints, li
 
 
 def usable_rows(
-    table: DataTable,
-    net: Network,
-    columns: Mapping[str, str],
-    codes: Codes,
-    keep_incomplete: bool,
-    skip_bad_rows: bool = False,
+    table: DataTable, net: Network, columns: Mapping[str, str], codes: Codes, keep_incomplete: bool
 ) -> tuple[Bools, list[str]]:
     """Say which rows can be used, with notes on their missing values and on the other rows."""
     faults = Faults()
@@ -81,7 +76,7 @@ def usable_rows(
         bad = codes[name] == UNKNOWN if keep_incomplete else codes[name] < 0
         if bad.any():
             _flag_cells(faults, table, column, bad, codes[name], net.states[name])
-    keep, left_out = faults.raise_or_drop(table.rows, skip_bad_rows or table.options.skip_bad_rows)
+    keep, left_out = faults.raise_or_drop(table.rows, table.options.skip_bad_rows)
     return keep, _missing_notes(pd.DataFrame({name: codes[name][keep] == MISSING for name in columns})) + left_out
 
 

@@ -11,7 +11,7 @@ from cpest.common.errors import InputError, quoted
 from cpest.common.statistics import mean_and_error
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES
-from cpest.networks.learning.classification import NewRows, scores, train
+from cpest.networks.learning.classification import NewRows, scores
 from cpest.networks.learning.fitting import Prior
 from cpest.networks.model import Network
 
@@ -89,7 +89,7 @@ def classifier_study(
             rows = samples.select(codes, _choose_rows(codes[target], held, max(sizes), rng))
         test = NewRows(net, samples.select(rows, slice(held)), target)
         for place, size in enumerate(sizes):
-            chances = test.classify(train(net, samples.select(rows, slice(held, held + size)), prior, rng))
+            chances = test.classify(samples.select(rows, slice(held, held + size)), prior, rng)
             results[place, :, :, repeat] = [scores(chances[name], rows[target][:held]) for name in ESTIMATES]
             progress((repeat + (place + 1) / len(sizes)) / repeats)
 

@@ -11,10 +11,10 @@ from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.plot import theme
+from cpest.plot.densities import QUIET
 from cpest.plot.theme import Figure, Trace, axis, figure
 from cpest.rules.discovery.questions import Explanation
 
-QUIET = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
 ZOOM_BELOW = 0.25  # The axis is the whole of [0, 1] unless all that matters lies within this width.
 # Curves have a height of 1. Under the axis each mark has its own, so that equal estimates do not hide another.
 MARK_HEIGHTS = {"assessed": -0.06, "exact": -0.16, "bayes": -0.16, "right_ml": -0.26, "wrong_ml": -0.35}

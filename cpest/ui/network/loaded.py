@@ -42,15 +42,16 @@ class Recipe:
 
     def load(self) -> "Loaded":
         options: dict[str, Any] = self.binning() | {"keep_incomplete": True}
-        built = build_network(self.edges, self.table, **options)
+        net, data = build_network(self.edges, self.table, **options)
+        notes = data.attrs.pop("notes")
         reading = self.table.options.keywords()
         code = [
             f"net, data = {call('networks.network_from_edges', repr(self.edges), self.source, **options, **reading)}"
         ]
         if self.credit:
             code.insert(0, "import cpest.data")
-        problems = [*self.table.notes_on(built.net.states), *of_kind(built.notes, "dependent rows")]
-        loaded = Loaded(self.name, built.net, built.frame, self.name, code, built.notes, problems, self.credit)
+        problems = [*self.table.notes_on(net.states), *of_kind(notes, "dependent rows")]
+        loaded = Loaded(self.name, net, data, self.name, code, notes, problems, self.credit)
         return replace(loaded, recipe=self, built_in=bool(self.credit))
 
 

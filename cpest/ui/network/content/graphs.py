@@ -8,7 +8,7 @@ import pandas as pd
 from cpest.common.errors import counted
 from cpest.common.wording import with_error
 from cpest.tables.data import DataTable
-from cpest.ui.network.content.studies import TIE, with_errors
+from cpest.ui.network.content.studies import TIE, joined, with_errors
 from cpest.ui.shell.blocks import Blocks, Heading, Table, Text, small
 
 MOST_COLUMNS = 200
@@ -76,8 +76,7 @@ def verdict(graphs: pd.DataFrame, outcome: str) -> Blocks:
 
 
 def _named(graphs: pd.DataFrame) -> str:
-    *others, last = (f"“{label}”" for label in graphs["graph"])
-    return f"{', '.join(others)} and {last}" if others else last
+    return joined([f"“{label}”" for label in graphs["graph"]])
 
 
 def scores(graphs: pd.DataFrame) -> Table:

@@ -26,12 +26,16 @@ def with_errors(table: pd.DataFrame, column: str) -> list[str]:
     ]
 
 
+def joined(names: list[str]) -> str:
+    """Names as in "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def _least(losses: pd.Series) -> str:
     """The estimate with the least loss, or all that tie for it."""
     names = [ESTIMATES[key] for key in ESTIMATES if losses[key] <= losses.min() + TIE]
-    if len(names) == 1:
-        return names[0]
-    return f"a tie of {', '.join(names[:-1])} and {names[-1]}"
+    return names[0] if len(names) == 1 else f"a tie of {joined(names)}"
 
 
 def sampling(table: pd.DataFrame, asked: Asked, size: int, repeats: int) -> Blocks:

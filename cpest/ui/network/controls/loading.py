@@ -131,15 +131,15 @@ def _uploaded(page: Page, net: Network, name: str, code: str, credit: str) -> Lo
 
     def match() -> Loaded:
         try:
-            matched = match_data(table, net, keep_incomplete=True)
+            data = match_data(table, net, keep_incomplete=True)
         except InputError as error:
             raise InputError(f"{file.name} does not fit {name}. {error}", error.remedy) from None
         loading = call("networks.read_data", repr(file.name), "net", keep_incomplete=True, **table.options.keywords())
         repeating_id = [note for note in dependence_notes(table) if note.option]
-        notes = [*net.notes, *matched.notes, *repeating_id]
-        problems = [*net.notes, *table.notes, *of_kind(matched.notes, "dependent rows"), *repeating_id]
+        notes = [*net.notes, *data.attrs.pop("notes"), *repeating_id]
+        problems = [*net.notes, *table.notes, *of_kind(notes, "dependent rows"), *repeating_id]
         lines = [code, f"data = {loading}"]
-        return Loaded(name, net, matched.frame, file.name, lines, notes, problems, credit, built_in=bool(credit))
+        return Loaded(name, net, data, file.name, lines, notes, problems, credit, built_in=bool(credit))
 
     return remember("loaded", (net, table), match)
 
