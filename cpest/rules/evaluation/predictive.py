@@ -66,7 +66,7 @@ class Window:
         right = self.least[rule] + step
         wrong = self.size[rule] - right
         log_terms = _log_ways(right, wrong) + betaln(a[rule] + right, b[rule] + wrong) - betaln(a, b)[rule]
-        return np.bincount(rule, np.exp(log_terms), len(a))
+        return np.bincount(rule, np.exp(log_terms), len(a)).astype(float)
 
     def _at_least(self, right: Floats, rate: Floats) -> Floats:
         return np.select([right <= 0, right > self.size], [1, 0], betainc(right, self.size - right + 1, rate))
