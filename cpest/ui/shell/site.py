@@ -26,7 +26,8 @@ class Entry(NamedTuple):
 PAGES = {
     "explorer": Entry("explorer", "", "Explorer", "🎚️",
                       "How probable is C given A, and how far can that estimate be trusted?"),
-    "table": Entry("table", "table", "Your table", "🔎", "Who is most likely to have an outcome, and how sure is that?"),
+    "table": Entry("table", "table", "Your table", "🔎",
+                   "Who is most likely to have an outcome, and how sure is that?"),
     "rules": Entry("rules", "rules", "Rule table", "📋", "Which of these rules can be trusted?"),
     "lab": Entry("lab", "lab", "Lab", "🧪", "Learn rules from raw data, and put the estimators to the test."),
     "ml_gap": Entry("ml_gap", "ml-gap", "ML gap", "⚖️",
