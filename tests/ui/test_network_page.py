@@ -323,6 +323,8 @@ def test_a_number_falls_into_the_bin_that_the_cut_points_make(files):
     app = on_clinic(edges="ill -> bili", query=["ill = yes"], evidence=["bili=5.0"], **{"cuts.bili": "2.5, 1"})
     assert "P(ill = yes | bili = 5.0)" in said(app)
     assert "this graph and its bins (bili > 2.5)" in said(app)
+    asked = pd.read_csv(io.BytesIO(files("cpest-estimates.csv"))).query("asked").iloc[0]
+    assert list(asked[["evidence", "no_graph_evidence"]]) == ["bili > 2.5", "bili = 5.0"]
     assert "= >" not in " ".join([said(app), *labelled(app.multiselect, "Evidence").options])
     assert "Bins" not in pages.listed_settings(files("cpest-network.html"))
 
@@ -404,3 +406,12 @@ def test_the_answer_without_a_graph_allows_for_groups_under_an_uploaded_network(
     wanted = cpest.ask(rows, "bronc = yes", "smoke = yes", groups="patient_id").iloc[0]
     assert f"the rows give about {wanted.estimate:.2f}; its 95% interval is {wanted.lower:.2f} to" in said(app)
     assert list(snippet(app, visits=rows)[-1].iloc[0]) == pytest.approx(list(wanted))
+
+
+def test_a_repeating_id_is_named_beside_the_scores_that_it_flatters():
+    rows = pd.concat([pd.read_csv(io.BytesIO(clinic()))] * 3).to_csv(index=False).encode()
+    app = upload(link(network="edges", outcome="ill"), "Data table", rows)
+    assert "looks like an ID that repeats" in said(app)
+    app = ran(labelled(app.button, "Keep the rows of each “id” together").click())
+    assert "looks like an ID that repeats" not in said(app)
+    assert "Ignore every finding" in said(app)

@@ -185,7 +185,7 @@ def _coded(table: DataTable, net: Network, columns: Mapping[str, str]) -> tuple[
     for name, column in columns.items():
         codes[name], column_notes = state_codes(table, column, net, name)
         notes += column_notes
-    return codes, notes
+    return codes, list(dict.fromkeys(notes))
 
 
 def _frame(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: list[str]) -> pd.DataFrame:

@@ -62,7 +62,7 @@ def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> tuple[Ints, li
     codes = np.where(attribute.missing, MISSING, UNKNOWN).astype(np.int32)
     for code, interval in enumerate(bins):
         codes[interval.holds(attribute.numbers) & (codes == UNKNOWN)] = code
-    notes = [f"Column {quoted(attribute.name)}: its numbers were put into the network's bins."]
+    notes = ["Numbers were put into the network's bins."]
     notes += [f"Column {quoted(attribute.name)}: {problem}" for problem in attribute.problems]
     return codes[attribute.codes], notes
 

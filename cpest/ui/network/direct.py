@@ -30,9 +30,9 @@ def prepare(rows: DataTable | pd.DataFrame, query: Mapping[str, str], seed: int,
     return Questions(rows, conditions(rows, query), seed=seed, progress=progress)
 
 
-def explain(questions: Questions, loaded: Loaded, asked: Asked) -> Explanation:
+def explain(questions: Questions, asked: Asked) -> Explanation:
     """Answer for the evidence."""
-    return questions.explain(_given(questions, loaded, asked) or {})
+    return questions.explain(conditions(questions.data, asked.evidence) or {})
 
 
 def table_warnings(questions: Questions) -> list[str]:
@@ -47,14 +47,9 @@ def code(questions: Questions, loaded: Loaded, asked: Asked, seed: int) -> list[
         source = repr(loaded.data_name)
     elif loaded.data.index.name is not None:
         source = "data.reset_index()"
-    given = repr(_given(questions, loaded, asked) or {})
+    given = repr(conditions(questions.data, asked.evidence) or {})
     asking = call("cpest.ask", source, repr(questions.target), given, seed=seed, **reading)
     return ["import cpest", f"without_graph = {asking}", "print(without_graph)"]
-
-
-def _given(questions: Questions, loaded: Loaded, asked: Asked) -> str:
-    """The table itself can take a typed number as it is, and not only its bin."""
-    return conditions(questions.data, asked.evidence if loaded.table is None else asked.as_typed().evidence)
 
 
 def conditions(table: DataTable, assignment: Mapping[str, str]) -> str:

@@ -20,9 +20,6 @@ class Asked:
     evidence: Assignment
     numbers: Assignment = field(default_factory=dict)  # The evidence that was typed as a number, in place of its bin.
 
-    def as_typed(self) -> "Asked":
-        return Asked(self.query, self.evidence | self.numbers)
-
     def __str__(self) -> str:
         if not self.evidence:
             return f"P({describe(self.query)})"

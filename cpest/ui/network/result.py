@@ -42,11 +42,11 @@ class Result:
         table = self.answer.ml_table if self.bayes is None else self.answer.table
         return table if self.truths is None else table.assign(truth=self.truths)
 
-    def export(self, t: float, **beside: float) -> pd.DataFrame:
+    def export(self, t: float, **beside: object) -> pd.DataFrame:
         """The estimates with what was asked. The interval, and any figures `beside` it, are of the asked state."""
         table = self.states().assign(evidence=describe(self.asked.evidence), matching_rows=self.answer.matching_rows)
         table["asked"] = table["query"] == describe(self.asked.query)
-        figures = {}
+        figures: dict[str, object] = {}
         if self.posterior is not None:
             lower, upper = self.posterior.interval(0.95)
             figures = {"lower": lower, "upper": upper, "significance": self.posterior.significance(t), "t": t}

@@ -1,7 +1,7 @@
 """An answer in words, numbers and pictures."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +64,13 @@ class Answers:
         return self.loaded.own_graph and "no graph" not in self.refusals
 
     @property
+    def direct_asked(self) -> Asked:
+        """The question without a graph. The table itself can take a typed number as it is, and not only its bin."""
+        if self.loaded.table is None:
+            return self.asked
+        return replace(self.asked, evidence=self.asked.evidence | self.asked.numbers)
+
+    @property
     def with_graph(self) -> Figures | None:
         if self.result is None or self.result.posterior is None:
             return None
@@ -98,7 +105,7 @@ def summary(answers: Answers) -> Blocks:
 
 
 def _direct_lead(answers: Answers) -> str:
-    asked, direct = answers.asked.as_typed() if answers.loaded.table else answers.asked, answers.direct
+    asked, direct = answers.direct_asked, answers.direct
     if direct is None:
         return f"{asked} is being worked out."
     sentence = f"{asked} is {answers.without_graph}. That assumes no graph."
@@ -133,7 +140,7 @@ def _comparison(answers: Answers) -> list[str]:
         return []
     if not answers.direct_leads:
         sentences = [f"Without any graph, the rows give {direct}."]
-    elif answers.asked.numbers and answers.loaded.table:
+    elif answers.direct_asked != answers.asked:
         bins = describe({name: answers.asked.evidence[name] for name in answers.asked.numbers})
         sentences = [f"If this graph and its bins ({bins}) are right, Bayes gives {graph}."]
     else:
@@ -246,9 +253,11 @@ def details(answers: Answers, t: float) -> Blocks:
 
 def export(answers: Answers, t: float) -> pd.DataFrame:
     """The estimates under the graph, beside the answer without one."""
-    beside = {}
+    beside: dict[str, object] = {}
     if answers.without_graph is not None:
         beside = dict(zip(("no_graph", "no_graph_lower", "no_graph_upper"), answers.without_graph, strict=True))
+        if answers.direct_asked != answers.asked:
+            beside["no_graph_evidence"] = describe(answers.direct_asked.evidence)
     if answers.result is not None:
         return answers.result.export(t, **beside)
     note = answers.refusals.get("graph", "The answer under the graph was still being computed.")

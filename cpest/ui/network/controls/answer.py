@@ -45,8 +45,8 @@ def _gather(background: Background, loaded: Loaded, asked: Asked, options: dict[
         answers.questions = fetch("no graph", (loaded.table or loaded, asked.query, seed), job, "Reading the rows…")
         if answers.questions is not None:
             try:
-                explain = partial(direct.explain, answers.questions, loaded, asked)
-                answers.direct = remember("direct", (answers.questions, asked), explain)
+                explain = partial(direct.explain, answers.questions, answers.direct_asked)
+                answers.direct = remember("direct", (answers.questions, answers.direct_asked), explain)
             except InputError as error:
                 answers.refusals["no graph"] = str(error)
 
@@ -111,7 +111,7 @@ def _code(answers: Answers, options: dict[str, Any], t: float) -> list[str]:
         explaining = call("networks.explain", "net", "data", repr(asked.query), repr(asked.evidence), **options)
         code.append(f"why = {explaining}")
     if answers.questions is not None and answers.direct is not None:
-        code += direct.code(answers.questions, answers.loaded, asked, options["seed"])
+        code += direct.code(answers.questions, answers.loaded, answers.direct_asked, options["seed"])
     return code
 
 

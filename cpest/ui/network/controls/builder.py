@@ -19,7 +19,7 @@ from cpest.tables.data import DataTable
 from cpest.tables.discrete import BINS, Discretised, discretise
 from cpest.ui.network.content import graphs as content
 from cpest.ui.network.controls.background import Background
-from cpest.ui.network.controls.loading import TABLE
+from cpest.ui.network.controls.loading import TABLE, repeating_id
 from cpest.ui.network.controls.question import QuestionForm, rarest, read_items
 from cpest.ui.network.graph.drawing import Confidence
 from cpest.ui.network.loaded import Loaded, Recipe, Report
@@ -124,6 +124,10 @@ class Builder:
         outcomes = {"": "Choose the column to predict…"} | named(states)
         outcome = self.page.choice("outcome", "Outcome", outcomes, width=320)
         suggestions = st.container()
+        if outcome and (repeating := repeating_id(self.table)):
+            with suggestions:
+                draw.blocks([Notice("\n".join(repeating), "warning")])
+                reading.offers(self.page, repeating, TABLE)
         if outcome:
             self._knowledge_boxes()
         self._edges_box()

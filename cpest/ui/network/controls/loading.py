@@ -135,13 +135,18 @@ def _uploaded(page: Page, net: Network, name: str, code: str, credit: str) -> Lo
         except InputError as error:
             raise InputError(f"{file.name} does not fit {name}. {error}", error.remedy) from None
         loading = call("networks.read_data", repr(file.name), "net", keep_incomplete=True, **table.options.keywords())
-        repeating_id = [note for note in dependence_notes(table) if note.option]
-        notes = [*net.notes, *data.attrs.pop("notes"), *repeating_id]
-        problems = [*net.notes, *table.notes, *of_kind(notes, "dependent rows"), *repeating_id]
+        repeating = repeating_id(table)
+        notes = [*net.notes, *data.attrs.pop("notes"), *repeating]
+        problems = [*net.notes, *table.notes, *of_kind(notes, "dependent rows"), *repeating]
         lines = [code, f"data = {loading}"]
         return Loaded(name, net, data, file.name, lines, notes, problems, credit, built_in=bool(credit))
 
     return remember("loaded", (net, table), match)
+
+
+def repeating_id(table: DataTable) -> list[str]:
+    """A note if a column looks like an ID that repeats, and has not been named as the groups."""
+    return remember("repeating ID", table, lambda: [note for note in dependence_notes(table) if note.option])
 
 
 @cache
