@@ -23,15 +23,6 @@ def probability(value: float) -> str:
     return f"{value:.2f}"
 
 
-def whole_percent(share: float) -> str:
-    """A share in whole per cent. One that is nearly 0 or 1 says so."""
-    if math.isnan(share):
-        return "–"
-    if 0 < share < 0.005:
-        return "under 1%"
-    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
 @dataclass(frozen=True)
 class Row:
     """One rule of the list.

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Ints
-from cpest.common.wording import percent
+from cpest.common.wording import percent, rough_percent
 from cpest.rules.evaluation.tuning import Tuning
 from cpest.ui.common import judging
-from cpest.ui.common.rule_list import whole_percent
 from cpest.ui.rule_table import one_rule, paper, shortlist
 from cpest.ui.rule_table.listing import Listing
 from cpest.ui.shell.blocks import Blocks, Heading, Table, Text, small
@@ -69,8 +68,8 @@ def _manager_table(listing: Listing, rules: Ints) -> pd.DataFrame:
         {
             "Rule": shortlist.titles(listing, rules),
             "Predicts": [listing.prediction(rule) for rule in rules],
-            "Expected to be right": [whole_percent(share) for share in listing.assessed.assessment.estimate[rules]],
-            "Range": [f"{whole_percent(low)} to {whole_percent(high)}" for low, high in ranges],
+            "Expected to be right": [rough_percent(share) for share in listing.assessed.assessment.estimate[rules]],
+            "Range": [f"{rough_percent(low)} to {rough_percent(high)}" for low, high in ranges],
             "Right in training": [listing.counts(rule) for rule in rules],
             "Right in a test": [listing.counts(rule, "test_r", "test_n") for rule in rules],
         }

@@ -6,10 +6,10 @@ import pandas as pd
 from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted, quoted
 from cpest.common.notes import of_kind
-from cpest.common.wording import number, percent
+from cpest.common.wording import number, percent, rough_percent
 from cpest.rules.assessment.ranking import AssessedRules, Ranking
 from cpest.rules.estimation.methods import METHODS
-from cpest.ui.common.rule_list import Row, RuleList, probability, whole_percent
+from cpest.ui.common.rule_list import Row, RuleList, probability
 from cpest.ui.rule_table.listing import Listing
 from cpest.ui.shell.blocks import Blocks, Notice, Text, small
 
@@ -66,7 +66,7 @@ def _base_rates(listing: Listing) -> str:
     if not rules.any():
         return ""
     rates = pd.Series(prior[rules]).groupby(listing.assessed.classes[rules], sort=False).mean()
-    named = [whole_percent(rate) + (f" for {quoted(name)}" if name else "") for name, rate in rates.items()]
+    named = [rough_percent(rate) + (f" for {quoted(name)}" if name else "") for name, rate in rates.items()]
     words = ", ".join(named[:MOST_CLASSES]) + (", and so on" if len(named) > MOST_CLASSES else "")
     if any_listed:
         return f"The base rate is {words}, so a mere guess reaches this threshold too."
