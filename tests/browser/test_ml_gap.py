@@ -55,10 +55,18 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
     expect(box(page, "n(y)")).to_have_value("70")
 
 
-def test_a_decimal_comma_holds_in_streamlits_own_boxes(page):
+def test_streamlits_own_boxes_take_commas_percentages_and_fractions(page):
     page.goto("/ml-gap?view=many&size=10")
     shows(page, "records of 10 patients")
     settle(page)
-    page.get_by_role("spinbutton", name="d: prior count").select_text()
-    page.keyboard.type("2,5\n")
-    has_address(page, "alpha=2.5")
+    for typed, key, value in (
+        ("2,5", "Enter", 2.5),
+        ("55%", "Enter", 0.55),
+        ("3/20", "Enter", 0.15),
+        ("1/4", "Tab", 0.25),
+    ):
+        page.get_by_role("spinbutton", name="d: prior count").select_text()
+        page.keyboard.type(typed)
+        page.keyboard.press(key)
+        has_address(page, f"alpha={value}")
+        settle(page)

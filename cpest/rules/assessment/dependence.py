@@ -53,7 +53,7 @@ def dependence_notes(table: DataTable) -> list[Note]:
         text = (
             f"Column {quoted(owner.name)} looks like an ID that repeats: {owner.value_count:,} values in "
             f"{table.size:,} rows. If rows with the same value belong together, these results are too sure. "
-            f"Name the column as groups to allow for that."
+            "Say that it tells whose row it is (the option groups) to allow for that."
         )
         notes.append(Note(text, "groups", ("groups", owner.name)))
     if not _has_counts(table) and (copies := _copies(columns)) is not None:
