@@ -19,6 +19,11 @@ def no_progress(_: float) -> None:
     """The default `Progress`, which does nothing."""
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The `Progress` of a step that takes the whole job from the share `start` to the share `end`."""
+    return lambda share: progress(start + share * (end - start))
+
+
 def distinct(columns: Sequence[NDArray[Any]], shape: tuple[int, ...]) -> tuple[list[NDArray[Any]], Ints]:
     """The distinct rows of columns that broadcast to `shape`, and each original row's place among them.
 

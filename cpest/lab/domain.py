@@ -9,8 +9,6 @@ from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.rules.assessment.dependence import dependence_notes, groups_of
-from cpest.rules.counting.parser import Parser
-from cpest.rules.counting.terms import Terms
 from cpest.rules.discovery.outcome import read_outcome
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
@@ -108,7 +106,7 @@ def _class_of(table: DataTable, target: str | tuple[str, str]) -> tuple[tuple[st
     if isinstance(target, str):
         name, _, label = map(str.strip, target.rpartition("="))
         if table.find(name) is None or label not in table[name].values:
-            outcome = read_outcome(Parser(Terms(table), allow_absent=False), target)
+            outcome = read_outcome(table, target)
             return outcome.columns, outcome.text, outcome.known, outcome.right
     else:
         name, label = map(str, target)

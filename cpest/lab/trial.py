@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from cpest.common.arrays import Floats, Progress, no_progress
+from cpest.common.arrays import Floats, Progress, no_progress, part_of
 from cpest.common.errors import InputError
 from cpest.lab.runs import run
 from cpest.rules.assessment.assess import assess_rules
@@ -51,6 +51,6 @@ def trial(
             target=learnt.training.columns[-1],
             groups=learnt.groups,
             noise=noise,
-            progress=lambda share: progress(VALIDATED + share * (1 - VALIDATED)),
+            progress=part_of(progress, VALIDATED, 1),
         )["estimate"].to_numpy()
     return Trial(learnt.table, learnt.training, learnt.groups, notes, validated, assessed)

@@ -109,6 +109,15 @@ def effective_rows(groups: Ints, correlation: float) -> float:
     return float(n / (1 + correlation * (sizes @ sizes / n - 1)))
 
 
+def worth(rows: Ints, weights: Floats | None, groups: Ints | None, correlation: float) -> float:
+    """`effective_rows`, for rows that each stand for `weights` examples."""
+    sizes = np.ones(len(rows)) if weights is None else weights[rows]
+    n = float(sizes.sum())
+    if groups is None or n == 0:
+        return n
+    return float(n / (1 + correlation * (np.square(np.bincount(groups[rows], sizes)).sum() / n - 1)))
+
+
 def _has_counts(table: DataTable) -> bool:
     """Whether a column of counts says, or said before the table was expanded, that identical rows are all examples."""
     return table.weights is not None or len(np.unique(table.rows)) < table.size

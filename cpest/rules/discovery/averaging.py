@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from cpest.common.arrays import Bools, Floats, Ints
-from cpest.rules.discovery.training import Learnt
+from cpest.rules.discovery.model import Model
+from cpest.rules.discovery.training import systematic_sample
 
 TYPICAL_ROWS = 3000
 DRAWS = 128
@@ -45,21 +46,19 @@ class Averager:
     those values, so its log odds are shifted by the linear regression of their effect on the known columns.
     """
 
-    def __init__(self, learnt: Learnt) -> None:
-        training, self.model = learnt.training, learnt.model
-        additive, encoding = self.model.additive, self.model.encoding
+    def __init__(self, model: Model) -> None:
+        self.model, training, additive, encoding = model, model.training, model.additive, model.encoding
         self.levels = encoding.levels(training.typical_rows(TYPICAL_ROWS))
         basis = self._basis(self.levels)
         self.owners = encoding.basis_owners[additive.features]
         self.centre = basis.mean(axis=0)
         self.scatter = (basis - self.centre).T.astype(float) @ (basis - self.centre)
-        self.coefficients = additive.coefficients * self.model.weights.sum()
+        self.coefficients = additive.coefficients * model.weights.sum()
         self.effects = (basis * self.coefficients) @ (self.owners[:, None] == np.arange(len(encoding)))
         self.strengths = self.effects.var(axis=0) + 1e-9
-        groups = None if training.groups is None else training.groups[training.sample]
-        self.covariance = additive.covariance(encoding.basis(training.levels), groups, learnt.correlation)
-        self.usual_discord = np.mean(self.model.log_odds(self.levels) - additive.log_odds(encoding.basis(self.levels)))
-        self.examples = learnt.examples
+        sample = encoding.basis(training.levels)
+        self.covariance = additive.covariance(sample, training.sample_groups, model.correlation)
+        self.usual_discord = np.mean(model.log_odds(self.levels) - additive.log_odds(encoding.basis(self.levels)))
 
     def draw(self, known: Bools) -> Ints:
         """Choose typical rows to fill the gaps of some rows with."""
@@ -87,9 +86,7 @@ class Averager:
 
     def _evenly(self, known: Bools, weights: Floats, count: int) -> Ints:
         """Draw typical rows by their weights, evenly over what the unknown columns say."""
-        order = np.argsort(self.effects @ ~known, kind="stable")
-        reached = np.cumsum(weights[order])
-        return order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]
+        return systematic_sample(weights, np.argsort(self.effects @ ~known, kind="stable"), count)
 
     def edited(self, known: Bools, drawn: Ints, levels: Ints) -> Edited:
         """Describe some drawn rows after their edit, which `levels` holds as cases × draws × columns."""
@@ -104,7 +101,7 @@ class Averager:
         features = np.tile(np.append(1, self.centre), (len(levels), 1))
         features[:, 1:][:, own] += offsets
         features[:, 1:][:, ~own] += offsets @ regression
-        leverage = ((offsets @ inverse) * offsets).sum(axis=1) * len(self.levels) / self.examples
+        leverage = ((offsets @ inverse) * offsets).sum(axis=1) * len(self.levels) / self.model.examples
         doubt = ((features @ self.covariance) * features).sum(axis=1) + leverage * (self.effects @ ~known).var()
         return Edited(known, levels, shifts, doubt)
 
@@ -121,7 +118,7 @@ class Averager:
     def _sum_up(self, part: Edited, log_odds: Floats) -> Floats:
         chances = expit(log_odds.reshape(part.shifts.shape) + part.shifts)
         known_share = self.strengths[part.known].sum() / (self.strengths.sum() or 1)
-        unfound = UNFOUND * self.model.interaction * min(1, np.sqrt(1000 / self.examples))
+        unfound = UNFOUND * self.model.interaction * min(1, np.sqrt(1000 / self.model.examples))
         additive = self.model.additive.log_odds(self.model.encoding.basis(np.concatenate(part.levels)))
         discord = (log_odds - additive - self.usual_discord).reshape(chances.shape).mean(axis=1) ** 2
         misfit = MISFIT + (KNOWN_MISFIT + unfound) * known_share**2 + DISCORD * discord

@@ -6,7 +6,8 @@ from scipy.special import expit
 
 from cpest.common.arrays import Floats, Ints
 from cpest.rules.assessment.dependence import correlation_within
-from cpest.rules.discovery.training import Learnt, Training
+from cpest.rules.discovery.model import Model
+from cpest.rules.discovery.training import Training
 
 SHUFFLES = 500
 MOST_ROWS = 6000
@@ -14,17 +15,17 @@ SHUFFLED_LEVEL = 0.04
 HELD_OUT_Z = 4.3
 
 
-def beats_chance(learnt: Learnt, seed: int) -> bool:
+def beats_chance(model: Model, seed: int) -> bool:
     """Test the outcome against all the columns at once. Unrelated outcomes pass in at most 5% of tables.
 
     Single columns are tested against shuffled outcomes. What shows only in several columns together is left to the
     model's held-out predictions, at a strict level, since their correlation with the outcome is only roughly normal.
     """
-    training = learnt.training
+    training = model.training
     if not len(training.encoding):
         return False
     residuals, groups, correlation = _residuals(training)
-    scores = _standardised(expit(learnt.model.held_out)[:, None], groups, correlation)[:, 0]
+    scores = _standardised(expit(model.held_out)[:, None], groups, correlation)[:, 0]
     return bool(residuals @ scores / residuals.std() > HELD_OUT_Z or shuffled_p_value(training, seed) <= SHUFFLED_LEVEL)
 
 
@@ -45,7 +46,7 @@ def shuffled_p_value(training: Training, seed: int) -> float:
 def _residuals(training: Training) -> tuple[Floats, Ints | None, float]:
     """The sample's outcomes less their mean, its groups, and how alike the outcomes of one group are."""
     right = training.outcome.right[training.sample]
-    residuals, groups = right - right.mean(), None if training.groups is None else training.groups[training.sample]
+    residuals, groups = right - right.mean(), training.sample_groups
     return residuals, groups, 0.0 if groups is None else correlation_within(residuals, groups)
 
 

@@ -11,14 +11,13 @@ import scipy  # It loads scipy.stats on first use, which spares `import cpest` t
 from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.wording import rough_percent
-from cpest.rules.assessment.dependence import correlation_within, dependence_notes, groups_of
+from cpest.rules.assessment.dependence import correlation_within, dependence_notes, groups_of, worth
 from cpest.rules.assessment.saved import beta_of
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.discovery.belief import Belief, noise_rates
 from cpest.rules.discovery.outcome import Outcome, outcome_of
 from cpest.rules.discovery.promises import Promises, group_numbers, read_promises
-from cpest.rules.discovery.training import worth
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.recognition import RuleSource
 from cpest.tables.data import DataSource

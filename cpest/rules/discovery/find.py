@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, ratio
+from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, part_of, ratio
 from cpest.rules.assessment.features import from_attributes
 from cpest.rules.assessment.neighbours import recombine, similar_blocks
 from cpest.rules.counting.parser import Parser
@@ -18,8 +18,9 @@ from cpest.rules.discovery.belief import noise_rates
 from cpest.rules.discovery.chance import beats_chance
 from cpest.rules.discovery.cuts import Candidate, candidates
 from cpest.rules.discovery.groups import LEAST_EXAMPLES, Group, in_order, rule_table
+from cpest.rules.discovery.model import Model
 from cpest.rules.discovery.search import Search, gain
-from cpest.rules.discovery.training import Learnt, learn, read_training
+from cpest.rules.discovery.training import read_training
 from cpest.tables.data import DataSource
 
 MOST = p.Parameter("most", "Most groups", 5, 1, 20, "The most rules in the list, besides everyone else.", whole=True)
@@ -100,25 +101,25 @@ def find_rules(
     """
     most, max_length, seed, t = MOST.integer(most), MAX_LENGTH.integer(max_length), p.SEED.integer(seed), p.T.number(t)
     phi, psi = noise_rates(noise)
-    learnt = learn(read_training(data, target, leave_out, seed, **options), seed, lambda done: progress(0.6 * done))
+    model = Model(read_training(data, target, leave_out, seed, **options), seed, part_of(progress, 0, 0.6))
     groups: list[Group] = []
-    if beats_chance(learnt, seed):
-        groups = _search(learnt, most, max_length, seed, lambda done: progress(0.6 + 0.4 * done))
-    table = rule_table(learnt, in_order(learnt, groups), phi, psi, t)
+    if beats_chance(model, seed):
+        groups = _search(model, most, max_length, seed, part_of(progress, 0.6, 1))
+    table = rule_table(model, in_order(model, groups), phi, psi, t)
     progress(1)
     return table
 
 
-def _search(learnt: Learnt, most: int, max_length: int, seed: int, progress: Progress) -> list[Group]:
+def _search(model: Model, most: int, max_length: int, seed: int, progress: Progress) -> list[Group]:
     """Search on the model's chances, which are far less noisy than the outcomes."""
-    training, rate = learnt.training, learnt.training.base_rate
-    conditions, holds, values = _search_space(learnt, seed)
+    training, rate = model.training, model.training.base_rate
+    conditions, holds, values = _search_space(model, seed)
     if not conditions:
         return []
-    least = LEAST_EXAMPLES / learnt.examples
+    least = LEAST_EXAMPLES / model.examples
     budgets = np.maximum(RARE_BUDGETS if rate < RARE else BUDGETS, min(least, 0.5))
     own_gain = gain(budgets, np.full(len(values), 1 / len(values)), np.sort(values)[::-1] / len(values))
-    cost = COST_SHARE * own_gain + COST_ERRORS * np.sqrt(rate * (1 - rate) / learnt.examples)
+    cost = COST_SHARE * own_gain + COST_ERRORS * np.sqrt(rate * (1 - rate) / model.examples)
     costs = cost * np.array([1 + WORD_COST * max(len(condition.words) - 1, 0) for _, condition in conditions])
     places = np.array([training.data.names.index(condition.column) for _, condition in conditions])
     kinds = 2 * places + [np.isfinite(condition.high) for _, condition in conditions]  # An upper bound reads last.
@@ -126,12 +127,12 @@ def _search(learnt: Learnt, most: int, max_length: int, seed: int, progress: Pro
     return [[conditions[at] for at in sorted(rule, key=kinds.item)] for rule in search.best_list(most, progress)]
 
 
-def _search_space(learnt: Learnt, seed: int) -> tuple[list[Candidate], Bools, Floats]:
+def _search_space(model: Model, seed: int) -> tuple[list[Candidate], Bools, Floats]:
     """The conditions of the most relevant columns, the pool's rows that meet each, and those rows' centred chances."""
-    training, columns = learnt.training, learnt.training.encoding.columns
-    codes = [column.attribute.codes[rows] for column, rows in zip(columns, _pool(learnt, seed), strict=True)]
+    training, columns = model.training, model.training.encoding.columns
+    codes = [column.attribute.codes[rows] for column, rows in zip(columns, _pool(model, seed), strict=True)]
     levels = np.column_stack([column.levels[own] for column, own in zip(columns, codes, strict=True)])
-    values = expit(learnt.model.log_odds(levels))
+    values = expit(model.log_odds(levels))
     values -= values.mean()
     parser = Parser(Terms(training.data), allow_absent=False)
     conditions, holds = list[Candidate](), []
@@ -146,13 +147,13 @@ def _search_space(learnt: Learnt, seed: int) -> tuple[list[Candidate], Bools, Fl
     return conditions, np.array(holds), values
 
 
-def _pool(learnt: Learnt, seed: int) -> Ints:
+def _pool(model: Model, seed: int) -> Ints:
     """The rows to search on, as columns × rows: the row of the table that each cell is taken from.
 
     A small table is filled up with copies of its rows that take some values from a neighbour. Borders are then not
     drawn around the very rows at hand.
     """
-    training = learnt.training
+    training = model.training
     attributes, rows = [column.attribute for column in training.encoding.columns], training.typical_rows(POOL_ROWS)
     sources = np.tile(rows, (len(attributes), 1))
     if 2 * len(rows) > POOL_ROWS:

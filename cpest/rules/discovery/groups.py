@@ -13,9 +13,9 @@ from cpest.common.notes import Note
 from cpest.rules.discovery.belief import LEAST_SHAPE, Belief
 from cpest.rules.discovery.combining import count_matches
 from cpest.rules.discovery.cuts import Candidate
+from cpest.rules.discovery.model import Model
 from cpest.rules.discovery.outcome import meets
 from cpest.rules.discovery.promises import SEEN
-from cpest.rules.discovery.training import Learnt
 from cpest.rules.readers.files import check_table
 from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.structure import LIST_POSITION
@@ -29,9 +29,9 @@ DISPUTED = 0.7  # This share of the distance between its rate and its estimate i
 Group = Sequence[Candidate]
 
 
-def _members(learnt: Learnt, groups: Sequence[Group]) -> list[Ints]:
+def _members(model: Model, groups: Sequence[Group]) -> list[Ints]:
     """The rows of each group of a list, and then everyone else."""
-    training = learnt.training
+    training = model.training
     left: Bools = training.outcome.weights > 0
     members = []
     for group in groups:
@@ -41,25 +41,25 @@ def _members(learnt: Learnt, groups: Sequence[Group]) -> list[Ints]:
     return [*members, np.flatnonzero(left)]
 
 
-def _rates(learnt: Learnt, members: Sequence[Ints]) -> tuple[Floats, Floats, Floats, Floats]:
+def _rates(model: Model, members: Sequence[Ints]) -> tuple[Floats, Floats, Floats, Floats]:
     """Each group's r and n, the independent examples that it is worth, and the rate to expect of it."""
-    r, n, worth, expected = np.array([count_matches(learnt, rows) for rows in members]).T
+    r, n, worth, expected = np.array([count_matches(model, rows) for rows in members]).T
     if len(members) == 1:
         return r, n, worth, (worth * r / n + 0.5) / (worth + 1)
     return r, n, worth, (worth * ratio(r, n) + MODEL_WEIGHT * expected) / (worth + MODEL_WEIGHT)
 
 
-def in_order(learnt: Learnt, groups: list[Group]) -> list[Group]:
+def in_order(model: Model, groups: list[Group]) -> list[Group]:
     """Drop the groups that are too small or no riskier than all, and let a riskier group go before its neighbour."""
     for _ in range(len(groups) ** 2 + len(groups)):
-        _, n, _, rates = _rates(learnt, _members(learnt, groups))
-        weak = np.flatnonzero(((n < LEAST_EXAMPLES / 2) | (rates <= learnt.training.base_rate))[:-1])
+        _, n, _, rates = _rates(model, _members(model, groups))
+        weak = np.flatnonzero(((n < LEAST_EXAMPLES / 2) | (rates <= model.training.base_rate))[:-1])
         if len(weak) or (groups and n[-1] == 0):
             del groups[weak[-1] if len(weak) else -1]
             continue
         for place in np.flatnonzero(np.diff(rates[:-1]) > 0).tolist():
             swapped = [*groups[:place], groups[place + 1], groups[place], *groups[place + 2 :]]
-            new_rates = _rates(learnt, _members(learnt, swapped))[3]
+            new_rates = _rates(model, _members(model, swapped))[3]
             if new_rates[place] >= new_rates[place + 1]:
                 groups = swapped
                 break
@@ -68,9 +68,9 @@ def in_order(learnt: Learnt, groups: list[Group]) -> list[Group]:
     return groups
 
 
-def rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float, t: float) -> pd.DataFrame:
-    training, outcome = learnt.training, learnt.training.outcome
-    r, n, worth, rates = _rates(learnt, _members(learnt, groups))
+def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t: float) -> pd.DataFrame:
+    training, outcome = model.training, model.training.outcome
+    r, n, worth, rates = _rates(model, _members(model, groups))
     sizes = WORTH * (worth + BORROWED) if groups else worth + 1
     rates = np.clip(rates, LEAST_SHAPE / sizes, 1 - LEAST_SHAPE / sizes)
     rates = isotonic_regression(rates, weights=n, increasing=False).x
@@ -101,7 +101,7 @@ def rule_table(learnt: Learnt, groups: Sequence[Group], phi: float, psi: float, 
     elif phi:
         table["noise"] = phi
 
-    notes = learnt.notes(phi, psi)
+    notes = model.notes(phi, psi)
     if not groups:
         text = f"Nothing in the table tells who has {quoted(outcome.text)} better than chance, so there are no groups."
         notes.insert(0, Note(text, "nothing"))

@@ -48,14 +48,19 @@ class Outcome:
     def class_total(self) -> float:
         return float(self.weights @ self.right)
 
+    @property
+    def rarer(self) -> Bools:
+        """The rows of the class if those are the fewer examples, and else the other rows."""
+        return self.right if 2 * self.class_total < self.total else ~self.right
+
     def count(self, rows: Ints) -> tuple[float, float]:
         """r and n in some rows."""
         return float(self.weights[rows] @ self.right[rows]), float(self.weights[rows].sum())
 
 
-def read_outcome(parser: Parser, target: str) -> Outcome:
+def read_outcome(data: DataTable, target: str) -> Outcome:
     """Parse a target. A yes/no column alone means "yes"."""
-    data, text = parser.terms.data, str(target).strip()
+    parser, text = Parser(Terms(data), allow_absent=False), str(target).strip()
     column = parser.terms.find(text)
     if column and not parser.terms.values[column].is_flag:
         examples = likely_outcomes(data, [column]) or [f"{column} = …"]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Bools, Floats, Ints, Progress, distinct, no_progress
+from cpest.common.arrays import Bools, Floats, Ints, Progress, distinct, no_progress, part_of
 from cpest.common.errors import quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.discovery.averaging import BATCH_ROWS, Averager, Averages, Edited
@@ -19,7 +19,8 @@ from cpest.rules.discovery.combining import Matches, combine, count_matches
 from cpest.rules.discovery.cuts import round_cuts
 from cpest.rules.discovery.encoding import Column
 from cpest.rules.discovery.findings import UNKNOWN, Case, CaseReader, Finding, dated_like
-from cpest.rules.discovery.training import learn, read_training
+from cpest.rules.discovery.model import Model
+from cpest.rules.discovery.training import read_training
 from cpest.tables.data import DataSource, DataTable, read_data_table
 
 Question: TypeAlias = str | Mapping[str, Any]
@@ -107,11 +108,11 @@ class Questions:
     ) -> None:
         self._noise, seed = noise_rates(noise), p.SEED.integer(seed)
         training = read_training(data, target, leave_out, seed, **options)
-        self._learnt = learn(training, seed, progress)
-        self._averager, self._reader = Averager(self._learnt), CaseReader(training)
+        self._model = Model(training, seed, progress)
+        self._averager, self._reader = Averager(self._model), CaseReader(training)
         self._columns = training.encoding.columns
         self.data, self.target, self.base_rate = training.data, training.outcome.text, training.base_rate
-        self.columns, self.notes = [column.name for column in self._columns], self._learnt.notes(*self._noise)
+        self.columns, self.notes = [column.name for column in self._columns], self._model.notes(*self._noise)
         strongest = np.argsort(-self._averager.strengths, kind="stable")[:MOST_UNKNOWN].tolist()
         self._outlooks = {self.columns[place]: self._outlooks_of(self._columns[place]) for place in strongest}
         progress(1)
@@ -147,8 +148,8 @@ class Questions:
 
         further = slice(1 + len(known), None)
         # How likely each value is: as among the matching rows, and where those are few, as in the whole table.
-        usual = np.array([outlook.rows @ self._learnt.training.outcome.weights for _, outlook in outlooks])
-        sizes = matches.n[further] + 10 * usual / self._learnt.training.outcome.total
+        usual = np.array([outlook.rows @ self._model.training.outcome.weights for _, outlook in outlooks])
+        sizes = matches.n[further] + 10 * usual / self._model.training.outcome.total
         return Explanation(
             **{name: float(values[0]) for name, values in first.summary(t).items()},
             r=float(matches.r[0]),
@@ -196,9 +197,9 @@ class Questions:
 
     def _evidence(self, cases: list[list[Known]]) -> tuple[Averages, Matches]:
         """What the model and the matching rows say of each case."""
-        everyone = self._learnt.training.outcome.weights > 0
+        everyone = self._model.training.outcome.weights > 0
         matching = (np.flatnonzero(np.all([everyone, *(known.rows for known in case)], axis=0)) for case in cases)
-        counts = np.reshape([count_matches(self._learnt, rows) for rows in matching], (-1, len(Matches._fields)))
+        counts = np.reshape([count_matches(self._model, rows) for rows in matching], (-1, len(Matches._fields)))
         edited = (self._averager.meeting([known.in_model for known in case if known.in_model]) for case in cases)
         return self._averager.average(edited), Matches(*counts.T)
 
@@ -234,7 +235,7 @@ class Questions:
     def _match_rows(self, codes: Ints) -> Floats:
         """Count the training rows that are the same as each of some rows, which all know the same columns."""
         known = np.flatnonzero(codes[0] != UNKNOWN).tolist()
-        candidates = np.flatnonzero(self._learnt.training.outcome.weights)
+        candidates = np.flatnonzero(self._model.training.outcome.weights)
         for place in sorted(known, key=lambda place: -len(self._columns[place].levels)):
             candidates = candidates[np.isin(self._columns[place].row_codes[candidates], codes[:, place])]
             if not len(candidates):
@@ -244,7 +245,7 @@ class Questions:
         counts = np.zeros((asked.max() + 1, len(Matches._fields)))
         for number, rows in pd.Series(candidates).groupby(held).indices.items():
             if number < len(counts):
-                counts[number] = count_matches(self._learnt, candidates[rows])
+                counts[number] = count_matches(self._model, candidates[rows])
         return counts[asked]
 
 
@@ -323,9 +324,8 @@ def ask(
     1       0.1   1.0  22.0
     """
     t = p.T.number(t)
-    questions = Questions(
-        data, target, noise=noise, leave_out=leave_out, seed=seed, progress=lambda done: progress(done / 2), **options
-    )
-    answers = questions.ask(given, t=t, progress=lambda done: progress((1 + done) / 2))
+    learning, answering = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
+    questions = Questions(data, target, noise=noise, leave_out=leave_out, seed=seed, progress=learning, **options)
+    answers = questions.ask(given, t=t, progress=answering)
     progress(1)
     return answers

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, ratio
+from cpest.common.arrays import Bools, Floats, Ints, Progress, ratio
 
 Rule = tuple[int, ...]  # The numbers of its conditions, ascending.
 
@@ -55,7 +55,7 @@ class Search:
     def __post_init__(self) -> None:
         self.values, self._by_row = self.values.astype(np.float32), np.ascontiguousarray(self.holds.T)
 
-    def best_list(self, most: int, progress: Progress = no_progress) -> list[Rule]:
+    def best_list(self, most: int, progress: Progress) -> list[Rule]:
         """The best list of at most so many rules that was found."""
         small, large = self.budgets[[0, -1]]
         plans = [

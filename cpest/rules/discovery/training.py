@@ -1,30 +1,31 @@
-"""A bare table, made ready to learn from: its outcome, its usable columns, and a model of the one from the others."""
+"""A bare table, made ready to learn from: its outcome, its usable columns, and the rows for the model."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
-from cpest.common.arrays import Floats, Ints, Progress, no_progress
+from cpest.common.arrays import Floats, Ints, ratio
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import Note
-from cpest.common.wording import percent
-from cpest.rules.assessment.dependence import correlation_within, dependence_notes, grouping_note, groups_of
-from cpest.rules.counting.parser import Parser
-from cpest.rules.counting.terms import Terms
+from cpest.rules.assessment.dependence import dependence_notes, groups_of
 from cpest.rules.discovery.encoding import Column, Encoding, encode
-from cpest.rules.discovery.giveaway import giveaway_notes
-from cpest.rules.discovery.model import FOLDS, Model, fit_model
 from cpest.rules.discovery.outcome import Outcome, read_outcome
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.options import TableOptions
 
+FOLDS = 5
 MOST_ROWS = 30_000  # The model learns from a sample of at most so many examples,
 MOST_CELLS = 6_000_000  # and of fewer where they have many features.
+
+# A column gives the outcome away, as a leaving date does for leaving, by these measures.
+LEAST_EXAMPLES = 10  # Of each class.
+EXPLAINED = 0.75  # The share of the outcome's variance from which one column explains too much.
+PURE = 0.99  # A part of a column this pure is as telling, if it holds
+CAUGHT = 0.5  # this share of the rarer class.
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,67 +61,20 @@ class Training:
         """The sample, encoded."""
         return self.encoding.levels(self.sample)
 
+    @property
+    def sample_groups(self) -> Ints | None:
+        return None if self.groups is None else self.groups[self.sample]
+
     def typical_rows(self, most: int) -> Ints:
         """At most so many rows, which stand for all the examples alike."""
         return _sample(self.outcome.weights, min(most, int(self.outcome.total)), 0)
-
-
-@dataclass(frozen=True, eq=False)
-class Learnt:
-    """A model of a table.
-
-    Attributes
-    ----------
-    training, model
-    chances
-        For each row of the table, the chance of the outcome from a model that did not see the row's own.
-    correlation
-        ρ: how alike the surprises of two rows of one group are.
-    """
-
-    training: Training
-    model: Model
-    chances: Floats
-    correlation: float
-
-    @cached_property
-    def examples(self) -> float:
-        """How many independent examples the table is worth."""
-        return self.worth(np.flatnonzero(self.training.outcome.weights))
-
-    def notes(self, phi: float, psi: float) -> list[str]:
-        """The notes on the table, on what its groups are worth, and on noise that the table refutes."""
-        training = self.training
-        notes, rate = list(training.notes), training.base_rate
-        if (groups := training.data.groups) is not None:
-            notes.append(grouping_note(training.data, groups[training.outcome.known], self.correlation))
-        if not psi < rate < 1 - phi:
-            text = (
-                f"{percent(rate)} of the rows have {quoted(training.outcome.text)}, but so much noise alone would give "
-                f"{percent(psi)} to {percent(1 - phi)}. The noise is probably less, and these estimates mean little."
-            )
-            notes.append(Note(text, "noise"))
-        return notes
-
-    def worth(self, rows: Ints) -> float:
-        """How many independent examples some rows are worth."""
-        return worth(rows, self.training.outcome.weights, self.training.groups, self.correlation)
-
-
-def worth(rows: Ints, weights: Floats | None, groups: Ints | None, correlation: float) -> float:
-    """`effective_rows`, for rows that each stand for `weights` examples."""
-    sizes = np.ones(len(rows)) if weights is None else weights[rows]
-    n = float(sizes.sum())
-    if groups is None or n == 0:
-        return n
-    return float(n / (1 + correlation * (np.square(np.bincount(groups[rows], sizes)).sum() / n - 1)))
 
 
 def read_training(source: DataSource, target: str, leave_out: Iterable[str], seed: int, **options: Any) -> Training:
     """Read the table, find its outcome, and choose the columns and rows to learn from."""
     named = re.split(r"\s*[<>=!≤≥≠]", str(target))[0]
     data = read_data_table(source, TableOptions.of(**options), [str(target), named])
-    outcome = read_outcome(Parser(Terms(data), allow_absent=False), target)
+    outcome = read_outcome(data, target)
     if outcome.class_total in (0, outcome.total):
         how_many = "No row" if outcome.class_total == 0 else "Every row"
         message = f"{how_many} has {quoted(outcome.text)}, so there is nothing to tell apart."
@@ -149,40 +103,26 @@ def read_training(source: DataSource, target: str, leave_out: Iterable[str], see
         notes.append(f"Not counted, since {listed(outcome.columns)} is missing there: {unknown}.")
     if len(sample) < outcome.total:
         notes.append(f"All {outcome.total:,.0f} examples are counted; the model learnt from {len(sample):,} of them.")
-    notes += [*giveaway_notes(columns, outcome), *dependence_notes(data)]
+    notes += [*_giveaway_notes(columns, outcome), *dependence_notes(data)]
     return Training(data, outcome, encoding, left_out, groups, sample, notes)
 
 
-def learn(training: Training, seed: int, progress: Progress = no_progress) -> Learnt:
-    """Fit the model, and give every row its chance."""
-    outcome, sample = training.outcome, training.sample
-    right = outcome.right[sample]
-    groups = None if training.groups is None else training.groups[sample]
-    offset = np.log(outcome.class_total / right.sum() * (~right).sum() / (outcome.total - outcome.class_total))
-    model = fit_model(training.encoding, training.levels, right, groups, offset, seed, progress)
-
-    log_odds = np.zeros(training.data.size)
-    log_odds[sample] = model.held_out
-    others = np.setdiff1d(np.flatnonzero(outcome.weights), sample)
-    log_odds[others] = model.log_odds(training.encoding.levels(others))
-    correlation = 0.0 if groups is None else correlation_within(right - expit(model.held_out - offset), groups)
-    return Learnt(training, model, expit(log_odds), correlation)
+def systematic_sample(weights: Floats, order: Ints, size: int) -> Ints:
+    """Step evenly through the rows in an order, which takes each about as often as its weight says."""
+    reached = np.cumsum(weights[order])
+    return order[np.searchsorted(reached, (np.arange(size) + 0.5) / size * reached[-1])]
 
 
 def _sample(weights: Floats, size: int, seed: int) -> Ints:
-    """A systematic sample of the shuffled rows, which has each about as often as its weight says."""
-    order = np.random.default_rng(seed).permutation(len(weights))
-    reached = np.cumsum(weights[order])
-    return np.sort(order[np.searchsorted(reached, (np.arange(size) + 0.5) / size * reached[-1])])
+    return np.sort(systematic_sample(weights, np.random.default_rng(seed).permutation(len(weights)), size))
 
 
 def _learning_sample(outcome: Outcome, most: int, seed: int) -> Ints:
     """Every example if there is room. Otherwise a random sample, in which the rarer class has up to half."""
     if outcome.total <= most:
         return np.repeat(np.arange(len(outcome.weights)), outcome.weights.astype(int))
-    rare = outcome.right if 2 * outcome.class_total < outcome.total else ~outcome.right
-    rare_size = min(int(outcome.weights @ rare), most // 2)
-    parts = (rare, rare_size), (~rare, most - rare_size)
+    rare_size = min(int(outcome.weights @ outcome.rarer), most // 2)
+    parts = (outcome.rarer, rare_size), (~outcome.rarer, most - rare_size)
     return np.concatenate([_sample(outcome.weights * part, size, seed) for part, size in parts])
 
 
@@ -213,3 +153,42 @@ def _usable_columns(data: DataTable, outcome: Outcome, left_out: Collection[str]
             else:
                 columns.append(column)
     return columns, [*(f"Left out {reason}: {listed(names)}." for reason, names in unused.items() if names), *notes]
+
+
+def _giveaway_notes(columns: Sequence[Column], outcome: Outcome) -> list[Note]:
+    """Warn of each column that nearly settles the outcome by itself."""
+    if min(outcome.class_total, outcome.total - outcome.class_total) < LEAST_EXAMPLES:
+        return []
+    return [
+        Note(
+            f"Column {quoted(column.name)} nearly gives {quoted(outcome.text)} away by itself. If it is only known "
+            "afterwards, or says the same in other words, leave it out.",
+            "giveaway",
+            ("leave_out", column.name),
+        )
+        for column in columns
+        if _gives_away(column, outcome)
+    ]
+
+
+def _gives_away(column: Column, outcome: Outcome) -> bool:
+    levels = column.levels[column.attribute.codes]
+    n = np.bincount(levels, outcome.weights, len(column.basis))
+    r = np.bincount(levels, outcome.weights * outcome.rarer, len(column.basis))
+    if column.attribute.numeric:
+        part_n, part_r = _numeric_parts(n), _numeric_parts(r)
+    else:
+        # A word with few rows can be pure by chance, so such words go last.
+        order = np.argsort(-ratio(r, n) * (n >= LEAST_EXAMPLES / 2), kind="stable")
+        part_n, part_r = np.cumsum(n[order]), np.cumsum(r[order])
+    total, share = n.sum(), r.sum() / n.sum()
+    explained = ratio(np.square(part_r - part_n * share), part_n * (total - part_n) / total * r.sum() * (1 - share))
+    is_pure = (part_r >= PURE * part_n) & (part_r >= max(CAUGHT * r.sum(), 2 * LEAST_EXAMPLES))
+    return bool((explained >= EXPLAINED).any() or is_pure.any())
+
+
+def _numeric_parts(sizes: np.ndarray) -> np.ndarray:
+    """The sums below and above each border, without and with the missing values."""
+    below = np.append(0, np.cumsum(sizes[:-1]))
+    sides = np.append(below, below[-1] - below)
+    return np.append(sides, sides + sizes[-1])

@@ -12,8 +12,6 @@ import streamlit as st
 from cpest import data as shipped
 from cpest.common import parameters as p
 from cpest.common.notes import of_kind
-from cpest.rules.counting.parser import Parser
-from cpest.rules.counting.terms import Terms
 from cpest.rules.discovery.find import MAX_LENGTH, MOST, find_rules
 from cpest.rules.discovery.outcome import likely_outcomes, read_outcome
 from cpest.rules.discovery.questions import Questions
@@ -107,7 +105,7 @@ def study(page: Page, is_example: bool, view: str) -> Study | None:
 
 def _outcome(page: Page, data: DataTable, default: str | None) -> str | None:
     def check(text: str) -> str:
-        read_outcome(Parser(Terms(data), allow_absent=False), text)
+        read_outcome(data, text)
         return text
 
     options = named(remember("outcomes", data, lambda: likely_outcomes(data)))
