@@ -12,8 +12,7 @@ from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.rules.assessment.classifiers import LEAST_ROWS, MOST_CLASSES, predict
 from cpest.rules.assessment.dependence import dependence_notes, effective_rows, example_groups
-from cpest.rules.assessment.examples import example_rows, usable_columns
-from cpest.rules.assessment.features import from_attributes
+from cpest.rules.assessment.features import example_rows, from_attributes, usable_columns
 from cpest.rules.counting.conditions import Rule
 from cpest.rules.counting.counted import Coverage
 from cpest.rules.counting.parser import Parser
@@ -154,9 +153,8 @@ def _classes(table: DataTable, target: str) -> tuple[tuple[str, ...], Bools, dic
     """The columns that the classes are made from, the rows that have a class, and the rows of each class."""
     if table.find(target) is None and any(sign in target for sign in "=<>"):
         outcome = Parser(Terms(table), allow_absent=False).conjunction(target, strict=True)
-        known, right = Coverage([Rule((), outcome, target, False)], table, np.ones(table.size, bool), None).class_rows(
-            0
-        )
+        coverage = Coverage([Rule((), outcome, target, False)], table, np.ones(table.size, bool), None)
+        known, right = coverage.class_rows(0)
         return tuple(condition.column for condition in outcome), known, {target: right, REST: known & ~right}
     column = table[target]
     values = sorted(column.values[~column.missing])

@@ -1,13 +1,15 @@
 """From the evidence and a table's assumptions to each rule's posterior. This is the quick step."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
-from cpest.common.arrays import Bools, Floats
+from cpest.common import parameters as p
+from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import counted
 from cpest.rules.analysis import Analysis
 from cpest.rules.assessment import held_out
-from cpest.rules.assessment.evidence import Evidence
-from cpest.rules.assessment.result import Assessment
+from cpest.rules.assessment.gathering import Evidence
 from cpest.rules.estimation.noise import denoise
 from cpest.rules.estimation.posterior import Posterior
 
@@ -30,6 +32,55 @@ WEIGHTS = (
     "The training data would give all three."
 )
 TRUE_LABELS = "The correction for noise aims at the true labels, not at the recorded ones."
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """A posterior for each rule that allows for the rule's selection.
+
+    Attributes
+    ----------
+    posterior
+        A rule whose counts are weights has none, so that all but its estimate is NaN.
+    estimate
+        The posterior mean.
+    basis
+        "data", "test", "tree" or "counts": the first of these that the rule has.
+    notes
+        Which basis was used, and what would improve it.
+    """
+
+    posterior: Posterior
+    estimate: Floats
+    basis: np.ndarray
+    notes: tuple[str, ...]
+
+    def take(self, rules: Ints) -> "Assessment":
+        return Assessment(self.posterior.take(rules), self.estimate[rules], self.basis[rules], self.notes)
+
+    def interval(self, level: float = p.LEVEL.default) -> tuple[Floats, Floats]:
+        """The lower and upper ends of an interval that holds `level` of the posterior.
+
+        Its tails are equal, unless the density is unbounded at the end nearer the estimate. Then it reaches that
+        end, since many rules are always right. From counts alone the tails are always equal, as `unit`'s are. The
+        mean of a very skewed posterior can lie in a tail, and the interval is then stretched to hold it.
+        """
+        tail = 1 - level
+        lower, upper = self.posterior.quantiles(tail / 2, 1 - tail / 2)
+        pole_at_0, pole_at_1 = self.posterior.poles
+        informed, high = self.basis != "counts", self.estimate > 0.5
+        to_0, to_1 = np.flatnonzero(informed & pole_at_0 & ~high), np.flatnonzero(informed & pole_at_1 & high)
+        lower[to_0], upper[to_0] = 0, self.posterior.take(to_0).quantiles(1 - tail)[0]
+        lower[to_1], upper[to_1] = self.posterior.take(to_1).quantiles(tail)[0], 1
+        return np.minimum(lower, self.estimate), np.maximum(upper, self.estimate)
+
+    def significance(self, t: float = p.T.default) -> Floats:
+        """The posterior mass within t of the estimate."""
+        return self.posterior.mass(self.estimate - t, self.estimate + t)
+
+    def probability_above(self, threshold: float) -> Floats:
+        """P(p > threshold)."""
+        return self.posterior.mass(np.array(threshold), np.array(1.0))
 
 
 def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
@@ -58,12 +109,11 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
     a, b = np.where(noiseless, a + r, a), np.where(noiseless, b + n - r, b)
     r, n = np.where(noiseless, 0, r), np.where(noiseless, 0, n)
 
-    no_atom = np.full(len(table), np.nan)
-    posterior = Posterior(a, b, r, n, phi, psi, np.ones(len(table), dtype=bool), no_atom)
+    posterior = Posterior(a, b, r, n, phi, psi, smooth=np.full(len(table), True), atom=np.full(len(table), np.nan))
     estimate = posterior.mean
     if evidence.weighted:
-        posterior = Posterior(a, b, r, n, phi, psi, tested, no_atom)
-    return Assessment(posterior, estimate, basis, tested, _notes(basis, tested, evidence, analysis))
+        posterior = replace(posterior, smooth=tested)
+    return Assessment(posterior, estimate, basis, _notes(basis, tested, evidence, analysis))
 
 
 def beta_about(

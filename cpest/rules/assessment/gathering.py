@@ -3,19 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from cpest.common.arrays import Floats, Ints, Progress, no_progress
+from cpest.common.arrays import Floats, Ints, Progress, no_progress, part_of
 from cpest.common.errors import counted as how_many
 from cpest.common.errors import listed
 from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
 from cpest.rules.assessment.classifiers import LEAST_ROWS, MOST_CLASSES, Predictions, predict
 from cpest.rules.assessment.dependence import dependence_notes, effective_rows, example_groups, grouping_note
-from cpest.rules.assessment.evidence import Evidence
-from cpest.rules.assessment.examples import example_rows, usable_columns
-from cpest.rules.assessment.features import from_attributes
+from cpest.rules.assessment.features import example_rows, from_attributes, usable_columns
 from cpest.rules.assessment.neighbours import Recombination
 from cpest.rules.assessment.rates import data_rates, data_worth, most_luck, tree_rates, unexplained_share
 from cpest.rules.counting.counted import Counted, Coverage
@@ -27,37 +24,46 @@ from cpest.tables.data import DataTable
 CLASSIFIERS_SHARE = 0.9  # Of the time, for progress.
 
 
+class Evidence:
+    """What is known about some rules beyond their counts: at first nothing. It depends on neither η nor P(C).
+
+    Attributes
+    ----------
+    data_rates, data_worth, tree_rates
+        The rates of recorded labels that the data and a tree predict, or NaN; see `cpest.rules.assessment.rates`.
+    independent_share
+        The share of its n that a rule's rows are worth as independent ones. It is under 1 where they come in groups.
+    weighted
+        Whether r and n are sums of weights, and so no sample sizes.
+    ceiling
+        The most that η can be, if there is data and the rules' classes are the values of one column.
+    notes
+        What was done to the data.
+    """
+
+    def __init__(self, rules: int, weighted: bool = False) -> None:
+        self.data_rates, self.data_worth, self.tree_rates = np.full((3, rules), np.nan)
+        self.independent_share, self.weighted = np.ones(rules), weighted
+        self.ceiling: NoiseCeiling | None = None
+        self.notes: list[str] = []
+
+
 def gather(
     rules: RuleSet, counted: Counted | None = None, *, seed: int = 0, progress: Progress = no_progress
 ) -> Evidence:
     """Find what a tree's structure, and the data on which the rules were counted, say about each rule."""
-    evidence = replace(Evidence.none(len(rules.table)), weighted=rules.weighted)
-    if rules.tree is not None:
-        tree = rules.tree
+    evidence = Evidence(len(rules.table), rules.weighted)
+    if (tree := rules.tree) is not None:
         classes = classes_of(rules.table).map(tree.classes.index).to_numpy(int)
-        evidence = replace(evidence, tree_rates=tree_rates(tree.parents, tree.n, tree.counts, tree.leaves, classes))
+        evidence.tree_rates = tree_rates(tree.parents, tree.n, tree.counts, tree.leaves, classes)
     if counted is not None:
-        evidence = _with_data(evidence, counted, seed, progress)
+        tasks, notes = _tasks(counted.coverage)
+        evidence.notes += [*dependence_notes(counted.data), *notes]
+        for done, task in enumerate(tasks):
+            task_progress = part_of(progress, done / len(tasks), (done + 1) / len(tasks))
+            evidence.notes += _add_task(evidence, counted, task, len(tasks), seed, task_progress)
     progress(1.0)
     return evidence
-
-
-def _with_data(evidence: Evidence, counted: Counted, seed: int, progress: Progress) -> Evidence:
-    """Fill in the evidence from the data, task by task."""
-    tasks, notes = _tasks(counted.coverage)
-    ceiling = None
-    for done, rules in enumerate(tasks):
-        task_progress = partial(_report, progress, done / len(tasks), 1 / len(tasks))
-        part = _assess_task(counted, rules, len(tasks), seed, task_progress)
-        evidence.data_rates[rules], evidence.data_worth[rules] = part.data_rates, part.data_worth
-        evidence.independent_share[rules] = part.independent_share
-        ceiling = part.ceiling if len(tasks) == 1 else None
-        notes += part.notes
-    return replace(evidence, ceiling=ceiling, notes=tuple(dict.fromkeys([*dependence_notes(counted.data), *notes])))
-
-
-def _report(progress: Progress, start: float, length: float, share: float) -> None:
-    progress(start + length * share)
 
 
 def _tasks(coverage: Coverage) -> tuple[list[list[int]], list[str]]:
@@ -77,49 +83,48 @@ def _tasks(coverage: Coverage) -> tuple[list[list[int]], list[str]]:
     return list(tasks.values()), notes
 
 
-def _assess_task(counted: Counted, rules: list[int], tasks: int, seed: int, progress: Progress) -> Evidence:
-    """What the data says about some rules whose classes are about the same columns."""
-    data, parsed, nothing = counted.data, counted.parsed, Evidence.none(len(rules))
+def _add_task(
+    evidence: Evidence, counted: Counted, rules: list[int], tasks: int, seed: int, progress: Progress
+) -> list[str]:
+    """Fill in what the data says about some rules whose classes are about the same columns, and return notes."""
+    data, parsed = counted.data, counted.parsed
     example_of = {parsed[rule].outcome: rule for rule in sorted(rules, key=lambda rule: parsed[rule].label)}
     class_of = {outcome: place for place, outcome in enumerate(example_of)}
     labels = np.array([class_of[parsed[rule].outcome] for rule in rules])
     rows = example_rows(data, counted.coverage.rows & counted.coverage.class_rows(rules[0])[0], seed)
     classes = np.array([counted.coverage.class_rows(rule)[1][rows] for rule in example_of.values()])
     if len(rows) < LEAST_ROWS:
-        note = f"With {how_many(len(rows), 'row')}, the data is too small to learn from; it takes {LEAST_ROWS}."
-        return replace(nothing, notes=(note,))
+        return [f"With {how_many(len(rows), 'row')}, the data is too small to learn from; it takes {LEAST_ROWS}."]
 
     outcome = sorted({condition.column for condition in parsed[rules[0]].outcome})
     in_rules = {condition.column for rule in rules for condition in parsed[rule].conditions}
     attributes, notes = usable_columns(data, rows, classes, outcome, in_rules)
     if not attributes:
-        return replace(nothing, notes=(*notes, f"The data has no column from which to predict {listed(outcome)}."))
-    groups = example_groups(data, rows)
-    features, fit_progress = from_attributes(attributes, rows), partial(_report, progress, 0, CLASSIFIERS_SHARE)
-    predictions = predict(features, classes, groups, seed, fit_progress, tasks)
+        return [*notes, f"The data has no column from which to predict {listed(outcome)}."]
+    features, groups = from_attributes(attributes, rows), example_groups(data, rows)
+    predictions = predict(features, classes, groups, seed, part_of(progress, 0, CLASSIFIERS_SHARE), tasks)
     covers = _covers(counted.coverage, rules, _Versions(data, rows, attributes, predictions.recombination))
     r, n = counted.rules.table[["r", "n"]].to_numpy()[rules].T
-    means, shares = _means_and_shares(predictions, groups, labels, n, covers, progress)
+    means, shares = _means_and_shares(predictions, groups, labels, n, covers, part_of(progress, CLASSIFIERS_SHARE, 1))
     means[n == 0] = classes.mean(axis=1)[labels[n == 0]]
 
     lengths = np.array([len(parsed[rule].conditions) for rule in rules])
     if counted.coverage.order is not None:  # What is left for a rule of a list was chosen by the others too.
         lengths[:] = lengths.max()
     unexplained = unexplained_share(predictions.chances[:, 0])[labels]
-    rates = data_rates(r, n, shares, means, most_luck(lengths, len(features.column), unexplained))
-    worth = data_worth(n * shares, predictions.sizes[labels], unexplained)
+    luck = most_luck(lengths, len(features.column), unexplained)
+    evidence.data_rates[rules] = data_rates(r, n, shares, means, luck)
+    evidence.data_worth[rules] = data_worth(n * shares, predictions.sizes[labels], unexplained)
+    evidence.independent_share[rules] = shares
+    correlation = predictions.correlations.max()
     if data.groups is not None:
-        worth *= np.sqrt(shares)  # One ρ does not tell all: groups also differ in how well a rule suits them.
-        notes.append(grouping_note(data, groups, predictions.correlations.max()))
-    ceiling = None
-    if classes.sum(axis=0).max() == 1:
+        # One ρ does not tell all: groups also differ in how well a rule suits them.
+        evidence.data_worth[rules] *= np.sqrt(shares)
+        notes.append(grouping_note(data, groups, correlation))
+    if tasks == 1 and classes.sum(axis=0).max() == 1:
         names = [parsed[rule].label for rule in example_of.values()]
-        ceiling = NoiseCeiling.of(
-            class_bounds(predictions.scores, classes, names, groups, predictions.correlations.max())
-        )
-    return replace(
-        nothing, data_rates=rates, data_worth=worth, independent_share=shares, ceiling=ceiling, notes=tuple(notes)
-    )
+        evidence.ceiling = NoiseCeiling.of(class_bounds(predictions.scores, classes, names, groups, correlation))
+    return notes
 
 
 def _means_and_shares(
@@ -139,7 +144,7 @@ def _means_and_shares(
                 excess = own / effective_rows(groups[cover[:own]], correlation) - 1
                 shares[place] = 1 / (1 + excess * n[place] / own)  # Beyond a sample, the rest are in the same groups.
         if place % 1000 == 0:
-            _report(progress, CLASSIFIERS_SHARE, 1 - CLASSIFIERS_SHARE, place / len(n))
+            progress(place / len(n))
     return means, shares
 
 

@@ -10,9 +10,8 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.notes import Note
 from cpest.rules.analysis import Analysis
-from cpest.rules.assessment.combine import assess
-from cpest.rules.assessment.evidence import Evidence
-from cpest.rules.assessment.result import Assessment
+from cpest.rules.assessment.combine import Assessment, assess
+from cpest.rules.assessment.gathering import Evidence
 from cpest.rules.assessment.saved import PREFIX, Saved, checksum
 from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.rules.counting.counted import Counted
@@ -69,7 +68,7 @@ class AssessedRules:
         if self.kept is None:
             return assess(self.evidence, self.analysis)
         estimate, basis = self.kept.results["estimate"].to_numpy(), self.kept.results["basis"].to_numpy(object)
-        return Assessment(self.kept.posterior, estimate, basis, self.analysis.table.column("test_n") > 0, (KEPT,))
+        return Assessment(self.kept.posterior, estimate, basis, (KEPT,))
 
     def interval(self, rules: Ints) -> tuple[Floats, Floats]:
         """Some rules' 95% intervals."""

@@ -34,7 +34,6 @@ def shortlist(chance_above: Floats, false_share: float = FALSE_SHARE.default) ->
     >>> shortlist(np.array([0.99, 0.6, 0.92, 1.0]), 0.05)
     array([ True, False,  True,  True])
     """
-    false_share = FALSE_SHARE.number(false_share)
     likely = np.flatnonzero(chance_above > 0.5)
     order = likely[np.argsort(-chance_above[likely], kind="stable")]
     expected_share = np.cumsum(1 - chance_above[order]) / np.arange(1, len(order) + 1)

@@ -19,7 +19,6 @@ from cpest.data import PROTEIN_RULES
 from cpest.rules.analysis import analyse
 from cpest.rules.assessment import gathering, neighbours
 from cpest.rules.assessment.combine import assess
-from cpest.rules.assessment.evidence import Evidence
 from tests.conftest import refusal
 
 FEATURES = ["tenure", "fee", "calls", "age"]
@@ -239,7 +238,7 @@ def test_a_table_of_several_blocks_reports_progress(monkeypatch):
 
 def test_the_posterior_is_a_density_that_agrees_with_every_figure():
     analysis = analyse(cpest.read_rules(PROTEIN_RULES).head(8))
-    result = pickle.loads(pickle.dumps(assess(Evidence.none(8), analysis)))
+    result = pickle.loads(pickle.dumps(assess(gathering.Evidence(8), analysis)))
     points = (np.arange(20_000) + 0.5) / 20_000
     mass = result.posterior.density(np.tile(points, (8, 1))) / len(points)
     lower, upper = result.interval(0.9)

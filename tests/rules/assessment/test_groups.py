@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import cpest
 from cpest.common.notes import of_kind
-from cpest.rules.assessment import examples
+from cpest.rules.assessment import features
 from tests.conftest import refusal
 from tests.rules.assessment.test_assess_rules import FEATURES, RESULTS, RULES, certain, customers, notes
 
@@ -122,7 +122,7 @@ def test_a_table_of_counts_is_assessed_like_its_examples():
 
 
 def test_huge_counts_are_sampled_for_the_classifiers_only(monkeypatch):
-    monkeypatch.setattr(examples, "MOST_EXAMPLES", 300)
+    monkeypatch.setattr(features, "MOST_EXAMPLES", 300)
     table = pd.concat([frequencies(10**8), pd.DataFrame([["odd", "f", "yes", 3]], columns=list(frequencies(1)))])
     result = cpest.assess_rules([*DOSES, "dose = odd => cured = yes"], table, counts="Freq")
     assert result["estimate"][:2].tolist() == pytest.approx([0.8, 0.85], abs=1e-4)

@@ -9,8 +9,7 @@ import streamlit as st
 from cpest.common import parameters as p
 from cpest.common.errors import quoted
 from cpest.common.wording import number, percent
-from cpest.rules.assessment.evidence import Evidence
-from cpest.rules.assessment.gathering import gather
+from cpest.rules.assessment.gathering import Evidence, gather
 from cpest.rules.assessment.ranking import AssessedRules, Ranking
 from cpest.rules.assessment.saved import Saved
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
