@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from cpest.cli import assess, classroom, discovery, lab, network, rules
+from cpest.cli import classroom, discovery, network, rules
 from cpest.cli.common import Commands
 from cpest.ui.shell.site import HOME
 from cpest.version import __version__
@@ -12,7 +12,7 @@ from cpest.version import __version__
 
 @click.group(
     cls=Commands,
-    commands=[*discovery.COMMANDS, *rules.COMMANDS, assess.assess, *network.COMMANDS, lab.lab, *classroom.COMMANDS],
+    commands=[*discovery.COMMANDS, *rules.COMMANDS, *network.COMMANDS, *classroom.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="cpest")

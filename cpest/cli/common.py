@@ -2,12 +2,14 @@
 
 import re
 import sys
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 import pandas as pd
 
+from cpest.common.arrays import Progress
 from cpest.common.errors import InputError, quoted
 from cpest.common.parameters import Parameter
 from cpest.tables.export import to_csv
@@ -27,10 +29,6 @@ REMEDIES = {
     "counts": "Name the column of frequencies with --counts COLUMN.",
     "groups": "Name the column that says whose row it is with --groups COLUMN.",
 }
-
-skip_option = click.option("--skip-bad-rows", is_flag=True, help="Leave out rows that cannot be used, and list them.")
-sheet_option = click.option("--sheet", help="The workbook's sheet to read.")
-decimal_option = click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is in doubt.")
 
 
 class Commands(click.Group):
@@ -92,6 +90,13 @@ def tell(notes: Iterable[str]) -> None:
         click.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", note), err=True)
 
 
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """A bar on standard error, where that is a terminal."""
+    with click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield lambda share: bar.update(round(share * 100) - bar.pos)
+
+
 def emit(table: pd.DataFrame, notes: Iterable[str] = ()) -> None:
     """Write a result as CSV to standard output, after its notes."""
     content = to_csv(table)
@@ -99,18 +104,18 @@ def emit(table: pd.DataFrame, notes: Iterable[str] = ()) -> None:
     click.echo(content, nl=False)
 
 
-def _comma_separated(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...]:
-    return tuple(name.strip() for name in text.split(",")) if text else ()
+def as_list(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
+    """The callback of a flag that takes A,B,C."""
+    return [name.strip() for name in text.split(",")] if text else None
 
 
-encoding_option = click.option("--encoding", help="The text's encoding, if it is not Unicode or Windows-1252.")
 file_options = options(
-    skip_option,
-    sheet_option,
-    decimal_option,
-    encoding_option,
+    click.option("--skip-bad-rows", is_flag=True, help="Leave out rows that cannot be used, and list them."),
+    click.option("--sheet", help="The workbook's sheet to read."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is in doubt."),
+    click.option("--encoding", help="The text's encoding, if it is not Unicode or Windows-1252."),
     click.option("--header/--no-header", default=None, help="Whether the data's first row names its columns."),
-    click.option("--names", metavar="A,B,C", callback=_comma_separated, help="Column names, for data without them."),
+    click.option("--names", metavar="A,B,C", callback=as_list, help="Column names, for data without them."),
     click.option("--missing", multiple=True, metavar="MARK", help="A further mark of a missing value in the data."),
 )
 """How to read any table, be it of rules or of examples."""

@@ -6,8 +6,7 @@ import click
 import pandas as pd
 
 from cpest.cli import common
-from cpest.cli.assess import progress_bar
-from cpest.cli.common import emit, option, source
+from cpest.cli.common import emit, option, progress_bar, source
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
 from cpest.rules.discovery.apply import apply_rules, beside

@@ -1,18 +1,20 @@
 """A still picture of one rule's densities. The Explorer's live/density.js draws the same one as it moves."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
+from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent
 from cpest.plot import theme
 from cpest.plot.theme import Figure, Trace
 from cpest.rules.assessment.saved import beta_of, estimates_in
-from cpest.rules.estimation.curves import Curve, curve_of
 from cpest.rules.estimation.estimators import Estimate, fit_of
 from cpest.rules.estimation.posterior import Posterior
 from cpest.rules.estimation.scenario import Scenario
@@ -22,6 +24,11 @@ NEEDLE = 0.01  # A 95% interval narrower than this is hard to see without zoomin
 POLE_CUT = 3  # A pole is cut off at this many times the height of the chart.
 POSTERIOR_NAMES = {"exact": "Exact posterior", "winkler": "Winkler's posterior"}
 QUIET = {"type": "scatter", "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
+
+EDGE = 1e-13  # A density may be infinite at 0 and 1, so no point comes closer to them than this.
+NEAR_END = np.geomspace(1e-7, 0.02, 12)
+ACROSS_AXIS = np.concatenate([NEAR_END, np.linspace(0.02, 0.98, 49), 1 - NEAR_END])
+ACROSS_SPAN = np.concatenate([[-0.5, -0.15], np.linspace(0, 1, 121), [1.15, 1.5]])
 
 
 def posterior(estimate: Estimate | pd.Series | pd.DataFrame, *, t: float | None = None) -> Figure:
@@ -94,6 +101,43 @@ def densities(scenario: Scenario, height: int = 420) -> Figure:
     return _chart(own, fit.posterior, others, figures, scenario.t, AXIS, height)
 
 
+class Curve(NamedTuple):
+    """A density as points. They follow the curve, so that a needle or a pole is not missed.
+
+    Attributes
+    ----------
+    x, y
+        Empty for a point mass, and where there is no distribution.
+    height
+        The highest point that is not part of a pole.
+    span
+        Where nearly all the mass is.
+    atom
+        Where a point mass is, else NaN.
+    """
+
+    x: Floats
+    y: Floats
+    height: float = 0.0
+    span: tuple[float, float] = (0.0, 1.0)
+    atom: float = np.nan
+
+
+def _curve_of(distribution: Posterior, through: Sequence[float] = ()) -> Curve:
+    """Sample the density of a single rule's distribution, also at the values of p in `through`."""
+    if not distribution.smooth[0]:
+        return Curve(np.zeros(0), np.zeros(0), atom=distribution.atom[0])
+    low, high = distribution.quantiles(1e-5, 1 - 1e-5)[:, 0]
+    points = np.concatenate([ACROSS_AXIS, low + (high - low) * ACROSS_SPAN, through])
+    x = np.clip(np.sort(points), EDGE, 1 - EDGE)
+    y = distribution.density(x[np.newaxis])[0]
+
+    pole_at_zero, pole_at_one = distribution.poles
+    pole_width = max(0.02 * (high - low), 1e-7)
+    in_pole = (pole_at_zero & (x < pole_width)) | (pole_at_one & (1 - x < pole_width))
+    return Curve(x, y, float(y[~in_pole].max(initial=0)), (low, high))
+
+
 def _chart(
     own: tuple[str, str],
     distribution: Posterior,
@@ -105,8 +149,8 @@ def _chart(
 ) -> Figure:
     """A curve goes by its style's key and its name. `figures` are the estimate, its significance and interval."""
     value, significance, lower, upper = figures
-    curve = curve_of(distribution, [value - t, value, value + t])
-    other_curves = {label: curve_of(other) for label, other in others.items()}
+    curve = _curve_of(distribution, [value - t, value, value + t])
+    other_curves = {label: _curve_of(other) for label, other in others.items()}
     top = max([1, *(other.height for other in other_curves.values())])
     if curve.height:  # The other curves get room, unless that would flatten the posterior.
         top = max(curve.height, min(top, 2 * curve.height), 1)

@@ -30,8 +30,7 @@ def findings(estimate: float, without: pd.DataFrame, unknown: pd.DataFrame, axis
     telling = unknown.sort_values("expected_change", ascending=False, kind="stable").head(MOST_UNKNOWN)
     labels = [*moved["finding"], *(f"{column}?" for column in telling["column"])]
 
-    answer = theme.line("guide", [estimate, estimate], [-0.6, len(labels) - 0.4], "The answer", 1.5)
-    traces = [answer | {"hoverinfo": "skip"}]
+    traces = [theme.guide([estimate, estimate], [-0.6, len(labels) - 0.4], "The answer")]
     for row, before in enumerate(moved["estimate"]):
         traces.append(_arrow(row, before, estimate) | {"showlegend": row == 0})
     for place, (lowest, highest) in enumerate(zip(telling["lowest"], telling["highest"], strict=True)):

@@ -42,7 +42,8 @@ class Evidence:
     """
 
     def __init__(self, rules: int, weighted: bool = False) -> None:
-        self.data_rates, self.data_worth, self.tree_rates = np.full((3, rules), np.nan)
+        self.data_rates, self.data_worth = np.full(rules, np.nan), np.full(rules, np.nan)
+        self.tree_rates: Floats = np.full(rules, np.nan)
         self.independent_share, self.weighted = np.ones(rules), weighted
         self.ceiling: NoiseCeiling | None = None
         self.notes: list[str] = []

@@ -1,5 +1,6 @@
 """One estimator applied to a flat batch of rules: its prior, its posterior, and which edge case each rule is."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -47,17 +48,8 @@ class Fit:
         """The prior Beta(a, b), with a = n₀·P(C) and b = n₀·(1 − P(C)) (equation 1), as the posterior of no data."""
         proper = np.isfinite(self.n0) & (self.n0 > 0)
         weight = np.where(proper, np.maximum(self.n0, LEAST_WEIGHT), 0.0)
-        zero = np.zeros_like(self.n0)
-        return Posterior(
-            a=np.maximum(weight * self.prior_mean, LEAST_SHAPE),
-            b=np.maximum(weight * (1 - self.prior_mean), LEAST_SHAPE),
-            r=zero,
-            n=zero,
-            phi=zero,
-            psi=zero,
-            smooth=proper,
-            atom=np.where(np.isinf(self.n0), self.prior_mean, np.nan),
-        )
+        a, b = np.maximum([weight * self.prior_mean, weight * (1 - self.prior_mean)], LEAST_SHAPE)
+        return replace(Posterior.beta(a, b), smooth=proper, atom=np.where(np.isinf(self.n0), self.prior_mean, np.nan))
 
     @cached_property
     def posterior(self) -> Posterior:
