@@ -45,9 +45,9 @@ def test_the_ways_for_large_networks_give_the_same_expected_counts(monkeypatch, 
     net = random_network(rng, 9)
     layout = Layout(net, net.order, {"v8": 0, "v3": 1})
     factors = layout.split(rng.random((layout.size, 3)))
-    counts, log_evidence = Plan(layout).expected_counts(factors)
+    counts, log_evidence = Plan(layout).complete(factors)
     monkeypatch.setattr(module, setting, value)
-    other_counts, other_log_evidence = Plan(layout, search=True).expected_counts(factors)
+    other_counts, other_log_evidence = Plan(layout, search=True).complete(factors)
     assert layout.flatten(other_counts) == approx(layout.flatten(counts))
     assert other_log_evidence == approx(log_evidence)
 

@@ -98,15 +98,11 @@ class Plan:
         _, weights = sum_logs(np.concatenate([upward.log_evidence for upward in passes]))
         return np.hstack([upward.distribution for upward in passes]) @ weights
 
-    def expected_counts(self, factors: Factors) -> tuple[list[Floats], Floats]:
-        """Return e(x, pa) = P(x, pa | E) for every factor, and log P(E). Nothing may be kept."""
-        return self._counts(factors, None)
+    def complete(self, factors: Factors, rng: np.random.Generator | None = None) -> tuple[list[Floats], Floats]:
+        """Return e(x, pa) = P(x, pa | E) for every factor, and log P(E). Nothing may be kept.
 
-    def draw_counts(self, factors: Factors, rng: np.random.Generator) -> list[Floats]:
-        """Draw the unobserved variables given the evidence, and return factors with a 1 in the cell that was drawn."""
-        return self._counts(factors, rng)[0]
-
-    def _counts(self, factors: Factors, rng: np.random.Generator | None) -> tuple[list[Floats], Floats]:
+        With `rng`, the unobserved variables are drawn given the evidence, and e is 1 in the cells that were drawn.
+        """
         counts, log_evidence = [], []
         for part in self._parts(factors):
             upward = self._pass_up(part, with_conditionals=True)

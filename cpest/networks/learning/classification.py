@@ -104,7 +104,7 @@ class NewRows:
         return cells
 
     def _infer(self, group: CaseGroup, tables: Tables) -> tuple[Sequence[Floats], Floats]:
-        return group.plan.expected_counts(group.local.split(group.gather(self._layout.cells(tables))))
+        return group.plan.complete(group.local.split(group.gather(self._layout.cells(tables))))
 
     def _class_shares(self, group: CaseGroup, expected: Sequence[Floats]) -> Floats:
         counts = expected[group.local.variables.index(self._target)]

@@ -4,7 +4,6 @@ A *case* is one component of one row. The few completions of a small component a
 plans of variable elimination. Tables come as the cells of a layout without evidence, with a column for each run.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -24,11 +23,6 @@ LOG_ZERO = -1e5  # Stands in for log 0, and keeps sums finite.
 
 Case = tuple[Component, int]
 """A component, and a row in which it occurs."""
-
-
-def completion_count(layout: Layout, component: Component) -> int:
-    """Return the number of joint states of a component's hidden variables."""
-    return math.prod(len(layout.net.states[name]) for name in component.hidden)
 
 
 class ListedCases:
@@ -64,35 +58,23 @@ class ListedCases:
         self._used_by = self._uses.T
         self.cells = int(ends[-1])  # The work for one set of tables.
 
-    def expected_counts(self, tables: Floats) -> tuple[Floats, Floats]:
-        """Return Σ P(x, pa | case) for every cell, and Σ log P(case)."""
-        log_joint = self._log_joint(tables)
-        expected, likelihood = np.empty_like(log_joint), np.zeros(tables.shape[1])
+    def complete(self, tables: Floats, rng: np.random.Generator | None = None) -> tuple[Floats, Floats]:
+        """Return Σ P(x, pa | case) for every cell, or with `rng` the counts of drawn completions; and Σ log P(case)."""
+        runs = tables.shape[1]
+        log_joint = self._uses @ np.log(tables, out=np.full_like(tables, LOG_ZERO), where=tables > 0)
+        counts, likelihood = np.empty_like(log_joint), np.zeros(runs)
         for lines, size, weights in self._blocks:
-            log_totals, shares = sum_logs(_completions_first(log_joint[lines], size))
-            shares *= weights[:, None]
-            expected[lines] = shares.swapaxes(0, 1).reshape(-1, tables.shape[1])
+            # NumPy sums fastest on the axes (completion, case, run).
+            block = np.ascontiguousarray(log_joint[lines].reshape(-1, size, runs).swapaxes(0, 1))
+            log_totals, shares = sum_logs(block)
             likelihood += weights @ log_totals
-        return self._used_by @ expected, likelihood
-
-    def draw_counts(self, tables: Floats, rng: np.random.Generator) -> Floats:
-        """Complete every case at random, and count the cells that the completions use."""
-        log_joint = self._log_joint(tables)
-        drawn = np.empty_like(log_joint)
-        for lines, size, weights in self._blocks:
-            _, shares = sum_logs(_completions_first(log_joint[lines], size))
-            counts = rng.multinomial(weights[:, None], shares.transpose(1, 2, 0))
-            drawn[lines] = counts.swapaxes(1, 2).reshape(-1, tables.shape[1])
-        return self._used_by @ drawn
-
-    def _log_joint(self, tables: Floats) -> Floats:
-        logs = np.log(tables, out=np.full_like(tables, LOG_ZERO), where=tables > 0)
-        return self._uses @ logs
-
-
-def _completions_first(lines: Floats, size: int) -> Floats:
-    """Give a block the axes (completion, case, run), on which NumPy sums fastest."""
-    return np.ascontiguousarray(lines.reshape(-1, size, lines.shape[1]).swapaxes(0, 1))
+            if rng is None:
+                shares *= weights[:, None]
+                counts[lines] = shares.swapaxes(0, 1).reshape(-1, runs)
+            else:
+                drawn = rng.multinomial(weights[:, None], shares.transpose(1, 2, 0))
+                counts[lines] = drawn.swapaxes(1, 2).reshape(-1, runs)
+        return self._used_by @ counts, likelihood
 
 
 def _completion_offsets(layout: Layout, component: Component) -> Ints:
@@ -150,21 +132,15 @@ class CaseGroup:
         padding = np.repeat([[unused], [excluded]], cells.shape[1], axis=1)
         return np.vstack([cells, padding]).take(self._index, axis=0).reshape(self.local.size, -1)
 
-    def expected_counts(self, tables: Floats) -> tuple[Floats, Floats]:
-        """Return Σ P(x, pa | case) for every cell, and Σ log P(case)."""
-        expected, log_evidence = self.plan.expected_counts(self.local.split(self.gather(tables)))
-        return self._scatter(expected), log_evidence.reshape(len(self.rows), -1).sum(axis=0)
-
-    def draw_counts(self, tables: Floats, rng: np.random.Generator) -> Floats:
-        """Complete every case at random, and count the cells that the completions use."""
-        return self._scatter(self.plan.draw_counts(self.local.split(self.gather(tables)), rng))
-
-    def _scatter(self, factors: Sequence[Floats]) -> Floats:
+    def complete(self, tables: Floats, rng: np.random.Generator | None = None) -> tuple[Floats, Floats]:
+        """Return Σ P(x, pa | case) for every cell, or with `rng` the counts of drawn completions; and Σ log P(case)."""
+        factors, log_evidence = self.plan.complete(self.local.split(self.gather(tables)), rng)
         entries = self._index.size
         lookup = sparse.csc_array(
             (np.ones(entries), self._index.ravel(), np.arange(entries + 1, dtype=np.int32)), (self._size + 2, entries)
         )
-        return (lookup @ self.local.flatten(factors).reshape(entries, -1))[: self._size]
+        counts = lookup @ self.local.flatten(factors).reshape(entries, -1)
+        return counts[: self._size], log_evidence.reshape(len(self.rows), -1).sum(axis=0)
 
 
 def group_cases(layout: Layout, codes: Codes, cases: Sequence[Case]) -> list[CaseGroup]:

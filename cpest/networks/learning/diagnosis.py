@@ -28,7 +28,7 @@ def zero_counts(question: Question, factors: Factors) -> list[str]:
     """Name the zeros that make the evidence impossible: made tiny instead, they are those that it passes through."""
     layout = question.evidence_layout
     factors = factors[: len(layout.variables)]
-    usage, _ = Plan(layout).expected_counts([np.maximum(factor, 1e-200) for factor in factors])
+    usage, _ = Plan(layout).complete([np.maximum(factor, 1e-200) for factor in factors])
     weights = {}
     for name, factor, used in zip(layout.variables, factors, usage, strict=True):
         weights[name] = np.where(factor == 0, used, 0)
@@ -76,7 +76,7 @@ def _filled_at_random(layout: Layout, factors: Factors, empty_rows: Mapping[str,
 
 
 def _most_used_rows(layout: Layout, factors: Factors, empty_rows: Mapping[str, Bools]) -> list[str]:
-    usage, _ = Plan(layout).expected_counts(factors)
+    usage, _ = Plan(layout).complete(factors)
     weights = {}
     for name, used in zip(layout.variables, usage, strict=True):
         if name in empty_rows:

@@ -131,7 +131,7 @@ class InstanceEM:
         if self.fixed is not None:
             fixed = self.fixed[:, runs]
             tables = np.where(np.isnan(fixed), tables, fixed)
-        expected, log_evidence = self.plan.expected_counts(self.layout.split(np.ascontiguousarray(tables)))
+        expected, log_evidence = self.plan.complete(self.layout.split(np.ascontiguousarray(tables)))
         return self.layout.flatten(expected), log_evidence
 
     def _step(self, expected: Floats, runs: Ints) -> tuple[Floats, Floats]:

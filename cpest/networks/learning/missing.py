@@ -13,7 +13,7 @@ from cpest.networks import samples
 from cpest.networks.inference.layout import Layout
 from cpest.networks.learning import fitting
 from cpest.networks.learning.acceleration import Runs, run_em
-from cpest.networks.learning.completion import CaseGroup, ListedCases, completion_count, group_cases
+from cpest.networks.learning.completion import CaseGroup, ListedCases, group_cases
 from cpest.networks.learning.patterns import find_components
 from cpest.networks.model import Network
 
@@ -42,7 +42,7 @@ class IncompleteData:
         fitting.check_em_size(layout)
         listed, large, work = {}, [], 0
         for component, rows in find_components(net, variables, codes).items():
-            completions = completion_count(layout, component)
+            completions = math.prod(len(net.states[name]) for name in component.hidden)
             if completions <= MOST_LISTED:
                 listed[component] = rows
                 observed_states = math.prod(math.prod(net.shape(name)) for name in component.tables)
@@ -73,7 +73,7 @@ class IncompleteData:
         expected = np.zeros_like(tables)
         likelihood = xlogy(self.known, tables).sum(axis=0)
         for batch in self.batches:
-            batch_counts, batch_likelihood = batch.expected_counts(tables)
+            batch_counts, batch_likelihood = batch.complete(tables)
             expected += batch_counts
             likelihood += batch_likelihood
         return expected, likelihood
@@ -82,7 +82,7 @@ class IncompleteData:
         """Complete every row at random given `tables`, and return all counts."""
         counts = np.repeat(self.known, tables.shape[1], axis=1)
         for batch in self.batches:
-            counts += batch.draw_counts(tables, rng)
+            counts += batch.complete(tables, rng)[0]
         return counts
 
 

@@ -84,7 +84,7 @@ class Sampler:
             if instance_plan:
                 factors = mean_factors[: len(ancestry.variables)]
                 repeated = [np.broadcast_to(factor, (*factor.shape[:-1], batch)) for factor in factors]
-                concentration[: ancestry.size] += ancestry.flatten(instance_plan.draw_counts(repeated, rng))
+                concentration[: ancestry.size] += ancestry.flatten(instance_plan.complete(repeated, rng)[0])
             draws.append(self._condition(draw_dirichlet(layout, concentration, rng, ruled_out))[0])
             progress((done + batch) / total)
         notes = []
