@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Floats, Progress, no_progress
+from cpest.common.arrays import Progress, no_progress
 from cpest.common.errors import InputError, counted, quoted
 from cpest.common.wording import number, percent
 from cpest.networks import samples
 from cpest.networks.inference.question import Question
 from cpest.networks.learning import fitting, likelihood
+from cpest.networks.learning.missing import Training
 from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.networks.learning.sampler import Sampler
-from cpest.networks.learning.training import Training, encode_for
 from cpest.networks.model import Evidence, Network
 
 ESTIMATES = {"wrong_ml": "Wrong ML", "right_ml": "Right ML", "bayes": "Bayes"}
@@ -95,7 +95,9 @@ class Answer:
 
     def table_with(self, posterior: PosteriorDraws) -> pd.DataFrame:
         """Return `table`, from a posterior that was drawn elsewhere, such as in another process."""
-        return _with_bayes(self.ml_table, posterior.means)
+        table = self.ml_table.copy()
+        table.insert(table.columns.get_loc("unique"), "bayes", posterior.means)
+        return table
 
     def posterior(self, progress: Progress = no_progress) -> PosteriorDraws:
         """Draw the posterior of P(query | evidence), given the data and the evidence. It is drawn only once.
@@ -219,14 +221,14 @@ def estimate(
     question = Question(net, query, evidence)
     prior, seed = fitting.Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
     layout, asked = question.layout, question.asked
-    codes = encode_for(net, data, layout.variables)
-    training = Training.of(net, layout.variables, codes)
+    codes = samples.encode_for(net, data, layout.variables)
+    training = Training(net, layout.variables, codes)
     wrong, right = likelihood.maximise(question, training, np.random.default_rng(seed))
 
     used = training.incomplete.layout.variables if training.incomplete else layout.variables
     missing = missing_counts({name: codes[name] for name in net.states if name in used})
     matching, undecided = _rows_like(codes, question.evidence, len(data))
-    columns = {"query": question.outcomes(), "wrong_ml": wrong.values, "right_ml": right.values, "unique": right.unique}
+    columns = {"query": question.outcomes(), "wrong_ml": wrong.values, "right_ml": right.values}
     bayes = np.full(len(right.values), np.nan)
     if training.incomplete is None:
         bayes = question.plan.posterior(fitting.bayes(layout, training.counts, prior))[:, 0]
@@ -237,18 +239,12 @@ def estimate(
         unique=bool(right.unique[asked]),
         converged=wrong.converged and right.converged,
         notes=[*missing_notes(missing), *wrong.notes, *right.notes],
-        table=_with_bayes(pd.DataFrame(columns), bayes),
+        table=pd.DataFrame(columns | {"bayes": bayes, "unique": right.unique}),
         matching_rows=matching,
         undecided_rows=undecided,
         missing=missing,
         sampler=Sampler(question, training, prior, seed),
     )
-
-
-def _with_bayes(ml_table: pd.DataFrame, bayes: Floats) -> pd.DataFrame:
-    table = ml_table.copy()
-    table.insert(table.columns.get_loc("unique"), "bayes", bayes)
-    return table
 
 
 def _rows_like(codes: samples.Codes, evidence: Mapping[str, int], rows: int) -> tuple[int, int]:

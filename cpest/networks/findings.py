@@ -11,6 +11,7 @@ from cpest.common.arrays import Progress, no_progress
 from cpest.networks import samples
 from cpest.networks.inference.question import Question
 from cpest.networks.learning.fitting import Prior
+from cpest.networks.learning.missing import Training
 from cpest.networks.learning.sampler import BayesTables
 from cpest.networks.model import Evidence, Network, describe
 
@@ -71,7 +72,8 @@ def explain(
     question = Question(net, query, evidence)
     known = {name: net.states[name][place] for name, place in question.evidence.items()}
     prior, seed = Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
-    tables = BayesTables(net, samples.encode(net, data, net.states), prior, seed, lambda done: progress(done / 2))
+    training = Training(net, net.order, samples.encode(net, data, net.states))
+    tables = BayesTables(training, prior, seed, lambda done: progress(done / 2))
     estimate = float(tables.answer(question)[question.asked])
 
     without, ignored = [], cut_off(net, question.query, known)

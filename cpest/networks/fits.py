@@ -12,11 +12,11 @@ from cpest.common import limits
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import listed
+from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES, missing_counts, missing_notes
 from cpest.networks.inference.layout import Layout, Tables
 from cpest.networks.learning import fitting, missing, sampler
 from cpest.networks.learning.acceleration import Runs
-from cpest.networks.learning.training import Training, encode_for
 from cpest.networks.model import Evidence, Network, describe_row, observed
 
 MOST_CELLS_LISTED = 100_000
@@ -30,11 +30,10 @@ class _Fitter:
     def __init__(
         self, net: Network, data: pd.DataFrame, variables: Sequence[str], evidence: Mapping[str, int], seed: int
     ) -> None:
-        codes = encode_for(net, data, variables)
+        codes = samples.encode_for(net, data, variables)
         self.net = net
-        self.layout = Layout(net, variables, {})
         self.evidence = evidence
-        self.training = Training.of(net, variables, codes)
+        self.training = missing.Training(net, variables, codes)
         self.rng = np.random.default_rng(p.SEED.integer(seed))
         self.notes = missing_notes(missing_counts(codes))
 
@@ -53,7 +52,7 @@ class _Fitter:
         if incomplete is not None:
             return incomplete.layout.tables(self._best(self._incomplete_runs[1], missing.TIE))
         ancestry = Layout(self.net, self.net.ancestry(self.evidence), self.evidence)
-        runs = fitting.right_ml(ancestry, [self.training.counts], fitting.affordable_starts(ancestry), self.rng).runs
+        _, runs = fitting.right_ml(ancestry, [self.training.counts], self.rng)
         counts = dict(self.training.counts)
         for name, expected in zip(ancestry.variables, ancestry.split(self._best(runs, fitting.TIE)), strict=True):
             counts[name] = counts[name].copy()
@@ -62,17 +61,10 @@ class _Fitter:
 
     def bayes_tables(self, prior: fitting.Prior, progress: Progress) -> Tables:
         """Return the tables' posterior mean given the data."""
-        incomplete = self.training.incomplete
-        if incomplete is None:
-            return self.layout.unbatched(fitting.bayes(self.layout, self.training.counts, prior))
-        cells, error = sampler.mean_tables(incomplete, prior, self.rng, progress=progress)
+        tables, error = sampler.mean_tables(self.training, prior, self.rng, progress=progress)
         if error > ROUGH:
             self.notes.append(f"The sampler's chains disagree: a cell's standard error is as large as {error:.2g}.")
-        return incomplete.layout.tables(cells)
-
-    def frequencies(self, counts: Tables) -> Tables:
-        """Divide each row of counts by its total."""
-        return self.layout.unbatched(fitting.wrong_ml(self.layout, counts))
+        return tables
 
     @cached_property
     def _incomplete_runs(self) -> tuple[Runs, Runs]:
@@ -133,7 +125,7 @@ def fit(
         tables = fitter.bayes_tables(prior, progress)
     else:
         counts = fitter.wrong_counts() if method == "wrong_ml" else fitter.right_counts()
-        tables = fitter.frequencies(counts)
+        tables = fitting.frequency_tables(counts)
         if unfilled := [name for name in net.states if not counts[name].any(axis=-1).all()]:
             fitter.notes.append(f"Rows that nothing fills are uniform, in the tables of {listed(unfilled)}.")
     progress(1.0)
@@ -192,8 +184,8 @@ def compare_tables(
             "state": list(net.states[variable]) * rows,
             "count": counts[variable].ravel(),
             "row_count": row_counts,
-            "wrong_ml": fitter.frequencies(counts)[variable].ravel(),
-            "right_ml": fitter.frequencies(fitter.right_counts())[variable].ravel(),
+            "wrong_ml": fitting.frequency_tables(counts)[variable].ravel(),
+            "right_ml": fitting.frequency_tables(fitter.right_counts())[variable].ravel(),
             "bayes": fitter.bayes_tables(prior, progress)[variable].ravel(),
             "empty": row_counts == 0,
         }

@@ -12,10 +12,10 @@ from cpest.common.errors import InputError, counted, listed
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES, estimate
 from cpest.networks.inference.question import Question
-from cpest.networks.learning.classification import NewRows, bayes_tables, scores
+from cpest.networks.learning.classification import NewRows, scores
 from cpest.networks.learning.fitting import STARTS, Prior
-from cpest.networks.learning.sampler import BayesTables
-from cpest.networks.learning.training import Training
+from cpest.networks.learning.missing import Training
+from cpest.networks.learning.sampler import BayesTables, mean_tables
 from cpest.networks.model import Network
 from cpest.networks.readers.data import read_cases
 from cpest.tables.data import DataSource
@@ -88,13 +88,13 @@ def predict(
     distinct, places = np.unique(np.stack(list({**codes, **unknown}.values())), axis=1, return_inverse=True)
 
     training_codes = samples.encode(net, data, net.states)
-    training, distinct_cases = Training.of(net, net.order, training_codes), dict(zip(net.states, distinct, strict=True))
+    training, distinct_cases = Training(net, net.order, training_codes), dict(zip(net.states, distinct, strict=True))
     chances: Chances = {method: np.empty((len(question.outcomes()), distinct.shape[1])) for method in methods}
     left, bayes = list(range(distinct.shape[1])), None
     if training.incomplete is None and len(query) == 1:
         left = _at_once(question, training, prior, distinct_cases, chances, lambda done: progress(done / 2))
     elif "bayes" in methods:
-        bayes = BayesTables(net, training_codes, prior, seed, lambda done: progress(done / 2))
+        bayes = BayesTables(training, prior, seed, lambda done: progress(done / 2))
     for done, case in enumerate(left, 1):
         known = {name: net.states[name][own[case]] for name, own in distinct_cases.items() if own[case] >= 0}
         if bayes is not None:
@@ -120,7 +120,7 @@ def _at_once(
 ) -> list[int]:
     """Fill in `chances` from complete data. Returns the cases whose right ML is not unique, left to `estimate`."""
     net, [target], left = question.net, question.query, []
-    tables, size = bayes_tables(net, training, prior, np.random.default_rng()), len(cases[target])
+    tables, size = mean_tables(training, prior, np.random.default_rng())[0], len(cases[target])
     for start in range(0, size, ROWS_AT_ONCE):
         part = slice(start, start + ROWS_AT_ONCE)
         rows = NewRows(net, samples.select(cases, part), target)

@@ -1,7 +1,7 @@
 """Data rows: drawing them from a network, coding them as integers, and counting them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -102,6 +102,17 @@ def encode(net: Network, data: pd.DataFrame, variables: Iterable[str]) -> dict[s
                 f"Row {row + 1}, column {name}: {quoted(column[row])} is not a state; "
                 f"the states are {listed(net.states[name])}."
             )
+    return codes
+
+
+def encode_for(net: Network, data: pd.DataFrame, variables: Sequence[str]) -> Codes:
+    """Code the columns that bear on these variables, which are listed with their ancestors.
+
+    Once one of them has a missing value, an observed descendant says something about it, so all columns are coded.
+    """
+    codes = encode(net, data, variables)
+    if incomplete_columns(codes):
+        codes |= encode(net, data, [name for name in net.states if name not in codes])
     return codes
 
 

@@ -7,9 +7,10 @@ from cpest.common.arrays import Floats, Ints, Progress
 from cpest.common.errors import InputError, quoted
 from cpest.common.statistics import mean_and_error
 from cpest.networks.graphs.structure import LEARNERS, OUTCOME, Columns, Kind
-from cpest.networks.learning.classification import NewRows, accuracy, bayes_tables
+from cpest.networks.learning.classification import SWEEPS, NewRows, accuracy
 from cpest.networks.learning.fitting import Prior
-from cpest.networks.learning.training import Training
+from cpest.networks.learning.missing import Training
+from cpest.networks.learning.sampler import mean_tables
 from cpest.networks.model import Network
 from cpest.networks.samples import MISSING
 from cpest.tables.folds import assign_folds
@@ -54,7 +55,7 @@ def cross_validate(columns: Columns, folds: int, groups: Ints | None, seed: int,
 
 def _classify(kind: Kind, train: Columns, test: Columns, outcome: str, rng: np.random.Generator) -> Floats:
     net = Network(train.states, train.parents(kind.learn(train)))
-    tables = bayes_tables(net, Training.of(net, net.order, train.named_codes()), Prior(1), rng, CHAINS)
+    tables, _ = mean_tables(Training(net, net.order, train.named_codes()), Prior(1), rng, SWEEPS, most_chains=CHAINS)
     return NewRows(net, test.named_codes(), outcome).condition(tables)
 
 

@@ -81,10 +81,6 @@ class Layout:
         """Cut every table down to the evidence."""
         return [self.factor(name, tables[name]) for name in self.variables]
 
-    def unbatched(self, factors: Factors) -> dict[str, Floats]:
-        """Undo `factors`, for a layout without evidence."""
-        return {name: factor[..., 0] for name, factor in zip(self.variables, factors, strict=True)}
-
     def flatten(self, factors: Factors) -> Floats:
         """Lay factors end to end."""
         return np.concatenate([factor.reshape(-1, factor.shape[-1]) for factor in factors])

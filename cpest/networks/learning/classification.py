@@ -14,28 +14,12 @@ from cpest.networks.learning.acceleration import run_em
 from cpest.networks.learning.completion import Case, CaseGroup, group_cases
 from cpest.networks.learning.diagnosis import DIFFERENT
 from cpest.networks.learning.patterns import find_components
-from cpest.networks.learning.training import Training
 from cpest.networks.model import Network
 
 SWEEPS = 40  # Of data augmentation. Studies fit many times, and average their errors out.
 
 Ends = tuple[Ints, Floats, Floats]
 """For each of EM's runs: its row, its chance for each class, and its log-likelihood."""
-
-
-def bayes_tables(
-    net: Network,
-    training: Training,
-    prior: fitting.Prior,
-    rng: np.random.Generator,
-    most_chains: int = sampler.MOST_CHAINS,
-) -> Tables:
-    """Return the posterior mean of all tables; where values are hidden, from a short run of data augmentation."""
-    if training.incomplete:
-        cells, _ = sampler.mean_tables(training.incomplete, prior, rng, SWEEPS, most_chains=most_chains)
-        return training.incomplete.layout.tables(cells)
-    layout = Layout(net, net.order, {})
-    return layout.unbatched(fitting.bayes(layout, training.counts, prior))
 
 
 class NewRows:
@@ -73,16 +57,16 @@ class NewRows:
 
         Where values are hidden, both ML estimates take the counts that are expected at wrong ML.
         """
-        training = Training.of(self._net, self._net.order, codes)
+        training = missing.Training(self._net, self._net.order, codes)
         counts = training.counts
         if training.incomplete:
             counts = training.incomplete.layout.tables(missing.wrong_ml(training.incomplete, rng, starts=1).counts)
-        bayes = self.condition(bayes_tables(self._net, training, prior, rng))
+        bayes = self.condition(sampler.mean_tables(training, prior, rng, SWEEPS)[0])
         return {"wrong_ml": self.wrong_ml(counts), "right_ml": self.right_ml(counts)[0], "bayes": bayes}
 
     def wrong_ml(self, counts: Tables) -> Floats:
         """Return P(class | the rest) under the counts' frequencies. It is NaN where they make the rest impossible."""
-        plain = self._layout.unbatched(fitting.wrong_ml(self._layout, counts))
+        plain = fitting.frequency_tables(counts)
         return np.where(self._impossible(plain), np.nan, self.condition(plain))
 
     def condition(self, tables: Tables) -> Floats:
@@ -150,8 +134,8 @@ class NewRows:
         cases = np.concatenate([np.arange(len(group.rows)), np.tile(doubtful, len(further))])
         numbers = np.concatenate([np.zeros(len(group.rows), int), np.repeat(further, len(doubtful))])
         em, is_random = em.select(cases), numbers >= leaning
-        counts = fitting.CellCounts(em.cell, em.row[local.row])
-        weights = fitting.starting_weights(local, counts, numbers * is_random, np.random.default_rng(0))
+        rng = np.random.default_rng(0)
+        weights = fitting.starting_weights(local, em.cell, em.row[local.row], numbers * is_random, rng)
         local.split(weights)[local.variables.index(self._target)] *= starts[:, np.where(is_random, 0, numbers)]
         runs = em.run(weights)
         return cases, self._class_shares(group, local.split(runs.counts)), runs.likelihood

@@ -39,21 +39,14 @@ class Prior(NamedTuple):
         return layout.spread([self.cell_count(layout.net, name) for name in layout.variables])
 
 
-class CellCounts(NamedTuple):
-    """Counts on a layout's cells, with a column for each data set."""
-
-    cell: Floats  # n(x, pa)
-    row: Floats  # n(pa), repeated for each cell of the row
-
-    @classmethod
-    def of(cls, layout: Layout, data_sets: Sequence[Tables]) -> "CellCounts":
-        """Gather the counts of several data sets."""
-        cell, row = np.empty((2, layout.size, len(data_sets)))
-        for name, cell_part, row_part in zip(layout.variables, layout.split(cell), layout.split(row), strict=True):
-            for column, counts in enumerate(data_sets):
-                cell_part[..., column, None] = layout.factor(name, counts[name])
-                row_part[..., column, None] = layout.row_totals(name, counts[name])
-        return cls(cell, row)
+def cell_counts(layout: Layout, data_sets: Sequence[Tables]) -> tuple[Floats, Floats]:
+    """Return n(x, pa) and n(pa) for each of a layout's cells, with a column for each data set."""
+    cell, row = np.empty((2, layout.size, len(data_sets)))
+    for name, cell_part, row_part in zip(layout.variables, layout.split(cell), layout.split(row), strict=True):
+        for column, counts in enumerate(data_sets):
+            cell_part[..., column, None] = layout.factor(name, counts[name])
+            row_part[..., column, None] = layout.row_totals(name, counts[name])
+    return cell, row
 
 
 def relative_frequencies(cell: Floats, row: Floats, width: Floats | int) -> Floats:
@@ -62,6 +55,11 @@ def relative_frequencies(cell: Floats, row: Floats, width: Floats | int) -> Floa
     frequencies = cell + empty
     frequencies /= np.where(empty, width, row)
     return frequencies
+
+
+def frequency_tables(counts: Tables) -> Tables:
+    """Divide each row of whole tables of counts by its total."""
+    return {name: relative_frequencies(n, n.sum(axis=-1, keepdims=True), n.shape[-1]) for name, n in counts.items()}
 
 
 def wrong_ml(layout: Layout, counts: Tables) -> list[Floats]:
@@ -160,13 +158,6 @@ def towards_corner(layout: Layout, before: Floats, after: Floats, steps: Floats)
     return np.maximum(shares * (totals / layout.row_sums(shares))[layout.row], floor)
 
 
-class RightFits(NamedTuple):
-    """The ends of EM's runs, data set by data set."""
-
-    tables: Floats
-    runs: Runs
-
-
 def check_em_size(layout: Layout) -> None:
     """Refuse tables that are too large for EM, naming the largest."""
     name = layout.largest
@@ -180,33 +171,35 @@ def affordable_starts(layout: Layout) -> int:
     return int(np.clip(CELLS_OF_ALL_STARTS // max(layout.size, 1), 1, STARTS))
 
 
-def right_ml(layout: Layout, data_sets: Sequence[Tables], starts: int, rng: np.random.Generator) -> RightFits:
-    """Maximise P(D)·P(E) by EM from several starts for each data set.
+def right_ml(
+    layout: Layout, data_sets: Sequence[Tables], rng: np.random.Generator, most_starts: int = STARTS
+) -> tuple[Floats, Runs]:
+    """Maximise P(D)·P(E) by EM from several starts for each data set. Returns the runs' tables, and their ends.
 
     `layout` is the evidence's ancestry, since all other tables are those of wrong ML.
     """
     check_em_size(layout)
-    plan, counts = Plan(layout, search=True), CellCounts.of(layout, data_sets)
+    plan, starts = Plan(layout, search=True), min(most_starts, affordable_starts(layout))
+    cells, rows = cell_counts(layout, data_sets)
     runs = np.arange(len(data_sets) * starts)
     tables, ends = [], []
     for part in np.array_split(runs, min(len(runs), 1 + len(runs) * layout.size // WORKING_CELLS)):
-        cell, row = counts.cell[:, part // starts], counts.row[:, part // starts]
+        cell, row = cells[:, part // starts], rows[:, part // starts]
         em = InstanceEM(layout, plan, cell, row[layout.row_starts])
-        weights = starting_weights(layout, CellCounts(cell, row), part % starts, rng)
-        ends.append(em.run(weights, merge=len(data_sets) == 1))
+        ends.append(em.run(starting_weights(layout, cell, row, part % starts, rng), merge=len(data_sets) == 1))
         tables.append(em.tables(ends[-1].counts, np.arange(len(part))))
-    return RightFits(np.hstack(tables), Runs.join(ends))
+    return np.hstack(tables), Runs.join(ends)
 
 
-def starting_weights(layout: Layout, counts: CellCounts, numbers: Ints, rng: np.random.Generator) -> Floats:
+def starting_weights(layout: Layout, cell: Floats, row: Floats, numbers: Ints, rng: np.random.Generator) -> Floats:
     """Choose where EM starts. Start 0 is Laplace's fit; the others favour random cells, gently or strongly.
 
     The weights need not sum to 1: they only weigh the ways in which an incomplete row could have come about.
     """
     spread = np.where(numbers == 0, 0, np.array([1.0, 2.0, 4.0])[numbers % 3])
     favour = np.exp(rng.standard_normal((layout.size, len(numbers))) * spread)
-    weights = np.where(numbers % 2 == 1, favour * (counts.cell + 1), counts.cell + favour)
-    return weights / (counts.row + layout.width)
+    weights = np.where(numbers % 2 == 1, favour * (cell + 1), cell + favour)
+    return weights / (row + layout.width)
 
 
 def best_runs(runs: Runs, data_sets: int = 1, tie: float = TIE) -> Ints:

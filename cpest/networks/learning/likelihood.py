@@ -10,8 +10,7 @@ from cpest.networks.inference.layout import Factors, Tables
 from cpest.networks.inference.question import Question
 from cpest.networks.learning import diagnosis, fitting, missing
 from cpest.networks.learning.acceleration import Runs
-from cpest.networks.learning.missing import IncompleteData
-from cpest.networks.learning.training import Training
+from cpest.networks.learning.missing import IncompleteData, Training
 
 NOTABLE = 0.01  # Local maxima are reported if their answers differ by more than this.
 
@@ -61,7 +60,7 @@ def _fit_complete(
     if not question.evidence:
         fit = LikeliestTables(counts, fitting.wrong_ml(question.layout, counts), [])
         return fit, fit
-    tables, runs = fitting.right_ml(ancestry, [counts], fitting.affordable_starts(ancestry), rng)
+    tables, runs = fitting.right_ml(ancestry, [counts], rng)
     plain = fitting.wrong_ml(question.layout, counts)
     shared = plain[len(ancestry.variables) :]  # Outside the evidence's ancestry the two fits are the same.
     best, *tied = fitting.distinct_best_runs(runs)

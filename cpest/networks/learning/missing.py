@@ -1,4 +1,4 @@
-"""Training data with values missing at random, and maximum likelihood on it by EM."""
+"""Training data, whose values may be missing at random, and maximum likelihood on incomplete rows by EM."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from cpest.networks.inference.layout import Layout
 from cpest.networks.learning import fitting
 from cpest.networks.learning.acceleration import Runs, run_em
 from cpest.networks.learning.completion import CaseGroup, ListedCases, group_cases
-from cpest.networks.learning.patterns import find_components
+from cpest.networks.learning.patterns import find_components, linked_variables
 from cpest.networks.model import Network
 
 MOST_LISTED = 256  # A component with more completions is left to variable elimination.
@@ -86,6 +86,18 @@ class IncompleteData:
         return counts
 
 
+class Training:
+    """Counts over the rows where a family is known, and the incomplete rows if any hidden value touches the tables."""
+
+    def __init__(self, net: Network, variables: Sequence[str], codes: samples.Codes) -> None:
+        """Summarise rows for the tables of `variables`. If any code is missing, all variables must be coded."""
+        self.layout = Layout(net, variables, {})
+        self.counts = samples.count(net, codes, variables)
+        self.incomplete: IncompleteData | None = None
+        if samples.incomplete_columns(codes) and (linked := linked_variables(net, codes, variables)):
+            self.incomplete = IncompleteData.of(net, linked, codes)
+
+
 def frequencies(layout: Layout, counts: Floats) -> Floats:
     """Take the M step: divide each cell by its row's total."""
     return fitting.relative_frequencies(counts, layout.row_sums(counts)[layout.row], layout.width)
@@ -94,8 +106,8 @@ def frequencies(layout: Layout, counts: Floats) -> Floats:
 def starting_tables(data: IncompleteData, starts: int, rng: np.random.Generator) -> Floats:
     """Return Laplace's fit to the known counts, then random variations of it."""
     layout = data.layout
-    known = fitting.CellCounts(data.known, layout.row_sums(data.known)[layout.row])
-    return frequencies(layout, fitting.starting_weights(layout, known, np.arange(starts), rng))
+    row = layout.row_sums(data.known)[layout.row]
+    return frequencies(layout, fitting.starting_weights(layout, data.known, row, np.arange(starts), rng))
 
 
 def maximise(data: IncompleteData, tables: Floats) -> Runs:
@@ -143,7 +155,7 @@ def _right_ml(data: IncompleteData, wrong: Runs, evidence: Mapping[str, int], rn
     layout, net = data.layout, data.layout.net
     best = wrong.counts[:, fitting.best_runs(wrong, tie=TIE)]
     ancestry = Layout(net, net.ancestry(evidence), evidence)
-    instance = fitting.right_ml(ancestry, [layout.tables(best)], fitting.affordable_starts(ancestry), rng).runs
+    _, instance = fitting.right_ml(ancestry, [layout.tables(best)], rng)
     _, modes = np.unique(-instance.likelihood.round(6), return_index=True)
     chosen = list(dict.fromkeys([*fitting.distinct_best_runs(instance)[:2], *modes]))[:FEWEST_STARTS]
     counts = np.repeat(best, len(chosen), axis=1)

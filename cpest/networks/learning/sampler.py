@@ -14,15 +14,12 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import quoted
-from cpest.networks import samples
 from cpest.networks.inference.elimination import WORKING_CELLS, Plan
-from cpest.networks.inference.layout import Layout
+from cpest.networks.inference.layout import Layout, Tables
 from cpest.networks.inference.question import Question
 from cpest.networks.learning import fitting, missing
-from cpest.networks.learning.missing import IncompleteData
+from cpest.networks.learning.missing import IncompleteData, Training
 from cpest.networks.learning.posterior import PosteriorDraws
-from cpest.networks.learning.training import Training
-from cpest.networks.model import Network
 
 MOST_DRAWS = 20_000
 USUAL_DRAWS = 2_000  # Fewer get a note.
@@ -68,7 +65,7 @@ class Sampler:
         layout, ancestry = question.layout, question.evidence_layout
         mean_factors = fitting.bayes(layout, counts, self.prior)
         means = question.plan.posterior(mean_factors)[:, 0]
-        cell, row = fitting.CellCounts.of(layout, [counts])
+        cell, row = fitting.cell_counts(layout, [counts])
         added = self.prior.cells(layout)
         # The states that the evidence rules out are not in the layout. In each row they are drawn as one.
         states_ruled_out = layout.width[layout.row_starts] - layout.row_sums(np.ones_like(cell))
@@ -150,7 +147,7 @@ def chain_count(data: IncompleteData) -> int:
 def augment(
     data: IncompleteData, prior: fitting.Prior, chains: int, rng: np.random.Generator
 ) -> Iterator[tuple[Floats, Floats]]:
-    """Yield the completed counts and the drawn tables of each sweep, with a column for each chain.
+    """Yield the completed n(x, pa) + d and the drawn tables of each sweep, with a column for each chain.
 
     A sweep draws every hidden value from P_θ(hidden | row), and then θ(· | pa) ~ Dir(n(·, pa) + d).
 
@@ -161,33 +158,42 @@ def augment(
     added = prior.cells(data.layout)
     tables = missing.starting_tables(data, chains, rng)
     while True:
-        counts = data.draw_counts(tables, rng)
-        tables = draw_dirichlet(data.layout, counts + added, rng)
-        yield counts, tables
+        concentration = data.draw_counts(tables, rng) + added
+        tables = draw_dirichlet(data.layout, concentration, rng)
+        yield concentration, tables
+
+
+def _after_warm_up(sweeps: Iterator[tuple[Floats, Floats]], length: int, progress: Progress) -> Iterator[Floats]:
+    """Yield n(x, pa) + d for `length` sweeps, after a warm-up of a fifth as many."""
+    warm_up = length // 5
+    for done, (concentration, _) in enumerate(itertools.islice(sweeps, warm_up + length), 1):
+        if done > warm_up:
+            yield concentration
+        if done % SWEEPS_AT_ONCE == 0:
+            progress(done / (warm_up + length))
 
 
 def mean_tables(
-    data: IncompleteData,
+    training: Training,
     prior: fitting.Prior,
     rng: np.random.Generator,
-    sweeps: int = STAGES[0],
+    length: int = STAGES[0],
     progress: Progress = no_progress,
     most_chains: int = MOST_CHAINS,
-) -> tuple[Floats, float]:
-    """Estimate the tables' posterior mean, as the mean over the sweeps of (n(x, pa) + d)/(n(pa) + Σd).
+) -> tuple[Tables, float]:
+    """Return the tables' posterior mean (n(x, pa) + d)/(n(pa) + Σd), and the largest standard error of any cell.
 
-    Returns it as one column, with the largest standard error of any cell, judged from the chains' differences.
+    Where values are hidden it is averaged over `length` sweeps, and the error is judged from the chains' differences.
     """
-    chains, warm_up = min(chain_count(data), most_chains), sweeps // 5
-    added = prior.cells(data.layout)
+    data, layout = training.incomplete, training.layout
+    if data is None:
+        return layout.tables(layout.flatten(fitting.bayes(layout, training.counts, prior))), 0.0
+    chains = min(chain_count(data), most_chains)
     total = np.zeros((data.layout.size, chains))
-    for sweep, (counts, _) in enumerate(itertools.islice(augment(data, prior, chains, rng), warm_up + sweeps), 1):
-        if sweep > warm_up:
-            total += missing.frequencies(data.layout, counts + added)
-        if sweep % SWEEPS_AT_ONCE == 0:
-            progress(sweep / (warm_up + sweeps))
-    by_chain = total / sweeps
-    return by_chain.mean(axis=1, keepdims=True), float(by_chain.std(axis=1, ddof=1).max() / np.sqrt(chains))
+    for concentration in _after_warm_up(augment(data, prior, chains, rng), length, progress):
+        total += missing.frequencies(data.layout, concentration)
+    by_chain = total / length
+    return data.layout.tables(by_chain.mean(axis=1)), float(by_chain.std(axis=1, ddof=1).max() / np.sqrt(chains))
 
 
 class BayesTables:
@@ -198,24 +204,16 @@ class BayesTables:
     is its own only completion.
     """
 
-    def __init__(
-        self, net: Network, codes: samples.Codes, prior: fitting.Prior, seed: int, progress: Progress = no_progress
-    ) -> None:
-        self._layout = Layout(net, net.order, {})
-        training = Training.of(net, net.order, codes)
+    def __init__(self, training: Training, prior: fitting.Prior, seed: int, progress: Progress) -> None:
+        self._layout = training.layout
         self._cells = self._layout.flatten(fitting.bayes(self._layout, training.counts, prior))
         if data := training.incomplete:
-            chains, added = chain_count(data), prior.cells(data.layout)
+            chains, length = chain_count(data), STAGES[0]
             wanted = np.clip(WORKING_CELLS // data.layout.size, FEWEST_CHAINS, COMPLETIONS)
-            every, sweeps = math.ceil(STAGES[0] * chains / wanted), WARM_UP + STAGES[0]
-            augmentation, means = augment(data, prior, chains, np.random.default_rng([seed, 1])), []
-            for to_go in reversed(range(sweeps)):
-                counts, _ = next(augmentation)
-                if to_go < STAGES[0] and to_go % every == 0:
-                    means.append(missing.frequencies(data.layout, counts + added))
-                if to_go % SWEEPS_AT_ONCE == 0:
-                    progress(1 - to_go / sweeps)
-            self._cells = np.hstack(means)
+            every = math.ceil(length * chains / wanted)
+            sweeps = _after_warm_up(augment(data, prior, chains, np.random.default_rng([seed, 1])), length, progress)
+            kept = itertools.islice(sweeps, (length - 1) % every, None, every)  # The last sweep is one of them.
+            self._cells = np.hstack([missing.frequencies(data.layout, concentration) for concentration in kept])
 
     def answer(self, question: Question) -> Floats:
         """Return the Bayes estimate for every state of the query's variables."""

@@ -96,13 +96,13 @@ def _estimate_all(
 ) -> tuple[Floats, int]:
     """Return a row for each estimate with a column for each data set, and on how many EM did not converge."""
     layout, ancestry = question.layout, question.evidence_layout
-    cell, row = fitting.CellCounts.of(layout, data_sets)
+    cell, row = fitting.cell_counts(layout, data_sets)
     wrong = fitting.relative_frequencies(cell, row, layout.width)
     added = prior.cells(layout)
     bayes = (cell + added) / (row + added * layout.width)
     right, not_converged = wrong.copy(), 0
     if question.evidence:
-        tables, runs = fitting.right_ml(ancestry, data_sets, min(STARTS, fitting.affordable_starts(ancestry)), rng)
+        tables, runs = fitting.right_ml(ancestry, data_sets, rng, STARTS)
         best = fitting.best_runs(runs, len(data_sets))
         right[: ancestry.size] = tables[:, best]
         not_converged = int((~runs.converged[best]).sum())
