@@ -16,7 +16,7 @@ TIERS = {
     "cpest.rules.readers": 3,
     "cpest.networks.readers": 3,
     "cpest.rules.counting": 4,
-    "cpest.networks.suggest": 4,
+    "cpest.networks.graphs.suggest": 4,
     "cpest.networks.prediction": 4,
     "cpest.rules.analysis": 4,
     "cpest.rules.evaluation": 4,

@@ -4,6 +4,7 @@ from cpest.networks.answers import Answer, estimate
 from cpest.networks.builtin import asia, naive_bayes
 from cpest.networks.findings import explain
 from cpest.networks.fits import compare_tables, fit
+from cpest.networks.graphs.suggest import compare_graphs, edge_confidence, suggest_edges
 from cpest.networks.inference.question import probability
 from cpest.networks.model import Network
 from cpest.networks.prediction import predict
@@ -14,7 +15,6 @@ from cpest.networks.samples import sample
 from cpest.networks.studies.classifiers import classifier_study
 from cpest.networks.studies.sampling import sampling_study
 from cpest.networks.studies.three_variable_studies import three_variable_study
-from cpest.networks.suggest import compare_graphs, edge_confidence, suggest_edges
 
 __all__ = [
     "Answer",

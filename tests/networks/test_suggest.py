@@ -10,7 +10,7 @@ from scipy.special import xlogy
 from cpest import InputError, networks
 from cpest.networks import samples
 from cpest.networks.graphs import structure
-from cpest.networks.suggest import compare_graphs
+from cpest.networks.graphs.suggest import compare_graphs
 from tests.conftest import refusal
 from tests.networks.oracles import random_network, seeds, with_gaps
 

@@ -12,8 +12,8 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, quoted
+from cpest.networks.graphs.suggest import compare_graphs, edge_confidence
 from cpest.networks.model import intervals
-from cpest.networks.suggest import compare_graphs, edge_confidence
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 from cpest.tables.discrete import BINS, Discretised, discretise

@@ -1,4 +1,4 @@
-"""From a data table to a suggested graph, as edge text that can be edited."""
+"""From a data table to a suggested graph, as edge text that can be edited, and how it fares on other rows."""
 
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError
@@ -8,17 +8,25 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Bools, Ints, Progress, no_progress
+from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
 from cpest.common.errors import InputError, listed, quoted
-from cpest.networks.graphs import resampling
-from cpest.networks.graphs.structure import LEARNERS, Columns, ancestors
+from cpest.common.statistics import mean_and_error
+from cpest.networks.graphs.structure import LEARNERS, OUTCOME, Columns, ancestors
+from cpest.networks.learning.classification import SWEEPS, NewRows, accuracy
+from cpest.networks.learning.fitting import Prior
+from cpest.networks.learning.missing import Training
+from cpest.networks.learning.sampler import mean_tables
+from cpest.networks.model import Network
 from cpest.networks.readers.edges import format_edges, parse_edges, resolve_parents
+from cpest.networks.samples import MISSING
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.discrete import Cuts, discretise, usable_columns
+from cpest.tables.folds import assign_folds
 from cpest.tables.options import TableOptions
 
 FOLDS = p.Parameter("folds", "Folds", 5, 2, 100, "The number of parts for cross-validation.", whole=True)
 RESAMPLES = p.Parameter("resamples", "Resamples", 100, 1, 10_000, "How often the rows are drawn again.", whole=True)
+CHAINS = 2  # Of data augmentation in each fold. Its error is small beside that of the held-out rows.
 
 Edges: TypeAlias = str | Iterable[Sequence[str]] | None
 """Pairs of a parent and its child, or edges as `network_from_edges` takes them."""
@@ -120,11 +128,54 @@ def compare_graphs(
     """
     folds, seed = FOLDS.integer(folds), p.SEED.integer(seed)
     columns, groups = _read(path, outcome, required, forbidden, bins, cuts, reading)
-    scores = resampling.cross_validate(columns, folds, groups, seed, progress)
-    graphs = [kind.learn(columns) for kind in LEARNERS.values()]
-    scores.insert(2, "edges", [format_edges(columns.parents(edges)) for edges in graphs])
-    scores.insert(3, "arrows", [int(edges.sum()) for edges in graphs])
-    return scores
+    labelled = columns.codes[OUTCOME] != MISSING
+    chances = _cross_validate(columns, folds, groups, np.random.default_rng(seed), progress)[..., labelled]
+    classes = columns.codes[OUTCOME, labelled]
+    losses = -np.log(np.maximum(chances[:, classes, np.arange(len(classes))], 1e-300))
+    best = losses[losses.mean(axis=1).argmin()]
+    lines = []
+    for (name, kind), own_chances, own_losses in zip(LEARNERS.items(), chances, losses, strict=True):
+        graph = kind.learn(columns)
+        line = {"kind": name, "graph": kind.label, "edges": format_edges(columns.parents(graph)), "arrows": graph.sum()}
+        scores = {"accuracy": accuracy(own_chances, classes), "log_loss": own_losses, "excess_loss": own_losses - best}
+        for score, values in scores.items():
+            line[score], line[f"{score}_se"] = _mean_and_error(values, None if groups is None else groups[labelled])
+        lines.append(line)
+    return pd.DataFrame(lines)
+
+
+def _cross_validate(
+    columns: Columns, folds: int, groups: Ints | None, rng: np.random.Generator, progress: Progress
+) -> Floats:
+    """Return held-out chances on the axes (kind of graph, class, row), with the graph and its tables learnt by fold.
+
+    The folds are stratified, and keep a group together. Rows without an outcome are only ever trained on.
+    """
+    outcome, classes = next(iter(columns.states)), columns.codes[OUTCOME]
+    labelled = classes != MISSING
+    units, unit = (labelled.sum(), "rows") if groups is None else (len(np.unique(groups[labelled])), "groups")
+    if units < folds:
+        raise InputError(f"{folds} folds need at least {folds} {unit} with a {quoted(outcome)}, not {units}.")
+    fold_of = assign_folds(len(classes), folds, rng, groups=groups, strata=classes)
+    chances = np.zeros((len(LEARNERS), columns.sizes[OUTCOME], len(classes)))
+    for fold in np.unique(fold_of[labelled]).tolist():
+        held_out = labelled & (fold_of == fold)
+        train, test = columns.take(fold_of != fold), columns.take(held_out)
+        for place, kind in enumerate(LEARNERS.values()):
+            net = Network(train.states, train.parents(kind.learn(train)))
+            training = Training(net, net.order, train.named_codes())
+            tables, _ = mean_tables(training, Prior(1), rng, SWEEPS, most_chains=CHAINS)
+            chances[place][:, held_out] = NewRows(net, test.named_codes(), outcome).condition(tables)
+            progress((fold + (place + 1) / len(LEARNERS)) / folds)
+    return chances
+
+
+def _mean_and_error(values: Floats, groups: Ints | None) -> tuple[float, float]:
+    """A mean, with a standard error that takes only the groups as independent."""
+    if groups is None:
+        return mean_and_error(values)
+    deviations = np.bincount(pd.factorize(groups)[0], values - values.mean())
+    return float(values.mean()), mean_and_error(deviations)[1] * len(deviations) / len(values)
 
 
 def edge_confidence(
@@ -170,7 +221,16 @@ def edge_confidence(
     p.one_of("kind", kind, LEARNERS)
     resamples, seed = RESAMPLES.integer(resamples), p.SEED.integer(seed)
     columns, groups = _read(path, outcome, required, forbidden, bins, cuts, reading)
-    shares = resampling.edge_shares(columns, LEARNERS[kind], resamples, groups, seed, progress)
+    rng, rows = np.random.default_rng(seed), np.arange(columns.codes.shape[1])
+    members = rows if groups is None else pd.factorize(groups)[0]
+    units = int(members.max()) + 1
+    times_learnt = np.zeros(columns.required.shape)
+    for done in range(1, resamples + 1):
+        times_drawn = np.bincount(rng.integers(units, size=units), minlength=units)
+        times_learnt += LEARNERS[kind].learn(columns.take(np.repeat(rows, times_drawn[members])))
+        progress(done / resamples)
+
+    shares = times_learnt / resamples
     parents, children = np.nonzero((shares > shares.T) | np.triu((shares == shares.T) & (shares > 0)))
     names, joined = np.array(list(columns.states)), (shares + shares.T)[parents, children].round(12)
     edges = {"parent": names[parents], "child": names[children], "confidence": joined}
