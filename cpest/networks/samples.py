@@ -13,7 +13,7 @@ from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.model import Network
 
 MISSING = -1
-_UNKNOWN = -2
+UNKNOWN = -2  # The code of a value that is neither a state nor missing.
 
 Codes = Mapping[str, Ints]
 """For each variable, the index of its state in each row, or `MISSING`."""
@@ -94,9 +94,9 @@ def encode(net: Network, data: pd.DataFrame, variables: Iterable[str]) -> dict[s
         codes[name] = column.codes
         if list(column.categories) != list(net.states[name]):
             places = [net.place_of(name, value) for value in column.categories]
-            recoding = [_UNKNOWN if place is None else place for place in places]
+            recoding = [UNKNOWN if place is None else place for place in places]
             codes[name] = np.array([*recoding, MISSING])[column.codes]
-        if codes[name].min(initial=0) == _UNKNOWN:
+        if codes[name].min(initial=0) == UNKNOWN:
             row = int(codes[name].argmin())
             raise InputError(
                 f"Row {row + 1}, column {name}: {quoted(column[row])} is not a state; "

@@ -1,22 +1,29 @@
 """Data for a network: a table matched to a network's states, or a graph typed over a table's columns."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Bools
-from cpest.common.errors import InputError, listed, quoted
+from cpest.common.arrays import Bools, Ints
+from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import Note
-from cpest.networks.model import Network, matching_columns
+from cpest.networks.model import Network, intervals, matching_columns, scale_of
 from cpest.networks.readers.edges import parse_edges, resolve_parents
-from cpest.networks.readers.matching import columns_of, state_codes, usable_rows
-from cpest.networks.samples import MISSING, Codes, as_frame, select
+from cpest.networks.samples import MISSING, UNKNOWN, Codes, as_frame, select
+from cpest.tables.attribute import Attribute
+from cpest.tables.bins import Interval
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.discrete import Cuts, discretise
+from cpest.tables.faults import Faults
+from cpest.tables.header import ERROR_CELLS, MISSING_NUMBER_MARKS
 from cpest.tables.options import TableOptions
 
 PLACE = "place among the cases"  # Beside this column, a case of which nothing is known is no blank line.
+REWRITTEN = re.compile(r"[\s,()\[\]]")  # What tools turn into underscores when they write a state's name.
+MOST_COLUMNS_NAMED = 30
 
 
 def read_data(
@@ -135,9 +142,11 @@ def network_from_edges(
 def match_data(table: DataTable, net: Network, *, keep_incomplete: bool = False) -> pd.DataFrame:
     """Match a table to a network's variables and states."""
     table = table.expanded()
-    columns = columns_of(table, net)
+    columns = matching_columns(net, table.all_names)
+    if absent := [name for name in net.states if name not in columns]:
+        raise table.no_such_columns(absent)
     codes, notes = _coded(table, net, columns)
-    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete)
+    keep, row_notes = _usable_rows(table, net, columns, codes, keep_incomplete)
     notes = [*table.notes, *notes, *_unused_notes(table, list(columns.values())), *row_notes]
     return _frame(table, net, codes, keep, notes)
 
@@ -153,7 +162,7 @@ def build_network(
     net = Network(states, parents)
     codes = {name: column.cat.codes.to_numpy(np.int32) for name, column in discrete.frame.items()}
     columns = {name: name for name in parents}
-    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete)
+    keep, row_notes = _usable_rows(table, net, columns, codes, keep_incomplete)
     left_out = star_notes or _unused_notes(table, list(parents))
     return net, _frame(table, net, codes, keep, discrete.notes + table.notes_on(parents) + left_out + row_notes)
 
@@ -173,19 +182,92 @@ def read_cases(rows: DataSource, net: Network, options: TableOptions) -> tuple[p
     columns = matching_columns(net, table.all_names)
     if not columns:
         raise InputError(f"The cases have the columns {listed(cases.columns)}, but none of {listed(net.states)}.")
-    table.cells.refuse_repeated(list(columns.values()))
     codes, notes = _coded(table, net, columns)
-    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete=True)
+    keep, row_notes = _usable_rows(table, net, columns, codes, keep_incomplete=True)
     codes = {name: codes.get(name, np.full(table.size, MISSING)) for name in net.states}
     return cases[keep], select(codes, keep), [*table.notes, *notes, *row_notes]
 
 
 def _coded(table: DataTable, net: Network, columns: Mapping[str, str]) -> tuple[Codes, list[str]]:
+    table.cells.refuse_repeated(list(columns.values()))
     codes, notes = {}, []
     for name, column in columns.items():
-        codes[name], column_notes = state_codes(table, column, net, name)
+        codes[name], column_notes = _state_codes(table, column, net, name)
         notes += column_notes
     return codes, list(dict.fromkeys(notes))
+
+
+def _state_codes(table: DataTable, column: str, net: Network, name: str) -> tuple[Ints, list[str]]:
+    """For each row, the index of its state, MISSING or UNKNOWN; and notes on the cells that needed interpreting."""
+    bins, of_dates = intervals(net, name), scale_of(net.states[name][0]) != "number"
+    if bins and table[column].numeric and table[column].is_date == of_dates:
+        return _bin_codes(table[column], bins)
+
+    exact = {state: code for code, state in enumerate(net.states[name])}
+    rewritten = Counter(REWRITTEN.sub("_", state) for state in exact)
+    by_rewritten = {REWRITTEN.sub("_", state): state for state in exact}
+    cell_codes, values = pd.factorize(table.text(column))
+    codes, respelt = [], []
+    for value in values:
+        code = exact[value] if value in exact else net.place_of(name, value)
+        if code is None and rewritten[REWRITTEN.sub("_", value)] == 1:
+            state = by_rewritten[REWRITTEN.sub("_", value)]
+            code = exact[state]
+            respelt.append(f"{quoted(value)} as {quoted(state)}")
+        if code is None:
+            code = MISSING if value.lower() in MISSING_NUMBER_MARKS or value in ERROR_CELLS else UNKNOWN
+        codes.append(code)
+    notes = [f"Column {quoted(column)}: read {respelt[0]}, and its like."] if respelt else []
+    return np.array(codes, np.int32)[cell_codes], notes
+
+
+def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> tuple[Ints, list[str]]:
+    """Put a column of numbers into a variable's bins."""
+    if attribute.doubt:
+        raise attribute.doubt
+    codes = np.where(attribute.missing, MISSING, UNKNOWN).astype(np.int32)
+    for code, interval in enumerate(bins):
+        codes[interval.holds(attribute.numbers) & (codes == UNKNOWN)] = code
+    notes = ["Numbers were put into the network's bins."]
+    notes += [f"Column {quoted(attribute.name)}: {problem}" for problem in attribute.problems]
+    return codes[attribute.codes], notes
+
+
+def _usable_rows(
+    table: DataTable, net: Network, columns: Mapping[str, str], codes: Codes, keep_incomplete: bool
+) -> tuple[Bools, list[str]]:
+    """Say which rows can be used, with notes on their missing values and on the other rows."""
+    faults = Faults()
+    for name, column in columns.items():
+        bad = codes[name] == UNKNOWN if keep_incomplete else codes[name] < 0
+        if bad.any():
+            _flag_cells(faults, table, column, bad, codes[name], net.states[name])
+    keep, left_out = faults.raise_or_drop(table.rows, table.options.skip_bad_rows)
+    return keep, _missing_notes(pd.DataFrame({name: codes[name][keep] == MISSING for name in columns})) + left_out
+
+
+def _flag_cells(faults: Faults, table: DataTable, column: str, bad: Bools, codes: Ints, states: Sequence[str]) -> None:
+    cells = table.text(column)
+
+    def complaint(place: int) -> str:
+        cell = cells.iloc[place]
+        if codes[place] == UNKNOWN:
+            return f"{quoted(cell)} is not one of the states {listed(states)}"
+        shown = f" ({quoted(cell)})" if cell else ""
+        return f"the value is missing{shown}, and incomplete rows are not being kept"
+
+    faults.flag(table.rows, bad, column, complaint)
+
+
+def _missing_notes(gaps: pd.DataFrame) -> list[str]:
+    incomplete = int(gaps.any(axis=1).sum())
+    if not incomplete:
+        return []
+    counts = [f"{count:,} in {quoted(name)}" for name, count in gaps.sum().items() if count]
+    if len(counts) > MOST_COLUMNS_NAMED:
+        counts[MOST_COLUMNS_NAMED:] = [f"and some in {counted(len(counts) - MOST_COLUMNS_NAMED, 'more column')}"]
+    verb = "has" if incomplete == 1 else "have"
+    return [f"{incomplete:,} of {counted(len(gaps), 'row')} {verb} missing values: {', '.join(counts)}."]
 
 
 def _frame(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: list[str]) -> pd.DataFrame:

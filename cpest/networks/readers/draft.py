@@ -12,7 +12,8 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, counted, listed, plain, quoted
-from cpest.networks.inference.question import probability
+from cpest.networks.inference.elimination import Plan
+from cpest.networks.inference.layout import Layout
 from cpest.networks.model import Network, describe_row
 from cpest.tables.bins import Interval
 
@@ -92,9 +93,9 @@ class Draft:
             )
         net = Network(graph.states, graph.parents, tables, notes, bins=self.bins)
         for name, zeros in zero_rows.items():
-            row = _first_possible_row(net, name, zeros)
-            if row is not None:
-                raise self._bad_row(net, name, row, "is all zeros, so it does not sum to 1, and yet it can occur")
+            rows = np.flatnonzero(zeros.ravel() & _possible_rows(net, name)).tolist()
+            if rows:
+                raise self._bad_row(net, name, rows[0], "is all zeros, so it does not sum to 1, and yet it can occur")
         return net
 
     def _graph(self) -> Network:
@@ -179,29 +180,10 @@ def _numbers(place: str, name: str, text: str, wanted: int) -> Floats:
     return np.array(words, dtype=float)
 
 
-def _first_possible_row(net: Network, name: str, chosen: Bools) -> int | None:
-    """The first of the chosen rows of a table whose parents' states can occur, by bisection; None if none can."""
-
-    def can_occur(rows: np.ndarray) -> bool:
-        # In the variable's place, put one that says whether its parents are in one of these rows.
-        indicator = np.zeros(chosen.size)
-        indicator[rows] = 1
-        table = np.stack([indicator, 1 - indicator], axis=-1).reshape(*chosen.shape, 2)
-        ancestry = net.ancestry([name])
-        probe = Network(
-            {variable: net.states[variable] for variable in ancestry} | {name: ("yes", "no")},
-            {variable: net.parents[variable] for variable in ancestry},
-            {variable: net.tables[variable] for variable in ancestry} | {name: table},
-        )
-        return probability(probe, {name: "yes"}) > 0
-
-    rows = np.flatnonzero(chosen)
-    if not can_occur(rows):
-        return None
-    while len(rows) > 1:
-        first_half, second_half = np.array_split(rows, 2)
-        rows = first_half if can_occur(first_half) else second_half
-    return int(rows[0])
+def _possible_rows(net: Network, name: str) -> Bools:
+    """Whether the parents' states can occur, for each row of a variable's table."""
+    layout = Layout(net, net.ancestry([name]), {})
+    return Plan(layout, net.parents[name]).posterior(layout.factors(net.tables))[:, 0] > 0
 
 
 def level_bins(place: str, name: str, levels: Sequence[str]) -> list[Interval]:
