@@ -39,7 +39,7 @@ def show(page: Page) -> None:
         kind = loading.choose_kind(page)
         if kind == "edges":
             builder = Builder(page, loading.own_table(page))
-            loaded = builder.load()
+            loaded = builder.loaded
             if loaded is None:
                 with main:
                     builder.tab()

@@ -51,8 +51,7 @@ class Recipe:
         if self.credit:
             code.insert(0, "import cpest.data")
         problems = [*self.table.notes_on(net.states), *of_kind(notes, "dependent rows")]
-        loaded = Loaded(self.name, net, data, self.name, code, notes, problems, self.credit)
-        return replace(loaded, recipe=self, built_in=bool(self.credit))
+        return Loaded(self.name, net, data, self.name, code, notes, problems, self.credit, recipe=self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +65,11 @@ class Loaded:
     code: list[str]
     notes: list[str] = field(default_factory=list)  # On how the network and the data were read.
     problems: list[str] = field(default_factory=list)  # Those of the notes that the visitor must not miss.
-    credit: str = ""
+    credit: str = ""  # Only the examples have one.
     edited: tuple[str, ...] = ()  # The variables whose tables were changed for a what-if.
     original: Network | None = None  # The network that rows are sampled from, as it was before any edit.
     left_out: int = 0  # Incomplete rows that the visitor chose not to use.
     recipe: Recipe | None = None
-    built_in: bool = False  # Whether the network is one of the examples.
 
     @property
     def sampled(self) -> bool:
@@ -80,7 +78,7 @@ class Loaded:
     @property
     def own_graph(self) -> bool:
         """Whether the graph was suggested or typed for the visitor's table."""
-        return self.recipe is not None and not self.built_in
+        return self.recipe is not None and not self.credit
 
     @property
     def own_data(self) -> bool:

@@ -85,7 +85,7 @@ class Answers:
         """Whether the three estimates get a tile each: in an example, and wherever the two ML estimates differ much."""
         if self.result is None:
             return False
-        if self.loaded.built_in or self.loaded.sampled or self.result.posterior is None:
+        if self.loaded.credit or self.loaded.sampled or self.result.posterior is None:
             return True
         return gap_matters(self.result.answer, self.result.posterior)
 
@@ -252,14 +252,23 @@ def details(answers: Answers, t: float) -> Blocks:
 
 
 def export(answers: Answers, t: float) -> pd.DataFrame:
-    """The estimates under the graph, beside the answer without one."""
-    beside: dict[str, object] = {}
+    """The estimates under the graph. The interval, and the answer without a graph, are of the asked state."""
+    result, query, evidence = answers.result, describe(answers.asked.query), describe(answers.asked.evidence)
+    figures: dict[str, object] = {}
+    if result is not None and result.posterior is not None:
+        lower, upper = result.posterior.interval(0.95)
+        figures = {"lower": lower, "upper": upper, "significance": result.posterior.significance(t), "t": t}
     if answers.without_graph is not None:
-        beside = dict(zip(("no_graph", "no_graph_lower", "no_graph_upper"), answers.without_graph, strict=True))
+        figures.update(zip(("no_graph", "no_graph_lower", "no_graph_upper"), answers.without_graph, strict=True))
         if answers.direct_asked != answers.asked:
-            beside["no_graph_evidence"] = describe(answers.direct_asked.evidence)
-    if answers.result is not None:
-        return answers.result.export(t, **beside)
-    note = answers.refusals.get("graph", "The answer under the graph was still being computed.")
-    question = {"query": describe(answers.asked.query), "evidence": describe(answers.asked.evidence)}
-    return pd.DataFrame([{**question, **beside, "note": note}])
+            figures["no_graph_evidence"] = describe(answers.direct_asked.evidence)
+    if result is None:
+        note = answers.refusals.get("graph", "The answer under the graph was still being computed.")
+        return pd.DataFrame([{"query": query, "evidence": evidence, **figures, "note": note}])
+    table = result.states().assign(evidence=evidence, matching_rows=result.answer.matching_rows)
+    table["asked"] = table["query"] == query
+    for column, value in figures.items():
+        table.loc[table["asked"], column] = value
+    table["note"] = "The interval is computed for the asked state only."
+    table.loc[table["asked"], "note"] = " ".join(result.notes)
+    return table

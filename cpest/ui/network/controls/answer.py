@@ -17,7 +17,7 @@ from cpest.ui.network.controls.loading import TABLE
 from cpest.ui.network.controls.question import QuestionForm
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.network.question import Asked
-from cpest.ui.network.result import estimate
+from cpest.ui.network.result import Result, estimate
 from cpest.ui.shell import draw, reading
 from cpest.ui.shell.blocks import Heading, call
 from cpest.ui.shell.page import Page
@@ -101,9 +101,14 @@ def answer_tab(
     return Report(blocks, content.export(answers, t), _code(answers, options, t))
 
 
+def _estimate_code(result: Result, asked: Asked, options: dict[str, Any]) -> list[str]:
+    estimating = call("networks.estimate", "net", "data", repr(asked.query), repr(asked.evidence), **options)
+    return [f"a = {estimating}", f"print(a.wrong_ml, a.right_ml{'' if result.bayes is None else ', a.bayes'})"]
+
+
 def _code(answers: Answers, options: dict[str, Any], t: float) -> list[str]:
     result, asked = answers.result, answers.asked
-    code = [] if result is None else result.code()
+    code = [] if result is None else _estimate_code(result, asked, options)
     if result is not None and result.posterior is not None:
         significance = "a.significance" if t == p.T.default else f"a.posterior().significance({t})"
         code.append(f"print(a.interval(0.95), {significance})")
@@ -122,5 +127,5 @@ def after_recap(report: Report, title: str, loaded: Loaded, asked: Asked, option
         answers = _gather(Background(), loaded, asked, options, start=False)
         if answers.result is not None and (answers.direct is not None or not loaded.own_graph):
             blocks = [*content.summary(answers), Heading(title), *report.blocks]
-            return Report(blocks, report.table, [*answers.result.code(), *report.code])
+            return Report(blocks, report.table, [*_estimate_code(answers.result, asked, options), *report.code])
     return report

@@ -64,15 +64,18 @@ class Builder:
         self.binning: dict[str, Any] = self.recipe.binning()
         knowledge = {setting: page.read(setting, label, "") or None for setting, (label, _) in KNOWLEDGE.items()}
         self.search: dict[str, Any] = self.binning | knowledge
+        self.loaded, self.refusal = None, ""  # Without usable edges there is no network; the reason stands by the box.
+        try:
+            self.loaded = remember("loaded", self.recipe, self.recipe.load)
+        except InputError as error:
+            self.refusal = str(error)
 
     def _read_cuts(self) -> dict[str, list[float]]:
         cuts = {}
-        for setting in list(self.page.saved):
-            if setting.startswith(CUTS):
-                name = setting.removeprefix(CUTS)
-                text = self.page.read(setting, f"Cut points of {name}", "", partial(self._checked_cuts, name))
-                if text:
-                    cuts[name] = cut_points(self.table[name], text)
+        for name in self.page.under(CUTS):
+            text = self.page.read(CUTS + name, f"Cut points of {name}", "", partial(self._checked_cuts, name))
+            if text:
+                cuts[name] = cut_points(self.table[name], text)
         return cuts
 
     def _checked_cuts(self, name: str, text: str) -> str:
@@ -80,20 +83,10 @@ class Builder:
             raise InputError(f"The table has no column of numbers {quoted(name)} to cut.")
         return ", ".join(map(self.table[name].show, cut_points(self.table[name], text)))
 
-    def load(self) -> Loaded | None:
-        """The network of the edges. Without usable edges there is none, and the reason stands by their box."""
-        try:
-            return self._built()
-        except InputError:
-            return None
-
     def used(self, loaded: Loaded) -> list[str]:
         """The settings that made the network."""
         binned, cuts = [name for name in loaded.net.states if intervals(loaded.net, name)], self.recipe.cuts
         return ["edges", *(CUTS + name if name in cuts else BINS.name for name in binned)]
-
-    def _built(self) -> Loaded:
-        return remember("loaded", self.recipe, self.recipe.load)
 
     def confidence(self, background: Background, loaded: Loaded) -> Confidence | None:
         """How often resampled rows join each pair of columns, once that is known. Some tables allow no search."""
@@ -169,11 +162,8 @@ class Builder:
             help=EDGES_HELP,
             height=140,
         )
-        if self.recipe.edges.strip():
-            try:
-                self._built()
-            except InputError as error:
-                draw.blocks([Notice(str(error), "error")])
+        if self.refusal and self.recipe.edges.strip():
+            draw.blocks([Notice(self.refusal, "error")])
 
     def _cut_controls(self, columns: Discretised) -> None:
         numeric = [name for name in columns.frame if self.table[name].numeric]

@@ -32,13 +32,11 @@ def _network_button(background: Background, loaded: Loaded, options: dict[str, A
     how, fitted = "The graph, with the tables that Bayes fits to the data.", None
     if loaded.incomplete_rows:
         wanted: list[bool] = remember("network wanted", key, list)
-
-        def want() -> None:
-            wanted.append(True)
-
         fitted = background.result("fitted network", key, fit, "Fitting…" if wanted else "")
         if fitted is None:
-            st.button("Fit the network, to download as BIF", key="fit-network", help=how, on_click=want)
+            st.button(
+                "Fit the network, to download as BIF", key="fit-network", help=how, on_click=wanted.append, args=(True,)
+            )
             return
     st.download_button(
         "Download fitted network as BIF",

@@ -119,7 +119,7 @@ def _sampled(page: Page, original: Network, name: str, code: str, credit: str) -
         lines.append(f"data = networks.sample(net, {size}, seed={seed})")
         data = networks.sample(net, size, seed=seed)
         notes = list(net.notes)
-        return Loaded(name, net, data, None, lines, notes, notes, credit, tuple(edits), original, built_in=bool(credit))
+        return Loaded(name, net, data, None, lines, notes, notes, credit, tuple(edits), original)
 
     return remember("loaded", (net, size, seed), sample)
 
@@ -139,7 +139,7 @@ def _uploaded(page: Page, net: Network, name: str, code: str, credit: str) -> Lo
         notes = [*net.notes, *data.attrs.pop("notes"), *repeating]
         problems = [*net.notes, *table.notes, *of_kind(notes, "dependent rows"), *repeating]
         lines = [code, f"data = {loading}"]
-        return Loaded(name, net, data, file.name, lines, notes, problems, credit, built_in=bool(credit))
+        return Loaded(name, net, data, file.name, lines, notes, problems, credit)
 
     return remember("loaded", (net, table), match)
 

@@ -48,12 +48,10 @@ def read_edits(page: Page, net: Network) -> Edits:
         return text
 
     edits = {}
-    for setting in list(page.saved):
-        if setting.startswith(PREFIX):
-            name = setting.removeprefix(PREFIX)
-            text = page.read(setting, f"Edited table of {name}", None, partial(check, name))
-            if text is not None:
-                edits[name] = json.loads(text)
+    for name in page.under(PREFIX):
+        text = page.read(PREFIX + name, f"Edited table of {name}", None, partial(check, name))
+        if text is not None:
+            edits[name] = json.loads(text)
     return edits
 
 
@@ -93,9 +91,6 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
         else:
             page.put(PREFIX + name, json.dumps(new_rows.tolist(), separators=(",", ":")))
 
-    def restore() -> None:
-        page.forget(PREFIX)
-
     frame = pd.DataFrame(rows, columns=[str(place) for place in range(len(states))])
     frame.insert(0, "given", [describe_row(net, name, row) or "always" for row in range(len(rows))])
     columns = {"given": st.column_config.TextColumn("Given", disabled=True)}
@@ -103,5 +98,5 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
         columns[str(place)] = st.column_config.NumberColumn(state, format="%g", required=True)
     draw.blocks([small("Type over a probability. The rest of its row is scaled to fit, and new rows are sampled.")])
     st.data_editor(frame, key=key, on_change=changed, column_config=columns, hide_index=True)
-    if any(setting.startswith(PREFIX) for setting in page.saved):
-        st.button("Restore the network's own tables", on_click=restore)
+    if page.under(PREFIX):
+        st.button("Restore the network's own tables", on_click=page.forget, args=(PREFIX,))
