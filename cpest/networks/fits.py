@@ -31,7 +31,6 @@ class _Fitter:
         self, net: Network, data: pd.DataFrame, variables: Sequence[str], evidence: Mapping[str, int], seed: int
     ) -> None:
         codes = samples.encode_for(net, data, variables)
-        self.net = net
         self.evidence = evidence
         self.training = missing.Training(net, variables, codes)
         self.rng = np.random.default_rng(p.SEED.integer(seed))
@@ -51,13 +50,12 @@ class _Fitter:
             return self.wrong_counts()
         if incomplete is not None:
             return incomplete.layout.tables(self._best(self._incomplete_runs[1], missing.TIE))
-        ancestry = Layout(self.net, self.net.ancestry(self.evidence), self.evidence)
+        layout = self.training.layout
+        ancestry = Layout(layout.net, layout.net.ancestry(self.evidence), self.evidence)
         _, runs = fitting.right_ml(ancestry, [self.training.counts], self.rng)
-        counts = dict(self.training.counts)
-        for name, expected in zip(ancestry.variables, ancestry.split(self._best(runs, fitting.TIE)), strict=True):
-            counts[name] = counts[name].copy()
-            ancestry.factor(name, counts[name])[...] += np.where(expected < DUST, 0, expected)
-        return counts
+        counts, expected = layout.cells(self.training.counts), self._best(runs, fitting.TIE)
+        counts[layout.positions(ancestry)] += np.where(expected < DUST, 0, expected)
+        return layout.tables(counts)
 
     def bayes_tables(self, prior: fitting.Prior, progress: Progress) -> Tables:
         """Return the tables' posterior mean given the data."""

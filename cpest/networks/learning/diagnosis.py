@@ -1,7 +1,6 @@
 """Why an answer is undefined or not unique, in terms of the table rows that cause it."""
 
 from collections.abc import Container, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +16,6 @@ LONGEST_FAMILY_NAMED = 10
 PROBES = 8  # Random fillings of the empty rows, to see whether the answer depends on them.
 
 
-class UnfilledRows(NamedTuple):
-    """How an answer depends on table rows that the data leaves empty."""
-
-    matter: Bools  # For each state of the query.
-    names: list[str]  # The empty rows that carry the most probability, if any matter.
-
-
 def zero_counts(question: Question, factors: Factors) -> list[str]:
     """Name the zeros that make the evidence impossible: made tiny instead, they are those that it passes through."""
     layout = question.evidence_layout
@@ -37,10 +29,10 @@ def zero_counts(question: Question, factors: Factors) -> list[str]:
 
 def unfilled_rows(
     question: Question, counts: Tables, factors: Factors, answers: Floats, ignored: Container[str] = ()
-) -> UnfilledRows:
-    """Find whether `answers`, which `factors` give, change when the empty rows are filled at random.
+) -> tuple[Bools, list[str]]:
+    """Find which of `answers`, which `factors` give, change when the empty rows are filled at random.
 
-    The tables of the `ignored` variables count as filled.
+    If any does, name the empty rows that carry the most probability. The tables of `ignored` variables count as filled.
     """
     layout = question.layout
     empty_rows = {}
@@ -49,13 +41,13 @@ def unfilled_rows(
         if name not in ignored and empty.any():
             empty_rows[name] = empty
     if not empty_rows:
-        return UnfilledRows(np.zeros(len(answers), bool), [])
+        return np.zeros(len(answers), bool), []
 
     probed = question.plan.posterior(_filled_at_random(layout, factors, empty_rows))
     matter = np.abs(probed - answers[:, None]).max(axis=1) > 1e-7
     if not matter.any():
-        return UnfilledRows(matter, [])
-    return UnfilledRows(matter, _most_used_rows(layout, factors, empty_rows))
+        return matter, []
+    return matter, _most_used_rows(layout, factors, empty_rows)
 
 
 def _filled_at_random(layout: Layout, factors: Factors, empty_rows: Mapping[str, Bools]) -> list[Floats]:

@@ -106,12 +106,12 @@ def _answer(question: Question, fit: LikeliestTables, right: bool) -> Maximum:
         if others := diagnosis.other_answers(rivals[question.asked], values[question.asked]):
             notes.append(f"{label} is not unique: equally likely fits give {', '.join(f'{x:g}' for x in others)}.")
         filled_by_evidence = question.evidence_layout.variables if right else ()
-        unfilled = diagnosis.unfilled_rows(question, fit.counts, fit.factors, values, filled_by_evidence)
-        if unfilled.matter[question.asked]:
+        rests_on_empty, rows = diagnosis.unfilled_rows(question, fit.counts, fit.factors, values, filled_by_evidence)
+        if rests_on_empty[question.asked]:
             cause = "neither data nor evidence fills" if right else "the data does not fill"
-            notes.append(f"{label} is not unique: {cause} {'; '.join(unfilled.names)}, taken as uniform.")
+            notes.append(f"{label} is not unique: {cause} {'; '.join(rows)}, taken as uniform.")
         disagree = (np.abs(rivals - values[:, None]) > diagnosis.DIFFERENT).any(axis=1)
-        unique = ~unfilled.matter & ~disagree
+        unique = ~rests_on_empty & ~disagree
         notes += _local_maximum_notes(question, fit, values[question.asked])
     if not fit.converged:
         notes.append(f"EM has not converged, so {label[0].lower()}{label[1:]} is only its last step.")
