@@ -6,7 +6,7 @@ import math
 import os
 import re
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
@@ -114,17 +114,15 @@ class LoadedSource:
 Source: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | LoadedSource
 
 
-def load_source(source: Source, encoding: str | None = None, name: str | None = None) -> LoadedSource:
+def load_source(source: Source, encoding: str | None = None) -> LoadedSource:
     r"""Load a source's bytes, unpacking them if they are gzipped.
 
     Parameters
     ----------
     source : path, open file, bytes, str or LoadedSource
-        A `str` with a line break is the text itself, and any other is a path.
+        A `str` with a line break is the text itself, and any other is a path. A LoadedSource stays as it is.
     encoding : str, optional
         Any encoding that Python knows. By default UTF-8, UTF-16, UTF-32 and Windows-1252 are told apart.
-    name : str, optional
-        What to call the source. By default, the file's own name.
 
     Returns
     -------
@@ -138,14 +136,12 @@ def load_source(source: Source, encoding: str | None = None, name: str | None = 
     '风'
     """
     if isinstance(source, LoadedSource):
-        if encoding in (None, source.encoding) and name in (None, source.name):
-            return source
-        return replace(source, encoding=encoding or source.encoding, name=name or source.name)
+        return source
 
     content: object = source
-    own_name = getattr(source, "name", "")
+    name = getattr(source, "name", "")
     if isinstance(source, os.PathLike) or (isinstance(source, str) and not re.search(r"[\r\n]", source)):
-        content, own_name = _read_path(source), Path(source).name
+        content, name = _read_path(source), Path(source).name
     elif hasattr(source, "read"):
         content = _read_file(source)
 
@@ -156,7 +152,7 @@ def load_source(source: Source, encoding: str | None = None, name: str | None = 
     limits.check_bytes(len(content))
     if content.startswith(GZIP_SIGNATURE):
         content = _gunzip(content)
-    return LoadedSource(name or Path(str(own_name)).name, content, encoding)
+    return LoadedSource(Path(str(name)).name, content, encoding)
 
 
 def lines_of(text: str) -> list[str]:

@@ -166,7 +166,7 @@ def _without_prefix(loaded: LoadedSource, options: ReadOptions) -> LoadedSource:
         is_output = _printed_format("\n".join(output(start))) or read_aligned(output(start), _expected(options))
         if not is_output or _printed_format(others) or _has_own_columns(sniff(others, columns.KNOWN)):
             return loaded
-    return load_source("\n".join(output(loaded.lines)) + "\n", name=loaded.name)
+    return load_source("\n".join(output(loaded.lines)) + "\n")
 
 
 def _has_own_columns(layout: Dialect) -> bool:
