@@ -1,6 +1,6 @@
-"""One typed column of a data table."""
+"""One typed column of a data table, and whether it describes the rows or only tells them apart."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,12 +11,32 @@ from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, plain, quoted
 from cpest.tables.dates import Scale, read_moment, show_date
 from cpest.tables.frames import SAMPLE, distinct_cells, texts_of
-from cpest.tables.identifiers import are_ids
+from cpest.tables.header import YEARS
 from cpest.tables.numbers import parse_number
 
 FEW_VALUES = 10  # A column with at most this many different numbers is a set of categories.
 MANY_WORDS = 30
 MOST_WORDS = 1000
+NEARLY_ALL = 0.9
+EQUAL_PAIRS = 15  # Where measurements would have this many pairs of equal numbers, having none marks a numbering.
+EVEN = 0.15  # How far, as a share of their span, the quartiles of evenly spread numbers may be from their places.
+
+# These patterns match a column's name as words in lower case: "customer id" for CustomerID.
+PERSON = "user|customer|client|member|employee|student|pupil|patient|subject|subj|participant|respondent|person"
+THING = "cust|emp|pat|child|household|hh|case|record|row|order|invoice|ticket|account|acct|policy|item|product|phone"
+ID_NAME = re.compile(
+    rf"id .*|(.* )?(id|[up]id|[ug]uid|identifier|zip ?code|postcode|barcode|sku|ssn|mrn)( \d+)?|zip|{PERSON}"
+    rf"|u?({PERSON}|id) ?(id|no|nr|num|number|#)|({THING})id"
+)
+NUMBERED_NAME = re.compile(rf"({THING}) ?(no|nr|num|number|#)")  # A low "child number" is a place in the family.
+SERIAL_NAME = re.compile(
+    rf"{THING}|index|idx|rownames|obs|serial|seqn|sample|ref|reference|(.* )?(no|nr|num|number|code|key|#)|\w+nummer"
+    r"|\w+(?<![abclopru])id"  # Not paid, acid or humid.
+)
+MEASURE_NAME = re.compile(
+    r".*\b(age|rank|ranking|position|percentile|score|point|level|count|n|t|time|date|period|second|minute|hour|day"
+    r"|week|month|year|tenure|experience|dose|size|dist|distance|depth|height|weight|speed|temperature|price)s?\b.*"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +162,7 @@ class Attribute:
         if not self.numeric:
             return values == present or values > min(max(MANY_WORDS, len(self.codes) / 10), MOST_WORDS)
         numbers = self.numbers[~self.missing]
-        return not (numbers % 1).any() and are_ids(self.name, numbers, values / present)
+        return not (numbers % 1).any() and _are_ids(self.name, numbers, values / present)
 
     def cuts(self, parts: int) -> Floats:
         """Values of the column that cut it into parts of about equal size, each the greatest of its part."""
@@ -150,6 +170,36 @@ class Attribute:
         cuts = np.unique(np.quantile(numbers, np.arange(1, parts) / parts, method="inverted_cdf"))
         return cuts[cuts < numbers.max()]
 
-    def bin_codes(self, cuts: Sequence[float]) -> Ints:
-        """For each row, the index of its bin among those that ascending cut points make; -1 where it is missing."""
-        return np.where(self.missing, -1, np.searchsorted(cuts, self.numbers))[self.codes]
+
+def _are_ids(name: str, numbers: Floats, share_different: float) -> bool:
+    """Whether a column's different whole numbers are IDs. The less its name says, the more they must show."""
+    words = " ".join(re.findall(r"[^\W\d_]+|\d+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+    if MEASURE_NAME.fullmatch(words) and (not words.endswith(" id") or words == "year id"):
+        return False
+    if ID_NAME.fullmatch(words) or (NUMBERED_NAME.fullmatch(words) and numbers.max() >= 1000):
+        return True
+    if SERIAL_NAME.fullmatch(words) and share_different >= NEARLY_ALL:
+        return _could_be_serial(numbers) or _is_numbering(numbers)
+    return share_different == 1 and _is_numbering(numbers)
+
+
+def _could_be_serial(numbers: Floats) -> bool:
+    """Whether whole numbers are equally long or evenly spread, which counts and amounts seldom are."""
+    quartiles = np.quantile(numbers, [0, 0.25, 0.5, 0.75, 1])
+    low, high = quartiles[0], quartiles[-1]
+    is_even = np.abs(quartiles - np.linspace(low, high, 5)).max() <= EVEN * (high - low)
+    return bool(is_even) or len(plain(low)) == len(plain(high))
+
+
+def _is_numbering(numbers: Floats) -> bool:
+    """Whether different whole numbers lie so close that, were they measurements, some would surely be equal.
+
+    Of n numbers drawn from a span of s, about n²/2s pairs are equal. Exempt are years, steps such as 10, 20, 30,
+    and ranks, which are all of 1 to n in another order than the rows'.
+    """
+    low, high = numbers.min(), numbers.max()
+    if len(numbers) ** 2 / 2 <= EQUAL_PAIRS * (high - low + 1) or YEARS.start <= low <= high < YEARS.stop:
+        return False
+    if low == 1 and high == len(numbers) and (np.abs(np.diff(numbers)) != 1).any():
+        return False
+    return bool(np.diff(np.sort(numbers)).min() == 1)

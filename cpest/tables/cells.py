@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
@@ -117,11 +116,11 @@ def read_cells(
     grid = _read_grid(source, options, expected, layout)
     grid.header = [name.strip(SPACE) for name in grid.header]
     if grid.delimiter:
-        grid.header = _unguarded(pd.Series(grid.header, dtype="str")).tolist()
+        grid.header = unguard(pd.Series(grid.header, dtype="str")).tolist()
     for place, column in enumerate(grid.columns):
         if is_text(column) or not examples or (options.missing and column.dtype.kind not in "iuf"):
             column = texts_of(column).str.strip(SPACE)
-            grid.columns[place] = _unguarded(column) if grid.delimiter else column
+            grid.columns[place] = unguard(column) if grid.delimiter else column
     _drop_blank_rows(grid)
     grid.columns = [_without_marks(column, options.missing) for column in grid.columns]
     if examples:
@@ -151,10 +150,6 @@ def _read_grid(source: TableSource, options: TableOptions, expected: Collection[
         grid = read_delimited(loaded.text, layout or sniff(loaded.text, expected), options, keys)
     grid.notes = [*loaded.notes, *grid.notes]
     return grid
-
-
-def _unguarded(column: pd.Series) -> pd.Series:
-    return pd.Series(unguard(pa.array(column, pa.large_string())), dtype="str")
 
 
 def _is_empty(column: pd.Series) -> Bools:

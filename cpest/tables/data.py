@@ -1,5 +1,6 @@
 """The data table that counting, assessment, the Lab and networks share: a row for each example."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -11,16 +12,21 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import limits
-from cpest.common.arrays import Floats, Ints
+from cpest.common.arrays import Floats, Ints, distinct
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
-from cpest.tables.attribute import Attribute
+from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.cells import Cells, TableSource, read_cells
 from cpest.tables.faults import Faults
-from cpest.tables.frequencies import likely_counts
 from cpest.tables.kinds import read_attribute
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 from cpest.tables.source import load_source
+
+# The names of a column of frequencies, in a table whose rows are combinations of categories.
+SURE_NAME = re.compile(r"(.*[ _.])?(freq|frequency|counts?)|n|anzahl|häufigkeit", re.IGNORECASE)
+LIKELY_NAME = re.compile(r"n[ _].*|num(ber)?([ _]of[ _].*)?|size|weights?|wt|w|cases|total", re.IGNORECASE)
+SHARES_NAME = re.compile(r"(.*[ _.])?(percent(age)?|pct|prop(ortion)?|share)|.*%.*", re.IGNORECASE)
+MOST_ROWS, MOST_ROWS_UNNAMED, MOST_COLUMNS = 100_000, 1000, 30  # A larger table is not searched.
 
 
 class DataTable:
@@ -87,7 +93,7 @@ class DataTable:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """How the file was read, and whether it looks like a table of counts. `notes_on` adds the columns' problems."""
-        column = likely_counts(self.names, self.size, self.__getitem__) if self.weights is None else None
+        column = _likely_counts(self) if self.weights is None else None
         if column is None:
             return tuple(self.cells.notes)
         hint = (
@@ -147,7 +153,11 @@ class DataTable:
         """The notes on the file, and then one for each of these columns (by default, all) that has problems."""
         notes = list(self.notes)
         for column in self.names if names is None else dict.fromkeys(map(self.column, names)):
-            if problems := self._problems(column):
+            try:
+                problems = " ".join(self[column].problems)
+            except InputError as error:
+                problems = str(error)
+            if problems:
                 notes.append(f"Column {quoted(column)}: {problems}")
         return notes
 
@@ -161,14 +171,8 @@ class DataTable:
                 rows.append((column, "unreadable", self.cells.frame[column].nunique(), 0, str(error)))
             else:
                 counts = attribute.value_count, attribute.missing_count
-                rows.append((column, _kind(attribute), *counts, self._problems(column)))
+                rows.append((column, _kind(attribute), *counts, " ".join(attribute.problems)))
         return pd.DataFrame(rows, columns=["column", "kind", "values", "missing", "problems"])
-
-    def _problems(self, column: str) -> str:
-        try:
-            return " ".join(self[column].problems)
-        except InputError as error:
-            return str(error)
 
 
 DataSource: TypeAlias = TableSource | DataTable
@@ -230,3 +234,42 @@ def _kind(attribute: Attribute) -> str:
     if attribute.is_date or attribute.doubt:
         return "times" if attribute.scale == "time" else "dates"
     return "numbers" if attribute.numeric else "categories"
+
+
+def _likely_counts(table: DataTable) -> str | None:
+    """The column that seems to hold frequencies, or None. The less its name says, the more the table must show."""
+    size = table.size
+    names = [name for name in table.names if not SHARES_NAME.fullmatch(name)]
+    sure, likely = (list(filter(pattern.fullmatch, names)) for pattern in (SURE_NAME, LIKELY_NAME))
+    if not 1 < len(names) <= MOST_COLUMNS or size > (MOST_ROWS if sure or likely else MOST_ROWS_UNNAMED):
+        return None
+    try:
+        if len(names) > 2 and names[0] not in sure and _numbers_the_rows(table[names[0]]):
+            names = names[1:]
+        candidates = sure or likely or [name for name in names if table[name].numeric]
+        if len(candidates) != 1 or not _could_be_counts(table[candidates[0]]):
+            return None
+        factors = [table[name] for name in names if name != candidates[0]]
+    except InputError:
+        return None
+
+    levels = [len(factor.numbers) for factor in factors]
+    if sure:
+        fits = max(levels) <= max(FEW_VALUES, size / 2)
+    elif likely:
+        fits = len(levels) > 1 and max(levels) <= FEW_VALUES
+    else:
+        fits = len(levels) > 1 and min(levels) > 1 and math.prod(levels) == size > 4
+    combinations, _ = distinct([factor.codes for factor in factors], (size,))
+    is_from_r = candidates[0] == "Freq"  # Its combinations may repeat, where a column was deleted.
+    return candidates[0] if fits and (is_from_r or len(combinations[0]) == size) else None
+
+
+def _numbers_the_rows(column: Attribute) -> bool:
+    numbers = column.numbers
+    return len(numbers) == len(column.codes) and (column.name == "rownames" or bool((np.diff(numbers) == 1).all()))
+
+
+def _could_be_counts(column: Attribute) -> bool:
+    numbers = column.numbers
+    return not column.is_date and bool(((numbers >= 0) & (numbers == numbers.round())).all() and numbers.max() > 1)

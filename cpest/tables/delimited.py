@@ -6,7 +6,6 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
 
 from cpest.common.errors import InputError
 from cpest.tables.grid import Grid, Record, read_grid
@@ -70,7 +69,7 @@ def sniff(text: str, expected: Collection[str] = ()) -> Dialect:
     layouts = []
     for delimiter in declared[1] if declared else DELIMITERS:
         try:
-            rows = list(islice(csv.reader(_lines(sample, delimiter), **_dialect(delimiter)), HEAD))
+            rows = list(islice(csv.reader(_lines(sample, delimiter), delimiter=delimiter, skipinitialspace=True), HEAD))
         except csv.Error:
             continue
         if len(text) > SNIFFED and 1 < len(rows) < HEAD:
@@ -83,18 +82,17 @@ def sniff(text: str, expected: Collection[str] = ()) -> Dialect:
 
 def read_delimited(text: str, layout: Dialect, options: TableOptions, keys: Collection[str]) -> Grid:
     """Read all of a text whose layout is known."""
-    rows = records(_lines(text, layout.delimiter), **_dialect(layout.delimiter))
-    grid = read_grid(rows, layout.start, options, keys, layout.has_row_names)
+    grid = read_grid(_records(text, layout.delimiter), layout.start, options, keys, layout.has_row_names)
     grid.delimiter = layout.delimiter
     if layout.delimiter == " " and matches(layout.header, keys) < 2:
         grid.notes.append("The columns were taken to be separated by spaces.")
     return grid
 
 
-def records(lines: Iterator[str], **dialect: Any) -> Iterator[Record]:
-    """Parse lines into rows, each with the number of the line on which it starts."""
+def _records(text: str, delimiter: str) -> Iterator[Record]:
+    """Parse text into rows, each with the number of the line on which it starts."""
     # A quote that is never closed swallows all that follows, so an extra last line shows whether one was open.
-    reader = csv.reader(chain(lines, [END_MARK]), **dialect)
+    reader = csv.reader(chain(_lines(text, delimiter), [END_MARK]), delimiter=delimiter, skipinitialspace=True)
     number = 1
     try:
         for row in reader:
@@ -106,10 +104,6 @@ def records(lines: Iterator[str], **dialect: Any) -> Iterator[Record]:
             number = reader.line_num + 1
     except csv.Error:
         raise InputError(f"Row {number} has a cell that never ends: is a closing quote missing?") from None
-
-
-def _dialect(delimiter: str) -> dict[str, Any]:
-    return {"delimiter": delimiter, "skipinitialspace": True}
 
 
 def _lines(text: str, delimiter: str) -> Iterator[str]:

@@ -107,7 +107,8 @@ def discretise(
 
 
 def _binned(attribute: Attribute, cuts: list[float]) -> pd.Categorical:
-    return pd.Categorical.from_codes(attribute.bin_codes(cuts), bin_names(cuts, attribute.show))
+    bins = np.where(attribute.missing, -1, np.searchsorted(cuts, attribute.numbers))
+    return pd.Categorical.from_codes(bins[attribute.codes], bin_names(cuts, attribute.show))
 
 
 def _categories(attribute: Attribute) -> pd.Categorical:

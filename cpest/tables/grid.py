@@ -56,7 +56,9 @@ def read_grid(
     """
     head = list(islice(records, start + HEAD))
     has_header, notes = options.header, []
-    if (has_header or (has_header is None and not options.names)) and (joined := _join_header(head, start)):
+    if has_header is None and options.names:
+        has_header = False
+    if has_header is not False and (joined := _join_header(head, start)):
         start, names = joined
         notes.append(f"Rows {head[start][0]} and {head[start + 1][0]} were read as one header.")
         head[start : start + 2] = [(head[start][0], names)]
@@ -65,15 +67,13 @@ def read_grid(
     head = head[start:]
     first = list(head[0][1]) if head else []
 
-    if has_header is None and options.names:
-        has_header = False
-    if has_header is None and not row_names:
+    if has_header is None and row_names:
+        has_header = True
+    elif has_header is None:
         has_header, header_notes = _judge_first_row(first, [row for _, row in head[1:] if filled(row)], keys)
         notes += header_notes
-    if has_header is None:
-        has_header = True
 
-    header = first if has_header else numbered_columns(len(first))
+    header = first if has_header else [f"column {number}" for number in range(1, len(first) + 1)]
     header = rename_columns(header, options.names)
     if row_names and has_header:
         header = ["", *header]
@@ -103,11 +103,6 @@ def _join_header(head: list[Record], start: int) -> tuple[int, list[str]] | None
             if joined and (upper >= start - 1 or share_like_data(rows[start], rows[start + 1 :]) >= COULD_BE_DATA):
                 return upper, joined
     return None
-
-
-def numbered_columns(width: int) -> list[str]:
-    """The names of columns that have none."""
-    return [f"column {number}" for number in range(1, width + 1)]
 
 
 def rename_columns(header: list[str], names: Sequence[str]) -> list[str]:
