@@ -14,8 +14,8 @@ import pandas as pd
 from cpest.common import limits
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import Note
-from cpest.rules.counting.parser import MOST_PARTS, TIGHT_ARROW
-from cpest.rules.counting.values import bare
+from cpest.rules.counting.parser import TIGHT_ARROW
+from cpest.rules.counting.values import bare, split_list
 from cpest.tables import arff
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.frames import as_text
@@ -79,13 +79,8 @@ def read_baskets(
 
 def _items(side: str, known: Collection[str]) -> list[str]:
     """List the items on one side of a rule. A known item, such as "fruit & veg", may hold what parts others."""
-    parts, items = BETWEEN_ITEMS.split(side), []
-    while parts:
-        lengths = range(min(len(parts), 2 * MOST_PARTS - 1), 1, -2)
-        length = next((size for size in lengths if bare("".join(parts[:size])).casefold() in known), 1)
-        items.append(bare("".join(parts[:length])))
-        del parts[: length + 1]
-    return [item for item in items if item]
+    items = split_list(side, BETWEEN_ITEMS, lambda text: bare(text).casefold() in known)
+    return [item for item in map(bare, items) if item]
 
 
 def _list_in(cell: object) -> list[str]:

@@ -98,7 +98,8 @@ class Comparison:
                 f"{plain(count_examples(data))}: either this is other data, or the examples had weights."
             )
         if any(rounding_matters(condition, data) for condition in conditions):
-            reasons.append(f"A rounded threshold moves the rows that lie close to it. {reading.rounding}".strip())
+            advice = reading.format.rounding
+            reasons.append(f"A rounded threshold moves the rows that lie close to it. {advice}".strip())
         columns = {part.column for part in [*conditions, *(part for rule in rules for part in rule.outcome)]}
         if structure.TAKES_MISSING not in reading.table and any(data[name].missing_count for name in columns):
             reasons.append("Tools differ in how they count a row with a missing value; many send it down a branch.")

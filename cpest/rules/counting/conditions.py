@@ -1,5 +1,6 @@
 """A parsed rule, and what one of its conditions can say about a column."""
 
+import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,6 +9,8 @@ import numpy as np
 
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.tables.attribute import Attribute
+
+ENDS = {"[": operator.ge, "(": operator.gt, "]": operator.le, ")": operator.lt}
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,7 @@ class Condition:
         if self.float32:
             with np.errstate(over="ignore"):
                 numbers, bounds = numbers.astype(np.float32), bounds.astype(np.float32)
-        above = numbers >= bounds[0] if self.ends[0] == "[" else numbers > bounds[0]
-        below = numbers <= bounds[1] if self.ends[1] == "]" else numbers < bounds[1]
-        return np.asarray(above & below)
+        return np.asarray(ENDS[self.ends[0]](numbers, bounds[0]) & ENDS[self.ends[1]](numbers, bounds[1]))
 
 
 class Rule(NamedTuple):

@@ -238,8 +238,8 @@ def _count_all_rows(
                 best, finding = other, "unordered" if is_ordered else "ordered"
                 notes.append(f"The file's own counts show that its rules are {finding}.")
         notes += best.notes()
-    elif reading.rounding and any(rounding_matters(condition, data) for condition in conditions):
-        notes.append(f"The file has no counts to check the recount against. {reading.rounding}")
+    elif reading.format.rounding and any(rounding_matters(condition, data) for condition in conditions):
+        notes.append(f"The file has no counts to check the recount against. {reading.format.rounding}")
     notes += outside_notes(conditions, data, reading.typed)
     notes += [confirm(guess, best if reading.has_counts else None) for guess in matched.terms.guesses.values()]
     return best.coverage, best.recount, notes

@@ -11,13 +11,11 @@ import pandas as pd
 from scipy import sparse
 
 from cpest.common.arrays import Bools, Ints
-from cpest.rules.counting.conditions import Condition, Rule
+from cpest.rules.counting.conditions import ENDS, Condition, Rule
 from cpest.rules.counting.values import count_examples
 from cpest.rules.readers.files import RuleSet
 from cpest.rules.readers.structure import class_column
 from cpest.tables.data import DataTable
-
-COMPARISONS = {"[": operator.ge, "(": operator.gt, "]": operator.le, ")": operator.lt}
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +101,7 @@ class Coverage:
             column = self.data[condition.column]
             with np.errstate(over="ignore"):
                 self._numbers[key] = column.numbers.astype(np.float32 if condition.float32 else float)[column.codes]
-        return rows[COMPARISONS[condition.ends[is_upper]](self._numbers[key][rows], float(threshold))]
+        return rows[ENDS[condition.ends[is_upper]](self._numbers[key][rows], float(threshold))]
 
 
 @dataclass(frozen=True, eq=False)

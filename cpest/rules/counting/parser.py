@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from cpest.common.errors import InputError, quoted
 from cpest.rules.counting.conditions import Condition
 from cpest.rules.counting.terms import Terms
-from cpest.rules.counting.values import AND, JOINER, NUMBER
+from cpest.rules.counting.values import AND, JOINER, MOST_PARTS, NUMBER
 
 AND_OUTSIDE_SET = re.compile(rf"{AND.pattern}(?![^{{}}]{{0,2000}}\}})", re.IGNORECASE)
 THRESHOLD = re.compile(rf"([^<>]+) (<=|>) ({NUMBER})")
@@ -15,7 +15,6 @@ COMMA = re.compile(r"(\s*,\s*)")
 SPACED_ARROW = re.compile(r"(?:^|\s)(?:==?>|-+>|→|then)\s", re.IGNORECASE)
 TIGHT_ARROW = re.compile(r"==?>|->|→")
 EVERYTHING = {"", "true", "(default)", "{}", "dataset", "else", "otherwise"}
-MOST_PARTS = 6  # Into how many parts the "and"s or commas within one condition may cut it.
 LONGEST_CONDITION = 10_000
 DEEPLY_NESTED = re.compile(r"^(?:\s|[(!~¬]|not){50}|(?: or missing\)*){20}", re.IGNORECASE)
 

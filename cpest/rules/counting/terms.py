@@ -12,7 +12,7 @@ from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, listed, quoted
 from cpest.rules.counting.comparison import Guess
 from cpest.rules.counting.conditions import Condition
-from cpest.rules.counting.values import FALSE, MISSING_WORDS, NUMBER, TRUE, Vocabulary, bare, is_number
+from cpest.rules.counting.values import FALSE, MISSING_WORDS, NUMBER, TRUE, Vocabulary, bare, is_number, split_list
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 from cpest.tables.dates import parse_date
@@ -23,6 +23,7 @@ SAME = {"≤": "<=", "=<": "<=", "≥": ">=", "%in%": "in", "∈": "in"} | dict.
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 NEGATION = re.compile(r"(?:not\s+|not(?=\()|[!~¬]\s*)(.+)", re.IGNORECASE)
 INTERVAL = re.compile(rf"([\[\](<])\s*({NUMBER})\s*(?:[,:;]|-|\.\.)\s*({NUMBER})\s*([\[\])>])")
+COMMA = re.compile("(,)")
 PERIOD = re.compile(r"([\[(])([^,]+),([^,]+)([\])])")
 BETWEEN = re.compile(r"([^<>=≤]+)(<=|<|≤)(.+?)(<=|<|≤)([^<>=≤]+)")
 # Other spellings of "x is missing" and "x in {…}", from pandas, R and SQL.
@@ -188,18 +189,8 @@ class Terms:
         if may_be_list:
             items = items or re.fullmatch(r"c?[\[(](.*)[\])]", text)
         if items or bare_list:
-            return self.equal(column, self._items(column, items[1] if items else operand), allow_absent)
+            return self.equal(column, split_list(items[1] if items else operand, COMMA, values.find), allow_absent)
         return self.equal(column, [operand], allow_absent)
-
-    def _items(self, column: str, text: str) -> list[str]:
-        """Split a list of values at its commas, but not at those within a value."""
-        parts, items = text.split(","), []
-        while parts:
-            lengths = range(min(len(parts), 6), 1, -1)
-            length = next((size for size in lengths if self.values[column].find(",".join(parts[:size]).strip())), 1)
-            items.append(",".join(parts[:length]).strip())
-            del parts[:length]
-        return items
 
     def _bin(self, column: str, text: str) -> Condition | None:
         """Recognise an interval of numbers, in any tool's notation."""

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,7 @@ JOINER = re.compile(rf"{AND.pattern}|,", re.IGNORECASE)
 TRUE = {"true", "t", "yes", "y", "1", "1.0"}
 FALSE = {"false", "f", "no", "n", "0", "0.0"}
 MISSING_WORDS = {"?", "na", "n/a", "nan", "none", "null", "<na>"}
+MOST_PARTS = 6  # Into how many parts the "and"s or commas within one condition or value may cut it.
 
 
 def bare(text: str) -> str:
@@ -27,6 +29,17 @@ def bare(text: str) -> str:
 
 def is_number(text: str) -> bool:
     return re.fullmatch(NUMBER, text) is not None
+
+
+def split_list(text: str, separator: re.Pattern[str], is_item: Callable[[str], object]) -> list[str]:
+    """Split a list at a separator, which the pattern captures, but not within an item that holds one."""
+    parts, items = separator.split(text), []
+    while parts:
+        lengths = range(min(len(parts), 2 * MOST_PARTS - 1), 1, -2)
+        length = next((size for size in lengths if is_item("".join(parts[:size]).strip())), 1)
+        items.append("".join(parts[:length]).strip())
+        del parts[: length + 1]
+    return items
 
 
 def _key(value: str) -> str:

@@ -40,9 +40,8 @@ ROLES = [*OWN, "wrong", *COUNT_SHARES]
 SYNONYMS = {"confidence": "accuracy", "coverage": "cover"}
 
 
-def read_columns(cells: Cells, options: ReadOptions) -> Reading:
-    """Read a table by cpest's names for its columns, and by the user's mapping where there is one."""
-    asked = mapped_columns(cells, options.columns or {})
+def read_columns(cells: Cells, asked: dict[str, str], options: ReadOptions) -> Reading:
+    """Read a table by cpest's names for its columns, and by those that the user `asked` for."""
     mapping = with_own_columns(cells, asked)
     way = _choose_way(cells, asked, mapping)
     mapping = {role: name for role, name in mapping.items() if role not in COUNT_ROLES or role in way}

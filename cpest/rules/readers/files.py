@@ -12,7 +12,7 @@ from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted, plain, quoted
 from cpest.rules import priors
 from cpest.rules.readers import structure
-from cpest.rules.readers.reading import Reading, ReadOptions
+from cpest.rules.readers.reading import Format, Reading, ReadOptions
 from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.tables.options import TableOptions
 
@@ -144,18 +144,17 @@ def read_rule_set(source: RuleSource, options: ReadOptions | None = None) -> Rul
     return finish(recognise(source, options), options)
 
 
-def check_table(table: pd.DataFrame, format: str, notes: Sequence[str] = ()) -> RuleSet:
+def check_table(table: pd.DataFrame, format: str) -> RuleSet:
     """Check a numeric table in cpest's columns, and fill in its P(C)."""
     table = table.reset_index(drop=True).astype({name: float for name in RANGES if name in table})
-    return finish(Reading(table, np.arange(len(table)) + 1, list(notes), format=format), ReadOptions())
+    return finish(Reading(table, np.arange(len(table)) + 1, format=Format(format)), ReadOptions())
 
 
 def finish(reading: Reading, options: ReadOptions) -> RuleSet:
     """Put the user's N and P(C) into a reading, check it, and refuse or leave out its bad rows."""
     if not reading.has_counts:
-        raise reading.why_no_counts or InputError(
-            f"This is {reading.format}, and it holds no counts. Count it on data.", "data"
-        )
+        message = f"This is {reading.format.name}, and it holds no counts. {reading.format.advice}"
+        raise reading.why_no_counts or InputError(message.strip(), "data")
     table = reading.table
     if options.total is not None:
         table = table.assign(total=options.total)
@@ -164,7 +163,7 @@ def finish(reading: Reading, options: ReadOptions) -> RuleSet:
     keep, left_out = reading.faults.raise_or_drop(reading.rows, options.table.skip_bad_rows)
     if not keep.all():
         table = table[keep].reset_index(drop=True)
-    return RuleSet(_complete(table), reading.format, (*reading.source_notes, *reading.notes, *left_out))
+    return RuleSet(_complete(table), reading.format.name, (*reading.source_notes, *reading.notes, *left_out))
 
 
 def _check(reading: Reading, table: pd.DataFrame) -> None:

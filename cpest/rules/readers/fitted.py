@@ -12,7 +12,7 @@ from cpest.common.errors import InputError, counted
 from cpest.rules.readers import trees
 from cpest.rules.readers.counts import mark_weighted
 from cpest.rules.readers.pipelines import Feature, after
-from cpest.rules.readers.reading import Reading, ReadOptions, Record
+from cpest.rules.readers.reading import Format, Reading, ReadOptions, Record
 from cpest.rules.readers.structure import FLOAT32, WEIGHTED
 from cpest.tables.faults import Faults
 from cpest.tables.frames import as_text
@@ -59,7 +59,7 @@ def read_model(model: Any, options: ReadOptions) -> Reading:
     reading = trees.of_leaves([_leaves(tree, features, sides, labels, precision) for tree in forest], Faults())
     reading.rows, reading.features = np.arange(len(reading.table)) + 1, names
     reading.sizes = reading.table.pop("size").tolist()
-    reading.format = "a fitted scikit-learn tree" if hasattr(classifier, "tree_") else "a fitted scikit-learn forest"
+    reading.format = Format(f"a fitted scikit-learn {'tree' if hasattr(classifier, 'tree_') else 'forest'}")
     if is_single:
         reading.table[FLOAT32] = "yes"
     if is_scaled:

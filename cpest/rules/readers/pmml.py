@@ -44,7 +44,7 @@ def _read(lines: list[str], _: ReadOptions) -> Reading:
     models = list(root.iter("TreeModel"))
     if not models:
         parts = [part.tag for part in root if part.tag.endswith(("Model", "Network", "card"))]
-        raise InputError(f"Of PMML, cpest reads a TreeModel, and this file has {listed(parts) or 'no model'}.")
+        raise InputError(f"Of PMML, cpest reads a TreeModel, and this file has {listed(parts)}.")
     if any(model.get("functionName") != "classification" for model in models):
         raise trees.refuse_regression("The PMML's TreeModel")
 

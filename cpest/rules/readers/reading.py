@@ -47,6 +47,16 @@ class ReadOptions:
         return cls(**keywords, table=TableOptions(**table))
 
 
+@dataclass(frozen=True)
+class Format:
+    """What is said to the user about a format."""
+
+    name: str = ""  # It completes "Read 12 rules from …".
+    tool: str = ""  # The short name under which it is listed among those that are read.
+    advice: str = ""  # How to export it with counts.
+    rounding: str = ""  # How it rounds the numbers in its conditions, and what to do about it.
+
+
 @dataclass
 class Reading:
     """A file's rules as its reader found them, before they are checked."""
@@ -62,8 +72,7 @@ class Reading:
     sizes: Sequence[float] = ()  # How many rows are in each leaf, if a fitted model says. n may be a weight.
     order_known: bool = True  # False if the format does not say whether its rules are an ordered list.
     source_notes: list[str] = field(default_factory=list)  # On the file and its rules, whatever is counted.
-    format: str = ""
-    rounding: str = ""  # How the format rounds the numbers in its conditions, and what to do about it.
+    format: Format = Format()
     own_way: str = ""  # How the tool counts unordered rules, if that is not how cpest does.
     typed: bool = False  # Whether a person wrote the rules, so that a value that never occurs is a slip.
 
@@ -76,16 +85,6 @@ class Reading:
     @property
     def has_counts(self) -> bool:
         return "n" in self.table
-
-
-@dataclass(frozen=True, kw_only=True)
-class Format:
-    """What is said to the user about a format."""
-
-    name: str  # It completes "Read 12 rules from …".
-    tool: str = ""  # The short name under which it is listed among those that are read.
-    advice: str = ""  # How to export it with counts.
-    rounding: str = ""  # How it rounds the numbers in its conditions, and what to do about it.
 
 
 @dataclass(frozen=True, kw_only=True)

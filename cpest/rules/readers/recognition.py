@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -98,19 +99,18 @@ def recognise(source: RuleSource, options: ReadOptions, for_counting: bool = Fal
     limits.check(len(reading.table), limits.ROWS, "The file has", "rules")
     if not len(reading.table):
         reading.faults.raise_or_drop(reading.rows, skip=False)
-        raise InputError(f"This looks like {reading.format}, but it holds no rules; it may be cut short.")
+        raise InputError(f"This looks like {reading.format.name}, but it holds no rules; it may be cut short.")
     return reading
 
 
 def rule_cells(source: TableSource, options: ReadOptions) -> Cells:
     """Read a table of rules only as far as its cells, so that the user can see which columns there are to map."""
-    if isinstance(source, pd.DataFrame):
-        return read_cells(source, options.table)
-    loaded = load_source(source, options.table.encoding)
-    if not loaded.is_text:
-        return read_cells(loaded, options.table, _expected(options))
-    loaded = _without_prefix(loaded, options)
-    return _text_cells(loaded, sniff(loaded.text, _expected(options)), options)
+    if not isinstance(source, pd.DataFrame):
+        source = load_source(source, options.table.encoding)
+        if source.is_text:
+            source = _without_prefix(source, options)
+            return _text_cells(source, sniff(source.text, _expected(options)), options)
+    return read_cells(source, options.table, _expected(options))
 
 
 def _expected(options: ReadOptions) -> list[str]:
@@ -223,7 +223,7 @@ def _read_printed(entry: Printed, lines: list[str], options: ReadOptions) -> Rea
                 f"This looks like {entry.name}, but row {number} holds several rules: {quoted(line.strip())}. "
                 "The text has lost its line breaks; copy it again from a plain text file."
             )
-    return _described(entry.read(lines, options), entry)
+    return replace(entry.read(lines, options), format=entry)
 
 
 def _read_table(cells: Cells, options: ReadOptions) -> Reading:
@@ -232,11 +232,11 @@ def _read_table(cells: Cells, options: ReadOptions) -> Reading:
     if not cells.has("r", "n") and not set(mapping).intersection(columns.COUNT_ROLES):
         entry = next((entry for entry in FORMATS if isinstance(entry, Tabular) and entry.fits(cells)), None)
     if entry:
-        reading = _described(entry.read(cells, options), entry)
+        reading = replace(entry.read(cells, options), format=entry)
         _overlay(reading, cells, mapping, options)
     else:
-        reading = columns.read_columns(cells, options)
-        reading.format = "a table with mapped columns" if mapping else "a table in cpest's columns"
+        reading = columns.read_columns(cells, mapping, options)
+        reading.format = Format("a table with mapped columns" if mapping else "a table in cpest's columns")
     reading.source_notes, reading.faults = cells.notes + reading.source_notes, cells.faults
     return reading
 
@@ -251,14 +251,6 @@ def _overlay(reading: Reading, cells: Cells, mapping: dict[str, str], options: R
         reading.headers[role] = mapping[role]
     if "prior" in mapping and "prior_source" not in mapping:
         reading.table["prior_source"] = "given"
-
-
-def _described(reading: Reading, entry: Format) -> Reading:
-    reading.format, reading.rounding = entry.name, entry.rounding
-    if not reading.has_counts and reading.why_no_counts is None:
-        message = f"This is {entry.name}, and it holds no counts. {entry.advice}"
-        reading.why_no_counts = InputError(message.strip(), "data")
-    return reading
 
 
 def _restore_types(reading: Reading, frame: pd.DataFrame) -> None:

@@ -6,6 +6,7 @@ All of this is held in optional columns of the rule table, so that it survives i
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -71,23 +72,18 @@ def tree_of(table: pd.DataFrame) -> Tree | None:
     if LEAF not in table or "class" not in table or not is_whole(table[LEAF]):
         return None
     nodes: dict[str, int] = {}
-    parents: list[int] = []
     for address in table[LEAF]:
-        above, parent = "", -1
-        for step in address.split("."):
-            above = f"{above}.{step}" if above else step
-            if above not in nodes:
-                nodes[above] = len(parents)
-                parents.append(parent)
-            parent = nodes[above]
+        for node in accumulate(address.split("."), "{}.{}".format):
+            nodes.setdefault(node, len(nodes))
+    parents = [nodes.get(node.rpartition(".")[0], -1) for node in nodes]
     leaves = np.array([nodes[address] for address in table[LEAF]])
 
     classes = tuple(classes_of(table).unique())
     sums = np.zeros((len(parents), len(classes) + 1))
     sums[leaves] = np.column_stack([table["n"], _leaf_counts(table, classes)])
-    for node in reversed(range(len(parents))):
-        if parents[node] >= 0:
-            sums[parents[node]] += sums[node]
+    for child in reversed(range(len(parents))):
+        if parents[child] >= 0:
+            sums[parents[child]] += sums[child]
     return Tree(np.array(parents), leaves, sums[:, 0], classes, sums[:, 1:])
 
 

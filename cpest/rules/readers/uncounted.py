@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import counted, quoted
-from cpest.rules.readers.reading import Printed, Reading, ReadOptions, Tabular
+from cpest.rules.readers.reading import Format, Printed, Reading, ReadOptions, Tabular
 from cpest.tables.cells import Cells
 from cpest.tables.faults import Faults
 
 ARROW = re.compile(r"=>|->|→|^if .+ then ", re.IGNORECASE)
 COMPARISON = re.compile(r"[<=>≤≥≠]| in ")
+TYPED = Format("a list of rules as text", advice="Count it on data.")
 
 
 def typed_rules(lines: list[str]) -> dict[int, str]:
@@ -32,7 +33,7 @@ def looks_typed(lines: list[str], needs_arrow: bool) -> bool:
 def read_typed(rules: dict[int, str]) -> Reading:
     """Take each text as one rule."""
     table = pd.DataFrame({"rule": list(rules.values())}, dtype=str)
-    return Reading(table, np.array(list(rules), dtype=int), format="a list of rules as text", typed=True)
+    return Reading(table, np.array(list(rules), dtype=int), format=TYPED, typed=True)
 
 
 def _read_wittgenstein(lines: list[str], _: ReadOptions) -> Reading:
