@@ -92,6 +92,8 @@ def joined_header(upper: Row, lower: Row, below: Sequence[Row]) -> list[str] | N
     A cell of the upper row spans the empty ones to its right. A column has its lower name, or failing that its upper
     one, and both where the lower is not its alone.
     """
+    if not filled(upper[1:]):  # A title, or a blank line.
+        return None
     width = max(len(upper), len(lower))
     upper, lower = ([cell.strip() for cell in row] + [""] * (width - len(row)) for row in (upper, lower))
     is_survey = any(cell in ANSWER_KINDS for cell in lower)
@@ -102,15 +104,11 @@ def joined_header(upper: Row, lower: Row, below: Sequence[Row]) -> list[str] | N
     spanning = any(spans[place] == spans[place - 1] != "" for place in range(1, width) if lower[place])
     columns = [_column(below, place) for place in range(width)]
     is_named = all(top or bottom or not column for top, bottom, column in zip(upper, lower, columns, strict=True))
-    is_title = not filled(upper[1:])
     over_values = [name for name, column in zip(lower, columns, strict=True) if holds_values(column)]
     is_example = bool(upper[0] and lower[0] and over_values) and not any(over_values)  # Its numbers are missing.
-    if (
-        is_title
-        or is_example
-        or not is_named
-        or not (is_survey or (spanning and _are_names(lower, columns) and _are_names(upper, columns)))
-    ):
+    if is_example or not is_named:
+        return None
+    if not is_survey and not (spanning and _are_names(lower, columns) and _are_names(upper, columns)):
         return None
     counts = Counter(lower)
     return [

@@ -211,6 +211,10 @@ def test_blank_lines_under_a_header_of_one_column_are_no_header():
     assert rows_of(read("a\n\n\n1\n2\n3")) == [["a"], ["1"], ["2"], ["3"]]
 
 
+def test_blank_lines_above_a_table_are_no_header():
+    assert read("\n\n\n20,1\n43,2\n58,1\n61,2\n").size == 4
+
+
 def test_a_title_does_not_name_an_index_column():
     assert rows_of(read(as_csv([["Farms", "", ""], ["", "a", "b"], [0, 5, 6], [1, 7, 8]])))[0] == ["a", "b"]
 
