@@ -22,19 +22,15 @@ ESTIMATE = """
     import { estimate, likelihoodRatio, likelihoodRatioPValue } from "./live/rule.js";
     result = given.map((scenario) => {
       const fit = estimate(scenario);
-      const { r, n, prior } = scenario;
+      const { r, n, prior, rStar, nStar } = fit.evidence;
       const [lower, upper] = fit.interval();
       return {
-        estimate: fit.value, significance: fit.significance, r_star: fit.rStar, n_star: fit.nStar, n0: fit.n0,
+        estimate: fit.value, significance: fit.significance, r_star: rStar, n_star: nStar, n0: fit.n0,
         lower, upper, above: fit.probabilityAbove(0.6), case: fit.case,
         likelihood_ratio: likelihoodRatio(r, n, prior), p_value: likelihoodRatioPValue(r, n, prior),
       };
     });
 """
-
-
-def scenario_spec(scenario):
-    return vars(scenario) | {"noiseModel": scenario.noise_model, "domainSize": scenario.domain_size}
 
 
 def random_rules(rng, size):
@@ -62,7 +58,7 @@ def scenarios_of(rules, **choices):
 
 def test_javascript_gives_every_reference_value():
     reference = pd.read_csv(HERE / "reference" / "rule-estimates.csv")
-    rows = reference.rename(columns={"noise_model": "noiseModel"}).loc[:, :"t"].to_dict("records")
+    rows = reference.loc[:, :"t"].to_dict("records")
     computed = pd.DataFrame(run(ESTIMATE, rows))
     for column in ("estimate", "significance", "r_star", "n_star", "likelihood_ratio"):
         np.testing.assert_allclose(computed[column].astype(float), reference[column], rtol=0, atol=1e-6, err_msg=column)
@@ -72,7 +68,7 @@ def test_javascript_gives_every_reference_value():
 def test_javascript_agrees_with_python_on_random_rules(model):
     rules = random_rules(np.random.default_rng(len(model)), 250)
     scenarios = [one for name in METHODS for one in scenarios_of(rules, method=name, noise_model=model)]
-    frame = pd.DataFrame(run(ESTIMATE, [scenario_spec(scenario) for scenario in scenarios]))
+    frame = pd.DataFrame(run(ESTIMATE, [vars(scenario) for scenario in scenarios]))
     assert frame["p_value"].to_numpy() == approx(chi2.sf(frame["likelihood_ratio"], 1), 1e-9, 1e-300)
     counts = rules["r"], rules["n"], rules["prior"]
     for position, name in enumerate(METHODS):
@@ -112,7 +108,7 @@ def test_the_formula_reads_as_pythons_does():
         import { estimate } from "./live/rule.js";
         result = given.scenarios.map((scenario) => workedFormula(given.spec, estimate(scenario)));
     """
-    written = run(script, {"spec": explorer_spec(), "scenarios": [scenario_spec(one) for one in scenarios]})
+    written = run(script, {"spec": explorer_spec(), "scenarios": [vars(one) for one in scenarios]})
     assert written == ["\n".join(worked_formula(scenario.estimate())) for scenario in scenarios]
 
 
@@ -149,7 +145,7 @@ def test_the_area_under_the_drawn_curve_is_the_significance():
           return curveOf(posterior, [value - scenario.t, value + scenario.t]);
         });
     """
-    for scenario, curve in zip(scenarios, run(script, [scenario_spec(one) for one in scenarios]), strict=True):
+    for scenario, curve in zip(scenarios, run(script, [vars(one) for one in scenarios]), strict=True):
         result, x, y = scenario.estimate(), np.array(curve["x"]), np.array(curve["y"])
         inside = np.abs(x - result.value) <= scenario.t + 1e-9
         assert np.trapezoid(y[inside], x[inside]) == approx(result.significance, abs=2e-3)

@@ -76,12 +76,13 @@ export class Controls {
    */
   show(state, dragging) {
     const { scenario, convention, threshold, goal, truth } = state;
-    const { r, n, prior, phi, psi, t, m, total, domainSize } = scenario;
+    const { n, phi, psi } = scenario;
     const noise = Number(noiseSettings(scenario, convention).noise ?? 0);
-    const values = { r, n, prior, noise, redrawn: noise, phi, psi, t, m, total, domain_size: domainSize };
-    for (const [key, value] of Object.entries({ ...values, threshold, goal, truth: Number(truth.toPrecision(6)) })) {
-      if (this.sliders[key].value !== value) {
-        this.sliders[key].set(value);
+    /** @type {Record<string, unknown>} */
+    const values = { ...scenario, noise, redrawn: noise, threshold, goal, truth: truth.toPrecision(6) };
+    for (const [key, slider] of Object.entries(this.sliders)) {
+      if (slider.value !== Number(values[key])) {
+        slider.set(Number(values[key]));
       }
     }
 
@@ -121,7 +122,7 @@ export class Controls {
   #showChoices({ scenario, convention, story }) {
     this.story.select.value = story;
     this.method.select.value = scenario.method;
-    this.model.select.value = scenario.noiseModel;
+    this.model.select.value = scenario.noise_model;
     this.convention.select.value = convention;
     const changed = [this.model, this.convention].filter(({ select }) => select.selectedIndex > 0);
     const labels = changed.map(({ select }) => select.selectedOptions[0].text).join("; ");

@@ -10,16 +10,7 @@ import { Controls } from "./controls.js";
 import { Details } from "./details.js";
 import { comparison, python } from "./numbers.js";
 import { notes, remarks, sentence, underOtherModel } from "./reading.js";
-import {
-  adjustments,
-  check,
-  forAddress,
-  NOISE_SETTINGS,
-  noiseSettings,
-  pinText,
-  read,
-  withLiveMethods,
-} from "./settings.js";
+import { adjustments, check, forAddress, NOISE_SETTINGS, noiseSettings, read, withLiveMethods } from "./settings.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Given, Mount, Settings } from "../live/entry.js" */
@@ -173,7 +164,8 @@ class Explorer {
   }
 
   #togglePin() {
-    this.release({ pin: this.state.pinned ? "" : pinText(this.state.scenario) });
+    const { pinned, scenario } = this.state;
+    this.release({ pin: pinned ? "" : this.spec.pinned.map((name) => scenario[name]).join("_") });
   }
 
   /** @param {boolean} dragging */

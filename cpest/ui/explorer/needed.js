@@ -26,14 +26,14 @@ const POWERS = [...evenlySpaced(0, 2.5, 51), ...evenlySpaced(3, 12, 19)];
 const SEARCHED = [...new Set(POWERS.map((power) => Math.round(10 ** power)))];
 
 /**
- * The significance after n examples, if the share recorded as right is the expected ψ + (1 − φ − ψ)·truth.
+ * The fit after n examples, if the share recorded as right is the expected ψ + (1 − φ − ψ)·truth.
  * @param {Scenario} scenario
  * @param {number} truth
  * @param {number} n
  */
-function significanceAt(scenario, truth, n) {
+function expectedFit(scenario, truth, n) {
   const share = scenario.psi + (1 - scenario.phi - scenario.psi) * truth;
-  return estimate({ ...scenario, r: Math.min(share, 1) * n, n }).significance;
+  return estimate({ ...scenario, r: Math.min(share, 1) * n, n });
 }
 
 /**
@@ -44,7 +44,7 @@ function significanceAt(scenario, truth, n) {
  */
 function examplesNeeded(scenario, goal, truth) {
   /** @param {number} n */
-  const fallsShort = (n) => !(significanceAt(scenario, truth, n) >= goal);
+  const fallsShort = (n) => !(expectedFit(scenario, truth, n).significance >= goal);
   const last = SEARCHED.findLastIndex(fallsShort);
   if (last === -1) {
     return 1;
@@ -83,26 +83,22 @@ export function growthOf({ scenario, goal, truth }) {
   const largest = Math.max(scenario.n, 10, ...needed.filter(Number.isFinite));
   const sizes = evenlySpaced(0, Math.min(Math.ceil(Math.log10(3 * largest)), 12), 60).map((power) => 10 ** power);
   /** @param {Scenario} one */
-  const curve = (one) => sizes.map((n) => significanceAt(one, truth, n));
+  const curve = (one) => sizes.map((n) => expectedFit(one, truth, n).significance);
   const byPrior = isByPrior ? own : null;
   return { needed, byPrior, sizes, significance: scenarios.map(curve), alone: isByPrior ? flat.map(curve) : [] };
 }
 
 /**
- * Why no number of examples reaches the goal.
+ * The number of examples in words, or why none reaches the goal.
+ * @param {number} n
  * @param {Scenario} scenario
  * @param {number} truth
  */
-function whyNever(scenario, truth) {
-  const share = scenario.psi + (1 - scenario.phi - scenario.psi) * truth;
-  const typical = estimate({
-    r: Math.min(share, 1),
-    n: 1,
-    prior: scenario.prior,
-    phi: scenario.phi,
-    psi: scenario.psi,
-  });
-  if (scenario.noiseModel === "winkler" && typical.nStar === 0) {
+function answer(n, scenario, truth) {
+  if (n < Infinity) {
+    return `it takes n = ${number(n)}`;
+  }
+  if (scenario.noise_model === "winkler" && expectedFit(scenario, truth, 1).evidence.nStar === 0) {
     return "no n will do: Winkler's model discards the evidence of a rule whose r/n is at ψ or 1 − φ";
   }
   return `no n up to the limit of ${number(MOST_EXAMPLES)} will do`;
@@ -115,15 +111,10 @@ function whyNever(scenario, truth) {
  */
 export function neededText({ scenario, goal, truth }, { needed, byPrior }) {
   const [clean, noisy] = needed;
-  /**
-   * @param {number} n
-   * @param {Scenario} under
-   */
-  const answer = (n, under) => (n === Infinity ? whyNever(under, truth) : `it takes n = ${number(n)}`);
-  const withoutNoise = answer(clean, { ...scenario, phi: 0, psi: 0 });
+  const withoutNoise = answer(clean, { ...scenario, phi: 0, psi: 0 }, truth);
   let text = `Suppose the rule's true probability is ${number(truth)}. For a significance of ${percent(goal)}, `;
   if (isNoisy(scenario)) {
-    text += `without noise ${withoutNoise}. With the noise ${answer(noisy, scenario)}.`;
+    text += `without noise ${withoutNoise}. With the noise ${answer(noisy, scenario, truth)}.`;
   } else {
     text += `${withoutNoise}. Set η above 0 to see what noise adds.`;
   }
@@ -140,8 +131,8 @@ export function neededText({ scenario, goal, truth }, { needed, byPrior }) {
       "That is not enough data, so the answer above asks that the examples alone reach the goal too.";
     blocks.push({ kind: "warning", text: warning });
   }
-  const isDiscarded = scenario.n > 0 && estimate({ ...scenario, method: "frequency" }).nStar === 0;
-  if (scenario.noiseModel === "winkler" && isDiscarded && noisy !== Infinity) {
+  const isDiscarded = scenario.n > 0 && estimate({ ...scenario, method: "frequency" }).evidence.nStar === 0;
+  if (scenario.noise_model === "winkler" && isDiscarded && noisy !== Infinity) {
     const warning =
       `If r/n stays at ${number(scenario.r / scenario.n, 3)}, no n will do: Winkler's model discards the evidence ` +
       "unless r/n is between ψ and 1 − φ.";
@@ -173,7 +164,7 @@ export function growthFigure({ rule: { styles } }, { scenario, goal }, { sizes, 
   const largest = sizes[sizes.length - 1];
   const traces = [line("Without noise", styles.likelihood, sizes, significance[0])];
   if (significance.length > 1) {
-    traces.push(line("With the noise", styles[scenario.noiseModel], sizes, significance[1]));
+    traces.push(line("With the noise", styles[scenario.noise_model], sizes, significance[1]));
   }
   alone.forEach((heights, index) => {
     const { name, line: look } = traces[index];

@@ -2,7 +2,7 @@
 
 import { symbol } from "../live/parameter.js";
 import { estimate, isNoisy, likelihoodRatio, likelihoodRatioPValue } from "../live/rule.js";
-import { fill, interval, number, percent, probability } from "../live/wording.js";
+import { interval, number, percent, probability } from "../live/wording.js";
 import { noiseSettings } from "./settings.js";
 
 /** @import { Block } from "../live/blocks.js" */
@@ -14,11 +14,10 @@ import { noiseSettings } from "./settings.js";
  * @param {Spec} spec
  * @param {Scenario} scenario
  */
-function methodTitle(spec, { method, m, total, domainSize }) {
-  /** @type {Record<string, number>} */
-  const values = { m, total, domain_size: domainSize };
-  const { label, parameters } = spec.rule.methods[method];
-  return [label, ...parameters.map((name) => `${symbol(spec.parameters[name])} = ${number(values[name])}`)].join(", ");
+function methodTitle(spec, scenario) {
+  const { label, parameters } = spec.rule.methods[scenario.method];
+  const values = parameters.map((name) => `${symbol(spec.parameters[name])} = ${number(scenario[name])}`);
+  return [label, ...values].join(", ");
 }
 
 /**
@@ -50,7 +49,7 @@ const RESULT_COLUMNS = ["Estimate", "95% interval", "Significance"];
 export function comparison(spec, now, pinned, convention) {
   const rows = Object.entries({ Now: now, Pinned: pinned }).map(([name, fit]) => {
     const { scenario } = fit;
-    const model = isNoisy(scenario) ? `, ${spec.options.noise_model[scenario.noiseModel]}` : "";
+    const model = isNoisy(scenario) ? `, ${spec.options.noise_model[scenario.noise_model]}` : "";
     const [r, n, prior, t] = [scenario.r, scenario.n, scenario.prior, scenario.t].map((value) => number(value, 6));
     const rule = `${r} of ${n}, P(C) = ${prior}, t = ${t}, ${noiseText(scenario, convention)}${model}`;
     return [name, ...resultCells(fit), `${rule}, ${methodTitle(spec, scenario)}`];
@@ -96,57 +95,38 @@ export function estimators(spec, scenario, rare) {
 }
 
 /**
- * @param {Spec} spec
- * @param {Fit} fit
- */
-function formulaLines({ rule, formulas }, fit) {
-  const { scenario } = fit;
-  const method = rule.methods[scenario.method];
-  const own = fit.nStar === 0 && method.formulaWithoutEvidence ? method.formulaWithoutEvidence : method.formula;
-  if (!method.hasPosterior) {
-    return [scenario.n > 0 ? own : formulas.atThePrior];
-  }
-  if (fit.case === "IMPROPER") {
-    return [own, formulas.atTheFrequency];
-  }
-  if (fit.case === "NOTHING" || fit.case === "AT_PRIOR") {
-    return [own, formulas.atThePrior, formulas.significance];
-  }
-  if (fit.case === "CERTAIN") {
-    return [own, formulas.atTheFrequency, formulas.significance];
-  }
-  const exact = isNoisy(scenario) && scenario.noiseModel === "exact";
-  return [own, exact ? formulas.exactPosterior : formulas.betaPosterior, formulas.significance];
-}
-
-/**
  * The steps from the counts to the estimate, as `worked_formula` in Python writes them.
  * @param {Spec} spec
  * @param {Fit} fit
  */
-export function workedFormula(spec, fit) {
-  const { r, n, prior, phi, psi, m, t, total, domainSize, noiseModel, rUsed, nUsed, method } = fit.evidence;
-  const isConjugate = !isNoisy(fit.scenario) || noiseModel !== "exact";
+export function workedFormula({ rule, formulas }, fit) {
+  const { r, n, prior, phi, psi, m, t, total, domain_size, pHat, nStar, rUsed, nUsed } = fit.evidence;
+  const method = rule.methods[fit.scenario.method];
+  const own = nStar === 0 && method.formulaWithoutEvidence ? method.formulaWithoutEvidence : method.formula;
+  let lines = n > 0 ? [own] : formulas.withoutExamples;
+  if (method.hasPosterior) {
+    lines = [own, ...(formulas[fit.case] ?? formulas[fit.isConjugate ? "beta" : "exact"])];
+  }
+
   const { a, b } = fit.priorCounts;
   const numbers = {
-    ...{ r, n, prior, phi, psi, m, total, domain_size: domainSize, r_used: rUsed, n_used: nUsed },
+    ...{ r, n, prior, phi, psi, m, total, domain_size, p_hat: pHat, r_used: rUsed, n_used: nUsed },
     wrong: n - r,
     gain: 1 - phi - psi,
-    p_hat: fit.pHat,
-    covered: (domainSize * n) / total,
+    covered: (domain_size * n) / total,
     n0: fit.n0,
     centre: fit.priorMean,
-    a: isConjugate ? a + rUsed : a,
-    b: isConjugate ? b + (nUsed - rUsed) : b,
+    a: fit.isConjugate ? a + rUsed : a,
+    b: fit.isConjugate ? b + (nUsed - rUsed) : b,
     low: Math.max(fit.value - t, 0),
     high: Math.min(fit.value + t, 1),
   };
   const words = Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, number(value, 6)]));
   words.value = probability(fit.value, 6);
   words.significance = probability(fit.significance, 6);
-  words.star = isNoisy(fit.scenario) && noiseModel !== "exact" ? "*" : "";
-  words.centre_name = spec.rule.methods[method].hasOwnMean ? words.centre : "P(C)";
-  return fill(formulaLines(spec, fit).join("\n"), words);
+  words.star = isNoisy(fit.scenario) && fit.isConjugate ? "*" : "";
+  words.centre_name = method.hasOwnMean ? words.centre : "P(C)";
+  return lines.join("\n").replace(/\{(\w+)\}/g, (_, name) => words[name]);
 }
 
 /**
@@ -185,13 +165,11 @@ export function workings(spec, fit, threshold) {
  * @param {Scenario} scenario
  */
 export function python(spec, scenario) {
-  const { r, n, prior, phi, psi, t, method, noiseModel, m, total, domainSize } = scenario;
-  /** @type {Record<string, number>} */
-  const values = { m, total, domain_size: domainSize };
-  const own = spec.rule.methods[method].parameters.map((name) => `${name}=${values[name]}`);
+  const { r, n, prior, phi, psi, t, method, noise_model } = scenario;
+  const own = spec.rule.methods[method].parameters.map((name) => `${name}=${scenario[name]}`);
   const keywords = [`method='${method}'`, `t=${t}`, ...own];
   if (isNoisy(scenario)) {
-    keywords.push(`noise=${phi === psi ? phi : `(${phi}, ${psi})`}`, `noise_model='${noiseModel}'`);
+    keywords.push(`noise=${phi === psi ? phi : `(${phi}, ${psi})`}`, `noise_model='${noise_model}'`);
   }
   return `import cpest
 

@@ -60,7 +60,7 @@ export function underOtherModel(spec, scenario) {
   if (!isNoisy(scenario) || !spec.rule.methods[scenario.method].hasPosterior) {
     return null;
   }
-  return estimate({ ...scenario, noiseModel: scenario.noiseModel === "exact" ? "winkler" : "exact" });
+  return estimate({ ...scenario, noise_model: scenario.noise_model === "exact" ? "winkler" : "exact" });
 }
 
 /**
@@ -79,10 +79,11 @@ export function notes(spec, fit, other) {
     blocks.push({ kind: "warning", text: spec.rule.notes[fit.case] });
   }
   if (other && fit.scenario.n > 0) {
-    const whose = fit.scenario.noiseModel === "exact" ? "his model" : "the exact model";
+    const { rStar, nStar } = fit.evidence;
+    const whose = fit.scenario.noise_model === "exact" ? "his model" : "the exact model";
     const text =
-      `Winkler's effective counts are r* = ${number(fit.rStar)} and n* = ${number(fit.nStar)}: by his measure ` +
-      `${percent(1 - fit.nStar / fit.scenario.n)} of the information is lost. Under ${whose} the estimate is ` +
+      `Winkler's effective counts are r* = ${number(rStar)} and n* = ${number(nStar)}: by his measure ` +
+      `${percent(1 - nStar / fit.scenario.n)} of the information is lost. Under ${whose} the estimate is ` +
       `${probability(other.value)}. ${other.case === fit.case ? "" : spec.rule.notes[other.case]}`;
     blocks.push({ kind: "info", text: text.trim() });
   }
@@ -109,26 +110,18 @@ function poleRemark(posterior, curve, end) {
 }
 
 /**
- * The top of the curve that has the most mass around it. The highest point will not do, since a thin pole is higher.
+ * The peak is the top that has the most mass around it. The highest point will not do, since a thin pole is higher.
  * @param {Density} posterior
  * @param {Curve} curve
  */
-function peakOf(posterior, { x, y }) {
+function peakRemark(posterior, { x, y }) {
+  const { mean } = posterior;
   const tops = x.filter((_, index) => y[index] >= (y[index - 1] ?? 0) && y[index] >= (y[index + 1] ?? 0));
   const masses = tops.map((p) => {
     const low = Math.min(Math.max(p - PEAK_WIDTH / 2, 0), 1 - PEAK_WIDTH);
     return posterior.mass(low, low + PEAK_WIDTH);
   });
-  return tops[masses.indexOf(Math.max(...masses))];
-}
-
-/**
- * @param {Density} posterior
- * @param {Curve} curve
- */
-function peakRemark(posterior, curve) {
-  const [{ mean }, { y }] = [posterior, curve];
-  const peak = peakOf(posterior, curve);
+  const peak = tops[masses.indexOf(Math.max(...masses))];
   if (Math.abs(peak - mean) < 0.01 || Math.min(...y) > 0.99 * Math.max(...y)) {
     return "";
   }

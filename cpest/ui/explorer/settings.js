@@ -17,7 +17,8 @@ import { number } from "../live/wording.js";
  * @property {Record<string, Parameter>} parameters
  * @property {Record<string, Record<string, string>>} options For each choice, its labels by name; the default first.
  * @property {Record<string, Story>} stories
- * @property {Record<string, string>} formulas The lines that all estimators share.
+ * @property {Record<string, string[]>} formulas The lines that all estimators share.
+ * @property {(keyof Scenario)[]} pinned The order of a scenario's parts in the setting `pin`.
  * @property {string} handout The address that makes a handout, where there is a server.
  *
  * @typedef {ReturnType<typeof read>} State
@@ -38,16 +39,6 @@ export function withLiveMethods(spec) {
 }
 
 /**
- * The parameter behind a setting. Under Quinlan's convention, `noise` is twice the chance of a flip.
- * @param {Spec} spec
- * @param {Settings} settings
- * @param {string} name
- */
-function parameterOf(spec, settings, name) {
-  return spec.parameters[name === "noise" && settings.convention === "quinlan" ? "redrawn" : name];
-}
-
-/**
  * Drop the settings that cannot be used, and say why.
  * @param {Spec} spec
  * @param {Settings} given
@@ -59,7 +50,8 @@ export function check(spec, given) {
   for (const [name, text] of Object.entries(given)) {
     let problem = "";
     if (Object.hasOwn(spec.parameters, name)) {
-      problem = fault(parameterOf(spec, given, name), text);
+      const isRedrawn = name === "noise" && given.convention === "quinlan"; // Then it is twice the chance of a flip.
+      problem = fault(spec.parameters[isRedrawn ? "redrawn" : name], text);
     } else if (Object.hasOwn(spec.options, name) && !Object.hasOwn(spec.options[name], text)) {
       problem = `${name} = '${text}' is not one of ${Object.keys(spec.options[name]).filter(Boolean).join(", ")}.`;
     } else if (name === "pin" && !pinnedScenario(spec, text)) {
@@ -94,11 +86,16 @@ export function read(spec, settings) {
   const n = value("n");
   const r = Math.min(value("r"), n);
   const convention = option("convention");
+  const sweep = option("sweep");
   const flip = convention === "quinlan" ? value("noise") / 2 : value("noise");
   const most = spec.parameters.total.high;
   const total = Math.max(value("total", Math.min(Math.max(value("total"), 10 * Math.ceil(n)), most / 4)), n);
   const usualDomain = Math.min(4 * total, most);
-  const domainSize = value("domain_size", usualDomain);
+  const domain_size = value("domain_size", usualDomain);
+  // A link that opens on the play button of a parameter such as m needs the estimator that has it.
+  const { methods } = spec.rule;
+  const toPlay = Object.keys(methods).find((method) => methods[method].parameters.some((name) => name === sweep));
+  const hasOwnRule = ["r", "n", "prior"].some((name) => name in settings);
 
   /** @type {Scenario} */
   const scenario = {
@@ -108,42 +105,24 @@ export function read(spec, settings) {
     phi: convention === "apart" ? value("phi") : flip,
     psi: convention === "apart" ? value("psi") : flip,
     t: value("t"),
-    method: settings.method ?? methodToPlay(spec, option("sweep")) ?? option("method"),
-    noiseModel: option("noise_model"),
+    method: settings.method ?? toPlay ?? option("method"),
+    noise_model: option("noise_model"),
     m: value("m"),
     total,
-    domainSize: domainSize > total ? domainSize : usualDomain,
+    domain_size: domain_size > total ? domain_size : usualDomain,
   };
   return {
     scenario,
     convention,
-    story: storyName(settings),
+    story: settings.story ?? (hasOwnRule ? "any" : "spam"),
     pinned: settings.pin ? pinnedScenario(spec, settings.pin) : null,
     zoom: option("zoom") === "1",
     view: option("view"),
-    sweep: option("sweep"),
+    sweep,
     threshold: value("threshold"),
     goal: value("goal"),
     truth: value("truth", n > 0 ? r / n : scenario.prior),
   };
-}
-
-/**
- * An address that names no story tells the first one, unless it brings a rule of its own.
- * @param {Settings} settings
- */
-function storyName(settings) {
-  const hasOwnRule = ["r", "n", "prior"].some((name) => name in settings);
-  return settings.story ?? (hasOwnRule ? "any" : "spam");
-}
-
-/**
- * The estimator that a link needs if it opens on the play button of a parameter such as m.
- * @param {Spec} spec
- * @param {string} name
- */
-function methodToPlay(spec, name) {
-  return Object.keys(spec.rule.methods).find((method) => spec.rule.methods[method].parameters.includes(name));
 }
 
 /**
@@ -155,7 +134,7 @@ export function forAddress(spec, settings) {
   const { scenario } = read(spec, settings);
   /** @type {Settings} */
   const address = { ...settings, r: String(scenario.r) };
-  for (const [name, used] of Object.entries({ total: scenario.total, domain_size: scenario.domainSize })) {
+  for (const [name, used] of Object.entries({ total: scenario.total, domain_size: scenario.domain_size })) {
     if (name in address) {
       address[name] = String(used);
     }
@@ -181,7 +160,7 @@ export function forAddress(spec, settings) {
  * @param {Settings} settings
  * @param {Scenario} scenario
  */
-export function adjustments(spec, settings, { r, n, total, domainSize, method }) {
+export function adjustments(spec, settings, { r, n, total, domain_size, method }) {
   const notes = [];
   const wanted = Number(settings.r ?? spec.parameters.r.default);
   if (wanted > r) {
@@ -191,8 +170,8 @@ export function adjustments(spec, settings, { r, n, total, domainSize, method })
     if (Number(settings.total) < total) {
       notes.push(`N cannot be below n, so N = ${number(total)} is used.`);
     }
-    if (Number(settings.domain_size) < domainSize) {
-      notes.push(`D must be above N, so D = ${number(domainSize)} is used.`);
+    if (Number(settings.domain_size) < domain_size) {
+      notes.push(`D must be above N, so D = ${number(domain_size)} is used.`);
     }
   }
   return notes;
@@ -212,30 +191,19 @@ export function noiseSettings({ phi, psi }, convention) {
 }
 
 /**
- * A scenario as the one setting `pin`, so that a link holds the comparison.
- * @param {Scenario} scenario
- */
-export function pinText({ r, n, prior, phi, psi, t, method, noiseModel, m, domainSize, total }) {
-  return [r, n, prior, phi, psi, t, method, noiseModel, m, domainSize, total].join("_");
-}
-
-/**
+ * The scenario in the setting `pin`, by which a link holds the comparison.
  * @param {Spec} spec
- * @param {string} text
+ * @param {string} pin
  * @returns {Scenario | null}
  */
-function pinnedScenario(spec, text) {
-  const parts = text.split("_");
-  const names = ["r", "n", "prior", "phi", "psi", "t", "m", "domain_size", "total"];
-  const texts = [...parts.slice(0, 6), ...parts.slice(-3)];
-  const method = parts.slice(6, -4).join("_");
-  const noiseModel = parts.at(-4) ?? "";
-  if (!Object.hasOwn(spec.options.method, method) || !Object.hasOwn(spec.options.noise_model, noiseModel)) {
+function pinnedScenario({ pinned, options, parameters }, pin) {
+  const texts = pin.split("_");
+  const isValid = (/** @type {string} */ name, /** @type {number} */ place) =>
+    name in options ? Object.hasOwn(options[name], texts[place]) : !fault(parameters[name], texts[place]);
+  if (texts.length !== pinned.length || !pinned.every(isValid)) {
     return null;
   }
-  if (names.some((name, index) => fault(spec.parameters[name], texts[index]))) {
-    return null;
-  }
-  const [r, n, prior, phi, psi, t, m, domainSize, total] = texts.map(Number);
-  return r <= n && phi + psi < 1 ? { r, n, prior, phi, psi, t, method, noiseModel, m, total, domainSize } : null;
+  const values = pinned.map((name, place) => [name, name in options ? texts[place] : Number(texts[place])]);
+  const scenario = Object.fromEntries(values);
+  return scenario.r <= scenario.n && scenario.phi + scenario.psi < 1 ? scenario : null;
 }

@@ -33,12 +33,15 @@ OPTIONS = {
     "sweep": {name: name for name in ("", "r", "n", "prior", "noise", "t", "m")},
 }
 PINNED = ["r", "n", "prior", "phi", "psi", "t", "method", "noise_model", "m", "domain_size", "total"]
+# The lines that follow an estimator's own: for an edge case, or else for the kind of posterior.
 FORMULAS = {
-    "exactPosterior": "\n".join(formula.EXACT_POSTERIOR),
-    "betaPosterior": "\n".join(formula.BETA_POSTERIOR),
-    "atThePrior": formula.AT_THE_PRIOR,
-    "atTheFrequency": formula.AT_THE_FREQUENCY,
-    "significance": formula.SIGNIFICANCE,
+    "IMPROPER": [formula.AT_THE_FREQUENCY],
+    "NOTHING": [formula.AT_THE_PRIOR, formula.SIGNIFICANCE],
+    "AT_PRIOR": [formula.AT_THE_PRIOR, formula.SIGNIFICANCE],
+    "CERTAIN": [formula.AT_THE_FREQUENCY, formula.SIGNIFICANCE],
+    "exact": [*formula.EXACT_POSTERIOR, formula.SIGNIFICANCE],
+    "beta": [*formula.BETA_POSTERIOR, formula.SIGNIFICANCE],
+    "withoutExamples": [formula.AT_THE_PRIOR],
 }
 
 Scenarios = Iterable[tuple[str, str]]
@@ -79,6 +82,7 @@ def explorer_spec(scenarios: Scenarios = (), handout: str = "") -> dict[str, Any
         "options": OPTIONS | {"story": {name: story.title for name, story in stories.items()}},
         "stories": {name: asdict(story) for name, story in stories.items()},
         "formulas": FORMULAS,
+        "pinned": PINNED,
         "handout": handout,
     }
 

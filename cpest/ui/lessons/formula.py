@@ -96,13 +96,13 @@ class RuleEstimate(Formula):
         m: Value = 2,
     ) -> None:
         counts = {"r": r, "n": n, "prior": prior}
-        assumptions = {"method": method, "phi": noise, "psi": noise, "noiseModel": noise_model, "m": m}
+        assumptions = {"method": method, "phi": noise, "psi": noise, "noise_model": noise_model, "m": m}
         super().__init__("estimate", counts | assumptions)
         self.value = self["value"]
         self.significance = self["significance"]
         self.n0 = self["n0"]
-        self.n_star = self["nStar"]
-        self.corrected = self["pHat"]
+        self.n_star = self["evidence"]["nStar"]
+        self.corrected = self["evidence"]["pHat"]
         self.interval = Formula("interval", self)  # Of 95%. It is shown as "0.6 to 0.9".
         self.lower = self.interval["lower"]
         self.upper = self.interval["upper"]

@@ -20,7 +20,7 @@ import { interval, number, percent, probability } from "./wording.js";
  * @property {string} reference
  * @property {string} formula
  * @property {string} formulaWithoutEvidence
- * @property {string[]} parameters
+ * @property {("m" | "total" | "domain_size")[]} parameters
  * @property {boolean} hasPosterior
  * @property {boolean} hasOwnMean Whether its prior's mean is not P(C).
  * @property {boolean} rare
@@ -292,7 +292,7 @@ export class DensityChart extends Chart {
     const { scenario, value } = fit;
     const { styles } = this;
     const noisy = isNoisy(scenario);
-    const style = styles[noisy ? scenario.noiseModel : "exact"];
+    const style = styles[noisy ? scenario.noise_model : "exact"];
     const posterior = curveOf(fit.posterior, [value - scenario.t, value, value + scenario.t]);
     const likelihood = curveOf(scenario.n > 0 ? new Density(1, 1, scenario) : null);
     const rest = [
@@ -301,7 +301,7 @@ export class DensityChart extends Chart {
       ...ghosts.map((ghost) => ({ name: ghost.name, curve: curveOf(ghost.fit.posterior), style: styles.ghost })),
     ];
     if (other) {
-      const model = other.scenario.noiseModel;
+      const model = other.scenario.noise_model;
       rest.push({ name: POSTERIOR_NAMES[model], curve: curveOf(other.posterior), style: styles[model] });
     }
 
@@ -319,7 +319,7 @@ export class DensityChart extends Chart {
     const traces = [
       ...bandTraces(fit, posterior, style.colour, frame),
       ...rest.map((line) => curveTrace(line.name, line.curve, line.style, 2, frame)),
-      curveTrace(other ? POSTERIOR_NAMES[scenario.noiseModel] : "Posterior", posterior, style, 3, frame),
+      curveTrace(other ? POSTERIOR_NAMES[scenario.noise_model] : "Posterior", posterior, style, 3, frame),
       ...(truth === undefined ? [] : [truthTrace(truth, styles.truth, frame)]),
       stemTrace(fit, style.colour, frame),
       ...intervalTraces(fit, style.colour, frame),

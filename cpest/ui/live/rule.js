@@ -5,18 +5,18 @@ import { Density, PointMass } from "./distributions.js";
 /** @import { Distribution } from "./distributions.js" */
 
 /**
- * @typedef {object} Scenario
+ * @typedef {object} Scenario Its names are those of Python and of the address.
  * @property {number} r
  * @property {number} n
  * @property {number} prior
  * @property {string} method
  * @property {number} phi
  * @property {number} psi
- * @property {string} noiseModel "exact" or "winkler"
+ * @property {string} noise_model "exact" or "winkler"
  * @property {number} m
  * @property {number} t
  * @property {number} total
- * @property {number} domainSize
+ * @property {number} domain_size
  *
  * @typedef {Scenario & {pHat: number, rStar: number, nStar: number, rUsed: number, nUsed: number}} Evidence
  * `rUsed` and `nUsed` are the counts that the noise model updates on.
@@ -25,7 +25,8 @@ import { Density, PointMass } from "./distributions.js";
  * What an estimator makes of the evidence: a beta prior of weight n₀, or a value with no posterior.
  */
 
-const DEFAULTS = { method: "unit", phi: 0, psi: 0, noiseModel: "exact", m: 2, t: 0.025, total: 1000, domainSize: 4000 };
+const DEFAULTS = { method: "unit", phi: 0, psi: 0, noise_model: "exact", m: 2, t: 0.025, total: 1e3, domain_size: 4e3 };
+const LEVEL = 0.95;
 const BOUNDARY = 1e-12; // 18/20 must count as 1 − 0.1, whatever the rounding.
 const AT_PRIOR = 1e-9;
 const TINY = 1e-280; // The least beta parameter whose reciprocal still leaves room to add.
@@ -68,8 +69,8 @@ function pseudoBayesWeight({ pHat, nStar, prior }) {
  * Equation 6: ((D·P(A) − n)·P(C) + r)/(D·P(A)), with P(A) = n/N.
  * @param {Evidence} evidence
  */
-function finiteDomain({ r, n, prior, total, domainSize }) {
-  const covered = (domainSize * n) / total;
+function finiteDomain({ r, n, prior, total, domain_size }) {
+  const covered = (domain_size * n) / total;
   return ((covered - n) * prior + r) / covered;
 }
 
@@ -103,7 +104,7 @@ function evidenceOf(scenario) {
   const pHat = Math.min(Math.max((r / n - psi) / (1 - phi - psi), 0), 1);
   const nStar = n * unexplained(r / n, psi) * unexplained((n - r) / n, phi);
   const rStar = isNoisy(scenario) ? nStar * pHat : r;
-  const exact = scenario.noiseModel === "exact";
+  const exact = scenario.noise_model === "exact";
   return { ...scenario, pHat, rStar, nStar, rUsed: exact ? r : rStar, nUsed: exact ? n : nStar };
 }
 
@@ -118,9 +119,8 @@ export class Fit {
   constructor(scenario) {
     this.scenario = scenario;
     this.evidence = evidenceOf(scenario);
-    this.pHat = this.evidence.pHat;
-    this.rStar = this.evidence.rStar;
-    this.nStar = this.evidence.nStar;
+    /** Whether the posterior is a beta distribution. */
+    this.isConjugate = !isNoisy(scenario) || scenario.noise_model !== "exact";
     this.n0 = NaN;
     this.priorMean = scenario.prior;
     this.value = scenario.prior;
@@ -154,12 +154,12 @@ export class Fit {
   }
 
   /**
-   * The equal-tailed credible interval. Knowing nothing, it is all of [0, 1].
+   * The equal-tailed 95% credible interval. Knowing nothing, it is all of [0, 1].
    * @returns {[number, number]}
    */
-  interval(level = 0.95) {
+  interval() {
     if (this.posterior) {
-      return [this.posterior.quantile((1 - level) / 2), this.posterior.quantile((1 + level) / 2)];
+      return [this.posterior.quantile((1 - LEVEL) / 2), this.posterior.quantile((1 + LEVEL) / 2)];
     }
     return this.case === "NOTHING" ? [0, 1] : [NaN, NaN];
   }
@@ -183,28 +183,28 @@ export class Fit {
   }
 
   #updatePrior() {
-    const { rUsed, nUsed } = this.evidence;
-    const conjugate = !isNoisy(this.scenario) || this.scenario.noiseModel !== "exact";
+    const { scenario } = this;
+    const { pHat, rUsed, nUsed } = this.evidence;
     if (this.n0 === 0 && nUsed === 0) {
       this.case = "NOTHING";
       this.significance = 0;
-    } else if (this.n0 === 0 && !conjugate) {
+    } else if (this.n0 === 0 && !this.isConjugate) {
       this.case = "IMPROPER";
-      this.value = this.pHat;
-    } else if (this.n0 === 0 && isZeroOrOne(this.pHat)) {
+      this.value = pHat;
+    } else if (this.n0 === 0 && isZeroOrOne(pHat)) {
       this.case = "CERTAIN";
-      this.posterior = new PointMass(this.pHat);
+      this.posterior = new PointMass(pHat);
     } else if (this.n0 === Infinity) {
       this.case = "AT_PRIOR";
-      this.posterior = new PointMass(this.scenario.prior);
+      this.posterior = new PointMass(scenario.prior);
     } else {
       const { a, b } = this.priorCounts;
-      this.posterior = conjugate ? new Density(a + rUsed, b + (nUsed - rUsed)) : new Density(a, b, this.scenario);
+      this.posterior = this.isConjugate ? new Density(a + rUsed, b + (nUsed - rUsed)) : new Density(a, b, scenario);
       this.case = this.#caseOf(this.posterior);
     }
     if (this.posterior) {
       this.value = this.posterior.mean;
-      this.significance = this.posterior.mass(this.value - this.scenario.t, this.value + this.scenario.t);
+      this.significance = this.posterior.mass(this.value - scenario.t, this.value + scenario.t);
     }
   }
 

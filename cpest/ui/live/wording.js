@@ -83,17 +83,3 @@ export function interval(low, high) {
   });
   return from === to ? from : `${from} to ${to}`;
 }
-
-/**
- * Put texts in place of the {names} in a template.
- * @param {string} template
- * @param {Record<string, string | number>} values
- */
-export function fill(template, values) {
-  return template.replace(/\{(\w+)\}/g, (_, name) => {
-    if (!(name in values)) {
-      throw new Error(`Nothing fills {${name}} in: ${template}`);
-    }
-    return String(values[name]);
-  });
-}
