@@ -127,6 +127,9 @@ def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
     page.context.set_offline(True)
     expect(open_explorer(page, handout.as_uri())).to_contain_text("Pinned")
     shows(page, "right on 33 of 50 reviews")
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download the chart as PNG").first.click()
+    assert started.value.path().read_bytes()[:24] == png[:24]
     assert drag(page, slider(page, "r: right"), steps=4).redraws >= 3
     page.mouse.up()
     has_address(page, "r=50")
@@ -160,6 +163,13 @@ def test_the_explorer_points_to_the_page_for_a_table(page):
     open_explorer(page, "/?r=7&n=9")
     press(page, "link", "Have a table")
     expect(page).to_have_url(re.compile("/table$"))
+
+
+def test_a_chart_that_has_left_the_page_is_freed(page):
+    plot = open_explorer(page, "/").locator(".cp-plot").element_handle()
+    assert plot.evaluate("plot => 'data' in plot")
+    press(page, "link", "Lessons")
+    page.wait_for_function("plot => !('data' in plot)", arg=plot)
 
 
 def test_the_explorer_works_before_plotly_has_come(page):

@@ -54,7 +54,7 @@ export function mount(root, { spec, settings, onRelease }) {
       return;
     }
 
-    open?.mounted.destroy();
+    open?.mounted.destroy?.();
     for (const [name, link] of Object.entries(links)) {
       link.ariaCurrent = name === page ? "page" : null;
     }
@@ -70,5 +70,5 @@ export function mount(root, { spec, settings, onRelease }) {
   }
 
   follow(settings);
-  return { update: (given) => follow(given.settings), destroy: () => open?.mounted.destroy() };
+  return { update: (given) => follow(given.settings), destroy: () => open?.mounted.destroy?.() };
 }

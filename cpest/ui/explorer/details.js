@@ -39,18 +39,13 @@ export class Details {
     const tabs = element("div", { class: "cp-explorer-tabs" }, ...this.tabs);
     const panels = element("div", {}, this.numbers, this.needed);
     this.element = element("div", { class: "cp-explorer-details" }, tabs, panels);
-    this.observer = new IntersectionObserver((entries) => {
+    const observer = new IntersectionObserver((entries) => {
       this.isOnScreen = entries[entries.length - 1].isIntersecting;
       if (this.isOnScreen) {
         onReveal();
       }
     });
-    this.observer.observe(panels);
-  }
-
-  destroy() {
-    this.observer.disconnect();
-    this.chart.destroy();
+    observer.observe(panels);
   }
 
   /**

@@ -40,7 +40,7 @@ class Explorer {
     this.onRelease = onRelease;
     this.state = read(spec, {});
     this.controls = new Controls(spec, this);
-    this.chart = new DensityChart(spec.rule, 380);
+    this.chart = new DensityChart(spec.rule.styles, 380);
     this.details = new Details(spec, this.controls, {
       onView: (view) => this.release({ view }),
       onReveal: () => this.#draw(this.#dragging),
@@ -54,8 +54,7 @@ class Explorer {
     this.zoom = element("input", { type: "checkbox" });
     this.zoom.addEventListener("change", () => this.release({ zoom: this.zoom.checked ? "1" : "0" }));
     this.python = pythonFold(!spec.handout);
-    this.element = this.#layOut();
-    root.append(this.element);
+    root.append(this.#layOut());
     this.update({ settings });
   }
 
@@ -86,12 +85,6 @@ class Explorer {
     this.#adopt(checked.settings);
     this.#draw(false);
     this.controls.pointAtPlayButton(this.state);
-  }
-
-  destroy() {
-    this.chart.destroy();
-    this.details.destroy();
-    this.element.remove();
   }
 
   /** @param {Settings} changes */
@@ -190,7 +183,7 @@ class Explorer {
     const pinned = state.pinned && estimate(state.pinned);
     const ghosts = pinned ? [{ name: "Pinned", fit: pinned }] : [];
     this.sentence.textContent = sentence(spec, state, fit);
-    this.chart.show(fit, { dragging, zoom: state.zoom, other: other ?? undefined, ghosts });
+    this.chart.show({ fit, ghosts, other, zoom: state.zoom }, dragging);
     if (pinned) {
       blocks.push(comparison(spec, fit, pinned, state.convention));
     }

@@ -1,12 +1,11 @@
 /** How many examples a rule of a given true probability needs. */
 
+import { lineTrace } from "../live/chart.js";
 import { evenlySpaced } from "../live/curves.js";
 import { estimate, isNoisy } from "../live/rule.js";
 import { number, percent } from "../live/wording.js";
 
 /** @import { Block } from "../live/blocks.js" */
-/** @import { Trace } from "../live/chart.js" */
-/** @import { Style } from "../live/density.js" */
 /** @import { Scenario } from "../live/rule.js" */
 /** @import { Spec, State } from "./settings.js" */
 
@@ -149,32 +148,21 @@ export function neededText({ scenario, goal, truth }, { needed, byPrior }) {
  * @param {Growth} growth
  */
 export function growthFigure({ rule: { styles } }, { scenario, goal }, { sizes, significance, alone }) {
-  /**
-   * @param {string} name
-   * @param {Style} style
-   * @param {number[]} x
-   * @param {number[]} y
-   * @returns {Trace}
-   */
-  function line(name, { colour, dash }, x, y, width = 2.5) {
-    const hovertemplate = "n = %{x:,.0f}<br>significance %{y:.3f}";
-    return { type: "scatter", mode: "lines", name, x, y, line: { color: colour, dash, width }, hovertemplate };
-  }
-
   const largest = sizes[sizes.length - 1];
-  const traces = [line("Without noise", styles.likelihood, sizes, significance[0])];
+  const traces = [lineTrace("Without noise", styles.likelihood, sizes, significance[0])];
   if (significance.length > 1) {
-    traces.push(line("With the noise", styles[scenario.noise_model], sizes, significance[1]));
+    traces.push(lineTrace("With the noise", styles[scenario.noise_model], sizes, significance[1]));
   }
   alone.forEach((heights, index) => {
-    const { name, line: look } = traces[index];
-    traces.push(line(`${name}, examples alone`, { ...styles.guide, colour: look.color }, sizes, heights, 1.5));
+    const { name, line } = traces[index];
+    traces.push(lineTrace(`${name}, examples alone`, { ...styles.guide, colour: line.color }, sizes, heights, 1.5));
   });
-  traces.push(line("Goal", styles.guide, [1, largest], [goal, goal], 1.5));
+  traces.push(lineTrace("Goal", styles.guide, [1, largest], [goal, goal], 1.5));
   if (scenario.n >= 1) {
-    traces.push(line("n now", styles.truth, [scenario.n, scenario.n], [0, 1], 1.5));
+    traces.push(lineTrace("n now", styles.truth, [scenario.n, scenario.n], [0, 1], 1.5));
   }
   const xaxis = { title: { text: "n: examples covered" }, type: "log", range: [0, Math.log10(largest)], dtick: 1 };
   const yaxis = { title: { text: "Significance" }, range: [0, 1.02] };
-  return { traces, layout: { xaxis, yaxis } };
+  const hovertemplate = "n = %{x:,.0f}<br>significance %{y:.3f}";
+  return { traces: traces.map((trace) => ({ ...trace, hovertemplate })), layout: { xaxis, yaxis } };
 }

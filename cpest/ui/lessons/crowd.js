@@ -3,8 +3,7 @@
 import { element, shape } from "../live/dom.js";
 import { number } from "../live/wording.js";
 
-/** @import { Style } from "../live/density.js" */
-/** @import { LessonChart } from "./charts.js" */
+/** @import { Style } from "../live/chart.js" */
 /** @import { Crowd } from "./spec.js" */
 
 const [COLUMNS, ROWS] = [50, 20]; // Room for 1,000 people.
@@ -22,10 +21,7 @@ function dots(first, count, colour, size) {
   return shape("path", { d, stroke: colour, "stroke-width": size, "stroke-linecap": "round" });
 }
 
-/**
- * @param {Record<string, Style>} styles
- * @returns {LessonChart}
- */
+/** @param {Record<string, Style>} styles */
 export function crowdChart({ wrong_ml: { colour: red }, guide: { colour: grey } }) {
   const figure = element("figure", { class: "cp-crowd", "aria-label": "People, by the result of their test" });
 
@@ -39,11 +35,10 @@ export function crowdChart({ wrong_ml: { colour: red }, guide: { colour: grey } 
 
   return {
     element: figure,
-    draw: (/** @type {Crowd} */ { hits, misses, false_alarms: falseAlarms, cleared }) =>
+    show: (/** @type {Crowd} */ { hits, misses, false_alarms: falseAlarms, cleared }) =>
       figure.replaceChildren(
         group("Positive", hits, falseAlarms, Math.ceil((hits + falseAlarms) / COLUMNS)),
         group("Negative", misses, cleared, ROWS),
       ),
-    destroy: () => {},
   };
 }

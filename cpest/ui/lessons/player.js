@@ -85,8 +85,6 @@ class Player {
 
   destroy() {
     removeEventListener("storage", this.#followOtherTab);
-    this.#stage?.destroy();
-    this.root.replaceChildren();
   }
 
   /**
@@ -125,7 +123,6 @@ class Player {
     const { contents } = this.course;
     const place = contents.findIndex((entry) => entry.address === this.#address);
     const lesson = this.#lessons[this.#address];
-    this.#stage?.destroy();
     this.#stage = null;
     this.#waiting = !lesson;
     this.#showContents();

@@ -2,9 +2,8 @@
  * The types of what spec.py sends. Each is documented at the Python class of the same name.
  *
  * @import { Trace, Layout } from "../live/chart.js"
- * @import { RuleSpec } from "../live/density.js"
+ * @import { Densities, RuleSpec } from "../live/density.js"
  * @import { Parameter } from "../live/parameter.js"
- * @import { Fit } from "../live/rule.js"
  * @import { Estimates } from "../live/three_variables.js"
  */
 
@@ -49,7 +48,7 @@
  * @typedef {SliderControl | ChoiceControl} Control
  * @typedef {Record<string, number | string>} Values The controls' values, by name.
  *
- * @typedef {{kind: "Density", fit: Fit, ghosts: {name: string, fit: Fit}[], truth: number | null}} Density
+ * @typedef {Densities & {kind: "Density"}} Density
  * @typedef {{kind: "Likelihood", estimates: Estimates}} Likelihood
  * @typedef {{kind: "Crowd", hits: number, misses: number, false_alarms: number, cleared: number}} Crowd
  * @typedef {{kind: "Figure", name: string, traces: Trace[], xaxis: Layout, yaxis: Layout}} Figure

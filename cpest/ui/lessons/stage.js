@@ -1,16 +1,19 @@
 /** The part of a lesson that the student plays with: its controls, chart and sentences. */
 
 import { show } from "../live/blocks.js";
+import { Chart } from "../live/chart.js";
+import { DensityChart } from "../live/density.js";
 import { element } from "../live/dom.js";
-import { chartFor } from "./charts.js";
+import { LikelihoodChart } from "../live/likelihood.js";
+import { crowdChart } from "./crowd.js";
 import { viewOf } from "./formula.js";
 import { inputFor } from "./inputs.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Settings } from "../live/entry.js" */
-/** @import { LessonChart } from "./charts.js" */
 /** @import { Course, Lesson, Values, View } from "./spec.js" */
 
+const HEIGHT = 300;
 const EXAMPLES_SHOWN = 15;
 /** @type {Record<string, {sign: string, name: string, style: string}>} */
 const EXAMPLES = {
@@ -19,6 +22,26 @@ const EXAMPLES = {
   R: { sign: "✓", name: "flipped to right", style: "cp-hit cp-flipped" },
   W: { sign: "✗", name: "flipped to wrong", style: "cp-miss cp-flipped" },
 };
+
+/**
+ * Make the chart for a lesson's views. Its `show` takes the chart of any view of that kind.
+ * @param {View["chart"]} first The first view's chart.
+ * @param {Course["rule"]} rule
+ * @returns {{element: HTMLElement, show: (chart: any, dragging: boolean) => void}}
+ */
+function chartFor(first, { styles }) {
+  if (first.kind === "Density") {
+    return new DensityChart(styles, HEIGHT);
+  }
+  if (first.kind === "Likelihood") {
+    return new LikelihoodChart(styles, HEIGHT);
+  }
+  if (first.kind === "Crowd") {
+    return crowdChart(styles);
+  }
+  const chart = new Chart({ name: first.name, height: HEIGHT });
+  return { element: chart.element, show: ({ traces, xaxis, yaxis }) => chart.draw(traces, { xaxis, yaxis }) };
+}
 
 /** @param {string} letters */
 function examplesRow(letters) {
@@ -49,7 +72,7 @@ function linksTo(link, pages) {
 export class Stage {
   /** @type {Values} */
   #values = {};
-  /** @type {LessonChart | null} */
+  /** @type {ReturnType<typeof chartFor> | null} */
   #chart = null;
 
   /**
@@ -108,10 +131,6 @@ export class Stage {
     this.#draw(false);
   }
 
-  destroy() {
-    this.#chart?.destroy();
-  }
-
   #settings() {
     const changed = this.lesson.controls.filter((control) => this.#values[control.name] !== control.default);
     return Object.fromEntries(changed.map(({ name }) => [name, String(this.#values[name])]));
@@ -124,7 +143,7 @@ export class Stage {
       this.#chart = chartFor(view.chart, this.course.rule);
       this.picture.append(this.#chart.element);
     }
-    this.#chart.draw(view.chart, dragging);
+    this.#chart.show(view.chart, dragging);
     if (view.examples !== null) {
       this.examples.replaceChildren(examplesRow(view.examples));
     }

@@ -1,16 +1,17 @@
 /** A Plotly chart that keeps up with a drag, follows the page's theme, lets a swipe scroll, and can be downloaded. */
 
-import { element, saveFile, shape } from "./dom.js";
+import { element, shape } from "./dom.js";
 
 /**
  * @typedef {Record<string, any>} Trace A trace, as Plotly's JSON.
  * @typedef {Record<string, any>} Layout A layout, as Plotly's JSON.
+ * @typedef {{colour: string, dash: string, symbol: string}} Style
  */
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
 const NO_REDRAW = { mode: "immediate", frame: { duration: 0, redraw: false }, transition: { duration: 0 } };
 const FONT = '"Source Sans", system-ui, sans-serif';
-const GRID = "rgba(138, 143, 152, 0.25)";
+const AXIS = { gridcolor: "rgba(138, 143, 152, 0.25)", zeroline: false, fixedrange: true };
 const MARGIN = { l: 52, r: 24, t: 6, b: 44 };
 const SLIDE = { width: 960, height: 540 }; // A PNG has twice as many pixels each way: 1920 × 1080.
 /** @type {Record<string, string>} */
@@ -96,11 +97,15 @@ function swatch(trace) {
 }
 
 /**
- * @param {Layout | undefined} axis
- * @returns {Layout}
+ * A line through some points.
+ * @param {string} name
+ * @param {Omit<Style, "symbol">} style
+ * @param {number[]} x
+ * @param {number[]} y
+ * @returns {Trace}
  */
-function styledAxis(axis) {
-  return { gridcolor: GRID, zeroline: false, ...axis, fixedrange: true };
+export function lineTrace(name, { colour, dash }, x, y, width = 2.5) {
+  return { type: "scatter", mode: "lines", name, x, y, line: { color: colour, dash, width } };
 }
 
 export class Chart {
@@ -121,11 +126,7 @@ export class Chart {
     this.plot = element("div", { class: "cp-plot", role: "img", "aria-label": name, style: `--height: ${height}px` });
     const downloads = element("div", { class: "cp-downloads" }, this.#button("svg"), this.#button("png"));
     this.element = element("figure", { class: "cp-chart", "aria-label": name }, this.legend, this.plot, downloads);
-    this.observer = new ResizeObserver(() => {
-      this.#size = { width: this.plot.clientWidth, height: this.plot.clientHeight };
-      this.#render();
-    });
-    this.observer.observe(this.plot);
+    new ResizeObserver(() => this.#resize()).observe(this.plot);
     loading ??= loadPlotly();
     loading.then(
       () => this.#render(),
@@ -144,10 +145,14 @@ export class Chart {
     this.#render();
   }
 
-  destroy() {
-    this.observer.disconnect();
-    this.#figure = { traces: [], layout: {} };
-    Plotly?.purge(this.plot);
+  /** Leaving the page counts as a change of size, so a chart frees Plotly's state by itself. */
+  #resize() {
+    this.#size = { width: this.plot.clientWidth, height: this.plot.clientHeight };
+    if (!this.plot.isConnected) {
+      Plotly?.purge(this.plot);
+      this.#structure = "";
+    }
+    this.#render();
   }
 
   /** @param {Trace[]} traces */
@@ -221,8 +226,8 @@ export class Chart {
       font: { family: FONT, size: Math.round(scale * 13) },
       hoverlabel: { namelength: -1 },
       ...layout,
-      xaxis: styledAxis(layout.xaxis),
-      yaxis: styledAxis(layout.yaxis),
+      xaxis: { ...AXIS, ...layout.xaxis },
+      yaxis: { ...AXIS, ...layout.yaxis },
       paper_bgcolor: "rgba(0, 0, 0, 0)",
       plot_bgcolor: "rgba(0, 0, 0, 0)",
       showlegend: false,
@@ -254,12 +259,7 @@ export class Chart {
     };
     const figure = structuredClone({ data: this.#figure.traces, layout });
     const scale = format === "png" ? 2 : 1;
-    const image = await Plotly.toImage(figure, { format, ...SLIDE, scale, imageDataOnly: true });
-    const fileName = `cpest-${this.name.toLowerCase().replace(/\W+/g, "-")}.${format}`;
-    if (format === "svg") {
-      saveFile(fileName, image);
-    } else {
-      saveFile(fileName, new Blob([Uint8Array.from(atob(image), (character) => character.charCodeAt(0))]));
-    }
+    const filename = `cpest-${this.name.toLowerCase().replace(/\W+/g, "-")}`;
+    await Plotly.downloadImage(figure, { format, ...SLIDE, scale, filename });
   }
 }

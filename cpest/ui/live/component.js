@@ -102,7 +102,7 @@ class Host {
 
   close() {
     this.#closed = true;
-    this.#mounted?.destroy();
+    this.#mounted?.destroy?.();
     this.root.remove();
   }
 }

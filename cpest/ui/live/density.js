@@ -1,19 +1,17 @@
 /** The prior, the likelihood and the posterior of one rule, with the band of ±t and the 95% interval. */
 
-import { Chart } from "./chart.js";
+import { Chart, lineTrace } from "./chart.js";
 import { curveOf } from "./curves.js";
 import { Density } from "./distributions.js";
 import { tidy } from "./parameter.js";
 import { isNoisy } from "./rule.js";
 import { interval, number, percent, probability } from "./wording.js";
 
-/** @import { Trace } from "./chart.js" */
+/** @import { Layout, Style, Trace } from "./chart.js" */
 /** @import { Curve } from "./curves.js" */
 /** @import { Fit } from "./rule.js" */
 
 /**
- * @typedef {{colour: string, dash: string, symbol: string}} Style
- *
  * @typedef {object} Method An entry of Python's `METHODS`.
  * @property {string} label
  * @property {string} summary
@@ -30,15 +28,18 @@ import { interval, number, percent, probability } from "./wording.js";
  * @property {Record<string, string>} notes For each edge case.
  * @property {Record<string, Method>} methods
  *
- * @typedef {object} Frame The part of the plane that is shown.
- * @property {number} top The density at the top of the y axis.
- * @property {number} scale The factor by which heights are drawn, to keep the posterior in view during a drag.
- * @property {[number, number]} ends Of the x axis.
+ * @typedef {object} Densities What the chart shows.
+ * @property {Fit} fit
+ * @property {{name: string, fit: Fit}[]} ghosts Further posteriors to compare with.
+ * @property {Fit | null} [other] The same rule under the other noise model.
+ * @property {number | null} [truth] The rule's true probability, where it is known.
+ * @property {boolean} [zoom] Show only the values of p where the posterior is.
  */
 
 const RUNGS = [1, 1.5, 2, 3, 4, 6, 8, 10]; // Few steps, so that the axis seldom moves.
 const LEAST_SHARE = 0.3; // Of the chart's height, that the posterior has during a drag.
 const POLE_CUT = 3; // A pole is cut off at this many times the height of the chart.
+const OPACITY = { band: "1a", mass: "73" }; // 10% and 45%, as the last digits of a colour.
 const BLANK = "\u2002"; // Plotly removes an empty label, and then loses the one that takes its place.
 const QUIET = { type: "scatter", mode: "lines", showlegend: false, hoverinfo: "skip" };
 /** @type {Record<string, string>} */
@@ -75,220 +76,203 @@ function zoomedEnds({ span: [low, high] }) {
   return [Math.max(low - room, 0), Math.min(high + room, 1)];
 }
 
-/**
- * @param {string} colour As #rrggbb.
- * @param {number} opacity
- */
-function faint(colour, opacity) {
-  const channels = [1, 3, 5].map((start) => parseInt(colour.slice(start, start + 2), 16));
-  return `rgba(${channels.join(", ")}, ${opacity})`;
-}
+/** The parts of the picture of one fit, each placed within the part of the plane that is shown. */
+class Frame {
+  /**
+   * @param {Fit} fit
+   * @param {string} colour The posterior's, as #rrggbb.
+   * @param {number} top The density at the top of the y axis.
+   * @param {number} scale The factor by which heights are drawn, to keep the posterior in view during a drag.
+   * @param {[number, number]} ends Of the x axis.
+   */
+  constructor(fit, colour, top, scale, [left, right]) {
+    this.fit = fit;
+    this.colour = colour;
+    this.top = top;
+    this.scale = scale;
+    this.left = left;
+    this.right = right;
+  }
 
-/**
- * @param {number[]} densities
- * @param {Frame} frame
- */
-function drawnHeights(densities, { top, scale }) {
-  return densities.map((density) => Math.min(density * scale, POLE_CUT * top));
-}
+  /**
+   * A density as a line, or a point mass as a spike that ends in an arrow.
+   * @param {string} name
+   * @param {Curve} curve
+   * @param {Style} style
+   * @param {number} width
+   */
+  curve(name, { x, y, atom }, style, width) {
+    if (atom !== undefined) {
+      return {
+        ...lineTrace(name, style, [atom, atom], [0, 0.85 * this.top], width),
+        mode: "lines+markers",
+        marker: { symbol: "triangle-up", size: [0, 14], opacity: 1 },
+        hovertemplate: "all the mass is at %{x:.4~f}",
+      };
+    }
+    const hovertemplate = "p = %{x:.4~f}<br>density %{y:.3~g}";
+    return { ...lineTrace(name, style, x, this.#heights(y), width), hovertemplate, showlegend: x.length > 0 };
+  }
 
-/**
- * The side on which a label at p has room.
- * @param {number} p
- * @param {Frame} frame
- */
-function roomySide(p, { ends }) {
-  return p < (ends[0] + ends[1]) / 2 ? "right" : "left";
-}
+  /**
+   * The band of ±t, and the posterior mass inside it.
+   * @param {Curve} posterior
+   */
+  band(posterior) {
+    const { value, significance, scenario } = this.fit;
+    if (Number.isNaN(significance)) {
+      return [];
+    }
+    const [low, high] = [value - scenario.t, value + scenario.t];
+    const filled = { ...QUIET, fill: "tozeroy", line: { width: 0 } };
+    const isInside = posterior.x.map((p) => low <= p && p <= high);
+    const x = posterior.x.filter((_, index) => isInside[index]);
+    const y = posterior.y.filter((_, index) => isInside[index]);
+    const band = { x: [Math.max(low, 0), Math.min(high, 1)], y: [this.top, this.top] };
+    const legend = { name: "Within ±t of the estimate", showlegend: true, legendrank: 1100 };
+    return [
+      { ...filled, ...band, fillcolor: this.colour + OPACITY.band },
+      { ...filled, ...legend, x, y: this.#heights(y), fillcolor: this.colour + OPACITY.mass },
+    ];
+  }
 
-/**
- * A density as a line, or a point mass as a spike that ends in an arrow.
- * @param {string} name
- * @param {Curve} curve
- * @param {Style} style
- * @param {number} width
- * @param {Frame} frame
- * @returns {Trace}
- */
-function curveTrace(name, curve, style, width, frame) {
-  const trace = { type: "scatter", name, line: { color: style.colour, dash: style.dash, width } };
-  if (curve.atom !== undefined) {
+  /** The estimate as a stem, with its label on top. */
+  stem() {
+    const { value, significance, scenario } = this.fit;
+    const lines = [`<b>estimate ${probability(value)}</b>`];
+    if (!Number.isNaN(significance)) {
+      lines.push(`${percent(significance)} within ±${number(scenario.t)}`);
+    }
     return {
-      ...trace,
-      mode: "lines+markers",
-      x: [curve.atom, curve.atom],
-      y: [0, 0.85 * frame.top],
-      marker: { symbol: "triangle-up", size: [0, 14], opacity: 1 },
-      hovertemplate: "all the mass is at %{x:.4~f}",
+      ...QUIET,
+      mode: "lines+text",
+      x: [value, value],
+      y: [0, 1.09 * this.top],
+      text: [BLANK, lines.map((line) => `\u2002${line}\u2002`).join("<br>")],
+      textposition: `middle ${this.#roomySide(value)}`,
+      line: { color: this.colour, width: 1.5 },
     };
   }
-  const hovertemplate = "p = %{x:.4~f}<br>density %{y:.3~g}";
-  const showlegend = curve.x.length > 0;
-  return { ...trace, mode: "lines", x: curve.x, y: drawnHeights(curve.y, frame), hovertemplate, showlegend };
-}
 
-/**
- * The band of ±t, and the posterior mass inside it.
- * @param {Fit} fit
- * @param {Curve} posterior
- * @param {string} colour
- * @param {Frame} frame
- * @returns {Trace[]}
- */
-function bandTraces({ value, significance, scenario: { t } }, posterior, colour, frame) {
-  if (Number.isNaN(significance)) {
-    return [];
+  /** The 95% interval as a bar under the axis, with its label. */
+  intervalBar() {
+    const { colour, top, left, right } = this;
+    const [low, high] = this.fit.interval();
+    if (Number.isNaN(low)) {
+      return [];
+    }
+    const bar = {
+      ...QUIET,
+      mode: "lines+markers",
+      x: [low, high],
+      y: [-0.125 * top, -0.125 * top],
+      line: { color: colour, width: 5 },
+      marker: { symbol: "line-ns", size: 10, line: { color: colour, width: 2 } },
+    };
+    const label = { ...QUIET, mode: "text", y: [-0.21 * top], text: [`95% interval: ${interval(low, high)}`] };
+
+    // Near an end the label runs inwards from the bar's outer end, so that it fits a phone.
+    const middle = (low + high) / 2;
+    const position = (middle - left) / (right - left);
+    if (position < 0.38) {
+      return [bar, { ...label, x: [Math.min(low, left + 0.25)], textposition: "middle right" }];
+    }
+    if (position > 0.62) {
+      return [bar, { ...label, x: [Math.max(high, right - 0.25)], textposition: "middle left" }];
+    }
+    return [bar, { ...label, x: [middle], textposition: "middle center" }];
   }
-  const filled = { ...QUIET, fill: "tozeroy", line: { width: 0 } };
-  const isInside = posterior.x.map((p) => value - t <= p && p <= value + t);
-  const x = posterior.x.filter((_, index) => isInside[index]);
-  const y = posterior.y.filter((_, index) => isInside[index]);
-  const band = { x: [Math.max(value - t, 0), Math.min(value + t, 1)], y: [frame.top, frame.top] };
-  const legend = { name: "Within ±t of the estimate", showlegend: true, legendrank: 1100 };
-  return [
-    { ...filled, ...band, fillcolor: faint(colour, 0.1) },
-    { ...filled, ...legend, x, y: drawnHeights(y, frame), fillcolor: faint(colour, 0.45) },
-  ];
-}
 
-/**
- * The estimate as a stem, with its label on top.
- * @param {Fit} fit
- * @param {string} colour
- * @param {Frame} frame
- * @returns {Trace}
- */
-function stemTrace({ value, significance, scenario: { t } }, colour, frame) {
-  const lines = [`<b>estimate ${probability(value)}</b>`];
-  if (!Number.isNaN(significance)) {
-    lines.push(`${percent(significance)} within ±${number(t)}`);
+  /**
+   * P(C) and r/n under the axis. Their labels face the middle, or away from each other when there is room for that.
+   * @param {Style[]} styles
+   */
+  marks(styles) {
+    const { r, n, prior } = this.fit.scenario;
+    const frequency = n > 0 ? r / n : NaN;
+    let sides = [this.#roomySide(prior), this.#roomySide(frequency)];
+    if (Math.abs(prior - frequency) < 0.25 * (this.right - this.left)) {
+      sides = prior > frequency ? ["right", "left"] : ["left", "right"];
+    }
+    return {
+      ...QUIET,
+      mode: "markers+text",
+      x: [prior, frequency],
+      y: [-0.05 * this.top, -0.05 * this.top],
+      text: ["P(C)", "r/n"],
+      textposition: sides.map((side) => `middle ${side}`),
+      marker: {
+        color: styles.map((style) => style.colour),
+        symbol: styles.map((style) => style.symbol),
+        size: 10,
+        line: { width: 0 },
+      },
+    };
   }
-  return {
-    ...QUIET,
-    mode: "lines+text",
-    x: [value, value],
-    y: [0, 1.09 * frame.top],
-    text: [BLANK, lines.map((line) => `\u2002${line}\u2002`).join("<br>")],
-    textposition: `middle ${roomySide(value, frame)}`,
-    line: { color: colour, width: 1.5 },
-  };
-}
 
-/**
- * The 95% interval as a bar under the axis, with its label.
- * @param {Fit} fit
- * @param {string} colour
- * @param {Frame} frame
- * @returns {Trace[]}
- */
-function intervalTraces(fit, colour, frame) {
-  const [low, high] = fit.interval();
-  if (Number.isNaN(low)) {
-    return [];
+  /** A line that says so while heights are not drawn to the axis. It stands opposite the estimate. */
+  scaleNote() {
+    const onLeft = this.#roomySide(this.fit.value) === "left";
+    return {
+      ...QUIET,
+      mode: "text",
+      x: [onLeft ? this.left : this.right],
+      y: [0.93 * this.top],
+      text: [this.scale === 1 ? BLANK : `\u2003heights × ${number(this.scale, 2)}\u2003`],
+      textposition: onLeft ? "middle right" : "middle left",
+    };
   }
-  const bar = {
-    ...QUIET,
-    mode: "lines+markers",
-    x: [low, high],
-    y: [-0.125 * frame.top, -0.125 * frame.top],
-    line: { color: colour, width: 5 },
-    marker: { symbol: "line-ns", size: 10, line: { color: colour, width: 2 } },
-  };
-  const label = { ...QUIET, mode: "text", y: [-0.21 * frame.top], text: [`95% interval: ${interval(low, high)}`] };
 
-  // Near an end the label runs inwards from the bar's outer end, so that it fits a phone.
-  const middle = (low + high) / 2;
-  const position = (middle - frame.ends[0]) / (frame.ends[1] - frame.ends[0]);
-  if (position < 0.38) {
-    return [bar, { ...label, x: [Math.min(low, frame.ends[0] + 0.25)], textposition: "middle right" }];
+  /** @returns {Layout} */
+  axes() {
+    const { top, left, right } = this;
+    const margin = 0.015 * (right - left);
+    return {
+      xaxis: {
+        title: { text: "p = P(C | A), the rule's true probability", standoff: 8 },
+        range: [left - margin, right + margin],
+        showgrid: false,
+      },
+      yaxis: {
+        title: { text: "Density", standoff: 4 },
+        range: [-0.26 * top, 1.2 * top],
+        tickvals: ticksUpTo(top),
+        tickformat: top >= 1e4 ? "~s" : "",
+      },
+    };
   }
-  if (position > 0.62) {
-    return [bar, { ...label, x: [Math.max(high, frame.ends[1] - 0.25)], textposition: "middle left" }];
+
+  /** @param {number[]} densities */
+  #heights(densities) {
+    return densities.map((density) => Math.min(density * this.scale, POLE_CUT * this.top));
   }
-  return [bar, { ...label, x: [middle], textposition: "middle center" }];
-}
 
-/**
- * P(C) and r/n under the axis. Their labels face the middle, or away from each other when there is room for that.
- * @param {Fit} fit
- * @param {Style[]} styles
- * @param {Frame} frame
- * @returns {Trace}
- */
-function marksTrace({ scenario: { r, n, prior } }, styles, frame) {
-  const frequency = n > 0 ? r / n : NaN;
-  const width = frame.ends[1] - frame.ends[0];
-  let sides = [roomySide(prior, frame), roomySide(frequency, frame)];
-  if (Math.abs(prior - frequency) < 0.25 * width) {
-    sides = prior > frequency ? ["right", "left"] : ["left", "right"];
+  /**
+   * The side on which a label at p has room.
+   * @param {number} p
+   */
+  #roomySide(p) {
+    return p < (this.left + this.right) / 2 ? "right" : "left";
   }
-  return {
-    ...QUIET,
-    mode: "markers+text",
-    x: [prior, frequency],
-    y: [-0.05 * frame.top, -0.05 * frame.top],
-    text: ["P(C)", "r/n"],
-    textposition: sides.map((side) => `middle ${side}`),
-    marker: {
-      color: styles.map((style) => style.colour),
-      symbol: styles.map((style) => style.symbol),
-      size: 10,
-      line: { width: 0 },
-    },
-  };
-}
-
-/**
- * A line that says so while heights are not drawn to the axis. It stands opposite the estimate.
- * @param {Fit} fit
- * @param {Frame} frame
- * @returns {Trace}
- */
-function scaleTrace({ value }, frame) {
-  const onLeft = roomySide(value, frame) === "left";
-  return {
-    ...QUIET,
-    mode: "text",
-    x: [onLeft ? frame.ends[0] : frame.ends[1]],
-    y: [0.93 * frame.top],
-    text: [frame.scale === 1 ? BLANK : `\u2003heights × ${number(frame.scale, 2)}\u2003`],
-    textposition: onLeft ? "middle right" : "middle left",
-  };
-}
-
-/**
- * @param {number} truth
- * @param {Style} style
- * @param {Frame} frame
- * @returns {Trace}
- */
-function truthTrace(truth, style, frame) {
-  const line = { color: style.colour, dash: style.dash, width: 2.5 };
-  return { ...QUIET, name: "The truth", showlegend: true, x: [truth, truth], y: [0, frame.top], line };
 }
 
 export class DensityChart extends Chart {
   #top = 0;
 
   /**
-   * @param {RuleSpec} spec
+   * @param {Record<string, Style>} styles
    * @param {number} height
    */
-  constructor(spec, height) {
+  constructor(styles, height) {
     super({ name: "Prior, likelihood and posterior densities", height });
-    this.styles = spec.styles;
+    this.styles = styles;
   }
 
   /**
-   * @param {Fit} fit
-   * @param {object} options
-   * @param {boolean} [options.dragging] Hold the y axis, and scale the curves if the posterior would not fit it.
-   * @param {boolean} [options.zoom] Show only the values of p where the posterior is.
-   * @param {Fit} [options.other] The same rule under the other noise model.
-   * @param {{name: string, fit: Fit}[]} [options.ghosts] Further posteriors to compare with.
-   * @param {number} [options.truth] The rule's true probability, where it is known.
+   * @param {Densities} densities
+   * @param {boolean} dragging Hold the y axis, and scale the curves if the posterior would not fit it.
    */
-  show(fit, { dragging = false, zoom = false, other, ghosts = [], truth }) {
+  show({ fit, ghosts, other, truth = null, zoom = false }, dragging) {
     const { scenario, value } = fit;
     const { styles } = this;
     const noisy = isNoisy(scenario);
@@ -310,43 +294,26 @@ export class DensityChart extends Chart {
       this.#top = axisTop(posterior, others);
     }
     const main = fit.posterior ? posterior : likelihood;
-    /** @type {Frame} */
-    const frame = { top: this.#top, scale: 1, ends: zoom ? zoomedEnds(main) : [0, 1] };
+    let scale = 1;
     if (dragging && main.height > 0) {
-      frame.scale = Math.min(Math.max(main.height, LEAST_SHARE * frame.top), frame.top) / main.height;
+      scale = Math.min(Math.max(main.height, LEAST_SHARE * this.#top), this.#top) / main.height;
     }
 
+    const frame = new Frame(fit, style.colour, this.#top, scale, zoom ? zoomedEnds(main) : [0, 1]);
+    const truths = truth === null ? [] : [lineTrace("The truth", styles.truth, [truth, truth], [0, this.#top])];
     const traces = [
-      ...bandTraces(fit, posterior, style.colour, frame),
-      ...rest.map((line) => curveTrace(line.name, line.curve, line.style, 2, frame)),
-      curveTrace(other ? POSTERIOR_NAMES[scenario.noise_model] : "Posterior", posterior, style, 3, frame),
-      ...(truth === undefined ? [] : [truthTrace(truth, styles.truth, frame)]),
-      stemTrace(fit, style.colour, frame),
-      ...intervalTraces(fit, style.colour, frame),
-      { ...marksTrace(fit, [styles.prior, styles.likelihood], frame), cliponaxis: zoom },
-      scaleTrace(fit, frame),
+      ...frame.band(posterior),
+      ...rest.map((line) => frame.curve(line.name, line.curve, line.style, 2)),
+      frame.curve(other ? POSTERIOR_NAMES[scenario.noise_model] : "Posterior", posterior, style, 3),
+      ...truths.map((trace) => ({ ...trace, hoverinfo: "skip" })),
+      frame.stem(),
+      ...frame.intervalBar(),
+      { ...frame.marks([styles.prior, styles.likelihood]), cliponaxis: zoom },
+      frame.scaleNote(),
     ];
-    this.draw(traces, layoutOf(frame));
+    this.draw(traces, frame.axes());
     if (!dragging) {
       this.plot.ariaLabel = `Densities. Estimate ${probability(value)}; 95% interval ${interval(...fit.interval())}.`;
     }
   }
-}
-
-/** @param {Frame} frame */
-function layoutOf({ top, ends: [left, right] }) {
-  const margin = 0.015 * (right - left);
-  return {
-    xaxis: {
-      title: { text: "p = P(C | A), the rule's true probability", standoff: 8 },
-      range: [left - margin, right + margin],
-      showgrid: false,
-    },
-    yaxis: {
-      title: { text: "Density", standoff: 4 },
-      range: [-0.26 * top, 1.2 * top],
-      tickvals: ticksUpTo(top),
-      tickformat: top >= 1e4 ? "~s" : "",
-    },
-  };
 }

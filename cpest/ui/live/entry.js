@@ -6,7 +6,7 @@
  *
  * @typedef {object} Mounted
  * @property {(given: {spec: any, settings: Settings}) => void} update Called when the spec or the address changes.
- * @property {() => void} destroy
+ * @property {() => void} [destroy] Called before the host removes the root, to undo what lies outside it.
  *
  * @typedef {object} Given
  * @property {any} spec What Python says the entry should show.

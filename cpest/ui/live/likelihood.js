@@ -2,7 +2,7 @@
 
 import { Chart } from "./chart.js";
 
-/** @import { Style } from "./density.js" */
+/** @import { Style } from "./chart.js" */
 /** @import { Estimates } from "./three_variables.js" */
 
 const POINTS = Array.from({ length: 201 }, (_, place) => place / 200);
@@ -21,8 +21,8 @@ export class LikelihoodChart extends Chart {
     this.styles = styles;
   }
 
-  /** @param {Estimates} estimates */
-  show({ wrongMl, best, lower, likelihood }) {
+  /** @param {{estimates: Estimates}} shown */
+  show({ estimates: { wrongMl, best, lower, likelihood } }) {
     const hovertemplate = "w = %{x:.4~f}: %{y:.3~g}";
     /** @type {(name: string, style: string, x: number[], size: number, y?: number[]) => object} */
     const marks = (name, style, x, size, y = x.map((w) => likelihood(w))) => {

@@ -1,7 +1,7 @@
 /** The ML gap on one data set, with every count live. See live/entry.js for how it is run. */
 
 import { show } from "../live/blocks.js";
-import { Chart } from "../live/chart.js";
+import { Chart, lineTrace } from "../live/chart.js";
 import { dropDown, element, shape } from "../live/dom.js";
 import { handoutButton, pythonFold } from "../live/handout.js";
 import { LikelihoodChart } from "../live/likelihood.js";
@@ -10,7 +10,7 @@ import { Slider } from "../live/slider.js";
 import { emPath, threeVariables } from "../live/three_variables.js";
 import * as words from "./words.js";
 
-/** @import { Style } from "../live/density.js" */
+/** @import { Style } from "../live/chart.js" */
 /** @import { Given, Mount, Settings } from "../live/entry.js" */
 /** @import { Parameter } from "../live/parameter.js" */
 /** @import { Counts } from "../live/three_variables.js" */
@@ -50,15 +50,15 @@ function networkPicture() {
  */
 function emTraces(counts, wrongMl, { right_ml: right, wrong_ml: wrong }) {
   const starts = [
-    { name: "From w = ½", w: 0.5, line: { color: right.colour } },
-    { name: "From 0.02", w: 0.02, line: { color: right.colour, dash: "dash" } },
-    { name: "From 0.98", w: 0.98, line: { color: right.colour, dash: "dashdot" } },
-    { name: "From wrong ML", w: wrongMl, line: { color: wrong.colour, dash: wrong.dash } },
+    { name: "From w = ½", w: 0.5, style: right },
+    { name: "From 0.02", w: 0.02, style: { ...right, dash: "dash" } },
+    { name: "From 0.98", w: 0.98, style: { ...right, dash: "dashdot" } },
+    { name: "From wrong ML", w: wrongMl, style: wrong },
   ].filter(({ w }) => !Number.isNaN(w));
   const paths = starts.map(({ w }) => emPath(counts, w, MOST_EM_STEPS));
   const moving = paths.map((path) => path.findLastIndex((w, step) => Math.abs(w - path[step - 1]) > 1e-3));
   const x = [...paths[0].keys()].slice(0, Math.max(...moving) + 9);
-  return starts.map(({ name, line }, place) => ({ mode: "lines", name, line, x, y: paths[place].slice(0, x.length) }));
+  return starts.map(({ name, style }, place) => lineTrace(name, style, x, paths[place].slice(0, x.length), 2));
 }
 
 class OneDataSet {
@@ -100,8 +100,7 @@ class OneDataSet {
     this.tables = element("div");
     this.steps = new Chart({ name: "EM's steps from several starts", height: 300 });
     this.python = pythonFold(!this.spec.handout);
-    this.element = this.#layOut();
-    root.append(this.element);
+    root.append(this.#layOut());
     this.update({ settings });
   }
 
@@ -147,12 +146,6 @@ class OneDataSet {
     this.#draw(false);
   }
 
-  destroy() {
-    this.chart.destroy();
-    this.steps.destroy();
-    this.element.remove();
-  }
-
   #values() {
     return this.#wanted.map((value, place) => Math.min(value, this.#wanted[PATIENTS[place] ?? place]));
   }
@@ -195,7 +188,7 @@ class OneDataSet {
     const estimates = threeVariables(counts, priorCount);
     this.story.textContent = words.story(counts);
     words.headline(estimates).forEach((text, place) => this.estimates[place].replaceChildren(text));
-    this.chart.show(estimates);
+    this.chart.show({ estimates });
     const warnings = messages.map((text) => ({ kind: /** @type {const} */ ("warning"), text }));
     show(this.explanation, [...warnings, ...words.explanation(counts, estimates)]);
     show(this.tables, words.tables(counts, priorCount, estimates));
