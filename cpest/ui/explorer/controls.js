@@ -41,6 +41,7 @@ export class Controls {
       this.sliders[key] = new Slider(parameter, {
         onInput: (value) => this.#moved(key, value),
         onRelease: () => this.#released(key),
+        refusal: (value) => this.#refusal(key, value),
         range: !BOX_ONLY.includes(key),
       });
     }
@@ -149,14 +150,18 @@ export class Controls {
    * @param {string} key
    * @param {number} value
    */
+  #refusal(key, value) {
+    const { phi, psi } = this.editor.state.scenario;
+    return (key === "phi" && value + psi >= 1) || (key === "psi" && value + phi >= 1) ? "φ + ψ must be below 1." : "";
+  }
+
+  /**
+   * @param {string} key
+   * @param {number} value
+   */
   #moved(key, value) {
     const slider = this.sliders[key];
-    const { r, n, prior, phi, psi } = this.editor.state.scenario;
-    if ((key === "phi" && value + psi >= 1) || (key === "psi" && value + phi >= 1)) {
-      slider.set(key === "phi" ? phi : psi);
-      slider.complain("φ + ψ must be below 1. The earlier value stays.");
-      return;
-    }
+    const { r, n, prior } = this.editor.state.scenario;
     const changes = { [slider.parameter.name]: String(value) };
     if (key === "n" && slider.playing) {
       if (Number.isNaN(this.#shareRight)) {

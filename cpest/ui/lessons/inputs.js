@@ -4,25 +4,25 @@ import { element, uniqueId } from "../live/dom.js";
 import { fault, symbol } from "../live/parameter.js";
 import { Slider } from "../live/slider.js";
 
-/** @import { ChoiceControl, Control, SliderControl } from "./spec.js" */
+/** @import { ChoiceControl, SliderControl } from "./spec.js" */
 
 /**
  * @typedef {object} Input
  * @property {HTMLElement} element
  * @property {HTMLElement[]} buttons They move it by a fixed amount.
  * @property {(text: string) => string} fault Why a text from the address is no value for it; "" if it is one.
- * @property {(value: string | number) => string | number} set Shows a value, and returns it in the control's type.
+ * @property {(value: string | number) => void} set Shows a value.
  *
  * @typedef {(value: string | number, released: boolean) => void} Listener
  */
 
 /**
  * @param {SliderControl} control
- * @param {number[] | undefined} steps The only values that it may take, if the lesson is computed ahead.
+ * @param {(number | string)[] | undefined} steps The only values that it may take, if the lesson is computed ahead.
  * @param {Listener} onChange
  * @returns {Input}
  */
-function sliderInput(control, steps, onChange) {
+export function sliderInput(control, steps, onChange) {
   /** @param {number} value */
   function offStep(value) {
     if (steps && !steps.includes(value)) {
@@ -31,26 +31,15 @@ function sliderInput(control, steps, onChange) {
     return "";
   }
 
-  let accepted = control.default;
-  /** @type {(value: number, released: boolean) => void} */
-  const move = (value, released) => {
-    if (offStep(value)) {
-      slider.set(accepted);
-      slider.complain(`${offStep(value)} The earlier value stays.`);
-    } else {
-      accepted = value;
-      onChange(value, released);
-    }
-  };
   const slider = new Slider(control, {
-    onInput: (value) => move(value, false),
-    onRelease: (value) => move(value, true),
+    onInput: (value) => onChange(value, false),
+    onRelease: (value) => onChange(value, true),
+    refusal: offStep,
   });
   const buttons = Object.entries(control.buttons).map(([label, amount]) => {
     const onclick = () => {
       slider.stop();
-      slider.set(Math.min(accepted + amount, control.high));
-      move(slider.value, true);
+      slider.jump(Math.min(slider.value + amount, control.high));
     };
     return element("button", { type: "button", class: "cp-button", onclick }, label);
   });
@@ -58,11 +47,7 @@ function sliderInput(control, steps, onChange) {
     element: slider.element,
     buttons,
     fault: (text) => fault(control, text) || offStep(Number(text)),
-    set: (value) => {
-      accepted = Number(value);
-      slider.set(accepted);
-      return accepted;
-    },
+    set: (value) => slider.set(Number(value)),
   };
 }
 
@@ -71,7 +56,7 @@ function sliderInput(control, steps, onChange) {
  * @param {Listener} onChange
  * @returns {Input}
  */
-function choiceInput({ name, label, options }, onChange) {
+export function choiceInput({ name, label, options }, onChange) {
   const group = uniqueId();
   const names = options.map(([option]) => option);
   const radios = names.map((value) =>
@@ -82,21 +67,6 @@ function choiceInput({ name, label, options }, onChange) {
     element: element("fieldset", { class: "cp-lesson-choice" }, element("legend", {}, label), ...labels),
     buttons: [],
     fault: (text) => (names.includes(text) ? "" : `${name} = '${text}' must be one of ${names.join(", ")}.`),
-    set: (value) => {
-      radios[names.indexOf(String(value))].checked = true;
-      return value;
-    },
+    set: (value) => (radios[names.indexOf(String(value))].checked = true),
   };
-}
-
-/**
- * @param {Control} control
- * @param {(number | string)[] | undefined} steps
- * @param {Listener} onChange
- */
-export function inputFor(control, steps, onChange) {
-  if (control.kind === "Choice") {
-    return choiceInput(control, onChange);
-  }
-  return sliderInput(control, steps?.map(Number), onChange);
 }

@@ -7,7 +7,7 @@ import { element } from "../live/dom.js";
 import { LikelihoodChart } from "../live/likelihood.js";
 import { crowdChart } from "./crowd.js";
 import { viewOf } from "./formula.js";
-import { inputFor } from "./inputs.js";
+import { choiceInput, sliderInput } from "./inputs.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Settings } from "../live/entry.js" */
@@ -84,16 +84,19 @@ export class Stage {
     this.lesson = lesson;
     this.course = course;
     const steps = new Map(lesson.ahead?.steps);
-    this.inputs = lesson.controls.map((control) =>
-      inputFor(control, steps.get(control.name), (value, released) => {
+    this.inputs = lesson.controls.map((control) => {
+      /** @type {(value: string | number, released: boolean) => void} */
+      const onChange = (value, released) => {
         this.#values[control.name] = value;
         this.#draw(!released);
         if (released) {
           show(this.notes, []);
           onRelease(this.#settings());
         }
-      }),
-    );
+      };
+      const isChoice = control.kind === "Choice";
+      return isChoice ? choiceInput(control, onChange) : sliderInput(control, steps.get(control.name), onChange);
+    });
     this.notes = element("div");
     this.examples = element("div");
     this.picture = element("div");
@@ -125,7 +128,9 @@ export class Stage {
       if (fault) {
         notes.push({ kind: "warning", text: `${fault} The default is used instead.` });
       }
-      this.#values[control.name] = input.set(fault ? control.default : text);
+      const given = control.kind === "Choice" ? text : Number(text);
+      this.#values[control.name] = fault ? control.default : given;
+      input.set(this.#values[control.name]);
     });
     show(this.notes, notes);
     this.#draw(false);

@@ -17,16 +17,17 @@ export class Slider {
   /**
    * @param {Parameter} parameter
    * @param {object} options
-   * @param {(value: number) => void} [options.onInput] Called on every move, and for a typed value.
-   * @param {(value: number) => void} [options.onRelease] Called when a drag, a play or typing ends.
-   * @param {boolean} [options.play] Whether it has a play button.
+   * @param {(value: number) => void} options.onInput Called on every move, and for a typed value.
+   * @param {(value: number) => void} options.onRelease Called when a drag, a play or typing ends.
+   * @param {(value: number) => string} [options.refusal] Why a value in the range cannot be taken now; "" if it can.
    * @param {boolean} [options.range] Whether it has the slider itself, or only the box.
    */
-  constructor(parameter, { onInput = () => {}, onRelease = () => {}, play = true, range = true }) {
+  constructor(parameter, { onInput, onRelease, refusal = () => "", range = true }) {
     this.parameter = parameter;
     this.value = parameter.default;
     this.onInput = onInput;
     this.onRelease = onRelease;
+    this.refusal = refusal;
 
     const [id, helpId] = [uniqueId(), uniqueId()];
     const release = () => this.#release();
@@ -53,18 +54,15 @@ export class Slider {
       onkeydown: (event) => this.#stepBox(/** @type {KeyboardEvent} */ (event)),
     });
     this.playButton = element("button", { type: "button", class: "cp-play", onclick: () => this.#togglePlay() });
-    this.label = element("label", { for: id, title: parameter.help }, parameter.label);
+    const label = element("label", { for: id, title: parameter.help }, parameter.label);
     this.message = element("p", { class: "cp-fault", "aria-live": "polite" });
 
     const row = element("div", { class: "cp-slider-row" }, this.box);
     if (range) {
-      row.prepend(this.range);
-    }
-    if (range && play) {
-      row.prepend(this.playButton);
+      row.prepend(this.playButton, this.range);
     }
     const help = element("span", { id: helpId, hidden: true }, parameter.help);
-    this.element = element("div", { class: "cp-slider" }, this.label, row, help, this.message);
+    this.element = element("div", { class: "cp-slider" }, label, row, help, this.message);
     this.setRange(...parameter.slider);
     this.set(this.value);
     this.#showPlayState();
@@ -84,7 +82,7 @@ export class Slider {
     this.range.ariaValueText = String(value);
     this.box.value = String(value);
     this.box.ariaValueNow = String(value);
-    this.complain("");
+    this.message.textContent = "";
   }
 
   /**
@@ -100,17 +98,6 @@ export class Slider {
     }
   }
 
-  /**
-   * Show a message under the slider until any control is next used, or clear it with "".
-   * @param {string} message
-   */
-  complain(message) {
-    this.message.textContent = message;
-    if (message) {
-      addEventListener("input", () => this.complain(""), { once: true, capture: true });
-    }
-  }
-
   /** End a play, as the pause button does. */
   stop() {
     if (this.playing) {
@@ -121,8 +108,27 @@ export class Slider {
     }
   }
 
-  /** @param {number} value */
-  #move(value) {
+  /**
+   * Go to a value as if it had been typed.
+   * @param {number} value
+   */
+  jump(value, problem = "") {
+    this.#move(value, problem);
+    this.#release();
+  }
+
+  /**
+   * Take a value, or else say what is wrong with it until any control is next used.
+   * @param {number} value
+   */
+  #move(value, problem = "") {
+    problem ||= this.refusal(value);
+    if (problem) {
+      this.set(this.value);
+      this.message.textContent = `${problem} The earlier value stays.`;
+      addEventListener("input", () => (this.message.textContent = ""), { once: true, capture: true });
+      return;
+    }
     this.#moving = true;
     this.set(value);
     this.onInput(value);
@@ -144,14 +150,7 @@ export class Slider {
 
   #typed() {
     const value = numberIn(this.box.value, this.parameter.high, this.parameter.unit);
-    const problem = fault(this.parameter, this.box.value, value);
-    if (problem) {
-      this.set(this.value);
-      this.complain(`${problem} The earlier value stays.`);
-      return;
-    }
-    this.#move(value);
-    this.#release();
+    this.jump(value, fault(this.parameter, this.box.value, value));
   }
 
   /** @param {KeyboardEvent} event */
