@@ -86,10 +86,10 @@ def says(script, spec, addresses):
 def sent(app):
     """What a run of a page sent to its live part, or {} if it has none."""
     messages = [json.loads(component.proto.json or "{}") for component in app.get("bidi_component")]
-    return next((message for message in messages if "entry" in message), {})
+    return next((message for message in messages if "modules" in message), {})
 
 
 def live_part(app):
     """What the Explorer or the ML gap makes of what its page sent."""
     data = sent(app)
-    return says(EXPLORER if data["entry"].startswith("explorer") else ML_GAP, data["spec"], [data["settings"]])[0]
+    return says(EXPLORER if data["modules"][0].startswith("explorer") else ML_GAP, data["spec"], [data["settings"]])[0]

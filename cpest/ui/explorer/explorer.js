@@ -17,17 +17,11 @@ import { adjustments, check, forAddress, NOISE_SETTINGS, noiseSettings, read, wi
 
 const KEPT_ACROSS_STORIES = ["pin", "view"];
 
-/** @param {Settings} settings */
-function fingerprint(settings) {
-  return JSON.stringify(Object.entries(settings).sort());
-}
-
 class Explorer {
   /** @type {Settings} As the visitor set them. Here r may be above n, so that it comes back when n rises. */
   #settings = {};
   /** @type {string[]} What to tell the visitor about their last action, or their link. */
   #messages = [];
-  #address = "";
   #dragging = false;
 
   /**
@@ -76,11 +70,7 @@ class Explorer {
 
   /** @param {{settings: Settings}} given */
   update({ settings }) {
-    if (fingerprint(settings) === this.#address) {
-      return;
-    }
     const checked = check(this.spec, settings);
-    this.#address = fingerprint(settings);
     this.#messages = checked.faults;
     this.#adopt(checked.settings);
     this.#draw(false);
@@ -105,11 +95,7 @@ class Explorer {
     this.#messages = messages;
     this.#draw(false);
     this.spoken.textContent = this.sentence.textContent;
-    const address = forAddress(this.spec, this.#settings);
-    if (fingerprint(address) !== this.#address) {
-      this.#address = fingerprint(address);
-      this.onRelease(address);
-    }
+    this.onRelease(forAddress(this.spec, this.#settings));
   }
 
   /** @param {string} story */

@@ -5,9 +5,7 @@
 /**
  * @typedef {object} Data What `live_component` in Python sends.
  * @property {string} assets The address of the modules, relative to the page.
- * @property {string} entry
- * @property {string[]} modules All that the entry imports, so that they can be fetched at once.
- * @property {string[]} styles
+ * @property {string[]} modules The entry, and then all that it imports, so that they can be fetched at once.
  * @property {object} spec
  * @property {Settings} settings
  * @property {number} serial The number of the last release that Python has seen.
@@ -20,30 +18,6 @@
 
 /** @type {WeakMap<HTMLElement, Host>} */
 const hosts = new WeakMap();
-
-/** @type {Map<string, Promise<unknown>>} */
-const loading = new Map();
-
-/**
- * Add a style sheet to the document, or fetch a module ahead, once.
- * @param {string} address
- */
-function load(address) {
-  if (!loading.has(address)) {
-    const rel = address.endsWith(".css") ? "stylesheet" : "modulepreload";
-    const node = Object.assign(document.createElement("link"), { rel, href: address });
-    const loaded = new Promise((resolve, reject) => {
-      node.onload = resolve;
-      node.onerror = () => {
-        loading.delete(address);
-        reject(new Error(`${address} did not load.`));
-      };
-    });
-    loading.set(address, loaded);
-    document.head.append(node);
-  }
-  return loading.get(address);
-}
 
 class Host {
   /** @type {Mounted | null} */
@@ -64,12 +38,11 @@ class Host {
   }
 
   async #start() {
-    const { assets, entry, modules, styles } = this.component.data;
+    const { assets, modules } = this.component.data;
     const base = new URL(assets, location.href);
     this.root.ariaBusy = "true";
-    await Promise.all([...styles, ...modules].map((path) => load(new URL(path, base).href)));
-    /** @type {{mount: Mount}} */
-    const { mount } = await import(new URL(entry, base).href);
+    /** @type {{mount: Mount}[]} */
+    const [{ mount }] = await Promise.all(modules.map((path) => import(new URL(path, base).href)));
     if (!this.#closed) {
       const { spec, settings } = this.component.data;
       this.shown = fingerprint(spec, settings);
@@ -81,9 +54,12 @@ class Host {
 
   /** @param {Settings} settings */
   #release(settings) {
-    this.serial += 1;
-    this.shown = fingerprint(this.component.data.spec, settings);
-    this.component.setStateValue("release", { serial: this.serial, settings });
+    const released = fingerprint(this.component.data.spec, settings);
+    if (released !== this.shown) {
+      this.serial += 1;
+      this.shown = released;
+      this.component.setStateValue("release", { serial: this.serial, settings });
+    }
   }
 
   /**

@@ -33,13 +33,12 @@ def live_component(page: Page, entry: str, spec: Mapping[str, Any]) -> None:
 
     data = {
         "assets": assets_address(),
-        "entry": entry,
         "modules": modules.needed_by(entry),
-        "styles": modules.styles_of(entry),
         "spec": spec,
         "settings": dict(page.saved),
         "serial": st.session_state.get(serial_key, 0),
     }
+    script, style = modules.sources()["live/component.js"], modules.style_of(entry)
     # Plotly styles its charts through the document, so they cannot stand in a shadow root.
-    component = st.components.v2.component("cpest", js=modules.sources()["live/component.js"], isolate_styles=False)
+    component = st.components.v2.component(entry, js=script, css=style, isolate_styles=False)
     component(key=key, data=data, on_release_change=released)

@@ -11,7 +11,7 @@
  * @typedef {object} Given
  * @property {any} spec What Python says the entry should show.
  * @property {Settings} settings
- * @property {(settings: Settings) => void} onRelease The entry calls this to put its settings in the address.
+ * @property {(settings: Settings) => void} onRelease The entry calls this to put its settings in the address, if they are new.
  *
  * @typedef {(root: HTMLElement, given: Given) => Mounted} Mount The function that an entry exports as `mount`.
  */

@@ -48,8 +48,8 @@ def needed_by(*entries: str) -> list[str]:
 
 
 @cache
-def styles_of(entry: str) -> list[str]:
-    """List the style sheets that lie beside the modules of an entry, the shared ones first."""
+def style_of(entry: str) -> str:
+    """Join the style sheets that lie beside the modules of an entry, the shared ones first."""
     folders = dict.fromkeys(["live", *(posixpath.dirname(module) for module in reversed(needed_by(entry)))])
     sheets = [path for path in sources() if path.endswith(".css")]
-    return [sheet for folder in folders for sheet in sheets if posixpath.dirname(sheet) == folder]
+    return "".join(sources()[sheet] for folder in folders for sheet in sheets if posixpath.dirname(sheet) == folder)

@@ -57,7 +57,6 @@ def offline_file(title: str, entry: str, spec: Mapping[str, Any], settings: Mapp
         The file, in UTF-8.
     """
     imports = {module: _data_address(module) for module in modules.needed_by(entry, HOST)}
-    styles = "".join(modules.sources()[sheet] for sheet in modules.styles_of(entry))
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -66,7 +65,7 @@ def offline_file(title: str, entry: str, spec: Mapping[str, Any], settings: Mapp
 <meta http-equiv="Content-Security-Policy" content="{POLICY}">
 <link rel="icon" href="data:,">
 <title>cpest: {escape(title)}</title>
-<style>{PAGE_STYLE}{blocks.STYLE}{styles}</style>
+<style>{PAGE_STYLE}{blocks.STYLE}{modules.style_of(entry)}</style>
 <script type="importmap">{_script_json({"imports": imports})}</script>
 </head>
 <body>

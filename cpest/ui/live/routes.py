@@ -1,4 +1,4 @@
-"""The dashboard's routes to the modules, their style sheets and Plotly, and to the files that they offer."""
+"""The dashboard's routes to the modules and Plotly, and to the files that they offer."""
 
 import gzip
 from collections.abc import Callable
@@ -50,10 +50,9 @@ def _asset(request: Request) -> Response:
     path = request.path_params["path"]
     if path == "plotly.js":
         return Response(_compressed_plotly(), media_type="text/javascript", headers=KEEP | {"Content-Encoding": "gzip"})
-    if path not in modules.sources():
+    if not path.endswith(".js") or path not in modules.sources():
         return Response(status_code=404)
-    media_type = "text/css" if path.endswith(".css") else "text/javascript"
-    return Response(modules.sources()[path], media_type=media_type, headers=KEEP)
+    return Response(modules.sources()[path], media_type="text/javascript", headers=KEEP)
 
 
 ASSETS = Route(PREFIX + "/{version}/{path:path}", _asset)

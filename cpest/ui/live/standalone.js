@@ -29,7 +29,7 @@ export function run(mount, root, { spec, settings }) {
 
   /** @param {Settings} released */
   function onRelease(released) {
-    if (hashOf(released) !== location.hash) {
+    if (hashOf(released) !== hashOf(current())) {
       history.pushState(null, "", hashOf(released));
     }
   }
