@@ -4,7 +4,6 @@ import { estimate, likelihoodRatio, likelihoodRatioPValue } from "../live/rule.j
 import { threeVariables } from "../live/three_variables.js";
 import { interval, percent, probability } from "../live/wording.js";
 
-/** @import { Fit } from "../live/rule.js" */
 /** @import { Lesson, Values, View } from "./spec.js" */
 
 /**
@@ -31,24 +30,28 @@ const OPERATIONS = {
   first: (text, length) => text.slice(0, length),
   count: (text, letters) => [...text].filter((letter) => letters.includes(letter)).length,
   join: (...texts) => texts.join(""),
-  number: (value, digits) =>
-    typeof value === "number" ? probability(value, digits) : interval(value.lower, value.upper),
+  number: (value, digits) => (Array.isArray(value) ? interval(value[0], value[1]) : probability(value, digits)),
   percent,
   estimate,
-  interval: (/** @type {Fit} */ fit) => {
-    const [lower, upper] = fit.interval();
-    return { lower, upper };
-  },
+  interval: (fit) => fit.interval(),
   likelihoodRatio: (r, n, prior) => Number(likelihoodRatio(r, n, prior).toFixed(9)),
   pValue: (r, n, prior) => Number(likelihoodRatioPValue(r, n, prior).toPrecision(5)),
   threeVariables,
 };
 
 /**
- * Make a function that replaces every formula in some data by its value. It computes equal formulas once.
- * @param {Record<string, unknown>} variables
+ * Replace every formula in a lesson's view by its value. Equal formulas are computed once.
+ * @param {Lesson} lesson
+ * @param {Values} values
+ * @returns {View}
  */
-function evaluator(variables) {
+export function viewOf({ view, ahead }, values) {
+  let place = 0; // Of these values, among the results that Python computed ahead.
+  for (const [name, options] of ahead?.steps ?? []) {
+    place = place * options.length + options.indexOf(values[name]);
+  }
+  /** @type {Record<string, unknown>} */
+  const variables = { ...values, ahead: ahead?.results[place] };
   /** @type {Map<string, unknown>} */
   const known = new Map();
 
@@ -89,28 +92,5 @@ function evaluator(variables) {
     return OPERATIONS[operation](...operands.map(evaluate));
   }
 
-  return evaluate;
-}
-
-/**
- * What Python computed ahead for these values of the controls.
- * @param {NonNullable<Lesson["ahead"]>} ahead
- * @param {Values} values
- */
-function resultAt({ steps, results }, values) {
-  let place = 0;
-  for (const [name, options] of steps) {
-    place = place * options.length + options.indexOf(values[name]);
-  }
-  return results[place];
-}
-
-/**
- * @param {Lesson} lesson
- * @param {Values} values
- * @returns {View}
- */
-export function viewOf(lesson, values) {
-  const ahead = lesson.ahead && resultAt(lesson.ahead, values);
-  return evaluator({ ...values, ahead })(lesson.view);
+  return evaluate(view);
 }

@@ -60,7 +60,7 @@ class Formula:
     def __and__(self, other: "Formula") -> "Formula":
         return Formula("both", self, other)
 
-    def __getitem__(self, name: str) -> "Formula":
+    def __getitem__(self, name: str | int) -> "Formula":
         return Formula("field", self, name)
 
     def equals(self, other: "Value | str") -> "Formula":
@@ -104,8 +104,8 @@ class RuleEstimate(Formula):
         self.n_star = self["evidence"]["nStar"]
         self.corrected = self["evidence"]["pHat"]
         self.interval = Formula("interval", self)  # Of 95%. It is shown as "0.6 to 0.9".
-        self.lower = self.interval["lower"]
-        self.upper = self.interval["upper"]
+        self.lower = self.interval[0]
+        self.upper = self.interval[1]
 
 
 class ThreeVariables(Formula):

@@ -40,17 +40,9 @@ export function refusal(question, given) {
  */
 export function isRight(question, given) {
   if (question.kind === "ChoiceQuestion") {
-    return given === rightAnswer(question);
+    return given === question.rightAnswer;
   }
   return Math.abs(valueOf(question, given) - question.answer) <= question.tolerance + 1e-9;
-}
-
-/** @param {Question} question */
-export function rightAnswer(question) {
-  if (question.kind === "ChoiceQuestion") {
-    return question.options.filter(([, whyNot]) => whyNot === null)[0][0];
-  }
-  return number(question.answer, 3) + question.unit;
 }
 
 /**

@@ -4,8 +4,8 @@ import { show } from "../live/blocks.js";
 import { element } from "../live/dom.js";
 import { handoutButton } from "../live/handout.js";
 import { Answers, STORE } from "./answers.js";
-import { exerciseForm, guessForm, guessOutcome } from "./questions.js";
-import { contentsList, handInForm } from "./sidebar.js";
+import { handInForm } from "./hand_in.js";
+import { exerciseForm, guessOutcome, questionForm } from "./questions.js";
 import { Stage } from "./stage.js";
 
 /** @import { Given, Mount, Settings } from "../live/entry.js" */
@@ -13,14 +13,6 @@ import { Stage } from "./stage.js";
 /** @import { Course, Lesson } from "./spec.js" */
 
 const answers = new Answers();
-
-/**
- * The lesson that an address names. Stored links to "three-of-three" name only its controls.
- * @param {Settings} settings
- */
-function namedIn(settings) {
-  return settings.lesson ?? ("n" in settings || "prior" in settings ? "three-of-three" : undefined);
-}
 
 class Player {
   /** @type {Record<string, Lesson>} The dashboard sends one lesson at a time, and they are kept as they come. */
@@ -69,7 +61,8 @@ class Player {
     Object.assign(this.#lessons, spec.lessons);
     this.#settings = settings;
     const addresses = this.course.contents.map((entry) => entry.address);
-    let address = namedIn(settings) ?? addresses[0];
+    // Stored links to "three-of-three" name only its controls.
+    let address = settings.lesson ?? ("n" in settings || "prior" in settings ? "three-of-three" : addresses[0]);
     this.notes.replaceChildren();
     if (!addresses.includes(address)) {
       show(this.notes, [{ kind: "warning", text: `There is no lesson '${address}', so this is the first one.` }]);
@@ -110,8 +103,18 @@ class Player {
     }
   }
 
+  /** List the lessons under their chapters, with the open one marked and a tick on each that is done. */
   #showContents() {
-    const list = contentsList(this.course.contents, this.#address, answers, (address) => this.#open(address));
+    const { contents } = this.course;
+    const list = contents.flatMap(({ address, title, chapter }, place) => {
+      const current = address === this.#address && "page";
+      const attributes = { type: "button", "aria-current": current, onclick: () => this.#open(address) };
+      const button = element("button", attributes, `${place + 1}. ${title}`);
+      if (answers.isDone(address)) {
+        button.append(element("span", { role: "img", "aria-label": "done" }, " ✓"));
+      }
+      return chapter === contents[place - 1]?.chapter ? [button] : [element("p", {}, chapter), button];
+    });
     this.contents.replaceChildren(...list);
   }
 
@@ -139,7 +142,7 @@ class Player {
 
   /** @param {Lesson} lesson */
   #beforeGuess(lesson) {
-    const form = guessForm(lesson.guess, (given) => {
+    const form = questionForm(lesson.guess, "Check my guess", "", (given) => {
       answers.guess(this.#address, lesson, given);
       this.#show();
       /** @type {HTMLElement | null} */ (this.body.querySelector(".cp-outcome"))?.focus();

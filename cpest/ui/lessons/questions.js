@@ -2,7 +2,7 @@
 
 import { element, uniqueId } from "../live/dom.js";
 import { number } from "../live/wording.js";
-import { isRight, objection, refusal, rightAnswer, tidied, valueOf } from "./marking.js";
+import { isRight, objection, refusal, tidied, valueOf } from "./marking.js";
 
 /** @import { Attempts } from "./answers.js" */
 /** @import { NumberQuestion, Question } from "./spec.js" */
@@ -14,7 +14,7 @@ import { isRight, objection, refusal, rightAnswer, tidied, valueOf } from "./mar
  * @param {string} earlier An answer to show at the start.
  * @param {(given: string) => void} onAnswer
  */
-function questionForm(question, action, earlier, onAnswer) {
+export function questionForm(question, action, earlier, onAnswer) {
   const promptId = uniqueId();
   const prompt = element("p", { id: promptId, class: "cp-prompt" }, question.prompt);
   const complaint = element("p", { class: "cp-fault", "aria-live": "polite" });
@@ -71,17 +71,8 @@ function numberLine(question, given) {
     "div",
     { class: "cp-number-line", "aria-hidden": "true" },
     mark("cp-guessed", `You: ${given}`, valueOf(question, given)),
-    mark("cp-answer", `Answer: ${rightAnswer(question)}`, question.answer),
+    mark("cp-answer", `Answer: ${question.rightAnswer}`, question.answer),
   );
-}
-
-/**
- * Ask for the guess.
- * @param {Question} question
- * @param {(given: string) => void} onGuess
- */
-export function guessForm(question, onGuess) {
-  return questionForm(question, "Check my guess", "", onGuess);
 }
 
 /**
@@ -91,7 +82,7 @@ export function guessForm(question, onGuess) {
  * @param {() => void} onRedo
  */
 export function guessOutcome(question, given, onRedo) {
-  const answer = rightAnswer(question);
+  const answer = question.rightAnswer;
   const redo = element("button", { type: "button", class: "cp-link", onclick: onRedo }, "Guess again");
   /** @param {string} verdict */
   const explained = (verdict) => element("p", {}, element("b", {}, verdict), ` ${question.explanation} `, redo);
@@ -137,7 +128,7 @@ export function exerciseForm(question, attempts, record) {
     const latest = attempts.tries.at(-1);
     if (attempts.right || attempts.shown) {
       const verdict = attempts.right ? "✓ Right" : "The answer";
-      const exact = question.kind === "NumberQuestion" || attempts.shown ? `: ${rightAnswer(question)}` : "";
+      const exact = question.kind === "NumberQuestion" || attempts.shown ? `: ${question.rightAnswer}` : "";
       feedback.className = `cp-note ${attempts.right ? "cp-right" : "cp-info"}`;
       feedback.replaceChildren(`${verdict}${exact}. ${question.explanation}`);
       for (const control of form.elements) {

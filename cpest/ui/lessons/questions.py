@@ -1,10 +1,11 @@
 """The questions of a lesson: its opening guess, and its exercises. questions.js asks and marks them."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from cpest.common.wording import number
+from cpest.ui.lessons.formula import as_json
 
 RIGHT = None
 """Marks the right option of a `ChoiceQuestion`."""
@@ -56,7 +57,7 @@ class NumberQuestion:
 
     def spec(self) -> dict[str, Any]:
         """Describe the question for the browser."""
-        return asdict(self) | {"kind": "NumberQuestion", "answer": float(self.answer)}
+        return as_json(self) | {"rightAnswer": self.right_answer}
 
 
 def percent_question(prompt: str, share: float, tolerance: float, explanation: str, hint: str = "") -> NumberQuestion:
@@ -95,7 +96,7 @@ class ChoiceQuestion:
 
     def spec(self) -> dict[str, Any]:
         """Describe the question for the browser. The options go as pairs, which keep their order there."""
-        return asdict(self) | {"kind": "ChoiceQuestion", "options": list(self.options.items())}
+        return as_json(self) | {"rightAnswer": self.right_answer, "options": list(self.options.items())}
 
 
 Question = NumberQuestion | ChoiceQuestion

@@ -29,6 +29,7 @@
  * @property {"NumberQuestion"} kind
  * @property {string} prompt
  * @property {number} answer
+ * @property {string} rightAnswer
  * @property {number} tolerance
  * @property {string} explanation
  * @property {string} hint
@@ -39,6 +40,7 @@
  * @property {"ChoiceQuestion"} kind
  * @property {string} prompt
  * @property {[string, string | null][]} options
+ * @property {string} rightAnswer
  * @property {string} explanation
  *
  * @typedef {NumberQuestion | ChoiceQuestion} Question

@@ -1,27 +1,9 @@
-/** The list of lessons, and the form that saves a student's answers. */
+/** The form that saves a student's answers. */
 
 import { element, saveFile } from "../live/dom.js";
 
 /** @import { Answers } from "./answers.js" */
 /** @import { Entry } from "./spec.js" */
-
-/**
- * The lessons under their chapters, with the open one marked and a tick on each that is done.
- * @param {Entry[]} contents
- * @param {string} open
- * @param {Answers} answers
- * @param {(address: string) => void} onOpen
- */
-export function contentsList(contents, open, answers, onOpen) {
-  return contents.flatMap(({ address, title, chapter }, place) => {
-    const attributes = { type: "button", "aria-current": address === open && "page", onclick: () => onOpen(address) };
-    const button = element("button", attributes, `${place + 1}. ${title}`);
-    if (answers.isDone(address)) {
-      button.append(element("span", { role: "img", "aria-label": "done" }, " ✓"));
-    }
-    return chapter === contents[place - 1]?.chapter ? [button] : [element("p", {}, chapter), button];
-  });
-}
 
 /**
  * @param {Entry[]} contents
