@@ -4,6 +4,7 @@ import { mount as mountExplorer } from "../explorer/explorer.js";
 import { mount as mountLessons } from "../lessons/player.js";
 import { show } from "../live/blocks.js";
 import { element } from "../live/dom.js";
+import { hashOf } from "../live/standalone.js";
 import { mount as mountMlGap } from "../ml_gap/one_data_set.js";
 
 /** @import { Mount, Mounted, Settings } from "../live/entry.js" */
@@ -31,16 +32,6 @@ export function mount(root, { spec, settings, onRelease }) {
   /** @type {{page: string, mounted: Mounted} | null} */
   let open = null;
 
-  /**
-   * Let a page's link lead back to its latest settings.
-   * @param {string} page
-   * @param {Settings} own
-   */
-  function remember(page, own) {
-    const query = String(new URLSearchParams(own));
-    links[page].href = query ? `#${page}?${query}` : `#${page}`;
-  }
-
   /** @param {Settings} address */
   function follow({ page = "explorer", ...own }) {
     notes.replaceChildren();
@@ -48,7 +39,7 @@ export function mount(root, { spec, settings, onRelease }) {
       show(notes, [{ kind: "warning", text: `This file has no page '${page}', so this is the Explorer.` }]);
       page = "explorer";
     }
-    remember(page, own);
+    links[page].href = hashOf({ ...own, page }); // A page's link leads back to its latest settings.
     if (open?.page === page) {
       open.mounted.update({ spec: spec[page], settings: own });
       return;
@@ -60,7 +51,7 @@ export function mount(root, { spec, settings, onRelease }) {
     }
     /** @param {Settings} released */
     const release = (released) => {
-      remember(page, released);
+      links[page].href = hashOf({ ...released, page });
       onRelease({ ...released, page });
     };
     const pageRoot = element("div");

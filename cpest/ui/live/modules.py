@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import zlib
 from functools import cache
 from pathlib import Path
 
@@ -15,12 +14,6 @@ def sources() -> dict[str, str]:
     """Read every module and style sheet."""
     paths = sorted([*UI.rglob("*.js"), *UI.rglob("*.css")])
     return {path.relative_to(UI).as_posix(): path.read_text("utf-8") for path in paths}
-
-
-@cache
-def checksum() -> str:
-    """Name this state of the sources, so that a browser may keep them until they change."""
-    return f"{zlib.crc32(''.join(sources().values()).encode()):08x}"
 
 
 def resolve(importer: str, relative: str) -> str:

@@ -1,6 +1,7 @@
 """The dashboard's routes to the modules and Plotly, and to the files that they offer."""
 
 import gzip
+import zlib
 from collections.abc import Callable
 from functools import cache
 
@@ -18,9 +19,11 @@ PREFIX = "/{base:path}" + FOLDER  # Pages ask for it by a relative address, so i
 KEEP = {"Cache-Control": "public, max-age=31536000, immutable"}
 
 
+@cache
 def assets_address() -> str:
-    """Give the folder of the modules, relative to a page. It changes when they do."""
-    return f"{FOLDER}/{modules.checksum()}-{get_plotlyjs_version()}/"
+    """Give the folder of the modules, relative to a page. It changes when they do, so a browser may keep them."""
+    checksum = zlib.crc32("".join(modules.sources().values()).encode())
+    return f"{FOLDER}/{checksum:08x}-{get_plotlyjs_version()}/"
 
 
 def file_address(name: str) -> str:

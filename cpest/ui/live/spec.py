@@ -1,5 +1,6 @@
 """What the shared modules need to know from Python, as plain data."""
 
+from dataclasses import asdict
 from typing import Any
 
 from cpest.common.parameters import Parameter
@@ -15,9 +16,7 @@ def parameter_spec(parameter: Parameter) -> dict[str, Any]:
     >>> parameter_spec(PRIOR)["slider"]
     (0.01, 0.99)
     """
-    fields = ("name", "label", "help", "default", "low", "high", "ends", "step", "whole")
-    spec = {field: getattr(parameter, field) for field in fields}
-    return spec | {"slider": parameter.slider or (parameter.low, parameter.high)}
+    return asdict(parameter) | {"slider": parameter.slider or (parameter.low, parameter.high)}
 
 
 def styles_spec() -> dict[str, Any]:

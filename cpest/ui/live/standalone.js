@@ -14,7 +14,7 @@ function settingsIn(hash) {
 }
 
 /** @param {Settings} settings */
-function hashOf({ page = "", ...settings }) {
+export function hashOf({ page = "", ...settings }) {
   const query = String(new URLSearchParams(settings));
   return query || !page ? `#${page}?${query}` : `#${page}`;
 }
