@@ -44,9 +44,9 @@ with Page("rules") as page:
         elif view == "estimates":
             views.estimates(page, listing)
         elif view == "error":
-            views.errors(page, question.assumed)
+            views.errors(page, question.assumed, loaded.is_large)
         else:
-            views.significance(question.assumed)
+            views.significance(question.assumed, loaded.is_large)
 
     opened = views.opened_rule(page, listing)
     with body:

@@ -11,7 +11,7 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, counted
-from cpest.common.wording import number, percent
+from cpest.common.wording import number, percent, rough_percent
 from cpest.plot import theme
 from cpest.plot.theme import Figure, Trace
 from cpest.rules.assessment.saved import beta_of, estimates_in
@@ -79,12 +79,14 @@ def one_density(
     name: str = "Posterior",
     height: int = 420,
     beside: Scenario | None = None,
+    in_percent: bool = False,
 ) -> Figure:
     """Draw an assessed posterior. The scenario `beside` it adds the posterior that the paper gives to its counts."""
     (value,) = distribution.mean
     (significance,) = distribution.mass(value - t, value + t)
     others = {("unit", "The paper's posterior"): beside.posterior()} if beside else {}
-    return _chart(("assessed", name), distribution, others, (value, significance, *interval), t, axis, height)
+    figures = value, significance, *interval
+    return _chart(("assessed", name), distribution, others, figures, t, axis, height, in_percent)
 
 
 def densities(scenario: Scenario, height: int = 420) -> Figure:
@@ -146,6 +148,7 @@ def _chart(
     t: float,
     axis: str,
     height: int,
+    in_percent: bool = False,
 ) -> Figure:
     """A curve goes by its style's key and its name. `figures` are the estimate, its significance and interval."""
     value, significance, lower, upper = figures
@@ -161,9 +164,10 @@ def _chart(
         traces += [*_band(value, t, curve, top, colour), _interval(lower, upper, top, colour)]
     traces += [_curve(key, name, other, top) for (key, name), other in other_curves.items()]
     side = "right" if value < (left + right) / 2 else "left"
-    traces += [_curve(*own, curve, top, width=3), _stem(value, significance, t, top, colour, side)]
+    label = _label(value, significance, t, in_percent)
+    traces += [_curve(*own, curve, top, width=3), _stem(value, label, top, colour, side)]
     margin = 0.015 * (right - left)
-    x_axis = theme.axis(axis, left - margin, right + margin)
+    x_axis = theme.axis(axis, left - margin, right + margin, tickformat=".2~%" if in_percent else "")
     return theme.figure(traces, x_axis, theme.axis("Density", -0.1 * top, 1.22 * top), height)
 
 
@@ -200,11 +204,17 @@ def _interval(lower: float, upper: float, top: float, colour: str) -> Trace:
     return QUIET | bar | legend | {"mode": "lines+markers", "marker": ticks}
 
 
-def _stem(value: float, significance: float, t: float, top: float, colour: str, side: str) -> Trace:
-    """Draw the estimate as a stem, with its label on top."""
-    lines = [f"<b>estimate {number(value, 3)}</b>"]
+def _label(value: float, significance: float, t: float, in_percent: bool) -> str:
+    estimate, band = (
+        (rough_percent(value), f"{number(100 * t)} points") if in_percent else (number(value, 3), number(t))
+    )
+    lines = [f"<b>estimate {estimate}</b>"]
     if not math.isnan(significance):
-        lines.append(f"{percent(significance)} within ±{number(t)}")
-    label = "<br>".join(f"\u2002{line}\u2002" for line in lines)
+        lines.append(f"{percent(significance)} within ±{band}")
+    return "<br>".join(f"\u2002{line}\u2002" for line in lines)
+
+
+def _stem(value: float, label: str, top: float, colour: str, side: str) -> Trace:
+    """Draw the estimate as a stem, with its label on top."""
     stem = {"x": [value, value], "y": [0, 1.1 * top], "line": {"color": colour, "width": 1.5}}
     return QUIET | stem | {"mode": "lines+text", "text": ["", label], "textposition": f"middle {side}"}

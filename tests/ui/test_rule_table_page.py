@@ -225,6 +225,6 @@ def test_a_repeating_id_is_named_beside_the_result_and_one_click_allows_for_it(d
 def test_a_large_table_gets_the_same_answer_from_workers(monkeypatch):
     links = ["/rules?view=significance&rule=2", "/rules?view=error", "/rules?example=tree"]
     wanted = [said(opened(link)) for link in links]
-    monkeypatch.setattr("cpest.ui.rule_table.controls.slow.MANY_RULES", 10)
-    monkeypatch.setattr("cpest.ui.rule_table.controls.loading.QUICK_BYTES", 10)
+    monkeypatch.setattr("cpest.ui.rule_table.loaded.MANY_RULES", 10)
+    monkeypatch.setattr("cpest.ui.shell.files.QUICK_BYTES", 10)
     assert [said(opened(link)) for link in links] == wanted

@@ -5,6 +5,7 @@ import io
 import pandas as pd
 import pytest
 
+from cpest.data import STAFF
 from cpest.rules.readers.columns import WAYS
 from cpest.ui.rule_table.controls.reading import COUNT_ROLES
 from tests.conftest import SAMPLES
@@ -182,3 +183,10 @@ def test_test_counts_come_from_a_second_file_of_baskets(downloads):
     app = upload(app, DATA, baskets * 5, "baskets.csv")
     upload(with_form(app), "Test table", baskets * 2, "later.csv")
     assert exported(downloads)[["r", "n", "test_r", "test_n"]].to_numpy().tolist() == [[10, 15, 4, 6]]
+
+
+def test_raw_data_gets_an_offer_in_place_of_a_refusal():
+    app = upload(page("rules"), "Upload rules", STAFF.read_bytes(), "staff.csv")
+    assert "Found no counts of rules in staff.csv, so nothing here has changed." in said(app)
+    assert "r (right)" not in said(app)
+    assert labelled(app.button, "Open it in Your table")

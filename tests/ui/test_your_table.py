@@ -11,6 +11,7 @@ import pytest
 import cpest
 from cpest import data
 from cpest.tables.export import to_csv
+from cpest.ui.shell import jobs
 from tests.pages import labelled, page, ran, said, snippet, upload
 from tests.ui.customers import customers
 
@@ -177,3 +178,25 @@ def test_rules_that_name_only_a_value_ask_for_its_column():
     app = ran(labelled(app.selectbox, "Which column holds the outcome?").set_value("left"))
     assert "10 of 50 had the outcome" in said(app)
     assert "target='left'" in snippet(app)
+
+
+def test_a_large_table_is_read_by_a_worker_with_the_same_answer_and_the_same_refusal(monkeypatch):
+    def answers():
+        app = own(customers(600))
+        return words(app), words(upload(app, "Upload your table", b"a,b\n1,2\n3,4,5\n6,7\n", "bad.csv"))
+
+    wanted, read = answers(), []
+    in_worker = jobs.in_worker
+    monkeypatch.setattr("cpest.ui.shell.files.QUICK_BYTES", 10)
+    monkeypatch.setattr(jobs, "in_worker", lambda key, *job: read.append(key[0].name) or in_worker(key, *job))
+    assert answers() == wanted
+    assert "Cannot read bad.csv" in wanted[1]
+    assert (read.count("file.csv"), "bad.csv" in read) == (1, True)
+
+
+def test_both_charts_of_a_what_if_are_in_per_cent_like_its_sentence():
+    app = page("table", "view=what-if&a.overtime=yes")
+    posterior, findings = (json.loads(chart.proto.spec) for chart in app.get("plotly_chart"))
+    estimate = re.search(r"left = yes is (\d+%)", words(app))[1]
+    assert re.search(f"estimate {estimate}<.* within ±2.5 points", posterior["data"][-1]["text"][1])
+    assert all(chart["layout"]["xaxis"]["tickformat"].endswith("%") for chart in (posterior, findings))

@@ -19,7 +19,7 @@ from cpest.tables.data import DataTable
 from cpest.tables.options import TableOptions
 from cpest.ui.shell.files import File
 
-MOST_REWORDED = 5_000  # Of a larger table, only the rules that are shown are made readable.
+MANY_RULES = 5_000  # A larger table is assessed by a worker, and only its rules that are shown are made readable.
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,10 @@ class Loaded:
     def table(self) -> pd.DataFrame:
         return self.rules.table
 
+    @property
+    def is_large(self) -> bool:
+        return len(self.table) > MANY_RULES
+
     @cached_property
     def classes_without_prior(self) -> list[str]:
         return list(classes_of(self.table[self.table["prior"].isna()]).unique())
@@ -62,7 +66,7 @@ class Loaded:
 
     def texts(self, rows: Ints) -> list[str]:
         """Some rules' texts, made easy to read. They are empty where the table has none."""
-        if len(self.table) > MOST_REWORDED:
+        if self.is_large:
             return self._reworded(rows)
         return [self._all_reworded[row] for row in rows]
 

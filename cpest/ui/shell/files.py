@@ -4,6 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
+from cpest.tables.data import DataTable, read_data_table
+from cpest.tables.options import TableOptions
+
+QUICK_BYTES = 1_000_000  # A larger upload is read by a worker.
+
 
 @dataclass(frozen=True, eq=False)
 class File:
@@ -14,3 +19,18 @@ class File:
     credit: str = ""
     is_table: bool = False
     identity: str = field(default_factory=lambda: uuid4().hex, init=False)
+
+    @property
+    def size(self) -> int:
+        """The bytes of an upload, and 0 for anything else."""
+        return len(self.content) if isinstance(self.content, bytes) else 0
+
+    @property
+    def is_large(self) -> bool:
+        return self.size > QUICK_BYTES
+
+    def read_table(self, options: TableOptions, expected: tuple[str, ...]) -> DataTable:
+        """Its table, with every column typed at once, so that a worker does that too."""
+        table = read_data_table(self.content, options, expected)
+        table.summary()
+        return table

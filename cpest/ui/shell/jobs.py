@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import wait
+from functools import partial
 from typing import Any, cast
 
 import streamlit as st
 from pebble import ProcessPool
 
 from cpest.ui.shell.session import Result, remember
-from cpest.ui.shell.worker import Job, new_pool
+from cpest.ui.shell.worker import Job, new_pool, without_progress
 
 WORKERS = max(2, os.cpu_count() or 2)
 MOST_SHARED = 16
@@ -61,6 +62,22 @@ def study(
         return cast(Result, results[0])
 
     return remember(slot, key, compute)
+
+
+def computed(
+    slot: str, key: object, compute: Callable[[], Result], is_slow: bool, label: str = "Estimating…"
+) -> Result:
+    """Remember a result under a key. A slow `compute`, which reports no progress, is run as a study."""
+    if is_slow:
+        return study(slot, key, partial(without_progress, compute), label=label)
+    return remember(slot, key, compute)
+
+
+def in_worker(key: object, compute: Callable[[], Result], label: str) -> Result:
+    """Return the result of `compute`, for the caller to keep. A rerun that has the same key waits for the same job."""
+    results: list[Result] = []
+    _wait(_job(key, partial(without_progress, compute)), results, st.empty(), label)
+    return results[0]
 
 
 def _job(key: object, study: Callable[..., Any]) -> Job:

@@ -40,7 +40,7 @@ class Page(Controls):
         super().__init__(name)
         self.entry = PAGES[name]
         self.advice: dict[str, str] = {}  # What to do about each kind of bad input, in the labels of a form.
-        self._refusals: list[InputError] = []
+        self.refusals: list[InputError] = []
         self._follow_address()
         self._write_address()  # At once, since the page may wait long for a study.
         st.html(STYLE)
@@ -126,7 +126,7 @@ class Page(Controls):
         reason = str(error)
         if not any(name in reason for name in names):
             reason = f"Cannot use {' and '.join(names)}. {reason}"
-        self._refusals.append(InputError(reason, error.remedy if error else None))
+        self.refusals.append(InputError(reason, error.remedy if error else None))
 
     def __enter__(self) -> Self:
         return self
@@ -146,7 +146,7 @@ class Page(Controls):
 
     def _notices(self, error: BaseException | None) -> list[Notice]:
         unchanged = "" if error else "\nNothing has changed: what follows is from before this upload."
-        notices = [Notice(self._advised(refusal) + unchanged, "error") for refusal in self._refusals]
+        notices = [Notice(self._advised(refusal) + unchanged, "error") for refusal in self.refusals]
         notices += [Notice(note, "warning") for note in dict.fromkeys(self.notes)]
         if isinstance(error, InputError) and error.remedy == "data":  # Waiting for a file is no fault.
             notices.append(Notice(str(error)))

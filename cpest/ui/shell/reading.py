@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -10,7 +11,7 @@ from cpest.common.errors import InputError, counted
 from cpest.common.notes import Note
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.options import TableOptions
-from cpest.ui.shell import draw, uploads
+from cpest.ui.shell import draw, jobs, uploads
 from cpest.ui.shell.blocks import Notice, literal, small
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
@@ -95,16 +96,20 @@ def _options(page: Page, slot: Slot, form: Controls, file: File, expected: Colle
 def _read(file: File, given: TableOptions, expected: Collection[str]) -> DataTable:
     """The file is parsed once, whatever roles its columns are given, and again only if it lacks the names expected."""
     plain = replace(given, counts=None, groups=None)
-
-    def parsed(names: tuple[str, ...]) -> DataTable:
-        return read_once(file, (plain, names), lambda: read_data_table(file.content, plain, names))
-
     cells = None
     with suppress(InputError):
-        cells = parsed(())
+        cells = parsed(file, plain)
     if cells is None or not all(map(cells.find, expected)):
-        cells = parsed(tuple(expected))
+        cells = parsed(file, plain, tuple(expected))
     return cells if given == plain else read_once(file, (given, cells), lambda: read_data_table(cells, given))
+
+
+def parsed(file: File, given: TableOptions, expected: tuple[str, ...] = ()) -> DataTable:
+    """A file's table. A worker reads a large one, but for Parquet, which is read sooner than it could be sent back."""
+    read = partial(file.read_table, given, expected)
+    if file.is_large and not file.name.endswith(".parquet"):
+        read = partial(jobs.in_worker, (file, given, expected), read, "Reading the table…")
+    return read_once(file, (given, expected), read)
 
 
 def options(form: Controls) -> TableOptions:

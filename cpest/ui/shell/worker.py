@@ -44,6 +44,11 @@ def _work(pickled: bytes, memory: str) -> bytes:
     return pickle.dumps(pickle.loads(pickled)(progress=progress))
 
 
+def without_progress(compute: Callable[[], Any], progress: object) -> Any:
+    """Run a function that reports no progress as a study."""
+    return compute()
+
+
 class Job:
     """A call of `study(progress=...)` that waits for a worker of the pool, or runs in one."""
 

@@ -86,7 +86,7 @@ def _axis(name: str) -> str:
 
 def _posterior(case: Explanation, name: str, t: float) -> Chart:
     belief = Posterior.beta(np.array([case.a]), np.array([case.b]))
-    figure = one_density(belief, (case.lower, case.upper), t, _axis(name), "How plausible", 330)
+    figure = one_density(belief, (case.lower, case.upper), t, _axis(name), "How plausible", 330, in_percent=True)
     return Chart(figure, f"{name} How plausible each probability is".strip())
 
 

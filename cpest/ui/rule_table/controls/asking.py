@@ -1,6 +1,7 @@
 """The question that is put to the rules: the threshold, and under “More options” everything else."""
 
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from cpest.rules.assessment.ranking import AssessedRules, Ranking
 from cpest.rules.assessment.saved import Saved
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 from cpest.ui.rule_table import shortlist
-from cpest.ui.rule_table.controls import assumptions, slow
+from cpest.ui.rule_table.controls import assumptions
 from cpest.ui.rule_table.controls.assumptions import Assumed
 from cpest.ui.rule_table.controls.panels import Closed, panel
 from cpest.ui.rule_table.listing import ORDERS, Filters, Listing
@@ -78,14 +79,13 @@ def _classes(loaded: Loaded) -> dict[str, str]:
 def answer(loaded: Loaded, question: Question) -> Listing:
     """Assess the rules, with a progress bar if that takes long, and rank those that pass the filters."""
     assumed, filters, evidence = question.assumed, question.filters, _evidence(loaded)
-    is_slow = slow.is_large(loaded.table)
 
     def assess() -> AssessedRules:
         saved = Saved.of(loaded.table, other_prior=bool(assumed.noise.prior))
         return AssessedRules(loaded.rules, loaded.counted, evidence, assumed.base, saved)
 
     assessed = remember("assessed", (evidence, assumed.base), assess)
-    slow.prepare("assessment", assessed, ["assessment", "under_other_noise"], is_slow)
+    _prepare("assessment", assessed, ["assessment", "under_other_noise"], loaded.is_large)
 
     def rank() -> Ranking:
         passes = filters.passes(assessed, assumed.paper, assumed.method)
@@ -93,8 +93,8 @@ def answer(loaded: Loaded, question: Question) -> Listing:
 
     paper = (assumed.paper, assumed.method) if filters.use_paper else None
     ranking = remember("ranking", (assessed, question.threshold, question.false_share, filters, paper), rank)
-    is_slow = is_slow or (loaded.counted is not None and assumed.base.table.n.sum() > QUICK_COVER)
-    slow.prepare("ranks", ranking, ["chance", "shortlisted", "stays", "best_first", "representative"], is_slow)
+    is_slow = loaded.is_large or (loaded.counted is not None and assumed.base.table.n.sum() > QUICK_COVER)
+    _prepare("ranks", ranking, ["chance", "shortlisted", "stays", "best_first", "representative"], is_slow)
     if question.beside_noise is not None:
         with question.beside_noise:
             draw.blocks([shortlist.on_noise(ranking)])
@@ -103,13 +103,20 @@ def answer(loaded: Loaded, question: Question) -> Listing:
     return remember("listing", inputs, lambda: Listing(*inputs))
 
 
+def _prepare(slot: str, owner: object, names: list[str], is_slow: bool) -> None:
+    """Fill two or more of an object's cached properties. Only their values come back from a worker, not its table."""
+    values = jobs.computed(slot, owner, partial(attrgetter(*names), owner), is_slow, "Assessing the rules…")
+    for name, value in zip(names, values, strict=True):
+        object.__setattr__(owner, name, value)
+
+
 def _evidence(loaded: Loaded) -> Evidence:
     counted = loaded.counted
     seed = loaded.counting.options.get("seed", 0) if loaded.counting else 0
     job = partial(gather, loaded.rules, counted, seed=seed)
     if counted is None:
         return remember("evidence", loaded, job)
-    if counted.data.size * len(counted.data.names) > QUICK_CELLS or slow.is_large(loaded.table):
+    if counted.data.size * len(counted.data.names) > QUICK_CELLS or loaded.is_large:
         return jobs.study("evidence", loaded, job, label="Assessing the rules on the data…")
     with st.spinner("Assessing the rules on the data…", show_time=True):
         return remember("evidence", loaded, job)

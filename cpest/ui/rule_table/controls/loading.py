@@ -9,16 +9,15 @@ from cpest.rules.assessment.saved import Saved
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 from cpest.rules.priors import classes_of
 from cpest.ui.rule_table import loaded as files
-from cpest.ui.rule_table.controls import counting, handover, reading, slow
+from cpest.ui.rule_table.controls import counting, handover, reading
 from cpest.ui.rule_table.controls.source import DATA, RULES, TEST, sample
 from cpest.ui.rule_table.loaded import Loaded
+from cpest.ui.shell import jobs, uploads
 from cpest.ui.shell import reading as tables
-from cpest.ui.shell import uploads
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
 
-QUICK_BYTES = 1_000_000  # A larger file of rules is read by a worker.
-QUICK_COUNTING = 500_000_000  # So is one whose bytes, times the rows of its data, are more than this.
+QUICK_COUNTING = 500_000_000  # A worker counts rules whose bytes, times the rows of their data, are more than this.
 # What to do about each kind of problem, in the labels of the screen.
 REMEDIES = {
     **{remedy: tables.REMEDIES[remedy] for remedy in ("skip", "decimal", "encoding", "header")},
@@ -54,11 +53,10 @@ def _read(page: Page) -> Loaded:
     assert file is not None  # Own work names a file.
     on_data, options = counting.read(page, given), reading.options(form)
     key, read = (file, options, on_data), partial(files.read, file.content, options, on_data)
-    size = len(file.content) if isinstance(file.content, bytes) else 0
     rows = on_data.data.size if on_data and on_data.data else 0
-    is_slow = size > QUICK_BYTES or size * rows > QUICK_COUNTING
+    is_slow = file.is_large or file.size * rows > QUICK_COUNTING
     try:
-        rules, counted = slow.computed("read", key, read, is_slow, "Reading the rules…")
+        rules, counted = jobs.computed("read", key, read, is_slow, "Reading the rules…")
     except InputError as error:
         if error.remedy == "data":
             raise InputError(f"{error} Use “{DATA.label}” to count them here.", "data") from None

@@ -18,11 +18,11 @@ from cpest.ui.common import judging
 from cpest.ui.rule_table import exports, one_rule, paper, shortlist
 from cpest.ui.rule_table.controls import handover
 from cpest.ui.rule_table.controls.assumptions import Assumed
-from cpest.ui.rule_table.controls.slow import computed, is_large
 from cpest.ui.rule_table.listing import Listing
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.controls import Controls
+from cpest.ui.shell.jobs import computed
 from cpest.ui.shell.page import downloads
 from cpest.ui.shell.session import remember
 
@@ -74,7 +74,7 @@ def interval_plot(page: Controls, listing: Listing, in_full: bool) -> None:
 def estimates(page: Controls, listing: Listing) -> None:
     """The paper's results as charts, and as a sortable table in which a click opens a rule's densities."""
     rules, method, shown = listing.paper, listing.method, listing.ordered[:MOST_TABLE_ROWS]
-    draw.blocks(computed("overview", (rules, method), partial(paper.overview, rules, method), is_large(rules)))
+    draw.blocks(computed("overview", (rules, method), partial(paper.overview, rules, method), listing.loaded.is_large))
     page.maybe(RULE_NUMBER.but(high=len(rules)), "None", width=150)
 
     def select() -> None:
@@ -100,9 +100,9 @@ def estimates(page: Controls, listing: Listing) -> None:
         _details(listing, opened)
 
 
-def errors(page: Controls, assumed: Assumed) -> None:
+def errors(page: Controls, assumed: Assumed, is_slow: bool) -> None:
     """Each estimator's error, and folded away the choice of m, which takes several times as long."""
-    rules, tuning, is_slow = assumed.paper, assumed.tuning, is_large(assumed.paper)
+    rules, tuning = assumed.paper, assumed.tuning
     draw.blocks(computed("errors", rules, partial(judging.errors, rules), is_slow))
     with page.folded(judging.CHOOSING, open=not len(rules.judged), lazy=True) as is_open:
         if not is_open:
@@ -119,11 +119,11 @@ def errors(page: Controls, assumed: Assumed) -> None:
         draw.blocks(report)
 
 
-def significance(assumed: Assumed) -> None:
+def significance(assumed: Assumed, is_slow: bool) -> None:
     """Whether the chosen estimator's significance keeps its promise."""
     rules, method = assumed.paper, assumed.method
     key = assumed.base, method, METHODS[method].settings(rules.assumptions)
-    draw.blocks(computed("significance", key, partial(judging.significance, rules, method), is_large(rules)))
+    draw.blocks(computed("significance", key, partial(judging.significance, rules, method), is_slow))
 
 
 def shortlist_button(listing: Listing) -> None:
