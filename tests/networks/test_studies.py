@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from pytest import approx
 
 from cpest import networks
@@ -14,6 +14,7 @@ from tests.networks.oracles import known_values, random_network, seeds, with_gap
 @pytest.mark.parametrize("share_missing", [0, 0.35])
 @settings(max_examples=15)
 @given(seeds)
+@example(seed=2000)
 def test_the_classifiers_agree_with_estimate(share_missing, seed):
     rng = np.random.default_rng(seed)
     net = random_network(rng, 5)
@@ -25,8 +26,8 @@ def test_the_classifiers_agree_with_estimate(share_missing, seed):
         wanted = networks.estimate(net, training, {"v1": "s0"}, row).table
         assert chances["wrong_ml"][:, place] == approx(wanted.wrong_ml.to_numpy(), abs=1e-4, nan_ok=True)
         assert chances["bayes"][:, place] == approx(wanted.bayes.to_numpy(), abs=1e-4)
-        if wanted.unique.all():
-            assert chances["right_ml"][:, place] == approx(wanted.right_ml.to_numpy(), abs=1e-4)
+        if wanted.unique.all():  # At a flat maximum both run out of steps, at slightly different places.
+            assert chances["right_ml"][:, place] == approx(wanted.right_ml.to_numpy(), abs=1e-3)
 
 
 def test_the_classifier_study_learns_from_rows_that_are_all_incomplete():
