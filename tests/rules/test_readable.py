@@ -53,6 +53,7 @@ def test_a_reworded_rule_covers_the_same_rows(parts, joiner):
         ("other_payment_plans_none > 0.50 => churn", "other_payment_plans_none > 0.5 => churn"),
         ("dept = Sales & Marketing AND age >= 3", "dept = Sales & Marketing and age ≥ 3"),
         ("savings = <100 AND age >= 3", "savings = <100 and age ≥ 3"),
+        ("plan_none <= 0.5 AND plan_none > 0.5", "plan_none <= 0.5 and plan_none > 0.5"),
         *[
             (text, text)
             for text in ("dept = Sales & Marketing", "not x > 3 and not x > 5", "{a, b} => {c}", "(default)")

@@ -86,7 +86,7 @@ def _merge_thresholds(parts: list[str], column: Attribute | None = None) -> list
     for name, bounds in by_name.items():
         low, is_open = max(((float(b[4]), b[3] == ">") for b in bounds if ">" in b[3]), default=(-math.inf, True))
         high, is_closed = min(((float(b[4]), b[3] == "<=") for b in bounds if "<" in b[3]), default=(math.inf, False))
-        if isinstance(name, int) or low > high:
+        if isinstance(name, int) or low >= high:
             texts += [parts[name]] if isinstance(name, int) else [bound[0] for bound in bounds]
             continue
         text = f"{name} {'≤' if is_closed else '<'} {_short(high, column)}"
