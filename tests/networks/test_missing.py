@@ -80,8 +80,9 @@ def test_em_with_missing_values_matches_direct_maximisation(seed):
     for method, records in (("wrong_ml", known_values(data)), ("right_ml", [*known_values(data), evidence])):
         ours = networks.fit(net, data, method=method, evidence=evidence).tables
         direct = maximise_directly(net, records, rng, starts=2)
-        assert log_likelihood(net, ours, records) == approx(log_likelihood(net, direct, records), abs=1e-4)
-        if not any(note.startswith(ESTIMATES[method]) for note in answer.notes):
+        lead = log_likelihood(net, ours, records) - log_likelihood(net, direct, records)
+        assert lead > -1e-4  # It can be positive, where the direct search stops short of the maximum.
+        if lead < 1e-4 and not any(note.startswith(ESTIMATES[method]) for note in answer.notes):
             assert getattr(answer, method) == approx(conditional(net, direct, query, evidence), abs=2e-3)
 
 
