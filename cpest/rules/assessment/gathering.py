@@ -52,17 +52,17 @@ class Evidence:
 def gather(
     rules: RuleSet, counted: Counted | None = None, *, seed: int = 0, progress: Progress = no_progress
 ) -> Evidence:
-    """Find what a tree's structure, and the data on which the rules were counted, say about each rule."""
+    """Find what the data on which the rules were counted says about each, or else a tree's structure."""
     evidence = Evidence(len(rules.table), rules.weighted)
-    if (tree := rules.tree) is not None:
-        classes = classes_of(rules.table).map(tree.classes.index).to_numpy(int)
-        evidence.tree_rates = tree_rates(tree.parents, tree.n, tree.counts, tree.leaves, classes)
     if counted is not None:
         tasks, notes = _tasks(counted.coverage)
         evidence.notes += [*dependence_notes(counted.data), *notes]
         for done, task in enumerate(tasks):
             task_progress = part_of(progress, done / len(tasks), (done + 1) / len(tasks))
             evidence.notes += _add_task(evidence, counted, task, len(tasks), seed, task_progress)
+    if np.isnan(evidence.data_rates).any() and (tree := rules.tree) is not None:
+        classes = classes_of(rules.table).map(tree.classes.index).to_numpy(int)
+        evidence.tree_rates = tree_rates(tree.parents, tree.n, tree.counts, tree.leaves, classes)
     progress(1.0)
     return evidence
 
@@ -138,8 +138,8 @@ def _means_and_shares(
     means, shares = np.full(len(n), np.nan), np.ones(len(n))
     chances = predictions.chances.reshape(len(predictions.chances), -1)
     for place, (label, cover) in enumerate(zip(labels.tolist(), covers, strict=True)):
-        if own := cover.searchsorted(len(groups)):
-            covered = chances[label, cover]
+        if own := int(cover.searchsorted(len(groups))):
+            covered = chances[label][cover]
             means[place] = (covered[:own].sum() / own + covered[own:].sum()) / (len(cover) - own + 1)
             if correlation := predictions.correlations[label]:
                 excess = own / effective_rows(groups[cover[:own]], correlation) - 1

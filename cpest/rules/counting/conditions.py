@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +12,7 @@ from cpest.tables.attribute import Attribute
 ENDS = {"[": operator.ge, "(": operator.gt, "]": operator.le, ")": operator.lt}
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     """The value is one of `words` or `numbers`, or lies between `low` and `high`; or, if `negated`, it does not."""
 
     column: str
@@ -36,7 +34,7 @@ class Condition:
         """Negate the condition. A missing value fails both, unless it is what is asked about or stands for a 0."""
         is_about_missing = not (self.words or self.numbers or self.is_range) and self.missing != self.negated
         missing = not self.missing if self.encoded or is_about_missing else False
-        return replace(self, negated=not self.negated, missing=missing)
+        return self._replace(negated=not self.negated, missing=missing)
 
     def accepts(self, column: Attribute, values: Ints | slice = slice(None)) -> Bools:
         """Test a column's distinct values, or those with the given codes."""

@@ -14,7 +14,6 @@ from cpest.common.notes import of_kind
 from cpest.rules.assessment.dependence import dependence_notes, groups_of
 from cpest.rules.counting.baskets import read_baskets, sides_of
 from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
-from cpest.rules.counting.conditions import Rule, conditions_of
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.counting.matching import Matched, match_rules, on_test_table
 from cpest.rules.readers import structure
@@ -167,8 +166,9 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
         test_notes += dependence_notes(examples)
     elif test is not None:
         test_rules, differences = on_test_table(matched.rules, matched.terms.values, test)
-        test_notes = _add_test_counts(table, Coverage(test_rules, test, np.ones(test.size, bool), coverage.order))
-        test_notes += differences + [f"Test table: {note}" for note in _data_notes(test_rules, test)]
+        on_test = Coverage(test_rules, test, np.ones(test.size, bool), coverage.order)
+        test_notes = _add_test_counts(table, on_test)
+        test_notes += differences + [f"Test table: {note}" for note in _data_notes(on_test)]
     elif {"test_r", "test_n"} <= set(matched.reading.table):
         table[["test_r", "test_n"]] = matched.reading.table[["test_r", "test_n"]]
         test_notes.append("The test counts are the file's own.")
@@ -182,7 +182,7 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
         *matched.notes,
         *test_notes,
         *reading.source_notes,
-        *_data_notes(matched.rules, examples),
+        *_data_notes(coverage),
     ]
     table = _rule_table(table, matched, coverage)
     if options.keep_given:
@@ -221,7 +221,6 @@ def _count_all_rows(
 ) -> tuple[Coverage, pd.DataFrame, list[str]]:
     """Count on the whole table, and let the file's own counts decide the order and confirm what was guessed."""
     reading = matched.reading
-    conditions = conditions_of(matched.rules)
     places = reading.table.get(structure.LIST_POSITION, range(len(reading.table)))  # They outlast a sorting.
 
     def count(is_ordered: bool) -> Comparison:
@@ -231,6 +230,7 @@ def _count_all_rows(
 
     is_ordered = structure.LIST_POSITION in reading.table if ordered is None else ordered
     best, notes = count(is_ordered), []
+    conditions = best.coverage.conditions
     if reading.has_counts:
         if ordered is None and not reading.order_known and not best.agreement.all():
             other = count(not is_ordered)
@@ -259,10 +259,10 @@ def _extent(counts: pd.DataFrame, coverage: Coverage, noun: str = "row") -> str:
     return counted(rows, noun) if used == rows else f"{used:,} of {counted(rows, noun)}"
 
 
-def _data_notes(rules: Sequence[Rule], data: DataTable) -> list[str]:
+def _data_notes(coverage: Coverage) -> list[str]:
     """Say how the table was read, what is doubtful in the columns that the rules use, and what is missing there."""
-    conditions = conditions_of(rules)
-    heads = dict.fromkeys((rule.outcome, rule.itemset) for rule in rules)
+    conditions, data = coverage.conditions, coverage.data
+    heads = dict.fromkeys((rule.outcome, rule.itemset) for rule in coverage.parsed)
     outcomes = [condition for outcome, _ in heads for condition in outcome]
     classes = {condition for outcome, itemset in heads if not itemset for condition in outcome}
 

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from cpest.common.arrays import Bools, Ints
-from cpest.rules.counting.conditions import ENDS, Condition, Rule
+from cpest.rules.counting.conditions import ENDS, Condition, Rule, conditions_of
 from cpest.rules.counting.values import count_examples
 from cpest.rules.readers.files import RuleSet
 from cpest.rules.readers.structure import class_column
@@ -29,6 +29,10 @@ class Coverage:
     _classes: dict[tuple[tuple[Condition, ...], bool], tuple[Bools, Bools]] = field(default_factory=dict)
     _numbers: dict[tuple[str, bool], np.ndarray] = field(default_factory=dict)
 
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        return conditions_of(self.parsed)
+
     def class_rows(self, rule: int) -> tuple[Bools, Bools]:
         """Mark the rows whose class is known, and those that are of a rule's class. Both span the whole table."""
         outcome, itemset = self.parsed[rule].outcome, self.parsed[rule].itemset
@@ -44,11 +48,12 @@ class Coverage:
 
     def covered_rows(self) -> Iterator[Ints]:
         """Yield, for each rule, the numbers of the rows that its n counts."""
+        class_columns = {condition.column for rule in self.parsed for condition in rule.outcome}
+        has_gaps = any(self.data[name].missing.any() for name in class_columns)
         for rule, rows in enumerate(self._satisfying(self.parsed)):
-            counted = self.class_rows(rule)[0][rows]
             if self.order is not None:
-                counted &= self._first_rule[rows] == rule
-            yield rows[counted]
+                rows = rows[self._first_rule[rows] == rule]
+            yield rows[self.class_rows(rule)[0][rows]] if has_gaps else rows
 
     def tally(self) -> pd.DataFrame:
         """Count each rule's r, n, total and class_total. A row counts as often as `data.weights` says."""
@@ -57,7 +62,7 @@ class Coverage:
             known, right = self.class_rows(rule)
             if id(right) not in totals:
                 totals[id(right)] = [count_examples(self.data, marked & self.rows) for marked in (known, right)]
-            counts.append([self._size(rows[right[rows]]), self._size(rows), *totals[id(right)]])
+            counts.append((self._size(rows[right[rows]]), self._size(rows), *totals[id(right)]))
         return pd.DataFrame(counts, columns=["r", "n", "total", "class_total"], dtype=float)
 
     def tally_by_class(self) -> pd.DataFrame:
@@ -101,7 +106,7 @@ class Coverage:
             column = self.data[condition.column]
             with np.errstate(over="ignore"):
                 self._numbers[key] = column.numbers.astype(np.float32 if condition.float32 else float)[column.codes]
-        return rows[ENDS[condition.ends[is_upper]](self._numbers[key][rows], float(threshold))]
+        return rows.compress(ENDS[condition.ends[is_upper]](self._numbers[key][rows], float(threshold)))
 
 
 @dataclass(frozen=True, eq=False)

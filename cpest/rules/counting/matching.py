@@ -34,11 +34,11 @@ class Matched(NamedTuple):
 
 def match_rules(reading: Reading, data: DataTable, test: DataTable | None, target: str | None, skip: bool) -> Matched:
     """Parse every rule. Those that do not fit the data are refused together, or left out if `skip` is set."""
-    table = reading.table
+    table, texts = reading.table, reading.table["rule"].tolist()
     terms = Terms(data, test, float32=structure.is_marked(table, structure.FLOAT32))
     parser = Parser(terms, allow_absent=not reading.typed)
-    bodies, heads = zip(*map(parser.split, table["rule"]), strict=True)
-    written = list(zip(heads, classes_of(table), strict=True))
+    bodies, heads = zip(*map(parser.split, texts), strict=True)
+    written = list(zip(heads, classes_of(table).tolist(), strict=True))
     evidence = ClassHints(reading.target, _class_sizes(reading, data), lambda: _features(reading, bodies, parser))
     classes = Classes(parser, set(written), target, evidence)
     terms.takes_codes = structure.LEAF in table or not reading.typed
@@ -46,7 +46,7 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
 
     are_itemsets = structure.is_marked(table, structure.ITEMSET)
     rules, pieces = [], []
-    for row, text, body, (head, label) in zip(reading.rows, table["rule"], named_bodies, written, strict=True):
+    for row, text, body, (head, label) in zip(reading.rows, texts, named_bodies, written, strict=True):
         try:
             own = parser.pieces(body)
             outcome, is_itemset = classes.outcome(head, label), are_itemsets or body.startswith("{")
@@ -60,7 +60,8 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
         pieces.append(own)
     keep, left_out = reading.faults.raise_or_drop(reading.rows, skip)
 
-    texts = [text.replace(*body, 1) for text, *body in zip(table["rule"], bodies, named_bodies, strict=True)]
+    if named_bodies is not bodies:
+        texts = [text.replace(*body, 1) for text, *body in zip(texts, bodies, named_bodies, strict=True)]
     restated, notes = _restate(reading, pieces, rules, [data] if test is None else [data, test])
     for place, own in enumerate(restated):
         if own == pieces[place]:
@@ -144,7 +145,7 @@ def _restate(
         condition = piece.condition
         if condition.column not in with_gaps or condition.encoded or condition.missing:
             return piece  # A one-hot column has a number for a missing value.
-        return Piece(f"({piece.text} or missing)", replace(condition, missing=True))
+        return Piece(f"({piece.text} or missing)", condition._replace(missing=True))
 
     rules = list(rules)
     for place, flags in enumerate(routes):
@@ -215,10 +216,10 @@ def _rewrite(condition: Condition, training: DataTable, values: Vocabulary) -> C
         require_numbers(values.data, column)
         if values.data[column].numeric and values.data[column].is_date != training[condition.column].is_date:
             raise InputError(f"The column {quoted(column)} holds dates in only one of the two tables.")
-    return replace(condition, words=tuple(values[column].find(word) or word for word in condition.words))
+    return condition._replace(words=tuple(values[column].find(word) or word for word in condition.words))
 
 
 def _is_absent(condition: Condition, values: Vocabulary) -> bool:
     """Say whether no row holds any of the values that a condition names."""
-    named = replace(condition, negated=False, missing=False)
+    named = condition._replace(negated=False, missing=False)
     return bool(condition.words or condition.numbers) and not named.accepts(values.data[condition.column]).any()

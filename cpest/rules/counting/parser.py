@@ -11,6 +11,7 @@ from cpest.rules.counting.values import AND, JOINER, MOST_PARTS, NUMBER
 
 AND_OUTSIDE_SET = re.compile(rf"{AND.pattern}(?![^{{}}]{{0,2000}}\}})", re.IGNORECASE)
 THRESHOLD = re.compile(rf"([^<>]+) (<=|>) ({NUMBER})")
+IF = re.compile(r"\s*if\s+", re.IGNORECASE)
 COMMA = re.compile(r"(\s*,\s*)")
 SPACED_ARROW = re.compile(r"(?:^|\s)(?:==?>|-+>|→|then)\s", re.IGNORECASE)
 TIGHT_ARROW = re.compile(r"==?>|->|→")
@@ -38,8 +39,8 @@ class Parser:
 
     def split(self, text: str) -> tuple[str, str]:
         """Part a rule into the text of its conditions and the text of its class, which may be empty."""
-        text = re.sub(r"^\s*if\s+", "", text, flags=re.IGNORECASE)
-        if not any(sign in text for sign in ("=>", "->", "→")) and "then" not in text.lower():
+        text = text[start.end() :] if (start := IF.match(text)) else text
+        if not ("=>" in text or "->" in text or "→" in text or "then" in text.lower()):
             return text.strip(), ""
         arrows = list(SPACED_ARROW.finditer(text))
         arrows = arrows or [arrow for arrow in TIGHT_ARROW.finditer(text) if not self._is_in_value(text, arrow)]

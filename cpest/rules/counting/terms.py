@@ -4,7 +4,6 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -69,7 +68,7 @@ class Terms:
         if text.startswith("(") and text.endswith(")"):
             return self.parse(text[1:-1], allow_absent)
         if text.endswith(" or missing"):
-            return replace(self.parse(text.removesuffix(" or missing"), allow_absent), missing=True)
+            return self.parse(text.removesuffix(" or missing"), allow_absent)._replace(missing=True)
         for pattern, rewritten in REWRITES:
             if (call := pattern.fullmatch(text)) and not NEGATION.fullmatch(text):
                 text = call.expand(rewritten)
@@ -131,10 +130,10 @@ class Terms:
         candidates = [(column, word) for column, word in reversed(cuts) if column and word]
         for column, word in candidates:
             if self.values[column].find(word) or word.lower() in MISSING_WORDS:
-                return replace(self.equal(column, [word]), encoded=True)
+                return self.equal(column, [word])._replace(encoded=True)
         for column, word in candidates:
             if allow_absent and not self.data[column].numeric:
-                return replace(self.equal(column, [word], allow_absent), encoded=True)
+                return self.equal(column, [word], allow_absent)._replace(encoded=True)
         return None
 
     def _is_in_test(self, column: str, word: str) -> bool:
@@ -157,7 +156,7 @@ class Terms:
         number = self._number(column, operand)
         holds_for_one = None if self.data[column].numeric else truth_of_one(sign, operand)
         if holds_for_one is not None and self.values[column].is_flag:
-            return self._flag(column) if holds_for_one else replace(self._flag(column), negated=True)
+            return self._flag(column) if holds_for_one else self._flag(column)._replace(negated=True)
         end = "[]" if "=" in sign else "()"
         if "<" in sign:
             return self._range(column, -np.inf, number, end)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -213,7 +213,7 @@ def _carried(condition: Condition, learnt_on: Attribute, terms: Terms) -> Condit
             "means that there is no value, name it as a missing-value mark."
         )
     words = tuple(terms.values[column.name].find(word) or word for word in condition.words)
-    return replace(condition, column=column.name, words=words)
+    return condition._replace(column=column.name, words=words)
 
 
 def _check_estimates(table: pd.DataFrame, results: pd.DataFrame) -> None:

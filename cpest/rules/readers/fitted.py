@@ -56,9 +56,11 @@ def read_model(model: Any, options: ReadOptions) -> Reading:
 
     labels = [as_text(label) for label in classifier.classes_.tolist()]
     sides = _sides(forest, features, None if is_single else precision)
-    reading = trees.of_leaves([_leaves(tree, features, sides, labels, precision) for tree in forest], Faults())
+    leaves = [_leaves(tree, features, sides, labels, precision) for tree in forest]
+    nodes = [[leaf["row"] for leaf in own] for own in leaves]
+    reading = trees.of_leaves(leaves, Faults())
     reading.rows, reading.features = np.arange(len(reading.table)) + 1, names
-    reading.sizes = reading.table.pop("size").tolist()
+    reading.sizes = np.concatenate([tree.size[own] for tree, own in zip(forest, nodes, strict=True)]).tolist()
     reading.format = Format(f"a fitted scikit-learn {'tree' if hasattr(classifier, 'tree_') else 'forest'}")
     if is_single:
         reading.table[FLOAT32] = "yes"
@@ -67,7 +69,7 @@ def read_model(model: Any, options: ReadOptions) -> Reading:
     if any(feature.fill is None for feature in features):
         reading.source_notes.append(GUESSED)
 
-    weights = np.array(reading.table.pop("distribution").tolist())
+    weights = np.concatenate([tree.weights[own] for tree, own in zip(forest, nodes, strict=True)])
     if _is_boosted(classifier) or np.any(getattr(classifier, "monotonic_cst", None)):
         reading.why_no_counts = InputError(BOOSTED if _is_boosted(classifier) else CLIPPED, "data")
         return reading
@@ -194,15 +196,17 @@ def _category_sides(name: str, codes: dict[str, float], threshold: float) -> tup
 def _leaves(
     tree: _Tree, features: list[Feature], sides: Sides, labels: list[str], precision: type[np.floating]
 ) -> list[Record]:
+    columns = tree.left, tree.right, tree.feature, tree.threshold, tree.weights.argmax(axis=1)
+    nodes = list(zip(*(column.tolist() for column in columns), strict=True))
+
     def look(node: int) -> Record | list[trees.Branch[int]]:
-        if tree.left[node] <= 0:
-            weights = tree.weights[node]
-            return {"row": node, "class": labels[weights.argmax()], "distribution": weights, "size": tree.size[node]}
-        place, threshold = int(tree.feature[node]), tree.threshold[node]
-        fill = features[place].fill
-        goes_left = tree.missing_goes_left[node] if pd.isna(fill) else precision(fill) <= threshold
+        left, right, place, threshold, heaviest = nodes[node]
+        if left <= 0:
+            return {"row": node, "class": labels[heaviest]}
+        fill, (below, above) = features[place].fill, sides[place, threshold]
+        goes_left = tree.missing_goes_left[node] if pd.isna(fill) else float(precision(fill)) <= threshold
         flags = "nn" if fill is None else "yn" if goes_left else "ny"
-        return list(zip((tree.left[node], tree.right[node]), sides[place, threshold], flags, strict=True))
+        return [(left, below, flags[0]), (right, above, flags[1])]
 
     return trees.descend(0, look)
 

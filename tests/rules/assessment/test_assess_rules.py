@@ -310,3 +310,10 @@ def test_the_command_goes_from_a_printed_tree_and_a_csv_to_a_shortlist(tmp_path)
     assert set(pd.read_csv(io.StringIO(alone.stdout))["basis"]) == {"tree"}
     refused = CliRunner().invoke(commands, ["assess", "-", "--split", "0.3"], input=text, catch_exceptions=False)
     assert (refused.exit_code, refused.stdout) == (2, "")
+
+
+def test_the_tree_is_rebuilt_only_where_the_data_gives_no_rate(monkeypatch):
+    table, tree, _ = learnt()
+    assert set(cpest.assess_rules(tree, table.head(10))["basis"]) == {"tree"}
+    monkeypatch.delattr("cpest.rules.readers.structure.tree_of")
+    assert set(cpest.assess_rules(tree, table)["basis"]) == {"data"}
