@@ -1,5 +1,7 @@
 """The dashboard's navigation."""
 
+import os
+
 import streamlit as st
 from streamlit import net_util
 
@@ -10,6 +12,9 @@ from cpest.ui.shell.site import PAGES
 # Streamlit asks a web service for this machine's public address, when a page of another origin connects or when it
 # listens on every interface. It has no option against that, and cpest contacts no other host.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+# scikit-learn's threads spin while they wait for each other, so on a busy server a second's fit can take minutes.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def main() -> None:

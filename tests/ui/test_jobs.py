@@ -1,6 +1,9 @@
 """Studies in worker processes: progress, queueing, cancelling and failure."""
 
+import json
 import os
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -9,7 +12,7 @@ import pytest
 
 from cpest import InputError
 from cpest.ui.shell.worker import Job, JobError, new_pool
-from tests.conftest import until
+from tests.conftest import HERE, until
 
 
 def endless(path, progress):
@@ -76,3 +79,10 @@ def test_jobs_that_are_stopped_before_they_start_leave_the_pool_whole(pool, tmp_
     running.stop()
     assert result(pool, answer) == 42
     assert not (tmp_path / "unwanted").exists()
+
+
+def test_the_servers_own_process_fits_on_one_thread(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    code = "import cpest.cli, app, sklearn.ensemble, json, threadpoolctl as t; print(json.dumps(t.threadpool_info()))"
+    pools = json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=HERE.parent))
+    assert {pool["num_threads"] for pool in pools if pool["user_api"] == "openmp"} == {1}
