@@ -415,3 +415,9 @@ def test_a_repeating_id_is_named_beside_the_scores_that_it_flatters():
     app = ran(labelled(app.button, "Keep the rows of each “id” together").click())
     assert "looks like an ID that repeats" not in said(app)
     assert "Ignore every finding" in said(app)
+
+
+def test_a_refused_table_goes_with_its_uploader_when_the_data_is_sampled_again():
+    app = upload(page("network", "data=file"), "Data table", LAWN_DATA, "lawn.csv")
+    assert "Not read: lawn.csv" in said(app)
+    assert "lawn.csv" not in said(ran(labelled(app.radio, "Data").set_value("sample")))

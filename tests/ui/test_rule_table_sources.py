@@ -190,3 +190,11 @@ def test_raw_data_gets_an_offer_in_place_of_a_refusal():
     assert "Found no counts of rules in staff.csv, so nothing here has changed." in said(app)
     assert "r (right)" not in said(app)
     assert labelled(app.button, "Open it in Your table")
+
+
+def test_a_refused_table_can_be_discarded_after_the_refused_rules_that_it_came_with():
+    app = upload(upload(page("rules"), RULES, b"r,n\n9,3\n", "bad.csv"), DATA, PASSENGERS, "passengers.csv")
+    for name in ("bad.csv", "passengers.csv"):
+        assert f"Not read: {name}" in said(app)
+        app = ran(labelled(app.button, "Discard").click())
+    assert said(app) == said(page("rules"))

@@ -67,6 +67,8 @@ def network_with_data(page: Page, kind: str) -> Loaded:
 
     if kind == "file":
         uploads.uploader(page, NETWORK)
+    if page.saved.get("data") != "file":  # Its uploader is hidden, so a refused table could not be discarded.
+        page.work.candidates.pop(DATA.name, None)
     uploads.accept(page, read, NETWORK, DATA)
     if kind == "file":
         _encoding_box(page)

@@ -58,8 +58,8 @@ def choose(page: Page) -> None:
 
 
 def is_own(page: Page) -> bool:
-    """Whether the visitor has brought rules, even if they have not been read."""
-    return page.work.side == OWN or RULES.name in page.work.candidates
+    """Whether the visitor has brought any file, even if it has not been read."""
+    return page.work.side == OWN or bool(page.work.candidates) or DATA.name in page.saved
 
 
 def _paste_box(page: Page) -> None:
