@@ -29,8 +29,8 @@ class File:
     def is_large(self) -> bool:
         return self.size > QUICK_BYTES
 
-    def read_table(self, options: TableOptions, expected: tuple[str, ...]) -> DataTable:
-        """Its table, with every column typed at once, so that a worker does that too."""
+    def typed_table(self, options: TableOptions, expected: tuple[str, ...]) -> DataTable:
+        """Its table, with every column typed at once and not on first use, for a worker to send back."""
         table = read_data_table(self.content, options, expected)
         table.summary()
         return table

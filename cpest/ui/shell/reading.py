@@ -105,10 +105,14 @@ def _read(file: File, given: TableOptions, expected: Collection[str]) -> DataTab
 
 
 def parsed(file: File, given: TableOptions, expected: tuple[str, ...] = ()) -> DataTable:
-    """A file's table. A worker reads a large one, but for Parquet, which is read sooner than it could be sent back."""
-    read = partial(file.read_table, given, expected)
-    if file.is_large and not file.name.endswith(".parquet"):
-        read = partial(jobs.in_worker, (file, given, expected), read, "Reading the table…")
+    """A file's table. A worker reads a large one, unless it is Parquet, whose columns need no parsing."""
+
+    def read() -> DataTable:
+        if file.is_large and not file.name.endswith(".parquet"):
+            job = partial(file.typed_table, given, expected)
+            return jobs.in_worker((file, given, expected), job, "Reading the table…")
+        return read_data_table(file.content, given, expected)
+
     return read_once(file, (given, expected), read)
 
 
