@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Progress, no_progress
+from cpest.common.arrays import Progress, no_progress, part_of
 from cpest.networks import samples
 from cpest.networks.inference.question import Question
 from cpest.networks.learning.fitting import Prior
@@ -73,7 +73,7 @@ def explain(
     known = {name: net.states[name][place] for name, place in question.evidence.items()}
     prior, seed = Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
     training = Training(net, net.order, samples.encode(net, data, net.states))
-    tables = BayesTables(training, prior, seed, lambda done: progress(done / 2))
+    tables = BayesTables(training, prior, seed, part_of(progress, 0, 0.5))
     estimate = float(tables.answer(question)[question.asked])
 
     without, ignored = [], cut_off(net, question.query, known)

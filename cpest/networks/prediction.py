@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Floats, Ints, Progress, no_progress
+from cpest.common.arrays import Floats, Ints, Progress, no_progress, part_of
 from cpest.common.errors import InputError, counted, listed
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES, estimate
@@ -92,9 +92,9 @@ def predict(
     chances: Chances = {method: np.empty((len(question.outcomes()), distinct.shape[1])) for method in methods}
     left, bayes = list(range(distinct.shape[1])), None
     if training.incomplete is None and len(query) == 1:
-        left = _at_once(question, training, prior, distinct_cases, chances, lambda done: progress(done / 2))
+        left = _at_once(question, training, prior, distinct_cases, chances, part_of(progress, 0, 0.5))
     elif "bayes" in methods:
-        bayes = BayesTables(training, prior, seed, lambda done: progress(done / 2))
+        bayes = BayesTables(training, prior, seed, part_of(progress, 0, 0.5))
     for done, case in enumerate(left, 1):
         known = {name: net.states[name][own[case]] for name, own in distinct_cases.items() if own[case] >= 0}
         if bayes is not None:

@@ -102,20 +102,22 @@ def effective_rows(groups: Ints, correlation: float) -> float:
     >>> effective_rows(np.array([4, 4, 7, 7]), 1.0), effective_rows(np.array([4, 4, 7, 7]), 0.0)
     (2.0, 4.0)
     """
-    n = len(groups)
-    if n == 0:
-        return 0.0
-    sizes = np.unique(groups, return_counts=True)[1]
-    return float(n / (1 + correlation * (sizes @ sizes / n - 1)))
+    return _effective_size(np.unique(groups, return_counts=True)[1], correlation)
 
 
 def worth(rows: Ints, weights: Floats | None, groups: Ints | None, correlation: float) -> float:
     """`effective_rows`, for rows that each stand for `weights` examples."""
     sizes = np.ones(len(rows)) if weights is None else weights[rows]
-    n = float(sizes.sum())
-    if groups is None or n == 0:
-        return n
-    return float(n / (1 + correlation * (np.square(np.bincount(groups[rows], sizes)).sum() / n - 1)))
+    if groups is None:
+        return float(sizes.sum())
+    return _effective_size(np.bincount(groups[rows], sizes), correlation)
+
+
+def _effective_size(group_sizes: Floats | Ints, correlation: float) -> float:
+    n = group_sizes.sum()
+    if n == 0:
+        return 0.0
+    return float(n / (1 + correlation * (np.square(group_sizes).sum() / n - 1)))
 
 
 def _has_counts(table: DataTable) -> bool:
