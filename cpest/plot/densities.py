@@ -205,9 +205,10 @@ def _interval(lower: float, upper: float, top: float, colour: str) -> Trace:
 
 
 def _label(value: float, significance: float, t: float, in_percent: bool) -> str:
-    estimate, band = (
-        (rough_percent(value), f"{number(100 * t)} points") if in_percent else (number(value, 3), number(t))
-    )
+    if in_percent:
+        estimate, band = rough_percent(value), f"{number(100 * t)} points"
+    else:
+        estimate, band = number(value, 3), number(t)
     lines = [f"<b>estimate {estimate}</b>"]
     if not math.isnan(significance):
         lines.append(f"{percent(significance)} within ±{band}")

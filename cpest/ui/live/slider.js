@@ -111,6 +111,7 @@ export class Slider {
   /**
    * Go to a value as if it had been typed.
    * @param {number} value
+   * @param {string} [problem] Why it cannot be taken, if the caller already knows.
    */
   jump(value, problem = "") {
     this.#move(value, problem);
