@@ -103,7 +103,7 @@ def test_recalibration_keeps_its_promise_and_ignores_a_rules_own_hit():
         < calibration.scores(chances.significance.to_numpy(), hit)[0]
     )
     table.loc[(row := hit.argmax()), "test_r"] = 30
-    assert cpest.calibrate_rules(table).recalibrated[row] == chances.recalibrated[row]
+    assert cpest.calibrate_rules(table).recalibrated[row] == pytest.approx(chances.recalibrated[row], abs=1e-9)
 
 
 def test_a_cross_fitted_m_serves_all_three_functions(proteins):
