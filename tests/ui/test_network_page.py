@@ -222,7 +222,7 @@ def test_a_network_s_own_fitted_file_keeps_its_question(files):
 def test_a_network_in_another_encoding_is_offered_a_box_for_it():
     text = "variable дождь { type discrete [2] { да, нет }; }\nprobability ( дождь ) { table 0.5, 0.5; } // Ѓ"
     app = upload(link(network="file", query=["дождь = да"]), "Network file", text.encode("cp1251"), "rain.bif")
-    assert "name the encoding" in said(app)
+    assert "fill in “Encoding”" in said(app)
     app = ran(labelled(app.text_input, "Encoding").set_value("cp1251"))
     assert "P(дождь = да) is about" in said(app)
 

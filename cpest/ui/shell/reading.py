@@ -49,7 +49,7 @@ REMEDIES = {
     "skip": f"turn on “{LABELS['skip']}”",
     "decimal": "choose the decimal mark",
     "header": "say what the first row is",
-    "encoding": "name the encoding",
+    "encoding": f"fill in “{LABELS['encoding']}”",
     "day_first": f"say under “{LABELS['day_first']}” whether the day comes first",
     "counts": f"choose the “{LABELS['counts']}”",
     "groups": f"say “{LABELS['groups']}”",
