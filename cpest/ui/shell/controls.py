@@ -47,7 +47,7 @@ class Controls(Settings):
             try:
                 write(reported)
             except InputError as error:
-                self.notes.append(f"{error} The earlier value stays.")
+                self.notes.append(str(error) if value is None else f"{error} The earlier value stays.")
 
         if last is not _CHANGED and last != value:
             version += 1
