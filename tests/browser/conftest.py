@@ -68,11 +68,13 @@ def chart(page, name):
     return figure
 
 
-def choose(page, label, option):
+def choose(page, label, option, typed=None):
     box = page.get_by_role("combobox", name=label, exact=True).first
     box.scroll_into_view_if_needed()  # A list that opens while the page scrolls closes again.
     driver.settle(page)
     box.click()
+    if typed:
+        box.fill(typed)
     page.get_by_role("option", name=option, exact=True).click()
     driver.settle(page)
 

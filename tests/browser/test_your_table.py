@@ -65,21 +65,16 @@ def test_from_an_untidy_file_to_a_handout_scored_rows_and_a_verdict(page, files)
 
 
 def test_a_refused_outcome_speaks_of_an_earlier_one_only_if_there_is_one(page, files):
-    def type_only_a_column():
-        box = page.get_by_role("combobox", name="Which outcome matters?")
-        box.click()
-        box.fill("Plan")
-        page.get_by_role("option", name="Add: Plan").click()
-        shows(page, "Say which outcome matters, as in")
-
     visit(page, "/table")
     upload(page, "Upload your table", files / "customers.csv")
     shows(page, "Now choose which outcome matters.")
-    type_only_a_column()
+    choose(page, "Which outcome matters?", "Add: Plan", typed="Plan")
+    shows(page, "Say which outcome matters, as in")
     expect(page.get_by_text("The earlier value stays")).to_have_count(0)
 
     choose(page, "Which outcome matters?", "Cancelled = yes")
     shows(page, "Of 900 rows")
-    type_only_a_column()
+    choose(page, "Which outcome matters?", "Add: Plan", typed="Plan")
+    shows(page, "Say which outcome matters, as in")
     shows(page, "The earlier value stays")
     shows(page, "Of 900 rows")
