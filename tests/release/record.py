@@ -1,6 +1,6 @@
 """What a release gives: its signatures, and the numbers of its links and commands.
 
-`python -m tests.release.record 2`, run at a release, writes `tests/stored/release-v2.json`. Never rerun it for an
+`python -m tests.release.record 3`, run at a release, writes `tests/stored/release-v3.json`. Never rerun it for an
 earlier version: those files are the promise that later code is held to.
 """
 
@@ -27,7 +27,7 @@ from cpest.cli import commands
 from tests.conftest import SAMPLES, STORED
 from tests.pages import opened, snippet
 
-MODULES = ["cpest", "cpest.networks", "cpest.lab", "cpest.data"]
+MODULES = ["cpest", "cpest.networks", "cpest.plot", "cpest.lab", "cpest.data"]
 PLACES = {"STORED": STORED, "SAMPLES": SAMPLES, "DATA": data.DRUGS.parent}
 COMMANDS = [
     "estimate STORED/rules-v1.csv",
@@ -44,7 +44,7 @@ COMMANDS = [
     "estimate STORED/command-assessed-v2.csv --method laplace",
 ]
 # Assessed estimates may get better, so neither their columns nor these files, which depend on them, are recorded.
-ASSESSED = {"cpest-shortlist.csv", "cpest-filtered-rules.csv"}
+ASSESSED = {"cpest-shortlist.csv", "cpest-filtered-rules.csv", "cpest-groups.csv", "cpest-new-rows.csv"}
 
 
 def default_of(parameter):

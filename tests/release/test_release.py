@@ -13,15 +13,17 @@ from starlette.datastructures import QueryParams
 import cpest
 from cpest import networks
 from cpest.common.wording import number, with_error
+from cpest.data import STAFF_NEW
 from cpest.ui.classroom.routes import WRITERS
+from cpest.ui.marks.gradebook import mark
 from tests.conftest import STORED
 from tests.javascript import live_part, sent
 from tests.pages import said
 from tests.release import record
 
-RELEASES = {version: json.loads((STORED / f"release-{version}.json").read_text()) for version in ("v1", "v2")}
-COMMANDS = RELEASES["v1"]["commands"] | RELEASES["v2"]["commands"]
-RECORDED = RELEASES["v1"]["links"] | RELEASES["v2"]["links"]
+RELEASES = {version: json.loads((STORED / f"release-{version}.json").read_text()) for version in ("v1", "v2", "v3")}
+COMMANDS = RELEASES["v1"]["commands"] | RELEASES["v2"]["commands"] | RELEASES["v3"]["commands"]
+RECORDED = RELEASES["v1"]["links"] | RELEASES["v2"]["links"] | RELEASES["v3"]["links"]
 LINKS = list(RECORDED)
 # One figure that both a link's page and its Python must give.
 FIGURES = {
@@ -135,3 +137,27 @@ def test_a_stored_network_survives_being_written_again(name, tmp_path):
 def test_a_stored_link_s_range_is_now_evidence():
     [link] = [link for link in LINKS if ONCE_DROPPED in link]
     assert "P(potent = yes | logp > 5) is about" in said(record.visit(link)[0])
+
+
+def test_a_stored_list_puts_each_row_in_the_same_group_and_keeps_its_promises():
+    stored, groups = pd.read_csv(STORED / "found-v3.csv"), pd.read_csv(STORED / "found-v3-groups.csv").group
+    applied = cpest.apply_rules(STORED / "found-v3.csv", STAFF_NEW)
+    assert applied.rule.tolist() == stored.rule[groups - 1].tolist()
+    for column in ("estimate", "lower", "upper"):
+        assert applied[column].tolist() == close(stored[column][groups - 1].tolist())
+    checked = cpest.check_rules(STORED / "found-v3.csv", STAFF_NEW)
+    assert checked.test_r.tolist() == [9, 9, 4, 5, 6, 20]
+    assert checked.test_n.tolist() == [15, 15, 10, 15, 39, 273]
+
+
+def test_a_stored_list_keeps_its_noise():
+    checked = cpest.check_rules(STORED / "found-noisy-v3.csv", STAFF_NEW)
+    assert checked.noise.tolist() == [0.05] * 4
+    assert checked.estimate.tolist() == close(pd.read_csv(STORED / "found-noisy-v3.csv").estimate.tolist())
+
+
+def test_a_stored_hand_in_is_marked_as_it_says_itself():
+    marks = mark([("ana.txt", (STORED / "answers-v3.txt").read_bytes())])
+    assert marks.notes == []
+    ana = marks.gradebook().iloc[0]
+    assert ana[["student", "lessons_done", "exercises_right", "right_at_first_try"]].tolist() == ["Ana", 1, 3, 2]
