@@ -9,19 +9,19 @@ from importlib import import_module
 from types import ModuleType
 
 from cpest.common.errors import InputError
+from cpest.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
+from cpest.questions.questions import Questions, ask
 from cpest.rules.analysis import estimate_rules
 from cpest.rules.assessment.assess import assess_rules
 from cpest.rules.assessment.ceiling import noise_ceiling
 from cpest.rules.counting.count import count_rules
-from cpest.rules.discovery.apply import apply_rules
-from cpest.rules.discovery.check import check_rules
-from cpest.rules.discovery.find import find_rules
-from cpest.rules.discovery.questions import Questions, ask
-from cpest.rules.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
 from cpest.rules.evaluation.calibration import calibrate_rules
 from cpest.rules.evaluation.errors import evaluate_rules
 from cpest.rules.evaluation.tuning import choose_m
 from cpest.rules.readers.files import read_rules
+from cpest.rules.scoring.apply import apply_rules
+from cpest.rules.scoring.check import check_rules
+from cpest.rules.search.find import find_rules
 from cpest.version import __version__
 
 __all__ = [

@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
+from cpest.estimation.methods import DEFAULT_METHOD, METHODS, bayesian
+from cpest.estimation.noise import MODELS
 from cpest.lab.noise import noise_study
 from cpest.lab.paper import RANKED, TARGETS, reproduce
 from cpest.lab.trial import trial
 from cpest.rules.analysis import analyse
-from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, bayesian
-from cpest.rules.estimation.noise import MODELS
 from cpest.ui.lab import controls
 from cpest.ui.lab.content import noise, paper, run
 from cpest.ui.shell import draw, jobs, reading

@@ -6,7 +6,7 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
-from cpest.rules.discovery.find import MAX_LENGTH, MOST
+from cpest.rules.search.find import MAX_LENGTH, MOST
 from cpest.ui.common.table_slots import NEW_ROWS, SAVED_LIST
 from cpest.ui.shell import draw, jobs, reading
 from cpest.ui.shell.blocks import Text, call, small

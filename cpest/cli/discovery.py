@@ -9,10 +9,10 @@ from cpest.cli import common
 from cpest.cli.common import emit, option, progress_bar, source
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
-from cpest.rules.discovery.apply import apply_rules, beside
-from cpest.rules.discovery.check import check_rules
-from cpest.rules.discovery.find import MAX_LENGTH, MOST, find_rules
-from cpest.rules.discovery.questions import Questions
+from cpest.questions.questions import Questions
+from cpest.rules.scoring.apply import apply_rules, beside
+from cpest.rules.scoring.check import check_rules
+from cpest.rules.search.find import MAX_LENGTH, MOST, find_rules
 
 learning_flags = common.options(
     click.argument("data"),

@@ -8,14 +8,14 @@ from cpest.cli import common
 from cpest.cli.common import as_list, emit, option, options, pairs, progress_bar, source
 from cpest.common import parameters as p
 from cpest.common.errors import counted
+from cpest.estimation.methods import DEFAULT_METHOD, METHODS
+from cpest.estimation.noise import MODELS
 from cpest.lab.runs import TRAINING_SIZE, run
 from cpest.rules.analysis import Analysis, analyse
 from cpest.rules.assessment.assess import assess_rules
 from cpest.rules.assessment.saved import Saved
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
 from cpest.rules.counting.count import CountOptions, count_on_data
-from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
-from cpest.rules.estimation.noise import MODELS
 from cpest.rules.evaluation import errors as evaluation
 from cpest.rules.readers.columns import ROLES
 from cpest.rules.readers.files import read_rule_set

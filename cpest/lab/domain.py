@@ -8,12 +8,12 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.rules.assessment.dependence import dependence_notes, groups_of
-from cpest.rules.discovery.outcome import read_outcome
+from cpest.model.outcome import read_outcome
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 from cpest.tables.discrete import usable_columns
 from cpest.tables.folds import shuffled_places
+from cpest.tables.groups import dependence_notes, groups_of
 
 GENERATED_TEST = 10_000
 MOST_GENERATED = 100_000

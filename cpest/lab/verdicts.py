@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import stats
 
 from cpest.common.statistics import mean_and_error
+from cpest.estimation.methods import METHODS
 from cpest.lab.paper import KRK, UNTUNED, Paper
-from cpest.rules.estimation.methods import METHODS
 from cpest.rules.evaluation import errors as evaluation
 
 NOT_DRUGS = ["Proteins", *KRK]

@@ -12,12 +12,12 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent, rough_percent
+from cpest.estimation.estimators import Estimate, fit_of
+from cpest.estimation.posterior import Posterior
+from cpest.estimation.scenario import Scenario
 from cpest.plot import theme
 from cpest.plot.theme import Figure, Trace
 from cpest.rules.assessment.saved import beta_of, estimates_in
-from cpest.rules.estimation.estimators import Estimate, fit_of
-from cpest.rules.estimation.posterior import Posterior
-from cpest.rules.estimation.scenario import Scenario
 
 AXIS = "p = P(C | A), the rule's true probability"
 NEEDLE = 0.01  # A 95% interval narrower than this is hard to see without zooming.

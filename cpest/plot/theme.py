@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import plotly.graph_objects as go
 
+from cpest.estimation.methods import METHODS
 from cpest.networks.answers import ESTIMATES
-from cpest.rules.estimation.methods import METHODS
 
 Trace = dict[str, Any]
 Figure: TypeAlias = go.Figure

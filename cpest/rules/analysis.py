@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, counted
+from cpest.estimation.estimators import Estimate, Noise, estimate, likelihood_ratio, likelihood_ratio_p_value
+from cpest.estimation.methods import DEFAULT_METHOD, METHODS, Method, method_named
+from cpest.estimation.noise import MODELS, denoise, rates
 from cpest.rules import priors
-from cpest.rules.estimation.estimators import Estimate, Noise, estimate, likelihood_ratio, likelihood_ratio_p_value
-from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, Method, method_named
-from cpest.rules.estimation.noise import MODELS, denoise, rates
 from cpest.rules.readers.files import read_rules
 from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.table import RuleTable

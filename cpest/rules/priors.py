@@ -9,7 +9,7 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.rules.estimation.noise import denoise
+from cpest.estimation.noise import denoise
 
 Prior = float | Mapping[str, float]
 ASSUMED_TOTAL = 998  # Keeps a corrected prior within [0.001, 0.999] where N is unknown.

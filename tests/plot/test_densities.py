@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from cpest.estimation.scenario import Scenario
 from cpest.plot import theme
 from cpest.plot.densities import densities
-from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.rule_table import one_rule
 from cpest.ui.shell.blocks import Notice
 

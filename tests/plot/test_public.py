@@ -6,9 +6,9 @@ from pytest import approx
 
 import cpest
 from cpest import plot
+from cpest.estimation.scenario import Scenario
 from cpest.plot import theme
 from cpest.plot.densities import densities
-from cpest.rules.estimation.scenario import Scenario
 
 
 def traces(figure):

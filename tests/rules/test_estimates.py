@@ -9,8 +9,8 @@ from scipy import stats
 from scipy.special import betaln, softmax
 
 import cpest
-from cpest.rules.estimation.formula import worked_formula
-from cpest.rules.estimation.methods import METHODS, bayesian
+from cpest.estimation.formula import worked_formula
+from cpest.estimation.methods import METHODS, bayesian
 from tests.conftest import REFERENCE, refusal
 
 CASES = pd.read_csv(REFERENCE / "rule-estimates.csv")

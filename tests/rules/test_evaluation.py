@@ -5,8 +5,8 @@ from pytest import approx
 from scipy import stats
 
 import cpest
+from cpest.estimation.methods import bayesian
 from cpest.rules.analysis import analyse
-from cpest.rules.estimation.methods import bayesian
 from cpest.rules.evaluation import calibration
 from cpest.rules.evaluation import errors as evaluation
 from cpest.rules.evaluation.predictive import predictive

@@ -13,9 +13,9 @@ import cpest
 from cpest.cli import rules as cli
 from cpest.common import parameters as p
 from cpest.data import PROTEIN_RULES
+from cpest.estimation.formula import worked_formula
+from cpest.estimation.methods import METHODS, Method
 from cpest.rules.analysis import analyse
-from cpest.rules.estimation.formula import worked_formula
-from cpest.rules.estimation.methods import METHODS, Method
 from tests.pages import said
 from tests.release import record
 

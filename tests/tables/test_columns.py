@@ -12,9 +12,9 @@ import pytest
 import cpest
 from cpest import networks
 from cpest.common.notes import of_kind
-from cpest.rules.assessment.dependence import dependence_notes
 from cpest.tables.bins import bin_of
 from cpest.tables.discrete import discretise
+from cpest.tables.groups import dependence_notes
 from tests.conftest import refusal
 from tests.tables.files import column, read, workbook
 

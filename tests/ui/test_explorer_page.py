@@ -8,7 +8,7 @@ import pytest
 from starlette.datastructures import QueryParams
 
 from cpest.common.errors import InputError
-from cpest.rules.estimation.methods import METHODS
+from cpest.estimation.methods import METHODS
 from cpest.ui.classroom.routes import WRITERS
 from cpest.ui.explorer.spec import explorer_spec
 from cpest.ui.explorer.stories import STORIES

@@ -9,11 +9,11 @@ from pytest import approx
 from scipy.stats import chi2
 
 from cpest.common import wording
-from cpest.rules.estimation.cases import NOTES
-from cpest.rules.estimation.estimators import likelihood_ratio
-from cpest.rules.estimation.formula import worked_formula
-from cpest.rules.estimation.methods import METHODS
-from cpest.rules.estimation.scenario import Scenario
+from cpest.estimation.cases import NOTES
+from cpest.estimation.estimators import likelihood_ratio
+from cpest.estimation.formula import worked_formula
+from cpest.estimation.methods import METHODS
+from cpest.estimation.scenario import Scenario
 from cpest.ui.explorer.spec import explorer_spec
 from tests.conftest import HERE
 from tests.javascript import run

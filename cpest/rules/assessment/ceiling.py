@@ -10,14 +10,15 @@ from scipy.special import betaincinv
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
 from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.conditions.condition import Rule
+from cpest.conditions.parser import Parser
+from cpest.conditions.terms import Terms
+from cpest.model.dependence import effective_rows, example_groups
 from cpest.rules.assessment.classifiers import LEAST_ROWS, MOST_CLASSES, predict
-from cpest.rules.assessment.dependence import dependence_notes, effective_rows, example_groups
 from cpest.rules.assessment.features import example_rows, from_attributes, usable_columns
-from cpest.rules.counting.conditions import Rule
 from cpest.rules.counting.counted import Coverage
-from cpest.rules.counting.parser import Parser
-from cpest.rules.counting.terms import Terms
 from cpest.tables.data import DataSource, DataTable, read_data_table
+from cpest.tables.groups import dependence_notes
 from cpest.tables.options import TableOptions
 
 CONFIDENT_SHARE = 0.4

@@ -11,7 +11,7 @@ from scipy.linalg import lapack
 from scipy.special import expit
 
 from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
-from cpest.rules.assessment.dependence import correlation_within, effective_rows
+from cpest.model.dependence import correlation_within, effective_rows
 from cpest.rules.assessment.features import Features
 from cpest.rules.assessment.neighbours import Recombination, recombine, similar_blocks, squared_distances
 from cpest.rules.assessment.rates import belief

@@ -7,11 +7,11 @@ import numpy as np
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import counted
+from cpest.estimation.noise import denoise
+from cpest.estimation.posterior import Posterior
 from cpest.rules.analysis import Analysis
 from cpest.rules.assessment import held_out
 from cpest.rules.assessment.gathering import Evidence
-from cpest.rules.estimation.noise import denoise
-from cpest.rules.estimation.posterior import Posterior
 
 TREE_WORTH = 0.35  # A leaf's rate is worth this many fresh examples for each of n + BORROWED.
 BORROWED = 12

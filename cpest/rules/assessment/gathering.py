@@ -9,9 +9,9 @@ import numpy as np
 from cpest.common.arrays import Floats, Ints, Progress, no_progress, part_of
 from cpest.common.errors import counted as how_many
 from cpest.common.errors import listed
+from cpest.model.dependence import effective_rows, example_groups, grouping_note
 from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
 from cpest.rules.assessment.classifiers import LEAST_ROWS, MOST_CLASSES, Predictions, predict
-from cpest.rules.assessment.dependence import dependence_notes, effective_rows, example_groups, grouping_note
 from cpest.rules.assessment.features import example_rows, from_attributes, usable_columns
 from cpest.rules.assessment.neighbours import Recombination
 from cpest.rules.assessment.rates import data_rates, data_worth, most_luck, tree_rates, unexplained_share
@@ -20,6 +20,7 @@ from cpest.rules.priors import classes_of
 from cpest.rules.readers.files import RuleSet
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
+from cpest.tables.groups import dependence_notes
 
 CLASSIFIERS_SHARE = 0.9  # Of the time, for progress.
 

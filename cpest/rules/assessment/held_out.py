@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betaln, softmax
 
 from cpest.common.arrays import Floats, Ints, ratio
-from cpest.rules.estimation.noise import corrected_frequency
+from cpest.estimation.noise import corrected_frequency
 from cpest.rules.table import sample_rows
 
 MOST_RULES = 5_000  # In a larger table, a seeded sample of this size judges the candidates.

@@ -11,9 +11,9 @@ from scipy.special import betainc, betaincinv
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError
+from cpest.estimation.posterior import Posterior
 from cpest.rules.analysis import Analysis, analyse
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD, shortlist
-from cpest.rules.estimation.posterior import Posterior
 from cpest.rules.table import RESULTS
 
 PREFIX = "assessed_"  # An assessment's column has it where the plain name is taken.

@@ -14,8 +14,8 @@ import pandas as pd
 from cpest.common import limits
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import Note
-from cpest.rules.counting.parser import TIGHT_ARROW
-from cpest.rules.counting.values import bare, split_list
+from cpest.conditions.parser import TIGHT_ARROW
+from cpest.conditions.values import bare, split_list
 from cpest.tables import arff
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.frames import as_text

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.rules.counting.conditions import Condition
-from cpest.rules.counting.parser import Parser
-from cpest.rules.counting.values import FALSE, TRUE, bare, count_examples
+from cpest.conditions.condition import Condition
+from cpest.conditions.parser import Parser
+from cpest.conditions.values import FALSE, TRUE, bare, count_examples
 from cpest.tables.attribute import FEW_VALUES
 from cpest.tables.header import key
 

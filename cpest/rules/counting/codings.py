@@ -9,10 +9,10 @@ import numpy as np
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
-from cpest.rules.counting.conditions import Condition
-from cpest.rules.counting.parser import THRESHOLD, Piece
-from cpest.rules.counting.terms import require_numbers, words_of
-from cpest.rules.counting.values import count_examples
+from cpest.conditions.condition import Condition
+from cpest.conditions.parser import THRESHOLD, Piece
+from cpest.conditions.terms import require_numbers, words_of
+from cpest.conditions.values import count_examples
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading
 from cpest.rules.readers.trees import membership

@@ -5,30 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Bools
-from cpest.common.errors import InputError, counted, plain, quoted
+from cpest.common.errors import counted, plain, quoted
 from cpest.common.notes import Note
-from cpest.rules.counting.conditions import Condition, conditions_of
+from cpest.conditions.condition import Condition, conditions_of
+from cpest.conditions.terms import Guess
+from cpest.conditions.values import count_examples
 from cpest.rules.counting.counted import Coverage
-from cpest.rules.counting.values import count_examples
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading
 from cpest.tables.data import DataTable
 
 TOLERANCE = 0.011  # Tools print counts to two decimals.
-
-
-class Guess(NamedTuple):
-    """Something that had to be assumed, and that the file's own counts can confirm or refute."""
-
-    note: str
-    refusal: InputError
-    is_plausible: bool = False  # Whether it may stand where there are no counts to confirm it.
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,6 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import of_kind
-from cpest.rules.assessment.dependence import dependence_notes, groups_of
 from cpest.rules.counting.baskets import read_baskets, sides_of
 from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
 from cpest.rules.counting.counted import Counted, Coverage
@@ -24,6 +23,7 @@ from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.rules.table import RESULTS
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.folds import held_out
+from cpest.tables.groups import dependence_notes, groups_of
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions, check_keywords
 from cpest.tables.source import load_source
 

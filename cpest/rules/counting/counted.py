@@ -11,8 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from cpest.common.arrays import Bools, Ints
-from cpest.rules.counting.conditions import ENDS, Condition, Rule, conditions_of
-from cpest.rules.counting.values import count_examples
+from cpest.conditions.condition import ENDS, Condition, Rule, conditions_of
+from cpest.conditions.values import count_examples
 from cpest.rules.readers.files import RuleSet
 from cpest.rules.readers.structure import class_column
 from cpest.tables.data import DataTable

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
+from cpest.conditions.condition import Condition, Rule
+from cpest.conditions.parser import Parser, Piece
+from cpest.conditions.terms import Guess, Terms, as_clause, require_numbers
+from cpest.conditions.values import Vocabulary, count_examples
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.codings import decode
-from cpest.rules.counting.comparison import Guess
-from cpest.rules.counting.conditions import Condition, Rule
-from cpest.rules.counting.parser import Parser, Piece
-from cpest.rules.counting.terms import Terms, as_clause, require_numbers
-from cpest.rules.counting.values import Vocabulary, count_examples
 from cpest.rules.priors import classes_of
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading

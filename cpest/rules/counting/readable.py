@@ -10,9 +10,9 @@ from functools import cache
 import numpy as np
 
 from cpest.common.errors import InputError, plain
-from cpest.rules.counting.parser import SPACED_ARROW, Parser, Piece
-from cpest.rules.counting.terms import NEGATION, Terms
-from cpest.rules.counting.values import AND, NUMBER
+from cpest.conditions.parser import SPACED_ARROW, Parser, Piece
+from cpest.conditions.terms import NEGATION, Terms
+from cpest.conditions.values import AND, NUMBER
 from cpest.rules.readers.trees import membership
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataSource, read_data_table

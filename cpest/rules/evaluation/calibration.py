@@ -11,9 +11,9 @@ from scipy.special import expit, logit
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError
+from cpest.estimation.methods import DEFAULT_METHOD, bayesian
 from cpest.rules import priors
 from cpest.rules.analysis import Analysis, TableNoise, analyse
-from cpest.rules.estimation.methods import DEFAULT_METHOD, bayesian
 from cpest.rules.evaluation.errors import BINS, bin_of, hits
 from cpest.rules.evaluation.predictive import predictive
 from cpest.rules.readers.recognition import RuleSource

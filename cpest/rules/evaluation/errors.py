@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError
+from cpest.estimation.methods import METHODS
 from cpest.rules import priors
 from cpest.rules.analysis import Analysis, TableNoise, analyse
-from cpest.rules.estimation.methods import METHODS
 from cpest.rules.evaluation.predictive import predictive
 from cpest.rules.readers.recognition import RuleSource
 

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import betainc, betaln
 
 from cpest.common.arrays import Bools, Floats, Ints
+from cpest.estimation.estimators import fit_of
+from cpest.estimation.posterior import Posterior
 from cpest.rules.analysis import Analysis
-from cpest.rules.estimation.estimators import fit_of
-from cpest.rules.estimation.posterior import Posterior
 
 WIDEST_SUM = 64  # A wider window of test counts is quicker to integrate than to add up.
 WIDEST_INNER_SUM = 24  # Inside an integral, a wider one is quicker by the incomplete beta function.

@@ -11,9 +11,9 @@ from cpest.common import limits
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError
+from cpest.estimation.estimators import fit_of
 from cpest.rules import priors
 from cpest.rules.analysis import Analysis, TableNoise, analyse
-from cpest.rules.estimation.estimators import fit_of
 from cpest.rules.evaluation.errors import error_of
 from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.table import sample_rows

@@ -11,10 +11,10 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Floats, ratio
 from cpest.common.errors import InputError, counted
 from cpest.common.wording import number, percent
+from cpest.estimation.methods import METHODS, bayesian
 from cpest.plot import evaluation as charts
 from cpest.plot.theme import MOST_POINTS
 from cpest.rules.analysis import Analysis
-from cpest.rules.estimation.methods import METHODS, bayesian
 from cpest.rules.evaluation import calibration
 from cpest.rules.evaluation import errors as evaluation
 from cpest.rules.evaluation.tuning import FINITE_DOMAIN, M_ESTIMATE, M_GRID, MOST_RULES, OVERCONFIDENT, Tuning

@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, listed, plain, quoted
-from cpest.rules.estimation import formula
-from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS, labels
-from cpest.rules.estimation.noise import MODELS
+from cpest.estimation import formula
+from cpest.estimation.methods import DEFAULT_METHOD, METHODS, labels
+from cpest.estimation.noise import MODELS
 from cpest.ui.explorer.stories import STORIES, Story
 from cpest.ui.live.spec import parameter_spec, rule_spec
 

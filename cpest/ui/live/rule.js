@@ -125,7 +125,7 @@ export class Fit {
     this.priorMean = scenario.prior;
     this.value = scenario.prior;
     this.significance = NaN;
-    /** The name of the edge case, as in rules/estimation/cases.py. */
+    /** The name of the edge case, as in estimation/cases.py. */
     this.case = "NO_POSTERIOR";
     /** @type {Distribution} */
     this.posterior = null;

@@ -4,9 +4,9 @@ from dataclasses import asdict
 from typing import Any
 
 from cpest.common.parameters import Parameter
+from cpest.estimation.cases import NOTES
+from cpest.estimation.methods import METHODS, Method
 from cpest.plot import theme
-from cpest.rules.estimation.cases import NOTES
-from cpest.rules.estimation.methods import METHODS, Method
 
 
 def parameter_spec(parameter: Parameter) -> dict[str, Any]:

@@ -9,11 +9,11 @@ import pandas as pd
 from cpest.common.arrays import Progress
 from cpest.common.errors import InputError, quoted
 from cpest.common.notes import of_kind
+from cpest.conditions.parser import Parser
+from cpest.conditions.terms import Terms
+from cpest.conditions.wording import readable
 from cpest.networks.model import describe
-from cpest.rules.counting.parser import Parser
-from cpest.rules.counting.terms import Terms
-from cpest.rules.discovery.cuts import readable
-from cpest.rules.discovery.questions import Explanation, Questions
+from cpest.questions.questions import Explanation, Questions
 from cpest.tables.bins import interval_of
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.options import TableOptions

@@ -5,10 +5,10 @@ import pandas as pd
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Ints
+from cpest.estimation.methods import METHODS
 from cpest.rules.analysis import Analysis
 from cpest.rules.assessment.ranking import with_assessment
 from cpest.rules.assessment.saved import MARKS
-from cpest.rules.estimation.methods import METHODS
 from cpest.rules.readers.structure import LEAF, STRUCTURE, TAKES_MISSING
 from cpest.rules.table import RuleTable
 from cpest.ui.rule_table.listing import Listing

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from cpest.common.wording import number, percent
+from cpest.estimation.formula import worked_formula
+from cpest.estimation.methods import DEFAULT_METHOD, METHODS
+from cpest.estimation.scenario import Scenario
 from cpest.plot.densities import densities, one_density
-from cpest.rules.estimation.formula import worked_formula
-from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
-from cpest.rules.estimation.scenario import Scenario
 from cpest.ui.rule_table.listing import Listing
 from cpest.ui.rule_table.shortlist import chance_text
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, Notice, Text, small

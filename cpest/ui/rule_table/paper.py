@@ -5,12 +5,12 @@ import pandas as pd
 
 from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted
+from cpest.estimation.cases import NOTES, Case
+from cpest.estimation.estimators import fit_of
+from cpest.estimation.methods import METHODS
 from cpest.plot import evaluation as charts
 from cpest.plot.theme import MOST_POINTS
 from cpest.rules.analysis import Analysis
-from cpest.rules.estimation.cases import NOTES, Case
-from cpest.rules.estimation.estimators import fit_of
-from cpest.rules.estimation.methods import METHODS
 from cpest.rules.evaluation.tuning import Tuning
 from cpest.rules.table import sample_rows
 from cpest.ui.common.judging import choosing_m, sampling_note

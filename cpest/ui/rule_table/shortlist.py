@@ -7,8 +7,8 @@ from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted, quoted
 from cpest.common.notes import of_kind
 from cpest.common.wording import number, percent, rough_percent
+from cpest.estimation.methods import METHODS
 from cpest.rules.assessment.ranking import AssessedRules, Ranking
-from cpest.rules.estimation.methods import METHODS
 from cpest.ui.common.rule_list import Row, RuleList, probability
 from cpest.ui.rule_table.listing import Listing
 from cpest.ui.shell.blocks import Blocks, Notice, Text, small

@@ -9,12 +9,12 @@ from cpest.common.arrays import Progress
 from cpest.common.errors import InputError, counted
 from cpest.common.notes import Note
 from cpest.common.wording import rough_percent
-from cpest.rules.discovery.apply import apply_rules, beside
-from cpest.rules.discovery.check import check_rules
-from cpest.rules.discovery.promises import group_numbers, read_promises
-from cpest.rules.discovery.questions import NEW_ROWS_NOTE, Questions
+from cpest.questions.questions import NEW_ROWS_NOTE, Questions
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.reading import DEFAULT_RULE
+from cpest.rules.scoring.apply import apply_rules, beside
+from cpest.rules.scoring.check import check_rules
+from cpest.rules.scoring.promises import group_numbers, read_promises
 from cpest.tables.data import DataTable
 from cpest.ui.shell.blocks import Blocks, Text, small
 from cpest.ui.table.who import group_list, group_row, spoken

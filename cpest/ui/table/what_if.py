@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from cpest.common.wording import rough_percent
+from cpest.conditions.cuts import round_cuts
+from cpest.estimation.posterior import Posterior
 from cpest.plot.densities import one_density
 from cpest.plot.findings import findings
-from cpest.rules.discovery.cuts import round_cuts
-from cpest.rules.discovery.questions import Explanation
-from cpest.rules.estimation.posterior import Posterior
+from cpest.questions.questions import Explanation
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Text, small
 from cpest.ui.table.who import Words, between

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from cpest.data import DRUGS, STAFF
-from cpest.rules.assessment.dependence import correlation_within, dependence_notes, effective_rows, groups_of
+from cpest.model.dependence import correlation_within, effective_rows
 from cpest.tables.data import read_data_table
+from cpest.tables.groups import dependence_notes, groups_of
 from cpest.tables.options import TableOptions
 
 

@@ -5,7 +5,7 @@ import pytest
 import cpest
 from benchmarks import whole_rows
 from cpest.common.notes import of_kind
-from cpest.rules.discovery.outcome import likely_outcomes
+from cpest.model.outcome import likely_outcomes
 from cpest.tables.data import read_data_table
 from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, staff
 

@@ -6,7 +6,7 @@ import pytest
 
 import cpest
 from cpest.common.notes import of_kind
-from cpest.rules.discovery.outcome import likely_outcomes
+from cpest.model.outcome import likely_outcomes
 from cpest.tables.data import read_data_table
 from tests.rules.discovery.tables import LEFT, said
 from tests.rules.discovery.test_new_rows import LIST, month

@@ -6,9 +6,9 @@ import pytest
 
 import cpest
 from cpest.common.notes import of_kind
-from cpest.rules.discovery.chance import SHUFFLED_LEVEL, shuffled_p_value
-from cpest.rules.discovery.cuts import round_cuts
-from cpest.rules.discovery.training import read_training
+from cpest.conditions.cuts import round_cuts
+from cpest.model.training import read_training
+from cpest.rules.search.chance import SHUFFLED_LEVEL, shuffled_p_value
 from cpest.tables.data import read_data_table
 from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, staff
 

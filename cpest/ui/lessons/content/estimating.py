@@ -4,7 +4,7 @@ import numpy as np
 
 from cpest.common import parameters as p
 from cpest.common.wording import number, percent
-from cpest.rules.estimation.estimators import estimate
+from cpest.estimation.estimators import estimate
 from cpest.ui.lessons.formula import RuleEstimate, cases, count, first
 from cpest.ui.lessons.lesson import Chapter, Lesson
 from cpest.ui.lessons.questions import RIGHT, ChoiceQuestion, NumberQuestion, percent_question

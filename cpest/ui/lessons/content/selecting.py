@@ -9,10 +9,10 @@ from cpest import lab
 from cpest.common import parameters as p
 from cpest.common.errors import counted
 from cpest.common.wording import percent
+from cpest.estimation.estimators import estimate
 from cpest.plot import theme
 from cpest.rules.assessment.assess import assess_rules
 from cpest.rules.counting.count import count_rules
-from cpest.rules.estimation.estimators import estimate
 from cpest.ui.lessons.lesson import Chapter, Lesson
 from cpest.ui.lessons.questions import RIGHT, ChoiceQuestion, percent_question
 from cpest.ui.lessons.stage import Ahead, Choice, Figure, Link, View, whole_slider

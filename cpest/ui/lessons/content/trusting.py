@@ -7,8 +7,8 @@ import numpy as np
 
 from cpest.common.arrays import Bools, Floats
 from cpest.common.wording import percent
+from cpest.estimation.estimators import estimate
 from cpest.plot import theme
-from cpest.rules.estimation.estimators import estimate
 from cpest.ui.lessons.formula import RuleEstimate, cases, likelihood_ratio, p_value
 from cpest.ui.lessons.lesson import Chapter, Lesson
 from cpest.ui.lessons.questions import RIGHT, ChoiceQuestion, percent_question

@@ -11,7 +11,7 @@ from cpest.common.arrays import Progress
 from cpest.common.errors import InputError
 from cpest.networks.model import Network
 from cpest.networks.readers.data import read_cases
-from cpest.rules.discovery.questions import Questions
+from cpest.questions.questions import Questions
 from cpest.tables.data import DataTable
 from cpest.tables.options import DEFAULT_OPTIONS
 from cpest.ui.network import direct

@@ -11,9 +11,9 @@ from cpest.common.errors import InputError, counted
 from cpest.common.notes import of_kind
 from cpest.networks.model import Network
 from cpest.networks.readers.data import match_data
-from cpest.rules.assessment.dependence import dependence_notes
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.discrete import BINS
+from cpest.tables.groups import dependence_notes
 from cpest.ui.network.controls import what_if
 from cpest.ui.network.loaded import Loaded, Recipe
 from cpest.ui.shell import draw, reading, uploads

@@ -9,10 +9,10 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.wording import number
+from cpest.estimation.methods import DEFAULT_METHOD, METHODS
+from cpest.estimation.noise import MODELS
 from cpest.rules.analysis import Analysis, analyse
 from cpest.rules.assessment.saved import without_results
-from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
-from cpest.rules.estimation.noise import MODELS
 from cpest.rules.evaluation.tuning import Tuning
 from cpest.rules.table import RuleTable
 from cpest.ui.rule_table.controls.panels import Closed, Form

@@ -11,7 +11,7 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.wording import number
-from cpest.rules.estimation.methods import DEFAULT_METHOD, METHODS
+from cpest.estimation.methods import DEFAULT_METHOD, METHODS
 from cpest.rules.evaluation.tuning import M_ESTIMATE
 from cpest.tables.export import SHEET_ROWS, to_csv
 from cpest.ui.common import judging

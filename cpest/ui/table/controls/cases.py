@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from cpest.rules.discovery.questions import Questions
+from cpest.questions.questions import Questions
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
 from cpest.ui.shell.settings import named

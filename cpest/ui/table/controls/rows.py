@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from cpest import data as shipped
-from cpest.rules.discovery.findings import dated_like
-from cpest.rules.discovery.promises import read_assessed, read_promises
+from cpest.questions.findings import dated_like
+from cpest.rules.scoring.promises import read_assessed, read_promises
 from cpest.tables.data import DataTable
 from cpest.ui.common.table_slots import NEW_ROWS, SAVED_LIST
 from cpest.ui.shell import reading, uploads

@@ -12,9 +12,9 @@ import streamlit as st
 from cpest import data as shipped
 from cpest.common import parameters as p
 from cpest.common.notes import of_kind
-from cpest.rules.discovery.find import MAX_LENGTH, MOST, find_rules
-from cpest.rules.discovery.outcome import likely_outcomes, read_outcome
-from cpest.rules.discovery.questions import Questions
+from cpest.model.outcome import likely_outcomes, read_outcome
+from cpest.questions.questions import Questions
+from cpest.rules.search.find import MAX_LENGTH, MOST, find_rules
 from cpest.tables.data import DataTable
 from cpest.ui.common.table_slots import TABLE
 from cpest.ui.shell import draw, jobs, reading, uploads

@@ -1,0 +1,1 @@
+"""One language for rules, questions and evidence: parsing, wording, and the rows that meet it."""

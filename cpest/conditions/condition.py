@@ -1,0 +1,91 @@
+"""A parsed rule, and what one of its conditions can say about a column."""
+
+import operator
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from cpest.common.arrays import Bools, Floats, Ints
+from cpest.tables.attribute import Attribute
+from cpest.tables.data import DataTable
+
+ENDS = {"[": operator.ge, "(": operator.gt, "]": operator.le, ")": operator.lt}
+
+
+class Condition(NamedTuple):
+    """The value is one of `words` or `numbers`, or lies between `low` and `high`; or, if `negated`, it does not."""
+
+    column: str
+    words: tuple[str, ...] = ()
+    numbers: tuple[float, ...] = ()
+    low: float = np.inf
+    high: float = -np.inf
+    ends: str = "[]"  # Square where the interval includes its end, round where it does not.
+    negated: bool = False
+    missing: bool = False  # Whether a missing value satisfies it.
+    float32: bool = False  # Whether values are compared in single precision, as scikit-learn's trees do.
+    encoded: bool = False  # Whether it was written on numbers, such as a one-hot column, that stand for its words.
+
+    @property
+    def is_range(self) -> bool:
+        return self.low <= self.high
+
+    def negation(self) -> "Condition":
+        """Negate the condition. A missing value fails both, unless it is what is asked about or stands for a 0."""
+        is_about_missing = not (self.words or self.numbers or self.is_range) and self.missing != self.negated
+        missing = not self.missing if self.encoded or is_about_missing else False
+        return self._replace(negated=not self.negated, missing=missing)
+
+    def accepts(self, column: Attribute, values: Ints | slice = slice(None)) -> Bools:
+        """Test a column's distinct values, or those with the given codes."""
+        if self.is_range:
+            inside = self.within(column.numbers[values])
+        else:
+            inside = np.isin(column.numbers[values], self.numbers)
+            if self.words:
+                inside |= np.isin(column.values[values], self.words)
+        if self.negated:
+            inside = ~inside
+        return np.where(column.missing[values], self.missing, inside)
+
+    def holds(self, column: Attribute) -> Bools:
+        """Test every row of a column."""
+        return self.accepts(column)[column.codes]
+
+    def select(self, column: Attribute, rows: Ints) -> Ints:
+        """Keep the rows that satisfy the condition."""
+        codes = column.codes[rows]
+        if len(codes) < len(column.missing):
+            return rows[self.accepts(column, codes)]
+        return rows[self.accepts(column)[codes]]
+
+    def within(self, numbers: Floats) -> Bools:
+        """Test numbers against the interval."""
+        bounds = np.array([self.low, self.high])
+        if self.float32:
+            with np.errstate(over="ignore"):
+                numbers, bounds = numbers.astype(np.float32), bounds.astype(np.float32)
+        return np.asarray(ENDS[self.ends[0]](numbers, bounds[0]) & ENDS[self.ends[1]](numbers, bounds[1]))
+
+
+class Rule(NamedTuple):
+    """A conjunction of conditions, and the class that it predicts."""
+
+    conditions: tuple[Condition, ...]
+    outcome: tuple[Condition, ...]  # The class, as conditions. Only an association rule has more than one.
+    label: str
+    itemset: bool  # An association rule, for which a missing item is simply absent.
+
+
+def conditions_of(rules: Iterable[Rule]) -> list[Condition]:
+    """List the rules' conditions. A forest's leaves share most of theirs, which are listed once."""
+    return list({id(condition): condition for rule in rules for condition in rule.conditions}.values())
+
+
+def meets(data: DataTable, conditions: tuple[Condition, ...]) -> Bools:
+    """Mark the rows that meet all the conditions."""
+    rows = np.ones(data.size, bool)
+    for condition in conditions:
+        rows &= condition.holds(data[condition.column])
+    return rows

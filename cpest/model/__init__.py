@@ -1,0 +1,1 @@
+"""The one model of a table, and the posterior of any set of its rows."""

@@ -1,1 +1,0 @@
-"""Questions to a bare table, rules found in it, and those rules on new rows."""

@@ -1,0 +1,1 @@
+"""A saved list, applied to new rows and checked."""
