@@ -107,7 +107,7 @@ def _class_of(table: DataTable, target: str | tuple[str, str]) -> tuple[tuple[st
         name, _, label = map(str.strip, target.rpartition("="))
         if table.find(name) is None or label not in table[name].values:
             outcome = read_outcome(table, target)
-            return outcome.columns, outcome.text, outcome.known, outcome.right
+            return outcome.columns, outcome.text, outcome.known, outcome.y > 0
     else:
         name, label = map(str, target)
     column = table[name]

@@ -58,7 +58,7 @@ def effective_rows(groups: Ints, correlation: float) -> float:
     return _effective_size(np.unique(groups, return_counts=True)[1], correlation)
 
 
-def worth(rows: Ints, weights: Floats | None, groups: Ints | None, correlation: float) -> float:
+def effective_size(rows: Ints, weights: Floats | None, groups: Ints | None, correlation: float) -> float:
     """`effective_rows`, for rows that each stand for `weights` examples."""
     sizes = np.ones(len(rows)) if weights is None else weights[rows]
     if groups is None:

@@ -11,7 +11,7 @@ from cpest.common.errors import quoted
 from cpest.common.notes import Note
 from cpest.common.wording import percent
 from cpest.model.additive import Additive
-from cpest.model.dependence import correlation_within, grouping_note, worth
+from cpest.model.dependence import correlation_within, effective_size, grouping_note
 from cpest.model.training import FOLDS, Training
 from cpest.tables.folds import assign_folds
 
@@ -85,7 +85,7 @@ class Model:
     def __init__(self, training: Training, seed: int, progress: Progress) -> None:
         self.training, self.encoding = training, training.encoding
         outcome, groups = training.outcome, training.sample_groups
-        right = outcome.right[training.sample]
+        right = outcome.y[training.sample] > 0
         members = self._fit_members(right, seed, progress)
         self.weights, intercept = _stack(members, right)
         stacked = intercept + self.weights @ members
@@ -152,7 +152,7 @@ class Model:
 
     def worth(self, rows: Ints) -> float:
         """How many independent examples some rows are worth."""
-        return worth(rows, self.training.outcome.weights, self.training.groups, self.correlation)
+        return effective_size(rows, self.training.outcome.weights, self.training.groups, self.correlation)
 
 
 def _log_loss(log_odds: Floats, right: Bools) -> float:

@@ -1,20 +1,33 @@
 """The outcome that matters, and the rows in which it is known."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
-from cpest.common.arrays import Bools, Floats, Ints
+from cpest.common import limits
+from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.common.errors import InputError, listed, quoted
 from cpest.conditions.condition import Condition, meets
 from cpest.conditions.cuts import round_cuts
 from cpest.conditions.parser import Parser
 from cpest.conditions.terms import Terms
+from cpest.conditions.values import bare
 from cpest.conditions.wording import readable
-from cpest.tables.attribute import FEW_VALUES
+from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.data import DataTable
+
+TRIALS_NAME = re.compile(
+    r"(.*[\W_])?(n|ab|at.?bats?|trials|attempts|tries|total|views|impressions|visitors|sessions|sent|played|games|"
+    r"shots|tested|applied|applicants|applications|patients|operations)",
+    re.IGNORECASE,
+)
+LEAST_CORRELATION = 0.5  # Of successes with trials, for a pair to be offered whose names say nothing.
+SAMPLED_ROWS, MOST_PAIRED = 5000, 30  # So many rows and columns are searched for such a pair.
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +37,25 @@ class Outcome:
     Attributes
     ----------
     text
-        As a rule names it: "left = yes", "wage > 20".
+        As a rule names it: "left = yes", "wage > 20", "clicks / views".
     columns
         The columns that it is made from.
-    right
-        The rows that are of the class.
+    y
+        The share of each row's examples that have the outcome: 1 or 0, or successes over trials.
     known
         The rows that say whether they are.
     weights
         How many examples each row stands for; 0 where the outcome is not known.
+    has_trials
+        Whether it is a column of successes out of a column of trials.
     """
 
     text: str
     columns: tuple[str, ...]
-    right: Bools
+    y: Floats
     known: Bools
     weights: Floats
+    has_trials: bool = False
 
     @property
     def total(self) -> float:
@@ -47,22 +63,24 @@ class Outcome:
 
     @property
     def class_total(self) -> float:
-        return float(self.weights @ self.right)
+        return float(self.successes.sum())
 
-    @property
-    def rarer(self) -> Bools:
-        """The rows of the class if those are the fewer examples, and else the other rows."""
-        return self.right if 2 * self.class_total < self.total else ~self.right
+    @cached_property
+    def successes(self) -> Floats:
+        """How many of each row's examples have the outcome."""
+        return np.round(self.y * self.weights)
 
     def count(self, rows: Ints) -> tuple[float, float]:
         """r and n in some rows."""
-        return float(self.weights[rows] @ self.right[rows]), float(self.weights[rows].sum())
+        return float(self.successes[rows].sum()), float(self.weights[rows].sum())
 
 
 def read_outcome(data: DataTable, target: str) -> Outcome:
-    """Parse a target. A yes/no column alone means "yes"."""
+    """Parse a target. A yes/no column alone means "yes", and "clicks / views" names successes and trials."""
     parser, text = Parser(Terms(data), allow_absent=False), str(target).strip()
     column = parser.terms.find(text)
+    if not column and (pair := trials_named(data, text)):
+        return trials_outcome(data, *pair)
     if column and not parser.terms.values[column].is_flag:
         examples = likely_outcomes(data, [column]) or [f"{column} = …"]
         raise InputError(f"Say which outcome matters, as in {listed(examples)}.", "target")
@@ -102,7 +120,80 @@ def likely_outcomes(data: DataTable, columns: Sequence[str] = ()) -> list[str]:
             tests += [
                 (attribute.name, sign, [attribute.show(cut)]) for cut in round_cuts(attribute, [0.5]) for sign in signs
             ]
-    return [found.text for name, sign, values in tests if (found := readable(parser, name, sign, values))]
+    targets = [test.text for name, sign, values in tests if (test := readable(parser, name, sign, values))]
+    named, unnamed = _likely_trials(attributes)
+    if any(attribute.value_count == 2 for attribute in attributes):
+        return [*named, *targets, *unnamed]
+    return [*named, *unnamed, *targets]
+
+
+def _likely_trials(attributes: Sequence[Attribute]) -> tuple[list[str], list[str]]:
+    """Pairs of columns that could be successes and trials: those whose names say so, and those that grow together."""
+    counts = {}
+    for attribute in attributes:
+        numbers = attribute.numbers[attribute.codes[:SAMPLED_ROWS]]
+        if (
+            attribute.numeric
+            and not attribute.is_date
+            and np.nanmax(attribute.numbers) > 1
+            and _are_counts(numbers).all()
+        ):
+            counts[attribute.name] = numbers
+    named, unnamed = [], {}
+    for successes, trials in permutations(list(counts)[:MOST_PAIRED], 2):
+        pair = np.array([counts[successes], counts[trials]])
+        pair = pair[:, ~np.isnan(pair).any(axis=0)]
+        if (pair[0] > pair[1]).any() or not (pair[0] < pair[1]).any():
+            continue
+        if TRIALS_NAME.fullmatch(trials):
+            named.append(f"{successes} / {trials}")
+        elif np.ptp(pair, axis=1).all() and (correlation := np.corrcoef(pair)[0, 1]) > LEAST_CORRELATION:
+            unnamed[f"{successes} / {trials}"] = correlation
+    return named[::-1], sorted(unnamed, key=unnamed.__getitem__, reverse=True)[:3]
+
+
+def trials_named(data: DataTable, text: str) -> tuple[str, str] | None:
+    """The columns of successes and of trials, if the text is "clicks / views"."""
+    for slash in re.finditer("/| out of ", text):
+        successes, trials = (data.find(bare(part)) for part in (text[: slash.start()], text[slash.end() :]))
+        if successes and trials:
+            return successes, trials
+    return None
+
+
+def trials_outcome(data: DataTable, successes: str, trials: str) -> Outcome:
+    """Lay successes out of trials over a table. Each trial is an example."""
+    numbers = []
+    for column in (data[successes], data[trials]):
+        bad = ~column.missing & (np.isnan(column.numbers) | ~_are_counts(column.numbers) | column.is_date)
+        if bad.any():
+            row = bad[column.codes].argmax()
+            raise InputError(
+                f"Row {data.rows[row]}, column {column.name}: {quoted(column.values[column.codes[row]])} is not a "
+                "count. Successes and trials are whole numbers from 0 to 10¹².",
+                "target",
+            )
+        numbers.append(column.numbers[column.codes])
+    r, n = numbers
+    if (r > n).any():
+        row = (r > n).argmax()
+        raise InputError(
+            f"Row {data.rows[row]} has more successes than trials: {quoted(successes)} is {r[row]:,.0f} and "
+            f"{quoted(trials)} is {n[row]:,.0f}. The successes come first, as in 'clicks / views'.",
+            "target",
+        )
+    known = ~np.isnan(r + n)
+    weights = np.where(known, n, 0)
+    if data.weights is not None and {successes, trials} <= set(data.names):
+        weights = weights * data.weights
+    return Outcome(
+        f"{successes} / {trials}", (successes, trials), np.where(known, ratio(r, n), 0), known, weights, True
+    )
+
+
+def _are_counts(numbers: Floats) -> Bools:
+    """Mark the numbers that are whole and within the limit, or missing."""
+    return np.isnan(numbers) | ((numbers >= 0) & (numbers <= limits.COUNT) & (numbers == np.round(numbers)))
 
 
 def outcome_of(data: DataTable, text: str, conditions: tuple[Condition, ...]) -> Outcome:
@@ -112,7 +203,8 @@ def outcome_of(data: DataTable, text: str, conditions: tuple[Condition, ...]) ->
         if not _is_about_missing(condition):
             known &= ~data[condition.column].missing[data[condition.column].codes]
     weights = known * (1.0 if data.weights is None else data.weights)
-    return Outcome(text, tuple(part.column for part in conditions), meets(data, conditions) & known, known, weights)
+    y = (meets(data, conditions) & known).astype(float)
+    return Outcome(text, tuple(part.column for part in conditions), y, known, weights)
 
 
 def _is_about_missing(condition: Condition) -> bool:

@@ -117,12 +117,16 @@ def _sample(weights: Floats, size: int, seed: int) -> Ints:
     return np.sort(systematic_sample(weights, np.random.default_rng(seed).permutation(len(weights)), size))
 
 
+def _rarer(outcome: Outcome) -> np.ndarray:
+    return (outcome.y > 0) == (2 * outcome.class_total < outcome.total)
+
+
 def _learning_sample(outcome: Outcome, most: int, seed: int) -> Ints:
     """Every example if there is room. Otherwise a random sample, in which the rarer class has up to half."""
     if outcome.total <= most:
         return np.repeat(np.arange(len(outcome.weights)), outcome.weights.astype(int))
-    rare_size = min(int(outcome.weights @ outcome.rarer), most // 2)
-    parts = (outcome.rarer, rare_size), (~outcome.rarer, most - rare_size)
+    rare_size = min(int(outcome.weights @ _rarer(outcome)), most // 2)
+    parts = (_rarer(outcome), rare_size), (~_rarer(outcome), most - rare_size)
     return np.concatenate([_sample(outcome.weights * part, size, seed) for part, size in parts])
 
 
@@ -174,7 +178,7 @@ def _giveaway_notes(columns: Sequence[Column], outcome: Outcome) -> list[Note]:
 def _gives_away(column: Column, outcome: Outcome) -> bool:
     levels = column.levels[column.attribute.codes]
     n = np.bincount(levels, outcome.weights, len(column.basis))
-    r = np.bincount(levels, outcome.weights * outcome.rarer, len(column.basis))
+    r = np.bincount(levels, outcome.weights * _rarer(outcome), len(column.basis))
     if column.attribute.numeric:
         part_n, part_r = _numeric_parts(n), _numeric_parts(r)
     else:

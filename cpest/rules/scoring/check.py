@@ -13,7 +13,7 @@ from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.wording import rough_percent
 from cpest.conditions.condition import Condition
 from cpest.model.belief import Belief, noise_rates
-from cpest.model.dependence import correlation_within, worth
+from cpest.model.dependence import correlation_within, effective_size
 from cpest.model.outcome import Outcome, outcome_of
 from cpest.rules.assessment.saved import beta_of
 from cpest.rules.counting.classes import Classes, ClassHints
@@ -84,11 +84,11 @@ def check_rules(
     r, n = _counts(outcomes, members)
     correlation = 0.0
     if groups is not None and n.any():
-        surprises = [outcomes[rule].right[rows] - ratio(r[rule], n[rule]) for rule, rows in enumerate(fired)]
+        surprises = [outcomes[rule].y[rows] - ratio(r[rule], n[rule]) for rule, rows in enumerate(fired)]
         correlation = correlation_within(np.concatenate(surprises), groups[np.concatenate(fired)])
 
     def examples(rows: Ints) -> float:
-        return worth(rows, promises.rows.weights, groups, correlation)
+        return effective_size(rows, promises.rows.weights, groups, correlation)
 
     # In a list for one class, the last rule promises a low rate, so its bad news is a higher one.
     is_rest = np.array([not conditions for conditions in promises.conditions])

@@ -45,7 +45,7 @@ def shuffled_p_value(training: Training, seed: int) -> float:
 
 def _residuals(training: Training) -> tuple[Floats, Ints | None, float]:
     """The sample's outcomes less their mean, its groups, and how alike the outcomes of one group are."""
-    right = training.outcome.right[training.sample]
+    right = training.outcome.y[training.sample]
     residuals, groups = right - right.mean(), training.sample_groups
     return residuals, groups, 0.0 if groups is None else correlation_within(residuals, groups)
 

@@ -58,7 +58,7 @@ def test_a_numeric_outcome_leaves_its_own_column_out(table):
 
 def test_shuffled_outcomes_seldom_pass_for_real_ones(table):
     training, rng = read_training(table.head(200), LEFT, (), 0), np.random.default_rng(0)
-    outcomes = [replace(training.outcome, right=rng.permutation(training.outcome.right)) for _ in range(300)]
+    outcomes = [replace(training.outcome, y=rng.permutation(training.outcome.y)) for _ in range(300)]
     p_values = np.array([shuffled_p_value(replace(training, outcome=outcome), 0) for outcome in outcomes])
     assert 0.01 < (p_values <= SHUFFLED_LEVEL).mean() < 0.07
 
