@@ -9,6 +9,7 @@ from importlib import import_module
 from types import ModuleType
 
 from cpest.common.errors import InputError
+from cpest.estimation.difference import Difference, difference
 from cpest.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
 from cpest.questions.questions import Questions, ask
 from cpest.rules.analysis import estimate_rules
@@ -25,6 +26,7 @@ from cpest.rules.search.find import find_rules
 from cpest.version import __version__
 
 __all__ = [
+    "Difference",
     "Estimate",
     "InputError",
     "Questions",
@@ -36,6 +38,7 @@ __all__ = [
     "check_rules",
     "choose_m",
     "count_rules",
+    "difference",
     "estimate",
     "estimate_rules",
     "evaluate_rules",

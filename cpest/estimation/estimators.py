@@ -114,7 +114,7 @@ class Estimate:
         return self._spread(self._fit.probability_above(p.THRESHOLD.number(threshold)))
 
     def __repr__(self) -> str:
-        return f"Estimate(value={self.value!r}, significance={self.significance!r})"
+        return f"Estimate(value={self.value!r}, interval={self.interval()!r}, significance={self.significance!r})"
 
 
 def fit_of(result: Estimate) -> tuple[Fit, Ints]:

@@ -43,6 +43,11 @@ class Posterior:
     def take(self, rules: Ints) -> "Posterior":
         return Posterior(*(getattr(self, field.name)[rules] for field in fields(self)))
 
+    def where(self, keep: Bools, other: "Posterior") -> "Posterior":
+        """These posteriors where `keep` holds, and the other ones elsewhere."""
+        names = [field.name for field in fields(self)]
+        return Posterior(*(np.where(keep, getattr(self, name), getattr(other, name)) for name in names))
+
     @cached_property
     def closed_form(self) -> Bools:
         return self.smooth & (self.n == 0) & (self.a + self.b < LARGE)
@@ -53,6 +58,14 @@ class Posterior:
         for rules, quadrature in self.quadratures(self.smooth & (self.n > 0)):
             mean[rules] = quadrature.mean
         return mean
+
+    @cached_property
+    def variance(self) -> Floats:
+        weight = self.a + self.b
+        variance = np.where(self.smooth, ratio(self.a, weight) * ratio(self.b, weight) / (weight + 1), 0 * self.atom)
+        for rules, quadrature in self.quadratures(self.smooth & (self.n > 0)):
+            variance[rules] = quadrature.variance()
+        return variance
 
     def mass(self, low: Floats, high: Floats) -> Floats:
         """The chance that low ≤ p ≤ high."""
@@ -95,15 +108,16 @@ class Posterior:
         at_1 = self.b + np.where(self.phi == 0, self.n - self.r, 0) < 1
         return self.smooth & at_0, self.smooth & at_1
 
+    def quadrature(self, rules: Ints) -> Quadrature:
+        part = self.take(rules)
+        return Quadrature(part.a, part.b, part.r, part.n, part.phi, part.psi)
+
     def quadratures(self, wanted: Bools) -> Iterator[tuple[Ints, Quadrature]]:
         """The wanted rules in batches. A lone batch is kept for the next question; many would fill the memory."""
         rules = np.flatnonzero(wanted)
         for start in range(0, len(rules), BATCH):
             batch = rules[start : start + BATCH]
-            quadrature = self._kept.get(batch.tobytes())
-            if quadrature is None:
-                part = self.take(batch)
-                quadrature = Quadrature(part.a, part.b, part.r, part.n, part.phi, part.psi)
+            quadrature = self._kept.get(batch.tobytes()) or self.quadrature(batch)
             if len(rules) <= BATCH:
                 self._kept[batch.tobytes()] = quadrature
             yield batch, quadrature

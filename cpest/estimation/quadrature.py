@@ -6,6 +6,7 @@ width of its own peak, grow outwards, and are halved wherever they are too coars
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ GROWTH = 2.5  # Each further panel reaches this many times as far.
 NEGLIGIBLE = -28  # The logarithm of a share of the mass that needs no panel.
 
 Integrand = Callable[[Ints, Floats], Floats]
-"""A function of p with values in [0, 1], given the rule of each panel and p at the panel's nodes."""
+"""A function with values in [0, 1], given the rule of each panel, and p or its logit at the panel's nodes."""
 
 
 class Panels(NamedTuple):
@@ -68,7 +69,7 @@ class Quadrature:
         self._tails = self._height(self._rules, shape.ends) / shape.decay  # The mass of the left and the right one.
         self._rough_total = shape.width + self._tails.sum(axis=1)
 
-        self._panels, self._mass, moment = self._refine(self._first_panels(), lambda _, p: p)
+        self._panels, self._mass, moment = self._refine(self._first_panels(), lambda _, x: expit(x))
         self._total = self._per_rule(self._panels, self._mass) + self._tails.sum(axis=1)
         self.mean = np.minimum((self._per_rule(self._panels, moment) + self._tails[:, 1]) / self._total, 1)
 
@@ -81,17 +82,27 @@ class Quadrature:
         height = self._height(self._rules, logit(p) - self._shape.peak[:, None])
         return height / (self._total[:, None] * p * (1 - p))
 
+    def variance(self) -> Floats:
+        return self.expectation(lambda rule, p: (p - self.mean[rule, None]) ** 2, [])
+
     def cdf(self, p: Floats) -> Floats:
         """The mass below p."""
-        panels, ends, decay = self._panels, self._shape.ends, self._shape.decay
-        offset = self._shape.offset_of(p)
-        limit = offset[panels.rule]
-        below = self._per_rule(panels, np.where(panels.high <= limit, self._mass, 0))
-        straddling = panels._replace(high=limit).take((panels.low < limit) & (limit < panels.high))
-        below[straddling.rule] += self._mass_of(straddling)
-        below += self._tails[:, 0] * np.exp(decay[:, 0] * np.minimum(offset - ends[:, 0], 0))
-        below -= self._tails[:, 1] * np.expm1(-decay[:, 1] * np.maximum(offset - ends[:, 1], 0))
-        return np.clip(below / self._total, 0, 1)
+        return self._cdf(self._rules, logit(np.clip(p, 0, 1)))
+
+    def chance_above(self, other: "Quadrature", gap: Floats) -> Floats:
+        """The chance that p is more than `gap` above the p of the same rule in another batch, which is independent."""
+
+        def other_is_below(rule: Ints, x: Floats) -> Floats:
+            shift = gap[rule, None]
+            limit = np.where(shift == 0, x, logit(np.clip(expit(x) - shift, 0, 1)))  # Near a pole, p has no digits.
+            return other._cdf(np.repeat(rule, x.shape[1]), limit.ravel()).reshape(x.shape)
+
+        # Where two exponential tails race each other, the one that falls faster stays further in.
+        in_tails = other_is_below(self._rules, self._shape.peak[:, None] + self._shape.ends)
+        decay = self._shape.decay
+        share = np.where(gap[:, None] == 0, decay / (decay + other._shape.decay), 1)
+        in_tails = np.column_stack([in_tails[:, 0] * share[:, 0], 1 - (1 - in_tails[:, 1]) * share[:, 1]])
+        return self._expectation(other_is_below, [gap, other.mean + gap, 1 + gap], in_tails)
 
     def quantile(self, level: float) -> Floats:
         """The p below which this share of the mass lies."""
@@ -105,14 +116,39 @@ class Quadrature:
 
     def expectation(self, function: Integrand, steps: list[Floats]) -> Floats:
         """The posterior mean of a function that may change sharply near the given values of p, if not NaN."""
+        at_0_and_1 = function(self._rules, np.tile([0.0, 1.0], (len(self._rules), 1)))
+        return self._expectation(lambda rule, x: function(rule, expit(x)), steps, at_0_and_1)
+
+    def _expectation(self, of_logit: Integrand, steps: list[Floats], in_tails: Floats) -> Floats:
         panels = self._panels.take(self._mass > LEAST_SHARE * self._total[self._panels.rule])
         for step in steps:
             at = self._shape.offset_of(step)[panels.rule]
             inside = (panels.low < at) & (at < panels.high)
             panels = _joined([panels.take(~inside), panels.take(inside).split(at[inside])])
-        panels, _, moment = self._refine(panels, function)
-        at_0_and_1 = function(self._rules, np.tile([0.0, 1.0], (len(self._rules), 1)))
-        return (self._per_rule(panels, moment) + (at_0_and_1 * self._tails).sum(axis=1)) / self._total
+        panels, _, moment = self._refine(panels, of_logit)
+        return (self._per_rule(panels, moment) + (in_tails * self._tails).sum(axis=1)) / self._total
+
+    @cached_property
+    def _ladder(self) -> tuple[Floats, Floats, Floats]:
+        """A row for each rule, from left to right: its panels' two ends, and the panels' mass before each."""
+        order = np.lexsort((self._panels.low, self._panels.rule))
+        panels = self._panels.take(order)
+        column = np.arange(len(order)) - np.searchsorted(panels.rule, panels.rule)
+        low, high, mass = np.full((3, len(self._rules), column.max() + 1), [[[np.inf]], [[np.inf]], [[0.0]]])
+        low[panels.rule, column], high[panels.rule, column] = panels.low, panels.high
+        mass[panels.rule, column] = self._mass[order]
+        return low, high, np.cumsum(mass, axis=1) - mass
+
+    def _cdf(self, rule: Ints, x: Floats) -> Floats:
+        """The mass below logit p = x, for any list of rules."""
+        (low, high, before), shape = self._ladder, self._shape
+        offset, ends, decay, tails = x - shape.peak[rule], shape.ends[rule], shape.decay[rule], self._tails[rule]
+        column = np.maximum((low[rule] <= np.minimum(offset, ends[:, 1])[:, None]).sum(axis=1) - 1, 0)
+        start, end = low[rule, column], high[rule, column]
+        below = before[rule, column] + self._mass_of(Panels(rule, start, np.clip(offset, start, end)))
+        below += tails[:, 0] * np.exp(decay[:, 0] * np.minimum(offset - ends[:, 0], 0))
+        below -= tails[:, 1] * np.expm1(-decay[:, 1] * np.maximum(offset - ends[:, 1], 0))
+        return np.clip(below / self._total[rule], 0, 1)
 
     def _height(self, rule: Ints, offset: Floats) -> Floats:
         """The density as a share of its peak's."""
@@ -139,13 +175,13 @@ class Quadrature:
             inner, reach = outer[goes_on], GROWTH * reach[goes_on]
         return _joined(rings)
 
-    def _refine(self, panels: Panels, function: Integrand) -> tuple[Panels, Floats, Floats]:
+    def _refine(self, panels: Panels, of_logit: Integrand) -> tuple[Panels, Floats, Floats]:
         """Halve panels until they are smooth. Returns them with the integrals of the density and of the function."""
         finished, masses, moments = [], [], []
         for halvings in range(MOST_HALVINGS + 1):
             nodes = panels.nodes()
             density = self._height(panels.rule, nodes)
-            weighted = density * function(panels.rule, expit(self._shape.peak[panels.rule, None] + nodes))
+            weighted = density * of_logit(panels.rule, self._shape.peak[panels.rule, None] + nodes)
             roughness = (np.abs(density @ ROUGHNESS) + np.abs(weighted @ ROUGHNESS)).sum(axis=1)
             rough = roughness * (panels.high - panels.low) > TOLERANCE * self._rough_total[panels.rule]
             if halvings == MOST_HALVINGS:
@@ -161,15 +197,10 @@ class Quadrature:
 
     def _panel_holding(self, level: float) -> tuple[Panels, Floats]:
         """Each rule's panel in which the mass reaches the level, and the share that it must still gather there."""
-        order = np.lexsort((self._panels.low, self._panels.rule))
-        panels = self._panels.take(order)
-        share = self._mass[order] / self._total[panels.rule]
-        first = np.searchsorted(panels.rule, self._rules)
-        before = np.cumsum(share) - share
-        before += (self._tails[:, 0] / self._total - before[first])[panels.rule]
-        started = np.bincount(panels.rule, before < level).astype(int)
-        holding = first + np.maximum(started - 1, 0)
-        return panels.take(holding), level - before[holding]
+        low, high, before = self._ladder
+        share = (before + self._tails[:, :1]) / self._total[:, None]
+        holding = self._rules, np.maximum(((share < level) & np.isfinite(low)).sum(axis=1) - 1, 0)
+        return Panels(self._rules, low[holding], high[holding]), level - share[holding]
 
     def _solve(self, panels: Panels, wanted: Floats) -> Floats:
         """The offset at which a panel's share of the mass, from its start, reaches what is wanted."""
