@@ -12,7 +12,7 @@ import pandas as pd
 from cpest.common.arrays import Progress
 from cpest.common.errors import InputError, quoted
 from cpest.common.parameters import Parameter
-from cpest.tables.export import to_csv
+from cpest.tables.export import SEPARATOR, to_csv
 
 REMEDIES = {
     "skip": "To go on without those rows, add --skip-bad-rows.",
@@ -98,8 +98,8 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
 
 def emit(table: pd.DataFrame, notes: Iterable[str] = ()) -> None:
-    """Write a result as CSV to standard output, after its notes."""
-    content = to_csv(table)
+    """Write a result as CSV to standard output, after its notes. The user's own rows go in their file's style."""
+    content = to_csv(table, for_excel=SEPARATOR in table.attrs)
     tell(notes)
     click.echo(content, nl=False)
 

@@ -111,7 +111,7 @@ def predict(
     notes += _case_notes(question, codes, chances)
     if samples.incomplete_columns(training_codes):
         notes.append("The data's incomplete rows are used, which assumes that their values are missing at random.")
-    table.attrs = {"notes": notes, **_judged(question, codes, chances)}
+    table.attrs = {**cases.attrs, "notes": notes, **_judged(question, codes, chances)}
     return table
 
 

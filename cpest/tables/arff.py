@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 
+import pandas as pd
+
 from cpest.common.errors import InputError, quoted
 from cpest.tables.grid import Grid, Record, pack_rows, rename_columns
+from cpest.tables.header import key
 from cpest.tables.options import TableOptions
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -13,7 +16,7 @@ ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECAS
 SPECIAL = re.compile(r"""['"%{]""")
 # A quote opens only at the start of a cell. A comment starts at any other %, unless that ends a number such as 50%.
 BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,])(?:{QUOTED})|(?<=\d)%(?=\s*(?:,|$))|[^%])*+")
-WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.eE+-]+\s*\}$")
+WEIGHT = re.compile(r"[,\s]\s*\{\s*([\d.eE+-]+)\s*\}$")
 BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*)")
 BETWEEN_SPACES = re.compile(rf"{QUOTED}|[^\s,]+")
 QUESTION_MARK = "'?'"  # A value, where a bare ? is missing.
@@ -23,9 +26,27 @@ def read_arff(lines: list[str], options: TableOptions) -> Grid:
     """Read the attributes' names and the rows. A column's type follows from its cells, as in any other table."""
     header, data_start = _read_attributes(lines)
     notes: dict[str, str] = {}
-    grid = pack_rows(rename_columns(header, options.names), _records(lines, data_start, len(header), notes))
+    weights: dict[int, str] = {}
+    grid = pack_rows(rename_columns(header, options.names), _records(lines, data_start, len(header), notes, weights))
     grid.notes += notes.values()
+    if weights:
+        _add_counts(grid, weights)
     return grid
+
+
+def _add_counts(grid: Grid, weights: dict[int, str]) -> None:
+    """Make the rows' weights a column of counts. A row without one counts once."""
+    for number, weight in weights.items():
+        if not re.fullmatch(r"\d+(\.0*)?", weight):
+            raise InputError(
+                f"Row {number} has the weight {weight}. A weight is read as the number of examples that its row stands "
+                "for, so it must be whole. Remove the weights to count each row once."
+            )
+    grid.counts = "weight"
+    while key(grid.counts) in map(key, grid.header):
+        grid.counts = f"row {grid.counts}"
+    grid.header.append(grid.counts)
+    grid.columns.append(pd.Series([weights.get(number, "1") for number in grid.rows.tolist()], dtype="str"))
 
 
 def _read_attributes(lines: list[str]) -> tuple[list[str], int]:
@@ -44,20 +65,23 @@ def _read_attributes(lines: list[str]) -> tuple[list[str], int]:
     raise InputError("The ARFF file has no line '@data'; it may be cut short.")
 
 
-def _records(lines: list[str], start: int, width: int, notes: dict[str, str]) -> Iterator[Record]:
-    """The rows after the first `start` lines. What the user should know about them is put into `notes`."""
+def _records(
+    lines: list[str], start: int, width: int, notes: dict[str, str], weights: dict[int, str]
+) -> Iterator[Record]:
+    """The rows after the first `start` lines. What the user should know is put into `notes`, and `weights` filled."""
     for number, line in enumerate(lines[start:], start + 1):
-        if not SPECIAL.search(line) and line.count(",") == width - 1:
+        if line and not SPECIAL.search(line) and line.count(",") == width - 1:
             yield number, line.split(",")
             continue
         line = BEFORE_COMMENT.findall(line)[0].strip()
+        if not line:
+            continue
         if line.startswith("{"):
             raise InputError(
                 f"Row {number} is in sparse ARFF, which is not read. Apply Weka's filter SparseToNonSparse first."
             )
-        line, weighted = WEIGHT.subn("", line)
-        if weighted:
-            notes.setdefault("weight", f"Row {number} has a weight. Weights are not read: each row counts once.")
+        if weighted := WEIGHT.search(line):
+            line, weights[number] = line[: weighted.start()], weighted[1]
         cells = BETWEEN_COMMAS.findall(line.rstrip(", ") if weighted else line)
         if len(cells) < width:
             cells = max(cells, BETWEEN_SPACES.findall(line), key=len)

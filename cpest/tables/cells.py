@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -14,12 +14,13 @@ from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, quoted
 from cpest.tables import arff
 from cpest.tables.delimited import Dialect, read_delimited, sniff
-from cpest.tables.export import unguard
+from cpest.tables.export import DECIMAL, SEPARATOR, unguard
 from cpest.tables.faults import Faults
 from cpest.tables.frames import as_numbers, is_text, read_frame, read_parquet, texts_of
 from cpest.tables.grid import Grid
 from cpest.tables.header import key
 from cpest.tables.margins import drop_margins
+from cpest.tables.numbers import NumberColumn
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
 from cpest.tables.source import Source, load_source
 from cpest.tables.workbook import read_workbook
@@ -40,6 +41,11 @@ class Cells:
     sheets: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=list)  # As written, so with any name that is repeated.
     has_header: bool = True
+    empty_rows: Ints = field(default_factory=lambda: np.zeros(0, int))  # The numbers of those that `frame` leaves out.
+    counts: str | None = None  # The column that the file itself declares to be counts, as ARFF's weights are.
+    decimal: str | None = None  # The decimal mark, if the user has named it.
+    # Every column of the file: its cells by row number where reading has changed or dropped them, and else None.
+    written: dict[str, pd.Series | None] = field(default_factory=dict)
 
     @cached_property
     def _by_key(self) -> dict[str, str]:
@@ -72,6 +78,33 @@ class Cells:
         """A column's cells as text, whatever its type."""
         column = self.frame[name]
         return column if is_text(column) else texts_of(column).str.strip(SPACE)
+
+    def with_empty_rows(self) -> "Cells":
+        """The table with its empty rows in their places. Each new row needs its answer, though it is no example."""
+        if not len(self.empty_rows):
+            return self
+        rows = np.union1d(self.rows, self.empty_rows)
+        columns = {name: _at_rows(column.set_axis(self.rows), rows) for name, column in self.frame.items()}
+        return replace(self, frame=pd.DataFrame(columns, copy=False), rows=rows, empty_rows=rows[:0])
+
+    def as_written(self) -> pd.DataFrame:
+        """The rows to hand back to the user, with the cells as they came and the file's `style` in `attrs`."""
+        columns = {}
+        for name, column in (self.written or dict.fromkeys(self.frame)).items():
+            if column is not None:
+                columns[name] = _at_rows(column, self.rows)
+            elif name in self.frame:
+                columns[name] = self.frame[name]
+        table = pd.DataFrame(columns, copy=False)
+        table.attrs = self.style
+        return table
+
+    @property
+    def style(self) -> dict[str, str]:
+        """The file's separator and decimal mark, as the `attrs` by which a table is written in them."""
+        marks = NumberColumn(self.sample, money=True).marks if self.delimiter else set()
+        usual = marks.pop() if len(marks) == 1 else "," if self.delimiter == ";" else "."
+        return {SEPARATOR: self.delimiter.strip(" ") or ",", DECIMAL: self.decimal or usual}
 
     def refuse_repeated(self, names: Collection[str]) -> None:
         """Refuse to use a column whose name stands in the header more than once."""
@@ -117,22 +150,40 @@ def read_cells(
     grid.header = [name.strip(SPACE) for name in grid.header]
     if grid.delimiter:
         grid.header = unguard(pd.Series(grid.header, dtype="str")).tolist()
+    written: list[pd.Series | None] = []
     for place, column in enumerate(grid.columns):
+        cells = column
         if is_text(column) or not examples or (options.missing and column.dtype.kind not in "iuf"):
-            column = texts_of(column).str.strip(SPACE)
-            grid.columns[place] = unguard(column) if grid.delimiter else column
+            cells = texts_of(column).str.strip(SPACE)
+        is_changed = bool(options.missing) or (is_text(column) and (cells != column).any())
+        if grid.delimiter:
+            cells, column = unguard(cells), unguard(column) if is_changed else column
+        grid.columns[place] = cells
+        written.append(column.set_axis(grid.rows) if is_changed else None)
     _drop_blank_rows(grid)
     grid.columns = [_without_marks(column, options.missing) for column in grid.columns]
     if examples:
         drop_margins(grid)
 
-    named = _name_columns(grid.header, grid.columns)
+    named, as_written = _name_columns(grid, written)
     if not len(grid.rows) or not named:
         grid.faults.raise_or_drop(grid.rows[:0], skip=False)
         raise InputError(f"The table is empty: there are no rows below the header {quoted(', '.join(grid.header))}.")
     limits.check(len(grid.rows), limits.ROWS, "The table has", "rows")
-    frame = pd.DataFrame(named, copy=False)
-    return Cells(frame, grid.rows, grid.delimiter, grid.notes, grid.faults, grid.sheets, grid.header, grid.has_header)
+    return Cells(
+        pd.DataFrame(named, copy=False),
+        grid.rows,
+        grid.delimiter,
+        grid.notes,
+        grid.faults,
+        grid.sheets,
+        grid.header,
+        grid.has_header,
+        grid.empty_rows,
+        grid.counts,
+        options.decimal,
+        as_written,
+    )
 
 
 def _read_grid(source: TableSource, options: TableOptions, expected: Collection[str], layout: Dialect | None) -> Grid:
@@ -156,6 +207,12 @@ def _is_empty(column: pd.Series) -> Bools:
     return np.asarray(column == "" if is_text(column) else column.isna())
 
 
+def _at_rows(column: pd.Series, rows: Ints) -> pd.Series:
+    """The cells in these rows, of a column that is indexed by row number. Those that it lacks are empty."""
+    cells = column.reindex(rows).reset_index(drop=True)
+    return cells.fillna("") if is_text(cells) else cells
+
+
 def _drop_blank_rows(grid: Grid) -> None:
     """Drop the rows that are empty, and those that repeat the header, as happens where files were joined."""
     blank = np.ones(len(grid.rows), bool)
@@ -167,6 +224,7 @@ def _drop_blank_rows(grid: Grid) -> None:
             repeats &= np.asarray(column == name)
     if count := int((repeats & ~blank).sum()):
         grid.notes.append(f"Skipped the header where it is repeated, in {counted(count, 'row')}.")
+    grid.empty_rows = grid.rows[blank]
     grid.drop(blank | repeats)
 
 
@@ -179,19 +237,31 @@ def _without_marks(column: pd.Series, missing: Sequence[str]) -> pd.Series:
     return column.mask(np.isin(as_numbers(column), pd.to_numeric(list(missing), errors="coerce")))
 
 
-def _name_columns(header: list[str], columns: list[pd.Series]) -> dict[str, pd.Series]:
-    """Give each column a name of its own. An unnamed column is dropped if it is empty, or first and an index."""
+def _name_columns(
+    grid: Grid, written: list[pd.Series | None]
+) -> tuple[dict[str, pd.Series], dict[str, pd.Series | None]]:
+    """Give each column a name of its own. Return those that hold data, and `written` by name.
+
+    An unnamed column is left out if it is empty, or first and an index; so is the exact copy of a column.
+    """
     named: dict[str, pd.Series] = {}
+    as_written: dict[str, pd.Series | None] = {}
     copies: dict[str, int] = {}
-    for number, (name, column) in enumerate(zip(header, columns, strict=True), 1):
-        if not name or re.fullmatch(r"Unnamed: \d+", name):
-            is_index = not named and (column.dtype.kind in "iu" or texts_of(column).str.isdecimal().all())
-            if is_index or _is_empty(column).all():
-                continue
-        name = name or f"column {number}"
-        unique = name
-        while unique in named:
+    for number, (name, column, own) in enumerate(zip(list(grid.header), grid.columns, written, strict=True), 1):
+        is_unnamed = not name or re.fullmatch(r"Unnamed: \d+", name)
+        if is_unnamed and _is_empty(column).all():
+            continue
+        is_index = is_unnamed and not named and (column.dtype.kind in "iu" or texts_of(column).str.isdecimal().all())
+        is_copy = name in named and column.equals(named[name])
+        unique = name = name if name or is_index else f"column {number}"
+        while unique in as_written:
             copies[name] = copies.get(name, 1) + 1
             unique = f"{name} ({copies[name]})"
-        named[unique] = column
-    return named
+        if is_copy:
+            grid.header.remove(name)
+            grid.notes.append(f"The column {quoted(name)} stands twice with the same cells, and is used once.")
+        if is_index or is_copy:
+            as_written[unique] = column.set_axis(grid.rows) if own is None else own
+        else:
+            named[unique], as_written[unique] = column, own
+    return named, as_written

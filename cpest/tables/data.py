@@ -120,7 +120,7 @@ class DataTable:
 
     def to_frame(self) -> pd.DataFrame:
         """The rows, to hand back to the user: every column, with its cells as they came."""
-        return self.cells.frame.copy(deep=False)
+        return self.cells.as_written()
 
     def find(self, name: str) -> str | None:
         """The column of this name: as written, or in another letter case or spacing if only one fits."""

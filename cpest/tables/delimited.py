@@ -1,13 +1,13 @@
 """Text whose cells are set apart by commas, semicolons, tabs, bars or spaces."""
 
 import csv
-import io
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 
-from cpest.common.errors import InputError
+from cpest.tables.body import END_MARK, read_body, unclosed_quote
 from cpest.tables.grid import Grid, Record, read_grid
 from cpest.tables.header import HEAD, commonest, filled, find_header, key, matches
 from cpest.tables.options import TableOptions
@@ -16,7 +16,7 @@ DELIMITERS = "\t;,| "
 SNIFFED = 200_000  # Characters.
 DECLARED_DELIMITER = re.compile(r'"?sep=([\t;,| ])"?[\r\n]', re.IGNORECASE)  # Excel's first line.
 BORDER = re.compile(r"(?=.*[-=:][-=]{2})[-|+:=\s]+")  # The lines that Markdown and Spark draw in a table.
-END_MARK = "\x01"
+QUOTED_CELL = r'"(?:[^"]++|"")*+"'
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,9 @@ def sniff(text: str, expected: Collection[str] = ()) -> Dialect:
     declared = DECLARED_DELIMITER.match(sample)
     layouts = []
     for delimiter in declared[1] if declared else DELIMITERS:
+        reader = csv.reader(_lines(_plain(sample, delimiter)), delimiter=delimiter, skipinitialspace=True)
         try:
-            rows = list(islice(csv.reader(_lines(sample, delimiter), delimiter=delimiter, skipinitialspace=True), HEAD))
+            rows = list(islice(reader, HEAD))
         except csv.Error:
             continue
         if len(text) > SNIFFED and 1 < len(rows) < HEAD:
@@ -82,7 +83,9 @@ def sniff(text: str, expected: Collection[str] = ()) -> Dialect:
 
 def read_delimited(text: str, layout: Dialect, options: TableOptions, keys: Collection[str]) -> Grid:
     """Read all of a text whose layout is known."""
-    grid = read_grid(_records(text, layout.delimiter), layout.start, options, keys, layout.has_row_names)
+    text = _plain(text, layout.delimiter)
+    body = partial(read_body, text, layout.delimiter)
+    grid = read_grid(_records(text, layout.delimiter), layout.start, options, keys, body, layout.has_row_names)
     grid.delimiter = layout.delimiter
     if layout.delimiter == " " and matches(layout.header, keys) < 2:
         grid.notes.append("The columns were taken to be separated by spaces.")
@@ -90,30 +93,36 @@ def read_delimited(text: str, layout: Dialect, options: TableOptions, keys: Coll
 
 
 def _records(text: str, delimiter: str) -> Iterator[Record]:
-    """Parse text into rows, each with the number of the line on which it starts."""
-    # A quote that is never closed swallows all that follows, so an extra last line shows whether one was open.
-    reader = csv.reader(chain(_lines(text, delimiter), [END_MARK]), delimiter=delimiter, skipinitialspace=True)
+    """Parse the first rows one by one, each with the number of the line on which it starts."""
+    reader = csv.reader(chain(_lines(text), [END_MARK]), delimiter=delimiter, skipinitialspace=True)
     number = 1
     try:
         for row in reader:
+            if row == [END_MARK]:
+                return
             if row and row[-1].endswith(END_MARK):
-                if row == [END_MARK]:
-                    continue
-                raise InputError(f"Row {number} opens a quote that is never closed; the file may be cut short.")
+                raise unclosed_quote(number)
             yield number, row
             number = reader.line_num + 1
     except csv.Error:
-        raise InputError(f"Row {number} has a cell that never ends: is a closing quote missing?") from None
+        raise unclosed_quote(number) from None
 
 
-def _lines(text: str, delimiter: str) -> Iterator[str]:
+def _lines(text: str) -> Iterator[str]:
     """The text's lines with their line ends, which a quoted cell may hold."""
-    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
+    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
+
+
+def _plain(text: str, delimiter: str) -> str:
+    """The text as standard CSV with the same lines: without borders, padding, or spaces before an opening quote."""
     if delimiter == " ":
-        return (line.replace("\xa0", " ").strip() + "\n" for line in lines)
+        text = "\n".join(line.strip() for line in _lines(text.replace("\xa0", " ")))
+        return re.sub(rf"((?<![^ \n]){QUOTED_CELL})|(?<= ) +", r"\1", text) if "  " in text else text
     if delimiter == "|":
-        return ("\n" if BORDER.fullmatch(line) else line for line in lines)
-    return lines
+        text = "".join("\n" if BORDER.fullmatch(line) else line for line in _lines(text))
+    if '"' in text and re.search(rf'[{delimiter}\r\n] +"', text):
+        return re.sub(rf"(?<![^{delimiter}\r\n]) *({QUOTED_CELL})", r"\1", text)
+    return text
 
 
 def _regularity(layout: Dialect, rows: list[list[str]]) -> float:

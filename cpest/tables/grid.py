@@ -1,7 +1,7 @@
 """From a file's rows to a header and the columns below it."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -39,6 +39,17 @@ class Grid:
     has_header: bool = True
     sheets: list[str] = field(default_factory=list)
     ragged: deque[Record] = field(default_factory=lambda: deque(maxlen=HEAD))  # The last rows of another width.
+    empty_rows: Ints = field(default_factory=lambda: np.zeros(0, int))  # The numbers of those that were taken out.
+    counts: str | None = None  # The column that the file itself declares to be counts.
+
+    def insert(self, columns: list[pd.Series], rows: Ints) -> None:
+        """Put further rows among these, by their numbers."""
+        if len(self.rows):
+            rows = np.concatenate([self.rows, rows])
+            order = np.argsort(rows, kind="stable")
+            joined = map(pd.concat, zip(self.columns, columns, strict=True))
+            columns, rows = [column.take(order).reset_index(drop=True) for column in joined], rows[order]
+        self.columns, self.rows = columns, rows
 
     def drop(self, unwanted: Bools) -> None:
         """Take some rows out."""
@@ -48,11 +59,17 @@ class Grid:
 
 
 def read_grid(
-    records: Iterator[Record], start: int, options: TableOptions, keys: Collection[str], row_names: bool = False
+    records: Iterator[Record],
+    start: int,
+    options: TableOptions,
+    keys: Collection[str],
+    read_body: Callable[[Row, Iterator[Record]], Grid],
+    row_names: bool = False,
 ) -> Grid:
     """Read the table that begins at the record with the index `start`; what comes before it is a title.
 
-    If `row_names` is set, the header lacks a cell for the first column.
+    `read_body` is given the header and the records below it. If `row_names` is set, the header lacks a cell for the
+    first column.
     """
     head = list(islice(records, start + HEAD))
     has_header, notes = options.header, []
@@ -77,7 +94,7 @@ def read_grid(
     header = rename_columns(header, options.names)
     if row_names and has_header:
         header = ["", *header]
-    grid = pack_rows(header, chain(head[1:] if has_header else head, records))
+    grid = read_body(header, chain(head[1:] if has_header else head, records))
     grid.notes = notes + grid.notes
     grid.has_header = has_header or bool(options.names)
     return grid
@@ -127,12 +144,12 @@ def pack_rows(header: Row, records: Iterable[Record]) -> Grid:
     for number, row in records:
         if len(row) != width:
             row = _fit_row(grid, number, row)
-        if not any(row):
+        if not row:
             continue
         row_numbers.append(number)
         cells += row
         if len(cells) >= CHUNK_CELLS:
-            _check_size(len(row_numbers), width)
+            check_size(len(row_numbers), width)
             chunks.append(pa.array(cells, pa.large_string()))
             cells = []
     chunks.append(pa.array(cells, pa.large_string()))
@@ -169,7 +186,7 @@ def _judge_first_row(first: Row, below: Sequence[Row], keys: Collection[str]) ->
 def _fit_row(grid: Grid, number: int, row: Row) -> Row:
     """Pad or trim a row whose odd cells are all empty. Any other is recorded in the grid, and no cells are left."""
     if not filled(row):
-        return []
+        return [""] * len(grid.header) if len(row) > 1 else []
     if filled(row) == 1 and row[0].lstrip().startswith(COMMENT_STARTS):
         if len(grid.notes) < MOST_COMMENTS:
             grid.notes.append(f"Skipped the comment in row {number}: {quoted(row[0])}.")
@@ -186,7 +203,8 @@ def _fit_row(grid: Grid, number: int, row: Row) -> Row:
     return [*row[:width], *[""] * (width - len(row))]
 
 
-def _check_size(height: int, width: int) -> None:
+def check_size(height: int, width: int) -> None:
+    """Refuse a table that is past the limits, before all of it is held."""
     if height > limits.ROWS + HEAD:
         raise InputError(f"The table has more than {limits.ROWS:,} rows, which is the limit.")
     if height * width > limits.CELLS:

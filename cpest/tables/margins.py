@@ -168,6 +168,7 @@ def _drop_footer(grid: Grid) -> None:
         grid.notes.append(f"Left out {_rows_named(sorted(footer))} below the table, as totals or remarks: {first}.")
         grid.faults.forget(footer)
         grid.drop(grid.rows >= min(footer))
+        grid.empty_rows = grid.empty_rows[grid.empty_rows < grid.rows[-1]]
 
 
 def _note_last_row(grid: Grid) -> None:

@@ -12,6 +12,9 @@ from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
 
 import charset_normalizer
+import narwhals.stable.v2 as nw
+import pyarrow as pa
+from narwhals.stable.v2.typing import IntoFrame
 
 from cpest.common import limits
 from cpest.common.errors import InputError, quoted
@@ -111,7 +114,7 @@ class LoadedSource:
         return str(match), match.encoding
 
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | LoadedSource
+Source: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | LoadedSource | IntoFrame
 
 
 def load_source(source: Source, encoding: str | None = None) -> LoadedSource:
@@ -119,8 +122,9 @@ def load_source(source: Source, encoding: str | None = None) -> LoadedSource:
 
     Parameters
     ----------
-    source : path, open file, bytes, str or LoadedSource
+    source : path, open file, bytes, str, LoadedSource, or a data frame that Narwhals knows
         A `str` with a line break is the text itself, and any other is a path. A LoadedSource stays as it is.
+        A data frame becomes a Parquet file, which keeps its columns' types.
     encoding : str, optional
         Any encoding that Python knows. By default UTF-8, UTF-16, UTF-32 and Windows-1252 are told apart.
 
@@ -137,6 +141,9 @@ def load_source(source: Source, encoding: str | None = None) -> LoadedSource:
     """
     if isinstance(source, LoadedSource):
         return source
+    frame = nw.from_native(source, pass_through=True)
+    if isinstance(frame, nw.DataFrame | nw.LazyFrame):
+        return LoadedSource("", _as_parquet(frame))
 
     content: object = source
     name = getattr(source, "name", "")
@@ -148,7 +155,9 @@ def load_source(source: Source, encoding: str | None = None) -> LoadedSource:
     if isinstance(content, str):
         content, encoding = content.encode(errors="replace"), "utf-8"
     if not isinstance(content, bytes):
-        raise InputError(f"Expected a path, an open file, bytes or text, not {quoted(type(source).__name__)}.")
+        raise InputError(
+            f"Expected a path, an open file, bytes, text or a data frame, not {quoted(type(source).__name__)}."
+        )
     limits.check_bytes(len(content))
     if content.startswith(GZIP_SIGNATURE):
         content = _gunzip(content)
@@ -158,6 +167,18 @@ def load_source(source: Source, encoding: str | None = None) -> LoadedSource:
 def lines_of(text: str) -> list[str]:
     """Split text at any kind of line end, and turn no-break spaces into spaces."""
     return text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _as_parquet(frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> bytes:
+    from pyarrow import parquet
+
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.head(limits.ROWS + 1).collect()
+    try:
+        parquet.write_table(frame.to_arrow(), file := io.BytesIO(), write_statistics=False)
+    except pa.ArrowException as error:
+        raise InputError(f"The data frame has a column that cannot be read: {quoted(error, 120)}.") from None
+    return file.getvalue()
 
 
 def _read_path(path: str | os.PathLike[str]) -> bytes:

@@ -19,7 +19,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 from cpest.common import limits
 from cpest.common.errors import InputError, listed, quoted
 from cpest.tables.frames import as_text
-from cpest.tables.grid import Grid, Record, read_grid
+from cpest.tables.grid import Grid, Record, pack_rows, read_grid
 from cpest.tables.header import HEAD, filled, find_header, matches
 from cpest.tables.options import TableOptions
 
@@ -61,7 +61,9 @@ def _read(content: bytes, options: TableOptions, keys: Collection[str]) -> Grid:
 
     records = _records(CalamineWorkbook.from_filelike(io.BytesIO(content)), chosen)
     head = list(islice(records, HEAD))
-    grid = read_grid(chain(head, records), find_header([row for _, row in head], keys), options, keys)
+    start = find_header([row for _, row in head], keys)
+    records = chain(head[:start], _with_empty_rows(chain(head[start:], records)))
+    grid = read_grid(records, start, options, keys, pack_rows)
     grid.sheets = list(ranks)
     if strays:
         grid.notes.append(f"Left out what stands far from the table, in {listed(strays)}.")
@@ -94,12 +96,22 @@ def _rank_sheets(content: bytes, keys: Collection[str]) -> dict[str, tuple[bool,
 
 def _records(book: CalamineWorkbook, name: str) -> Iterator[Record]:
     """A sheet's rows that are not empty, as text."""
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     if sheet.start is None:
         return
     for number, row in enumerate(sheet.iter_rows(), 1):
         if row.count("") < len(row):
             yield number, [as_text(cell) for cell in row]
+
+
+def _with_empty_rows(records: Iterator[Record]) -> Iterator[Record]:
+    """The records, and an empty one for each row between them."""
+    last = None
+    for number, row in records:
+        if last is not None:
+            yield from ((empty, [""] * len(row)) for empty in range(last + 1, number))
+        yield number, row
+        last = number
 
 
 def _only_sheet(archive: zipfile.ZipFile, name: str) -> tuple[bytes, list[str]]:

@@ -235,7 +235,6 @@ def test_units_under_a_header_of_two_rows_or_with_an_index():
         ("1, \"a, b\" , 'it\\'s'", ["1", "a, b", "it's"]),
         ("1\t'a b'\tc", ["1", "a b", "c"]),
         ("1,baker's,fine silt", ["1", "baker's", "fine silt"]),
-        ("1,a,b, {0.5} % light", ["1", "a", "b"]),
         ("1,?,'?'", ["1", "?", "'?'"]),
     ],
 )

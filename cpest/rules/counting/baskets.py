@@ -90,7 +90,7 @@ def _list_in(cell: object) -> list[str]:
 def _lines(source: LoadedSource | DataTable, most: int | None = None) -> Lines:
     """Give the cells of each line, a header's too: all of them, or about the first `most` cells or characters."""
     if isinstance(source, DataTable):
-        rows = source.to_frame()[: most and most // len(source.all_names) + 1].to_numpy(object)
+        rows = source.cells.frame[: most and most // len(source.all_names) + 1].to_numpy(object)
         return ([source.all_names] if source.has_header else []) + [list(map(as_text, row)) for row in rows]
     lines = [line for line in lines_of(source.text[:most]) if not NO_BASKET.match(line)]
     start = "".join(lines)[:SAMPLED]

@@ -57,7 +57,7 @@ def apply_rules(rules: RuleSource, rows: DataSource, **options: Any) -> pd.DataF
 
     is_whole_frame = isinstance(rows, pd.DataFrame) and len(rows) == promises.rows.size
     applied = beside(pd.DataFrame(rows) if is_whole_frame else promises.rows.to_frame(), columns)
-    applied.attrs = {"notes": notes}
+    applied.attrs = applied.attrs | {"notes": notes}
     return applied
 
 

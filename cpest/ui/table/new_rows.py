@@ -77,7 +77,7 @@ def score(
         elif error.remedy != "outcome" or target:
             notes.append(Note(f"The list is not checked. {error}", "unchecked"))
     rules = rules.assign(new_rows=np.bincount(firing[firing >= 0], minlength=len(rules)))
-    added = [*columns, *applied.columns[len(rows.all_names) :]]
+    added = [*columns, *applied.columns[len(rows.to_frame().columns) :]]
     return Scored(beside(applied, columns), added, rules, summary, needs_target, list(dict.fromkeys(notes)))
 
 

@@ -72,7 +72,7 @@ def test_capital_n_beside_n_is_the_total():
         (b"r,n\n1,2,3\n1,2\n1,2", "Row 2 has 3 cells"),
         (b"r;n\n1.200;1.500", "'1.200' is ambiguous"),
         (b'rule,r,n\n"open,1,2', "never closed"),
-        (b"r,n,r\n1,2,1", "more than once"),
+        (b"r,n,r\n1,2,2", "more than once"),
         (b"hits,misses\n1,2", "Found no counts"),
         (b"r,n\n", "empty"),
         (b" \n", "empty"),
