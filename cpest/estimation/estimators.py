@@ -200,12 +200,14 @@ def estimate(
     return Estimate(Fit(estimator, EstimatorInput(noise_model == "exact", *columns), tolerance), place)
 
 
-def likelihood_ratio(r: ArrayLike, n: ArrayLike, prior: ArrayLike) -> Any:
+def likelihood_ratio(r: ArrayLike, n: ArrayLike, prior: ArrayLike, *, noise: Noise = 0.0) -> Any:
     """Measure how far a rule's accuracy is from P(C): the paper's second meaning of significance.
 
     With q = r/n and natural logarithms, it is
 
-        2n·(q·log(q/P(C)) + (1 − q)·log((1 − q)/(1 − P(C))))          (equation 14)
+        2n·(q·log(q/u) + (1 − q)·log((1 − q)/(1 − u)))          (equation 14)
+
+    where u = ψ + (1 − φ − ψ)·P(C) is the share of labels that a rule at P(C) has recorded as right.
 
     Parameters
     ----------
@@ -213,6 +215,8 @@ def likelihood_ratio(r: ArrayLike, n: ArrayLike, prior: ArrayLike) -> Any:
         The training examples that the rule gets right, and that it covers.
     prior
         P(C).
+    noise
+        As in `estimate`. Leave it out if P(C) was itself counted on the noisy labels.
 
     Returns
     -------
@@ -223,14 +227,19 @@ def likelihood_ratio(r: ArrayLike, n: ArrayLike, prior: ArrayLike) -> Any:
     --------
     >>> round(likelihood_ratio(18, 20, 0.3), 3)
     31.766
+    >>> round(likelihood_ratio(460, 1000, 0.3, noise=0.4), 3)
+    0.0
     """
-    right, covered, rate = _checked_counts(r, n, prior)
+    right, covered, class_rate = _checked_counts(r, n, prior)
+    phi, psi = label_noise.rates(noise)
+    _shape({"r": right, "n": covered, "prior": class_rate, "noise": phi})
+    rate = psi + (1 - phi - psi) * class_rate
     divergence = rel_entr(ratio(right, covered), rate) + rel_entr(ratio(covered - right, covered), 1 - rate)
     statistic = np.maximum(2 * covered * divergence, 0)
     return statistic if statistic.ndim else float(statistic)
 
 
-def likelihood_ratio_p_value(r: ArrayLike, n: ArrayLike, prior: ArrayLike) -> Any:
+def likelihood_ratio_p_value(r: ArrayLike, n: ArrayLike, prior: ArrayLike, *, noise: Noise = 0.0) -> Any:
     """Test whether a rule's probability is P(C), by its likelihood ratio.
 
     Parameters
@@ -239,6 +248,8 @@ def likelihood_ratio_p_value(r: ArrayLike, n: ArrayLike, prior: ArrayLike) -> An
         The training examples that the rule gets right, and that it covers.
     prior
         P(C).
+    noise
+        As in `likelihood_ratio`.
 
     Returns
     -------
@@ -250,7 +261,7 @@ def likelihood_ratio_p_value(r: ArrayLike, n: ArrayLike, prior: ArrayLike) -> An
     >>> round(likelihood_ratio_p_value(9, 20, 0.3), 3)
     0.158
     """
-    value = erfc(np.sqrt(likelihood_ratio(r, n, prior) / 2))
+    value = erfc(np.sqrt(likelihood_ratio(r, n, prior, noise=noise) / 2))
     return value if value.ndim else float(value)
 
 

@@ -163,14 +163,15 @@ class Analysis:
         """The table, with one method's results as further columns."""
         result, table = self.estimate(method), self.table
         lower, upper = result.interval()
+        phi, psi = np.where(table.prior_is_from_data, 0.0, self.rates)  # A counted P(C) has the noise in it already.
         return table.with_results(
             {
                 "estimate": result.value,
                 "significance": result.significance,
                 "lower": lower,
                 "upper": upper,
-                "likelihood_ratio": likelihood_ratio(table.r, table.n, table.prior),
-                "p_value": likelihood_ratio_p_value(table.r, table.n, table.prior),
+                "likelihood_ratio": likelihood_ratio(table.r, table.n, table.prior, noise=(phi, psi)),
+                "p_value": likelihood_ratio_p_value(table.r, table.n, table.prior, noise=(phi, psi)),
                 "note": result.note,
             }
         )

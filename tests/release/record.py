@@ -95,11 +95,11 @@ def digest(table):
     return {str(name): [float(column.sum()), float(column @ weights)] for name, column in numbers.items()}
 
 
-def command_numbers(command):
+def command_table(command):
     words = [re.sub("^(STORED|SAMPLES|DATA)", lambda place: str(PLACES[place[0]]), word) for word in command.split()]
     result = CliRunner().invoke(commands, words)
     assert result.exit_code == 0, result.output
-    return digest(pd.read_csv(io.BytesIO(result.stdout_bytes)))
+    return pd.read_csv(io.BytesIO(result.stdout_bytes))
 
 
 def visit(link):
@@ -152,7 +152,7 @@ if __name__ == "__main__":
     release = {
         "signatures": signatures(),
         "flags": flags(),
-        "commands": {command: command_numbers(command) for command in COMMANDS},
+        "commands": {command: digest(command_table(command)) for command in COMMANDS},
         "links": {link: link_numbers(link) for link in links},
     }
     text = re.sub(r"\[\s+([^][{}]*?)\s+\]", lambda row: f"[{' '.join(row[1].split())}]", json.dumps(release, indent=1))

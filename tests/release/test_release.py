@@ -20,6 +20,7 @@ from tests.conftest import STORED
 from tests.javascript import live_part, sent
 from tests.pages import said
 from tests.release import record
+from tests.release.corrections import printed_as_released, table_as_released
 
 RELEASES = {version: json.loads((STORED / f"release-{version}.json").read_text()) for version in ("v1", "v2", "v3")}
 COMMANDS = RELEASES["v1"]["commands"] | RELEASES["v2"]["commands"] | RELEASES["v3"]["commands"]
@@ -79,7 +80,9 @@ def test_released_commands_keep_their_flags(version):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_released_command_gives_the_same_numbers(command):
-    now, then = record.command_numbers(command), COMMANDS[command]
+    noise = re.search(r"--noise (\S+)", command)
+    table = table_as_released(record.command_table(command), noise and float(noise[1]))
+    now, then = record.digest(table), COMMANDS[command]
     assert holds(now, then), (now, then)
 
 
@@ -103,11 +106,11 @@ def test_a_stored_link_opens_whole_and_gives_the_same_numbers(link):
     assert handout.count("<figure") >= len(app.get("plotly_chart"))
 
     files = record.exported(downloads)
-    tables = [record.digest(pd.read_csv(io.BytesIO(content))) for content in files.values()]
+    tables = [record.digest(table_as_released(pd.read_csv(io.BytesIO(content)))) for content in files.values()]
     for name, then in recorded["exports"].items():
         assert any(holds(now, then) for now in tables), name
     ran = record.run_snippet(app, files, live and live.python)
-    printed = record.numbers_in(ran["printed"])
+    printed = printed_as_released(link, record.numbers_in(ran["printed"]))
     assert [then for then in recorded["printed"] if close(then) not in printed] == []
     if link in FIGURES:
         assert f" {FIGURES[link](ran)}" in shown

@@ -145,3 +145,14 @@ def test_every_formula_is_filled_in_and_reaches_the_estimate(method, model):
         (last_step,) = [line for line in lines if line.startswith("estimate =")]
         assert float(last_step.rpartition("= ")[2]) == approx(result.value, abs=1e-6)
         assert "–" not in "".join(lines)
+
+
+@pytest.mark.parametrize("model", ["exact", "winkler"])
+def test_the_likelihood_ratio_holds_the_counts_against_the_recorded_rate(model):
+    rules = pd.DataFrame({"r": [460, 460, 300], "n": 1000, "prior": [0.3, 0.46, 0.3]})
+    rules["prior_source"] = ["given", "data", "given"]
+    results = cpest.estimate_rules(rules, noise=0.4, noise_model=model)
+    far = stats.power_divergence([300, 700], [460, 540], lambda_="log-likelihood")
+    assert results.likelihood_ratio.tolist() == approx([0, 0, far.statistic], abs=1e-9)
+    assert results.p_value.tolist() == approx([1, 1, far.pvalue], abs=1e-5)
+    assert cpest.likelihood_ratio(29, 100, 0.3, noise=(0.15, 0.05)) == approx(0, abs=1e-9)

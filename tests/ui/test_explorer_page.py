@@ -35,6 +35,7 @@ SAYS = {
     "r=900000&n=1000000": "needle",
     "r=9e11&n=1e12&noise=0.1&sweep=noise&view=needed": "n* = 0",
     "method=m&m=0&noise=0.1": "no proper posterior",
+    "r=460&n=1000&noise=0.4": "recorded as right 46% of the time. The likelihood ratio is 0, with a p-value of 1:",
     "sweep=m": "n₀ = m = 2",
     "t=0.025": "The prior is U-shaped",
     "method=laplace": "not at the peak (near 0.9)",

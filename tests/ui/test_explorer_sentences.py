@@ -45,7 +45,7 @@ def test_each_sentence_under_the_chart_is_true(method, model):
     lower, upper = fit.interval()
     masses = -np.diff([fit.probability_above(edge) for edge in EDGES], axis=0)
     at_ends = [1 - fit.probability_above(0.001), fit.probability_above(0.999)]
-    above_half, ratio = fit.probability_above(0.5), cpest.likelihood_ratio(r, n, prior)
+    above_half, ratio = fit.probability_above(0.5), cpest.likelihood_ratio(r, n, prior, noise=noise)
 
     seen = set()
     for row, said in enumerate(said_at(settings, method=method, noise_model=model)):
@@ -74,7 +74,8 @@ def test_each_sentence_under_the_chart_is_true(method, model):
             elif paragraph.startswith("The posterior is a"):
                 assert upper[row] - lower[row] < 0.01
             elif paragraph.startswith("Does the rule differ"):
-                assert_numbers(paragraph, [ratio[row], stats.chi2.sf(ratio[row], 1), 0.05])
+                recorded = [noise[row] + (1 - 2 * noise[row]) * prior[row]] * int(noise[row] > 0)
+                assert_numbers(paragraph, [*recorded, ratio[row], stats.chi2.sf(ratio[row], 1), 0.05])
                 assert paragraph.endswith("yes.") == (ratio[row] > stats.chi2.isf(0.05, 1))
             elif paragraph.startswith("Is the estimate"):
                 assert_numbers(paragraph, [t[row], fit.significance[row], 0.5, above_half[row]])

@@ -22,12 +22,12 @@ ESTIMATE = """
     import { estimate, likelihoodRatio, likelihoodRatioPValue } from "./live/rule.js";
     result = given.map((scenario) => {
       const fit = estimate(scenario);
-      const { r, n, prior, rStar, nStar } = fit.evidence;
+      const { rStar, nStar } = fit.evidence;
       const [lower, upper] = fit.interval();
       return {
         estimate: fit.value, significance: fit.significance, r_star: rStar, n_star: nStar, n0: fit.n0,
         lower, upper, above: fit.probabilityAbove(0.6), case: fit.case,
-        likelihood_ratio: likelihoodRatio(r, n, prior), p_value: likelihoodRatioPValue(r, n, prior),
+        likelihood_ratio: likelihoodRatio(scenario), p_value: likelihoodRatioPValue(scenario),
       };
     });
 """
@@ -60,6 +60,8 @@ def test_javascript_gives_every_reference_value():
     reference = pd.read_csv(HERE / "reference" / "rule-estimates.csv")
     rows = reference.loc[:, :"t"].to_dict("records")
     computed = pd.DataFrame(run(ESTIMATE, rows))
+    without_noise = run(ESTIMATE, [row | {"phi": 0, "psi": 0} for row in rows])  # As the reference's ratio is.
+    computed["likelihood_ratio"] = [result["likelihood_ratio"] for result in without_noise]
     for column in ("estimate", "significance", "r_star", "n_star", "likelihood_ratio"):
         np.testing.assert_allclose(computed[column].astype(float), reference[column], rtol=0, atol=1e-6, err_msg=column)
 
@@ -83,7 +85,7 @@ def test_javascript_agrees_with_python_on_random_rules(model):
             "lower": lower,
             "upper": upper,
             "above": result.probability_above(0.6),
-            "likelihood_ratio": likelihood_ratio(*counts),
+            "likelihood_ratio": likelihood_ratio(*counts, noise=(rules["phi"], rules["psi"])),
         }
         for column, values in expected.items():
             assert computed[column].astype(float).to_numpy() == approx(values, 1e-6, 1e-4, nan_ok=True), (name, column)

@@ -2,7 +2,7 @@
 
 import { lineTrace } from "../live/chart.js";
 import { evenlySpaced } from "../live/curves.js";
-import { estimate, isNoisy } from "../live/rule.js";
+import { estimate, isNoisy, recordedRate } from "../live/rule.js";
 import { number, percent } from "../live/wording.js";
 
 /** @import { Block } from "../live/blocks.js" */
@@ -31,8 +31,7 @@ const SEARCHED = [...new Set(POWERS.map((power) => Math.round(10 ** power)))];
  * @param {number} n
  */
 function expectedFit(scenario, truth, n) {
-  const share = scenario.psi + (1 - scenario.phi - scenario.psi) * truth;
-  return estimate({ ...scenario, r: Math.min(share, 1) * n, n });
+  return estimate({ ...scenario, r: recordedRate(truth, scenario) * n, n });
 }
 
 /**

@@ -1,7 +1,7 @@
 /** The tables, the formula and the Python under the chart. */
 
 import { symbol } from "../live/parameter.js";
-import { estimate, isNoisy, likelihoodRatio, likelihoodRatioPValue } from "../live/rule.js";
+import { estimate, isNoisy, likelihoodRatio, likelihoodRatioPValue, recordedRate } from "../live/rule.js";
 import { interval, number, percent, probability } from "../live/wording.js";
 import { noiseSettings } from "./settings.js";
 
@@ -136,7 +136,8 @@ export function workedFormula({ rule, formulas }, fit) {
  * @returns {Block[]}
  */
 export function workings(spec, fit, threshold) {
-  const { r, n, prior, t, method } = fit.scenario;
+  const { scenario } = fit;
+  const { prior, t, method } = scenario;
   let reliable = "There is no posterior to tell.";
   if (!Number.isNaN(fit.significance)) {
     reliable =
@@ -144,9 +145,13 @@ export function workings(spec, fit, threshold) {
       "That is the significance, and no p-value. " +
       `The chance that p is above ${number(threshold)} is ${percent(fit.probabilityAbove(threshold))}.`;
   }
-  const pValue = likelihoodRatioPValue(r, n, prior);
+  const pValue = likelihoodRatioPValue(scenario);
+  const expected = percent(recordedRate(prior, scenario));
+  const noise = isNoisy(scenario)
+    ? `With this noise, a rule at P(C) is recorded as right ${expected} of the time. `
+    : "";
   const differs =
-    `The likelihood ratio is ${number(likelihoodRatio(r, n, prior))}, with a p-value ` +
+    `${noise}The likelihood ratio is ${number(Number(likelihoodRatio(scenario).toFixed(9)))}, with a p-value ` +
     `${pValue < 1e-300 ? "below 1e-300" : `of ${number(pValue, 2)}`}: at the 5% level, ` +
     `${pValue < 0.05 ? "yes" : "not that these counts can show"}.`;
   return [
@@ -168,11 +173,12 @@ export function python(spec, scenario) {
   const { r, n, prior, phi, psi, t, method, noise_model } = scenario;
   const own = spec.rule.methods[method].parameters.map((name) => `${name}=${scenario[name]}`);
   const keywords = [`method='${method}'`, `t=${t}`, ...own];
+  const noise = isNoisy(scenario) ? [`noise=${phi === psi ? phi : `(${phi}, ${psi})`}`] : [];
   if (isNoisy(scenario)) {
-    keywords.push(`noise=${phi === psi ? phi : `(${phi}, ${psi})`}`, `noise_model='${noise_model}'`);
+    keywords.push(...noise, `noise_model='${noise_model}'`);
   }
   return `import cpest
 
 e = cpest.estimate(${r}, ${n}, ${prior}, ${keywords.join(", ")})
-print(e.value, e.significance, e.interval(0.95), cpest.likelihood_ratio(${r}, ${n}, ${prior}))`;
+print(e.value, e.significance, e.interval(0.95), cpest.likelihood_ratio(${[r, n, prior, ...noise].join(", ")}))`;
 }

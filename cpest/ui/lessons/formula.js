@@ -34,8 +34,8 @@ const OPERATIONS = {
   percent,
   estimate,
   interval: (fit) => fit.interval(),
-  likelihoodRatio: (r, n, prior) => Number(likelihoodRatio(r, n, prior).toFixed(9)),
-  pValue: (r, n, prior) => Number(likelihoodRatioPValue(r, n, prior).toPrecision(5)),
+  likelihoodRatio: (r, n, prior) => Number(likelihoodRatio({ r, n, prior }).toFixed(9)),
+  pValue: (r, n, prior) => Number(likelihoodRatioPValue({ r, n, prior }).toPrecision(5)),
   threeVariables,
 };
 

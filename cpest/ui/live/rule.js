@@ -18,6 +18,8 @@ import { Density, PointMass } from "./distributions.js";
  * @property {number} total
  * @property {number} domain_size
  *
+ * @typedef {Pick<Scenario, "r" | "n" | "prior"> & Partial<Scenario>} Rule The rest have defaults.
+ *
  * @typedef {Scenario & {pHat: number, rStar: number, nStar: number, rUsed: number, nUsed: number}} Evidence
  * `rUsed` and `nUsed` are the counts that the noise model updates on.
  *
@@ -225,32 +227,39 @@ export class Fit {
 
 /**
  * Estimate P(C | A) for a rule that covers n examples and is right on r. The numbers must have been checked.
- * @param {Pick<Scenario, "r" | "n" | "prior"> & Partial<Scenario>} scenario
+ * @param {Rule} scenario
  */
 export function estimate(scenario) {
   return new Fit({ ...DEFAULTS, ...scenario });
 }
 
 /**
- * Equation 14: 2·(r·ln(r/(n·P(C))) + (n − r)·ln((n − r)/(n·(1 − P(C))))), with 0·ln 0 = 0.
- * @param {number} r
- * @param {number} n
- * @param {number} prior
+ * The share of labels that are recorded as right, on average, when a rule's true probability is p.
+ * @param {number} p
+ * @param {{phi?: number, psi?: number}} noise
  */
-export function likelihoodRatio(r, n, prior) {
-  const ofRight = r > 0 ? r * Math.log(r / n / prior) : 0;
-  const ofWrong = r < n ? (n - r) * Math.log((n - r) / n / (1 - prior)) : 0;
+export function recordedRate(p, { phi = 0, psi = 0 }) {
+  return Math.min(psi + (1 - phi - psi) * p, 1);
+}
+
+/**
+ * Equation 14: 2·(r·ln(r/(n·u)) + (n − r)·ln((n − r)/(n·(1 − u)))), with 0·ln 0 = 0, and u the recorded rate of P(C).
+ * @param {Rule} rule
+ */
+export function likelihoodRatio(rule) {
+  const { r, n } = rule;
+  const rate = recordedRate(rule.prior, rule);
+  const ofRight = r > 0 ? r * Math.log(r / n / rate) : 0;
+  const ofWrong = r < n ? (n - r) * Math.log((n - r) / n / (1 - rate)) : 0;
   return Math.max(2 * (ofRight + ofWrong), 0);
 }
 
 /**
  * The p-value of the likelihood ratio, from χ² with one degree of freedom.
- * @param {number} r
- * @param {number} n
- * @param {number} prior
+ * @param {Rule} rule
  */
-export function likelihoodRatioPValue(r, n, prior) {
-  return erfc(Math.sqrt(likelihoodRatio(r, n, prior) / 2));
+export function likelihoodRatioPValue(rule) {
+  return erfc(Math.sqrt(likelihoodRatio(rule) / 2));
 }
 
 /**
