@@ -9,6 +9,7 @@ from importlib import import_module
 from types import ModuleType
 
 from cpest.common.errors import InputError
+from cpest.common.notes import CpestWarning
 from cpest.estimation.difference import Difference, difference
 from cpest.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
 from cpest.questions.questions import Questions, ask
@@ -26,6 +27,7 @@ from cpest.rules.search.find import find_rules
 from cpest.version import __version__
 
 __all__ = [
+    "CpestWarning",
     "Difference",
     "Estimate",
     "InputError",
