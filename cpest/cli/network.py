@@ -8,10 +8,12 @@ import pandas as pd
 
 from cpest import networks
 from cpest.cli import common
-from cpest.cli.common import emit, option, pairs, source
+from cpest.cli.common import emit, option, source
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted
+from cpest.networks import conditions
 from cpest.networks.answers import ESTIMATES
+from cpest.networks.conditions import named
 from cpest.networks.model import describe
 from cpest.networks.readers.data import match_data
 from cpest.tables.data import read_data_table
@@ -21,8 +23,8 @@ from cpest.tables.options import TableOptions
 @click.command()
 @click.argument("network")
 @click.argument("data")
-@click.option("--query", multiple=True, required=True, metavar="V=STATE", help="May be repeated.")
-@click.option("--evidence", multiple=True, metavar="V=STATE", help="May be repeated. A number falls into its bin.")
+@click.option("--query", multiple=True, required=True, metavar="TEXT", help="Such as 'tub = yes'. May be repeated.")
+@click.option("--evidence", multiple=True, metavar="TEXT", help="Such as 'asia = yes and age = 63'. May be repeated.")
 @click.option("--rows", "cases", metavar="FILE", help="Answer for each row of this table, instead of --evidence.")
 @option(p.ALPHA)
 @click.option("--bdeu", is_flag=True, help="Spread --alpha over each table, as BDeu's equivalent sample size.")
@@ -60,7 +62,7 @@ def network(
             raise InputError(f"{error}\nTo use rows with missing values, add --keep-incomplete.", "skip") from None
         raise
     notes = [*net.notes, *rows.attrs["notes"]]
-    asked, observed = pairs("--query", query, net.states), pairs("--evidence", evidence, net.states)
+    asked, observed = " and ".join(query), " and ".join(evidence)
     if cases is not None:
         options: dict[str, Any] = reading | {"alpha": alpha, "bdeu": bdeu, "seed": seed}
         options |= dict.fromkeys(["sheet", "counts", "groups"])  # Those are the training table's own.
@@ -93,8 +95,8 @@ def network(
         "significance": significance,
         "matching_rows": answer.matching_rows,
         "rows": len(rows),
-        "query": _described(net, asked),
-        "evidence": _described(net, observed),
+        "query": describe(named(net, conditions.asked(net, asked))),
+        "evidence": describe(named(net, conditions.observed(net, observed))),
     }
     emit(pd.DataFrame([result]), [*notes, *answer.notes])
 
@@ -110,11 +112,6 @@ def _score_lines(predicted: pd.DataFrame) -> list[str]:
                 shares = f"{band['promised']:.2f} promised, {band['observed']:.2f} observed"
                 lines.append(f"  From {band['from']} to {band['to']}: {shares}, in {counted(band['cases'], 'case')}.")
     return lines
-
-
-def _described(net: networks.Network, assignment: dict[str, str]) -> str:
-    """Write an assignment with the states that it was taken to mean."""
-    return describe({name: net.states[name][place] for name, place in net.places(assignment).items()})
 
 
 COMMANDS = [network]

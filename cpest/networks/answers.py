@@ -11,12 +11,13 @@ from cpest.common.arrays import Progress, no_progress
 from cpest.common.errors import InputError, counted, quoted
 from cpest.common.wording import number, percent
 from cpest.networks import samples
+from cpest.networks.conditions import Evidence, Query
 from cpest.networks.inference.question import Question
 from cpest.networks.learning import fitting, likelihood
 from cpest.networks.learning.missing import Training
 from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.networks.learning.sampler import Sampler
-from cpest.networks.model import Evidence, Network
+from cpest.networks.model import Network
 
 ESTIMATES = {"wrong_ml": "Wrong ML", "right_ml": "Right ML", "bayes": "Bayes"}
 # Gaps between the ML estimates, as shares of the 95% interval's width. A quarter is about one standard deviation.
@@ -165,7 +166,7 @@ def gap_matters(answer: Answer, posterior: PosteriorDraws) -> bool:
 def estimate(
     net: Network,
     data: pd.DataFrame,
-    query: Mapping[str, object],
+    query: Query,
     evidence: Evidence = None,
     *,
     alpha: float = p.ALPHA.default,
@@ -189,9 +190,9 @@ def estimate(
         It needs no tables.
     data : DataFrame
         A column for each variable, with NaN for a missing value, as `read_data` and `sample` return.
-    query : mapping
-        {variable: state}.
-    evidence : mapping or a row of a DataFrame, optional
+    query : str or mapping
+        Conditions such as "tub = yes", or {variable: state}. A number stands for its bin.
+    evidence : str, mapping or a row of a DataFrame, optional
         A missing value is summed out. A row may also hold the query's variables and other columns, which are ignored.
     alpha : float, default 1
         The prior count d in every cell.

@@ -1,6 +1,6 @@
 """`explain`: which finding matters to an answer, and what to find out next."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +9,12 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress, part_of
 from cpest.networks import samples
+from cpest.networks.conditions import Evidence, Query, named
 from cpest.networks.inference.question import Question
 from cpest.networks.learning.fitting import Prior
 from cpest.networks.learning.missing import Training
 from cpest.networks.learning.sampler import BayesTables
-from cpest.networks.model import Evidence, Network, describe
+from cpest.networks.model import Network, describe
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Findings:
 def explain(
     net: Network,
     data: pd.DataFrame,
-    query: Mapping[str, object],
+    query: Query,
     evidence: Evidence = None,
     *,
     alpha: float = p.ALPHA.default,
@@ -70,7 +71,7 @@ def explain(
     ([False, True], ['dysp'])
     """
     question = Question(net, query, evidence)
-    known = {name: net.states[name][place] for name, place in question.evidence.items()}
+    query, known = named(net, question.query), named(net, question.evidence)
     prior, seed = Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
     training = Training(net, net.order, samples.encode(net, data, net.states))
     tables = BayesTables(training, prior, seed, part_of(progress, 0, 0.5))

@@ -14,10 +14,11 @@ from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import listed
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES, missing_counts, missing_notes
+from cpest.networks.conditions import Evidence, observed
 from cpest.networks.inference.layout import Layout, Tables
 from cpest.networks.learning import fitting, missing, sampler
 from cpest.networks.learning.acceleration import Runs
-from cpest.networks.model import Evidence, Network, describe_row, observed
+from cpest.networks.model import Network, describe_row
 
 MOST_CELLS_LISTED = 100_000
 DUST = 1e-9  # What EM leaves of an expected count whose limit is 0.
@@ -97,8 +98,8 @@ def fit(
         A column for each variable, with NaN for a missing value.
     method : {"bayes", "wrong_ml", "right_ml"}, default "bayes"
         The posterior mean given the data, the maximum of P(data), or the maximum of P(data)·P(evidence).
-    evidence : mapping, optional
-        {variable: state}. Only right ML depends on it.
+    evidence : str or mapping, optional
+        As in `estimate`. Only right ML depends on it.
     alpha, bdeu, seed
         As in `estimate`.
     progress : callable, optional

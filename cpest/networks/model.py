@@ -7,10 +7,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from cpest.common import limits
@@ -18,13 +16,10 @@ from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, listed, plain, quoted
 from cpest.tables.bins import Interval, bin_of, interval_of, state_text
 from cpest.tables.dates import parse_date
-from cpest.tables.header import MISSING_MARKS, key
+from cpest.tables.header import key
 
 MOST_PARENTS = 40  # NumPy's arrays have a bounded number of axes.
 ROW_SUM_TOLERANCE = 1e-6
-
-Evidence: TypeAlias = Mapping[str, object] | pd.Series | pd.DataFrame | None
-"""What is known of one case: {variable: state}, or a row of a DataFrame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,32 +209,6 @@ def scale_of(bin_name: str) -> str:
     if re.search(r"\d{4}-\d\d-\d\d", bin_name):
         return "date"
     return "time" if re.search(r"\d:\d\d", bin_name) else "number"
-
-
-def observed(net: Network, evidence: Evidence, query: Collection[str] = ()) -> dict[str, int]:
-    """Turn evidence into {variable: the state's index}, without the values that are missing.
-
-    A row of a DataFrame may also hold the query's variables and other columns, which are no evidence.
-    """
-    if evidence is None:
-        return {}
-    if isinstance(evidence, pd.DataFrame):
-        if len(evidence) != 1:
-            raise InputError(f"The evidence must be one row, not {len(evidence):,}; `predict` answers for many.")
-        evidence = evidence.astype(object).iloc[0]
-    if isinstance(evidence, pd.Series):
-        columns = matching_columns(net, evidence.index)
-        if len(evidence) and not columns:
-            raise InputError(f"The row has {listed(evidence.index)}, but none of {listed(net.states)}.")
-        evidence = {name: evidence[column] for name, column in columns.items() if name not in query}
-    if isinstance(evidence, Mapping):
-        evidence = {name: state for name, state in evidence.items() if not _is_gap(net, net.variable(name), state)}
-    return net.places(evidence)
-
-
-def _is_gap(net: Network, name: str, state: object) -> bool:
-    looks_missing = pd.isna(state) is True or str(state) in MISSING_MARKS
-    return looks_missing and str(state) not in net.states[name]
 
 
 def matching_columns(net: Network, columns: Collection[str]) -> dict[str, str]:

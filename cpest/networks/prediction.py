@@ -1,6 +1,6 @@
 """`predict`: the three estimates for every row of a table of new cases, and how well they did."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from cpest.common.arrays import Floats, Ints, Progress, no_progress, part_of
 from cpest.common.errors import InputError, counted, listed
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES, estimate
+from cpest.networks.conditions import Query, named
 from cpest.networks.inference.question import Question
 from cpest.networks.learning.classification import NewRows, scores
 from cpest.networks.learning.fitting import STARTS, Prior
@@ -31,7 +32,7 @@ Chances = dict[str, Floats]
 def predict(
     net: Network,
     data: pd.DataFrame,
-    query: Mapping[str, object],
+    query: Query,
     rows: DataSource | list[dict[str, object]],
     *,
     methods: Sequence[str] = tuple(ESTIMATES),
@@ -75,6 +76,7 @@ def predict(
     1    no  NaN       0.3       0.3    0.3
     """
     question = Question(net, query, None)
+    query = named(net, question.query)
     prior, seed = Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
     methods = [methods] if isinstance(methods, str) else list(methods)
     for method in methods:

@@ -39,6 +39,11 @@ def test_the_result_has_its_interval_and_says_what_was_asked(run):
     assert "missing at random" in row.note
 
 
+def test_the_question_is_in_the_language_of_rules(run):
+    row = only_row(run("--keep-incomplete", "--query", "ill != no", "--evidence", "not bili <= 2.5"))
+    assert (row["query"], row.evidence, row.bayes) == ("ill = yes", "bili > 2.5", approx(3 / 5))
+
+
 def test_hidden_values_are_sampled(run):
     row = only_row(run("--keep-incomplete", rows=ROWS + ";yes\n"))
     assert row.wrong_ml == approx(3 / 4, abs=1e-4)

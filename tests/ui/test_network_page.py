@@ -321,10 +321,10 @@ def test_edges_may_be_pasted_in_other_forms(edges):
 
 def test_a_number_falls_into_the_bin_that_the_cut_points_make(files):
     app = on_clinic(edges="ill -> bili", query=["ill = yes"], evidence=["bili=5.0"], **{"cuts.bili": "2.5, 1"})
-    assert "P(ill = yes | bili = 5.0)" in said(app)
+    assert "P(ill = yes | bili = 5)" in said(app)
     assert "this graph and its bins (bili > 2.5)" in said(app)
     asked = pd.read_csv(io.BytesIO(files("cpest-estimates.csv"))).query("asked").iloc[0]
-    assert list(asked[["evidence", "no_graph_evidence"]]) == ["bili > 2.5", "bili = 5.0"]
+    assert list(asked[["evidence", "no_graph_evidence"]]) == ["bili > 2.5", "bili = 5"]
     assert "= >" not in " ".join([said(app), *labelled(app.multiselect, "Evidence").options])
     assert "Bins" not in pages.listed_settings(files("cpest-network.html"))
 
@@ -421,3 +421,16 @@ def test_a_refused_table_goes_with_its_uploader_when_the_data_is_sampled_again()
     app = upload(page("network", "data=file"), "Data table", LAWN_DATA, "lawn.csv")
     assert "Not read: lawn.csv" in said(app)
     assert "lawn.csv" not in said(ran(labelled(app.radio, "Data").set_value("sample")))
+
+
+def test_a_question_may_be_typed_or_linked_as_conditions():
+    app = link(query="bronc = yes", evidence="smoke != no and dysp")
+    assert "P(bronc = yes | smoke = yes, dysp = yes) is about" in said(app)
+    app = ran(labelled(app.multiselect, "Evidence").set_value(["Asia = no and xray = yes"]))
+    assert labelled(app.multiselect, "Evidence").value == ["asia = no", "xray = yes"]
+    app = ran(labelled(app.multiselect, "Evidence").set_value(["xray = maybe"]))
+    assert re.search("no value 'maybe'.*The earlier value stays", said(app))
+
+    app = on_clinic(edges="ill -> bili", query="ill = yes", evidence="bili >= 1.3 and bili < 3")
+    rows = pd.read_csv(io.BytesIO(clinic())).query("1.3 <= bili < 3")
+    assert f"true in {(rows.ill == 'yes').sum()} of {len(rows)} matching rows" in said(app)

@@ -1,15 +1,15 @@
 """A question to a network, and its answer under the network's own tables."""
 
 import itertools
-from collections.abc import Mapping
 
 import numpy as np
 
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError, listed, quoted
+from cpest.networks.conditions import Evidence, Query, asked, named, observed
 from cpest.networks.inference.elimination import Plan
 from cpest.networks.inference.layout import Layout
-from cpest.networks.model import Evidence, Network, describe, observed
+from cpest.networks.model import Network, describe
 
 
 class Question:
@@ -18,11 +18,11 @@ class Question:
     Only the ancestors of the query and the evidence matter. The evidence's ancestry comes first in `layout`.
     """
 
-    def __init__(self, net: Network, query: Mapping[str, object], evidence: Evidence) -> None:
+    def __init__(self, net: Network, query: Query, evidence: Evidence) -> None:
         if not isinstance(net, Network):
             raise InputError(f"Expected a network, such as read_network returns, not {quoted(net)}.")
         self.net = net
-        self.query = net.places(query)
+        self.query = asked(net, query)
         self.evidence = observed(net, evidence, self.query)
         if not self.query:
             raise InputError("The query is empty: name a variable and its state.")
@@ -30,7 +30,7 @@ class Question:
             raise InputError(f"{listed(both)} is in both the query and the evidence; leave it out of one.")
         evidence_ancestry = net.ancestry(self.evidence)
         self.evidence_layout = Layout(net, evidence_ancestry, self.evidence)
-        self.layout = Layout(net, list(dict.fromkeys(evidence_ancestry + net.ancestry(query))), self.evidence)
+        self.layout = Layout(net, list(dict.fromkeys(evidence_ancestry + net.ancestry(self.query))), self.evidence)
         self.plan = Plan(self.layout, list(self.query))
         self.asked = int(np.ravel_multi_index(tuple(self.query.values()), self.plan.kept_shape))
 
@@ -44,21 +44,21 @@ class Question:
         self.net.require_tables()
         distribution = self.plan.posterior(self.layout.factors(self.net.tables))[:, 0]
         if np.isnan(distribution[0]):
-            evidence = describe({name: self.net.states[name][place] for name, place in self.evidence.items()})
+            evidence = describe(named(self.net, self.evidence))
             raise InputError(f"The evidence ({evidence}) is impossible under the network's own tables.")
         return distribution
 
 
-def probability(net: Network, query: Mapping[str, object], evidence: Evidence = None) -> float:
+def probability(net: Network, query: Query, evidence: Evidence = None) -> float:
     """Compute P(query | evidence) exactly, from the network's own tables.
 
     Parameters
     ----------
     net : Network
         A network with tables.
-    query : mapping
-        {variable: state}.
-    evidence : mapping or a row of a DataFrame, optional
+    query : str or mapping
+        Conditions such as "tub = yes", or {variable: state}. A number stands for its bin.
+    evidence : str, mapping or a row of a DataFrame, optional
         As in `estimate`. Without it the result is the query's marginal probability.
 
     Returns
@@ -73,7 +73,7 @@ def probability(net: Network, query: Mapping[str, object], evidence: Evidence = 
     Examples
     --------
     >>> from cpest import networks
-    >>> round(networks.probability(networks.asia(), {"tub": "yes"}, {"asia": "yes", "xray": "yes"}), 4)
+    >>> round(networks.probability(networks.asia(), "tub = yes", "asia = yes and xray = yes"), 4)
     0.3377
     """
     question = Question(net, query, evidence)

@@ -1,6 +1,6 @@
 """How far each estimate is from the truth, over many training sets drawn from the network."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,12 @@ from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.statistics import mean_and_error, root_mean
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES
+from cpest.networks.conditions import Evidence, Query
 from cpest.networks.inference.elimination import WORKING_CELLS
 from cpest.networks.inference.layout import Tables
 from cpest.networks.inference.question import Question
 from cpest.networks.learning import fitting
-from cpest.networks.model import Evidence, Network
+from cpest.networks.model import Network
 
 AT_ONCE = 20
 STARTS = 12
@@ -22,7 +23,7 @@ STARTS = 12
 
 def sampling_study(
     net: Network,
-    query: Mapping[str, object],
+    query: Query,
     evidence: Evidence = None,
     *,
     size: int = 100,
@@ -38,8 +39,8 @@ def sampling_study(
     ----------
     net : Network
         A network with tables.
-    query, evidence : mapping
-        {variable: state}.
+    query, evidence : str or mapping
+        As in `estimate`.
     size : int, default 100
         The rows in each training set.
     repeats : int, default 200

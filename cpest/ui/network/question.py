@@ -1,12 +1,12 @@
 """A question as the page keeps it: items such as "xray = yes", which may or may not fit the present network."""
 
 import math
-import re
 from dataclasses import dataclass, field
 
 from cpest.common.errors import InputError
-from cpest.networks.model import describe, intervals, scale_of
-from cpest.tables.bins import bin_names, interval_of
+from cpest.networks import conditions
+from cpest.networks.model import describe, intervals
+from cpest.tables.bins import Interval, bin_names, interval_of
 from cpest.ui.network.loaded import Loaded
 
 Assignment = dict[str, str]
@@ -35,34 +35,59 @@ def item_of(name: str, state: object) -> str:
     return f"{name} = {state}"
 
 
+def items_in(loaded: Loaded, text: str) -> list[str]:
+    """Typed conditions as an item for each variable. What the network cannot be asked is refused."""
+    return [item_of(name, value) for name, _, value in _read(loaded, text)]
+
+
 def resolve(loaded: Loaded, item: str) -> tuple[str, str, str] | None:
-    """The variable that an item names, its state and the value as written, if the network has or can have them.
+    """The variable that an item names, its state and its value, if the network has or can have them.
 
     A number stands for its bin. Where the table can be cut again, any range such as "bili > 1.3" is a state.
     """
-    net = loaded.net
-    for sign in re.finditer("[=>≤]|<=", item):  # A name or a state may hold such a sign too.
-        name, value = item[: sign.start()].strip(), item[sign.start() :].removeprefix("=").strip()
-        if name in net.states:
-            place = net.place_of(name, value)
-            if place is not None:
-                return name, net.states[name][place], value
-            if state := _range_name(loaded, name, value):
-                return name, state, state
-    return None
+    try:
+        findings = _read(loaded, item)
+    except InputError:
+        return None
+    return findings[0] if len(findings) == 1 else None
 
 
-def _range_name(loaded: Loaded, name: str, value: str) -> str | None:
-    """The name that a range has as a bin, if the variable can be cut so."""
-    interval = interval_of(value)
+def as_condition(item: str) -> str:
+    """An item as it is typed and shown: "bili = > 1.3" is "bili > 1.3"."""
+    name, separator, state = item.partition(" = ")
+    return describe({name: state}) if separator else item
+
+
+def _read(loaded: Loaded, text: str) -> list[tuple[str, str, str]]:
+    net, findings = loaded.net, []
+    name, _, state = text.partition(" = ")
+    if state in net.states.get(name, ()):  # As the boxes and the graph write it, whatever signs the names hold.
+        return [(name, state, state)]
+    for name, pieces in conditions.parse(net, as_condition(text)).items():
+        if recut := _range_name(loaded, name, conditions.range_of([piece.condition for piece in pieces])):
+            findings.append((name, recut, recut))
+            continue
+        state = net.states[name][conditions.state_meeting(net, name, pieces)]
+        number = conditions.number_in(net, name, pieces)
+        findings.append((name, state, state if number is None else conditions.states_of(net, name).show(number)))
+    return findings
+
+
+def _range_name(loaded: Loaded, name: str, interval: Interval | None) -> str | None:
+    """The name of a bin that holds the same rows as a range, if the variable can be cut so."""
     if loaded.recipe is None or interval is None or not loaded.recipe.table[name].numeric:
         return None
-    if interval.low_closed or interval.low >= interval.high or not interval.high_closed:
+    column = loaded.recipe.table[name]
+    if conditions.is_one_day(column, interval):
         return None
-    if loaded.recipe.table[name].is_date == (scale_of(value) == "number"):
-        return None
-    ends = [end for end in (interval.low, interval.high) if math.isfinite(end)]
-    return bin_names(ends, loaded.recipe.table[name].show)[math.isfinite(interval.low)]
+
+    def below(end: float) -> float:  # A cut point belongs to the bin below it, so "≥ 65" is "> 64".
+        return float(column.numbers[column.numbers < end].max(initial=-math.inf))
+
+    low = below(interval.low) if interval.low_closed else interval.low
+    high = interval.high if interval.high_closed else below(interval.high)
+    ends = [end for end in (low, high) if math.isfinite(end)]
+    return bin_names(ends, column.show)[math.isfinite(low)] if ends and low < high else None
 
 
 def by_variable(loaded: Loaded, items: list[str]) -> dict[str, str]:

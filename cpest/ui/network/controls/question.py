@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,17 @@ from cpest.ui.network import graph
 from cpest.ui.network.graph import drawing
 from cpest.ui.network.graph.layout import lay_out
 from cpest.ui.network.loaded import Loaded
-from cpest.ui.network.question import Asked, Assignment, asked_by, by_variable, cuts_for, item_of, resolve
+from cpest.ui.network.question import (
+    Asked,
+    Assignment,
+    as_condition,
+    asked_by,
+    by_variable,
+    cuts_for,
+    item_of,
+    items_in,
+    resolve,
+)
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.page import Page
@@ -73,8 +84,16 @@ class QuestionForm:
             items = self.defaults[role]
             if not any(self.defaults.values()):  # A question that was never asked is not kept as an empty one.
                 return items
+        items = [item for text in items for item in self._split(text)]
         self._write(role, items)
         return items
+
+    def _split(self, text: str) -> list[str]:
+        """A link's text as an item for each variable. One that does not fit the network is kept as it is."""
+        if resolve(self.loaded, text) is None:
+            with suppress(InputError):
+                return items_in(self.loaded, text)
+        return [text]
 
     def _write(self, role: str, items: list[str]) -> None:
         """Keep a part of the question. On a visitor's own file the default is kept too, lest an edit change it."""
@@ -85,12 +104,7 @@ class QuestionForm:
 
     def _set(self, role: str, items: list[str]) -> None:
         """Replace the query or the evidence. A variable that moves into one leaves the other."""
-        unknown = [item for item in items if resolve(self.loaded, item) is None]
-        if unknown:
-            raise InputError(
-                f"{ROLES[role]}: {listed(unknown)} is not a variable with one of its states or a number. A range is "
-                "written with > or <=, and a date as year-month-day."
-            )
+        items = [item for text in items for item in items_in(self.loaded, text)]
         chosen = by_variable(self.loaded, items)
         other_role = "evidence" if role == "query" else "query"
         others = by_variable(self.loaded, self.items[other_role])
@@ -114,14 +128,14 @@ class QuestionForm:
             list(labels),
             format_func=lambda item: labels.get(item, item),
             placeholder=PLACEHOLDERS[role],
-            accept_new_options=role == "evidence" and any(intervals(net, name) for name in net.states),
+            accept_new_options=True,
             select_all=False,
             wrap=True,
             **self.page.bind(role, labels, chosen, lambda items: self._set(role, items)),
         )
         if chosen:
             self.page.describe(role, label, ", ".join(labels[item] for item in chosen))
-        dropped = [_readable(item) for item in self.items[role] if resolve(self.loaded, item) is None]
+        dropped = [as_condition(item) for item in self.items[role] if resolve(self.loaded, item) is None]
         if dropped:
             reason = "the network has no such variable or state now"
             self.page.notes.append(f"Dropped from the {role}, since {reason}: {listed(dropped)}.")
@@ -162,12 +176,15 @@ def read_items(page: Page, role: str) -> list[str] | None:
     """The items of the query or the evidence, as they are kept; None if they have not been set."""
 
     def check(text: str) -> str:
-        if parse_items(text) is None:
+        if text.startswith("[") and parse_items(text) is None:
             raise InputError(f'{ROLES[role]} = {quoted(text)} is not a list such as ["xray = yes"].')
         return text
 
     text = page.read(role, "", None, check)
-    return None if text is None else json.loads(text)
+    if text is None:
+        return None
+    items = parse_items(text)
+    return [text] if items is None else items
 
 
 def choose_variable(page: Page, setting: str, label: str, net: Network, asked: Asked) -> str:
@@ -187,11 +204,6 @@ def _variable(net: Network, name: str, asked: Asked) -> dict[str, object]:
     states = list(net.states[name])
     scale = scale_of(states[0]) if intervals(net, name) else None
     return {"name": name, "states": states, "scale": scale, "role": role, "state": state}
-
-
-def _readable(item: str) -> str:
-    name, separator, state = item.partition(" = ")
-    return describe({name: state}) if separator else item
 
 
 def _opening(loaded: Loaded, outcome: str | None) -> dict[str, list[str]]:
