@@ -70,7 +70,7 @@ def test_each_row_of_a_file_gets_its_estimates_and_the_file_its_scores(run, tmp_
     assert "not both" in run("--rows", str(tmp_path / "new.csv")).stderr
     flags = ["--query", "ill=yes", "--missing", "-", "--keep-incomplete", "--rows", str(tmp_path / "new.csv")]
     result = CliRunner().invoke(commands, ["network", str(tmp_path / "liver.bif"), "-", *flags], ROWS)
-    table = pd.read_csv(io.BytesIO(result.stdout_bytes))
+    table = pd.read_csv(io.BytesIO(result.stdout_bytes), sep=";", decimal=",")
     assert list(table.name) == ["A", "B", "C"]
     assert list(table.bayes) == approx([3 / 5, 1 / 3, 5 / 7 * 3 / 5 + 2 / 7 / 3])
     assert "Bayes on 2 cases: accuracy 0.500" in result.stderr
