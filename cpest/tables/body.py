@@ -19,6 +19,7 @@ from cpest.tables.grid import Grid, Record, check_size, pack_rows
 from cpest.tables.header import Row
 
 LINE_END = r"\r\n|\r|\n"
+LINE = rf"[^\r\n]*(?:{LINE_END})|[^\r\n]+"
 END_MARK = "\x01"  # An extra last line. A quote that is never closed swallows it.
 BLOCK_BYTES = 2**22  # Parsed at a time, so a row may be this long.
 LONGEST_CELL = 2**17  # A longer one that spans lines comes of a stray quote.
@@ -34,10 +35,10 @@ def read_body(text: str, delimiter: str, header: Row, records: Iterator[Record])
     first = next(records, None)
     if first is None or not header:
         return pack_rows(header, [])
-    *_, (_, start) = (0, 0), *(end.span() for end in islice(re.finditer(LINE_END, text), first[0] - 1))
-    last_end = "" if text.endswith(("\r", "\n")) else "\n"
-    content = f"{text[start:]}{last_end}{END_MARK}".encode(errors="replace")
-    lines = content.count(b"\n") + (content.count(b"\r") - content.count(b"\r\n") if b"\r" in content else 0) + 1
+    above = "".join(line[0] for line in islice(re.finditer(LINE, text), first[0] - 1))
+    ending = END_MARK if text.endswith(("\r", "\n")) else f"\n{END_MARK}"
+    content = pa.py_buffer((text + ending).encode(errors="replace"))[len(above.encode(errors="replace")) :]
+    lines = _count_lines(content, "\r" in text)
     check_size(lines // 2, len(header))  # Every other line may be blank.
 
     table, ragged = _parse(content, delimiter, len(header))
@@ -60,7 +61,14 @@ def read_body(text: str, delimiter: str, header: Row, records: Iterator[Record])
     return grid
 
 
-def _parse(content: bytes, delimiter: str, width: int) -> tuple[pa.Table, dict[int, str]]:
+def _count_lines(content: pa.Buffer, has_returns: bool) -> int:
+    characters = np.frombuffer(content, np.uint8)
+    feeds = characters == ord("\n")
+    lone_returns = np.count_nonzero((characters[:-1] == ord("\r")) & ~feeds[1:]) if has_returns else 0
+    return int(np.count_nonzero(feeds) + lone_returns + 1)
+
+
+def _parse(content: pa.Buffer, delimiter: str, width: int) -> tuple[pa.Table, dict[int, str]]:
     """The rows of this width, and the text of each other one by its place among all. The last may be cut off."""
     names = [str(place) for place in range(width)]
 
@@ -109,12 +117,12 @@ def _cells(row: str, delimiter: str) -> Row:
         return row.split(delimiter)
 
 
-def _on_blank_lines(grid: Grid, content: bytes, first: int) -> Bools:
+def _on_blank_lines(grid: Grid, content: pa.Buffer, first: int) -> Bools:
     is_blank = np.ones(len(grid.rows), bool)
     for column in grid.columns:
         is_blank &= np.asarray(column == "")
         if not is_blank.any():
             return is_blank
-    lines = content.splitlines()
+    lines = content.to_pybytes().splitlines()
     is_blank[is_blank] = [not lines[number - first] for number in grid.rows[is_blank]]
     return is_blank

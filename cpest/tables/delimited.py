@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
-from cpest.tables.body import END_MARK, read_body, unclosed_quote
+from cpest.tables.body import END_MARK, LINE, read_body, unclosed_quote
 from cpest.tables.grid import Grid, Record, read_grid
 from cpest.tables.header import HEAD, commonest, filled, find_header, key, matches
 from cpest.tables.options import TableOptions
 
 DELIMITERS = "\t;,| "
 SNIFFED = 200_000  # Characters.
+SNIFFED_LINES = 5 * HEAD
 DECLARED_DELIMITER = re.compile(r'"?sep=([\t;,| ])"?[\r\n]', re.IGNORECASE)  # Excel's first line.
 BORDER = re.compile(r"(?=.*[-=:][-=]{2})[-|+:=\s]+")  # The lines that Markdown and Spark draw in a table.
 QUOTED_CELL = r'"(?:[^"]++|"")*+"'
@@ -64,7 +65,7 @@ def sniff(text: str, expected: Collection[str] = ()) -> Dialect:
     (';', ['depth', 'soil'])
     """
     keys = {key(name) for name in expected}
-    sample = text[:SNIFFED]
+    sample = "".join(islice(_lines(text[:SNIFFED]), SNIFFED_LINES))
     declared = DECLARED_DELIMITER.match(sample)
     layouts = []
     for delimiter in declared[1] if declared else DELIMITERS:
@@ -73,7 +74,7 @@ def sniff(text: str, expected: Collection[str] = ()) -> Dialect:
             rows = list(islice(reader, HEAD))
         except csv.Error:
             continue
-        if len(text) > SNIFFED and 1 < len(rows) < HEAD:
+        if len(text) > len(sample) and 1 < len(rows) < HEAD:
             rows.pop()  # The sample ends within it.
         layout = Dialect(delimiter, rows, find_header(rows, keys))
         if delimiter != " " or declared or _is_space_separated(layout, keys):
@@ -110,7 +111,7 @@ def _records(text: str, delimiter: str) -> Iterator[Record]:
 
 def _lines(text: str) -> Iterator[str]:
     """The text's lines with their line ends, which a quoted cell may hold."""
-    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
+    return (line[0] for line in re.finditer(LINE, text))
 
 
 def _plain(text: str, delimiter: str) -> str:

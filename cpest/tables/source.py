@@ -223,7 +223,7 @@ def _decode_as(content: bytes, encoding: str) -> str:
 
 def _unwrap(text: str) -> str:
     """Remove a terminal's colour codes, and a Markdown fence around the text."""
-    if "\x1b[" in text:
+    if "\x1b" in text:
         text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     if fence := re.match(r"(\s*)```\w*", text):
         text = fence[1] + text[fence.end() :].rstrip().removesuffix("```")

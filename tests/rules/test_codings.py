@@ -111,3 +111,40 @@ def test_thresholds_outside_the_data_are_named():
     notes = cpest.count_rules(printed((table[["age"]] - 50) / 18, table.left), table).attrs["notes"]
     assert "for 'age', which runs from 18 to 79. If the model was fitted on scaled" in of_kind(notes, "thresholds")[0]
     assert not of_kind(cpest.count_rules(printed(table[["age"]], table.left), table).attrs["notes"], "thresholds")
+
+
+def callers(words, size=300, low=0.1, high=0.9):
+    rng = np.random.default_rng(0)
+    calls = np.arange(size) % 10
+    is_first = rng.random(size) < np.where(calls > 6, high, low)
+    return pd.DataFrame({"calls": calls, "status": np.where(is_first, *words)})
+
+
+STUMP = "|--- calls <= 6.5\n|   |--- class: 0\n|--- calls >  6.5\n|   |--- class: 1\n"
+
+
+@pytest.mark.parametrize("words", [("churned", "stayed"), ("stayed", "churned"), ("no", "yes")])
+def test_the_rows_say_which_class_a_tree_calls_one(words):
+    rows = callers(words)
+    weighted = DecisionTreeClassifier(max_depth=2, class_weight="balanced")
+    for tree in (STUMP, weighted.fit(rows[["calls"]], (rows.status == words[0]).astype(int))):
+        counted = cpest.count_rules(tree, rows, target="status")
+        assert counted["class"].iloc[[0, -1]].tolist() == [words[1], words[0]]
+        assert (counted.r / counted.n > 0.7).all()
+        assert f"1 = {words[0]!r}" in " ".join(counted.attrs["notes"])
+
+
+def test_three_numbered_classes_in_another_order():
+    rows = pd.DataFrame({"x": np.arange(90) % 3, "risk": ["low", "medium", "high"] * 30})
+    counted = cpest.count_rules(DecisionTreeClassifier().fit(rows[["x"]], rows.x), rows, target="risk")
+    assert (counted["class"].tolist(), counted.r.tolist()) == (["low", "medium", "high"], [30, 30, 30])
+
+
+def test_numbered_classes_are_asked_about_where_the_rows_do_not_settle_them():
+    few, many = callers(("churned", "stayed"), 30, 0.4, 0.7), callers(("churned", "stayed"))
+    assert "suggest 0 = 'stayed', 1 = 'churned'" in refusal(cpest.count_rules, STUMP, few, target="status")
+    told = cpest.count_rules(STUMP, few, target="status", class_order=["stayed", "churned"])
+    assert told["class"].tolist() == ["stayed", "churned"]
+    assert "does not fit" in refusal(cpest.count_rules, STUMP, few, target="status", class_order=["a", "b"])
+    assert "class_order" in refusal(cpest.count_rules, ["calls > 6 => 1"], many, target="status")
+    assert "show the opposite" in refusal(cpest.count_rules, STUMP, many, target="status = stayed")

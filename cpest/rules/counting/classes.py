@@ -1,14 +1,15 @@
 """Which rows are of a rule's class: from the rule's own text, the user's target, or the column that must be meant."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
-from cpest.conditions.condition import Condition
+from cpest.conditions.condition import Condition, Rule
 from cpest.conditions.parser import Parser
 from cpest.conditions.values import FALSE, TRUE, bare, count_examples
+from cpest.rules.counting.numbering import Numbering, Outcome, best_numbering, in_doubt, renumbered
 from cpest.tables.attribute import FEW_VALUES
 from cpest.tables.header import key
 
@@ -18,17 +19,13 @@ MOST_CLASSES = 100
 CLASS_NAMES = {"class", "target", "label", "y", "outcome"}
 
 
-class Outcome(NamedTuple):
-    conditions: tuple[Condition, ...]
-    label: str
-
-
 class ClassHints(NamedTuple):
     """What the rules' file says about the class column."""
 
     column: str | None  # Its name.
     sizes: Mapping[str, float]  # How many rows are of each class, if the file was counted on a table of this size.
     features: Callable[[], Collection[str]]  # Gives the columns that the learner used, and so did not predict.
+    order: Sequence[str] | None = None  # The classes that 0, 1, … stand for, if the user has said.
 
 
 class Classes:
@@ -43,6 +40,8 @@ class Classes:
         if target and not self.target_column:
             self.target_conditions = self._parse_target(target)
             self.target_column = self.target_conditions[0].column
+        self._guess: Numbering | None = None
+        self._guess_on_target: Numbering | None = None  # Where 1 is taken to say that the target holds.
         self._outcomes: dict[tuple[str, str], Outcome] = {}
         self._heads = {(head, label): self._fullest_head(head, label) for head, label in written}
         self._stated = {head: self._parse_head(head) for head in self._heads.values()}
@@ -55,6 +54,38 @@ class Classes:
             if not all(part.accepts(self.terms.data[part.column]).any() for part in outcome.conditions):
                 self.notes.append(f"No row is of the class {quoted(outcome.label)}.")
         return self._outcomes[head, label]
+
+    def confirmed(self, rules: list[Rule], is_tree: bool) -> list[Rule]:
+        """Hold the guess at what class numbers stand for against the rows that the rules cover.
+
+        A leaf predicts the class that stands out in it, so a tree's rows can correct the guess. Other rules may just be
+        bad, so theirs can only raise a doubt.
+        """
+        if self._guess_on_target and is_tree:
+            numbering, is_decisive = best_numbering(self._guess_on_target, rules, self.terms.data)
+            if is_decisive and numbering != self._guess_on_target:
+                raise self._not_the_target("the rows that the rules cover show the opposite")
+        if self._guess is None:
+            return rules
+        numbering, is_decisive = self._guess, True
+        if not self.evidence.order and not self._sizes_confirm(self._guess):
+            numbering, is_decisive = best_numbering(self._guess, rules, self.terms.data)
+        if not is_tree and not is_decisive:
+            numbering = self._guess
+        if numbering == self._guess:
+            self.notes.append(f"The rules number their classes, which are taken to be {numbering}.")
+            return rules
+        if not (is_tree and is_decisive):
+            raise in_doubt(self._guess, numbering)
+        self.notes.append(f"The rules number their classes, and the rows that they cover show that {numbering}.")
+        return renumbered(rules, self._guess, numbering)
+
+    def _sizes_confirm(self, guess: Numbering) -> bool:
+        """Whether each class has the size that the file gives for its number, and no other class has that size."""
+        data = self.terms.data
+        sizes = {one: count_examples(data, one.conditions[0].holds(data[self.column])) for one in guess.classes}
+        is_distinct = len(set(sizes.values())) == len(sizes)
+        return is_distinct and all(sizes[one] == self.evidence.sizes.get(code) for code, one in guess.meanings.items())
 
     def _parse_target(self, target: str) -> tuple[Condition, ...]:
         try:
@@ -121,13 +152,21 @@ class Classes:
             conditions = (self.terms.equal(column, [word]),)
             self._note_own_class(conditions)
             return Outcome(conditions, word)
-        if len(self.target_conditions) == 1 and all(label.lower() in TRUE | FALSE for label in self.labels):
+        is_yes_or_no = all(label.lower() in TRUE | FALSE for label in self.labels)
+        if len(self.target_conditions) == 1 and is_yes_or_no and not self.evidence.order:
             return Outcome((self._target_or_not(word),), word)
         if decoded := self._decode(column):
-            meanings = ", ".join(f"{code} = {quoted(value)}" for code, value in list(decoded.items())[:12])
-            self.notes.append(f"The rules number their classes, which are taken to be {meanings}.")
-            return Outcome((self.terms.equal(column, [decoded[word]]),), decoded[word])
+            in_order = self.terms.values[column].in_order()
+            classes = {value: Outcome((self.terms.equal(column, [value]),), value) for value in in_order}
+            self._guess = Numbering({code: classes[value] for code, value in decoded.items()}, [*classes.values()])
+            return self._guess.meanings[word]
         values = self.terms.values[column]
+        if self.evidence.order and CODE.fullmatch(word):
+            raise InputError(
+                f"The class order {listed(self.evidence.order)} does not fit: the rules' classes are "
+                f"{listed(self.labels)}, and the column {quoted(column)} has {listed(values.present)}.",
+                "class_order",
+            )
         if not values.find(word):
             raise InputError(
                 f"the column {quoted(column)} has no value {quoted(word)}; it has {listed(values.present)}"
@@ -139,29 +178,43 @@ class Classes:
         target = self.target_conditions[0]
         condition = target if word.lower() in TRUE else target.negation()
         data, size = self.terms.data, self.evidence.sizes.get(word)
-        meaning = f"to say whether {quoted(self.target)} holds"
         if size is not None and size != count_examples(data, condition.holds(data[target.column])):
-            raise InputError(
-                f"The rules' classes {listed(self.labels)} cannot be taken {meaning}: their sizes in the file are not "
-                f"those in the data. Give {quoted(target.column)} alone as the target, or export the class names.",
-                "target",
-            )
-        self.notes.append(f"The rules' classes {listed(self.labels)} are taken {meaning}.")
+            raise self._not_the_target("their sizes in the file are not those in the data")
+        no, yes = Outcome((target.negation(),), "no"), Outcome((target,), "yes")
+        self._guess_on_target = Numbering({one: yes if one.lower() in TRUE else no for one in self.labels}, [no, yes])
+        self.notes.append(
+            f"The rules' classes {listed(self.labels)} are taken to say whether {quoted(self.target)} holds."
+        )
         return condition
+
+    def _not_the_target(self, reason: str) -> InputError:
+        return InputError(
+            f"The rules' classes {listed(self.labels)} cannot be taken to say whether {quoted(self.target)} holds: "
+            f"{reason}. Give {quoted(self.target_column)} alone as the target, or export the class names.",
+            "target",
+        )
 
     def _holds_labels(self, column: str) -> bool:
         return all(self.terms.values[column].find(label) for label in self.labels)
 
     def _decode(self, column: str) -> dict[str, str]:
-        """Map classes 0, 1, … to a column's values: in sorted order, unless the file's class sizes say otherwise."""
+        """Map classes 0, 1, … to a column's values: in sorted order, unless the user or the class sizes say."""
         values, sizes = self.terms.values[column], self.evidence.sizes
         in_order = values.in_order()
         if len(in_order) > MOST_CLASSES or not all(CODE.fullmatch(label) for label in self.labels):
             return {}
+        if self.evidence.order:
+            in_order = [value for word in self.evidence.order if (value := values.find(str(word)))]
+            if len(set(in_order)) != len(self.evidence.order):
+                return {}
         if any(float(label) >= len(in_order) for label in self.labels):
             return {}
         decoded = {label: in_order[int(float(label))] for label in self.labels}
-        if not sizes or all(values.count(value) == sizes.get(label) for label, value in decoded.items()):
+        if (
+            self.evidence.order
+            or not sizes
+            or all(values.count(value) == sizes.get(label) for label, value in decoded.items())
+        ):
             return decoded
         counts = [values.count(value) for value in in_order]
         if any(counts.count(int(sizes.get(label, -1))) != 1 for label in self.labels):

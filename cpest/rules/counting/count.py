@@ -113,7 +113,9 @@ def count_rules(
         The decimal mark and the encoding of the files, where they cannot be found out.
     sheet, header, names, missing : optional
         The data's sheet, whether it has a header, its columns' names, and further cells that mean "missing".
-    columns, class_order, feature_names : optional
+    class_order : sequence of str, optional
+        The classes that the rules' 0, 1, … stand for, where the data does not settle it; or as for `read_rules`.
+    columns, feature_names : optional
         How to read the rules, as for `read_rules`.
 
     Returns
@@ -152,7 +154,7 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
     examples, test = _read_tables(reading, data, options)
     if options.split is not None and examples.groups is None:
         examples = examples.expanded()  # A row that stands for many examples is split too.
-    matched = match_rules(reading, examples, test, options.target, options.reading.table.skip_bad_rows)
+    matched = match_rules(reading, examples, test, options.target, options.reading)
 
     coverage, table, comparison_notes = _count_all_rows(matched, examples, options.ordered)
     test_notes = []

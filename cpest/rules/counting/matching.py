@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.codings import decode
 from cpest.rules.priors import classes_of
 from cpest.rules.readers import structure
-from cpest.rules.readers.reading import Reading
+from cpest.rules.readers.reading import Reading, ReadOptions
 from cpest.rules.readers.scikit_learn import UNNAMED_FEATURE
 from cpest.tables.data import DataTable
 
@@ -31,14 +31,17 @@ class Matched(NamedTuple):
     notes: list[str]
 
 
-def match_rules(reading: Reading, data: DataTable, test: DataTable | None, target: str | None, skip: bool) -> Matched:
-    """Parse every rule. Those that do not fit the data are refused together, or left out if `skip` is set."""
+def match_rules(
+    reading: Reading, data: DataTable, test: DataTable | None, target: str | None, options: ReadOptions
+) -> Matched:
+    """Parse every rule. Those that do not fit the data are refused together, or left out if the options say so."""
     table, texts = reading.table, reading.table["rule"].tolist()
     terms = Terms(data, test, float32=structure.is_marked(table, structure.FLOAT32))
     parser = Parser(terms, allow_absent=not reading.typed)
     bodies, heads = zip(*map(parser.split, texts), strict=True)
     written = list(zip(heads, classes_of(table).tolist(), strict=True))
-    evidence = ClassHints(reading.target, _class_sizes(reading, data), lambda: _features(reading, bodies, parser))
+    features = partial(_features, reading, bodies, parser)
+    evidence = ClassHints(reading.target, _class_sizes(reading, data), features, options.class_order)
     classes = Classes(parser, set(written), target, evidence)
     terms.takes_codes = structure.LEAF in table or not reading.typed
     named_bodies = _name_features(reading, bodies, classes)
@@ -57,7 +60,7 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
             own = []
             rules.append(Rule((), (), label, False))
         pieces.append(own)
-    keep, left_out = reading.faults.raise_or_drop(reading.rows, skip)
+    keep, left_out = reading.faults.raise_or_drop(reading.rows, options.table.skip_bad_rows)
 
     if named_bodies is not bodies:
         texts = [text.replace(*body, 1) for text, *body in zip(texts, bodies, named_bodies, strict=True)]
@@ -68,7 +71,7 @@ def match_rules(reading: Reading, data: DataTable, test: DataTable | None, targe
         rules[place] = rules[place]._replace(conditions=tuple(piece.condition for piece in own))
         texts[place] = texts[place].replace(named_bodies[place], " AND ".join(piece.text for piece in own), 1)
 
-    rules = list(compress(rules, keep))
+    rules = classes.confirmed(list(compress(rules, keep)), is_tree=structure.LEAF in table)
     reading = replace(reading, table=table.assign(rule=texts)[keep].reset_index(drop=True), rows=reading.rows[keep])
     return Matched(
         reading, rules, terms, [*notes, *dict.fromkeys(classes.notes), *_absent_notes(terms, rules), *left_out]

@@ -1,6 +1,7 @@
 """A fitted scikit-learn tree or ensemble, read from its arrays. scikit-learn itself is never imported here."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -166,7 +167,7 @@ def _boosted_forest(classifier: Any) -> list[_Tree]:
 
 
 def _sides(forest: list[_Tree], features: list[Feature], precision: type[np.floating] | None) -> Sides:
-    """Word every split on the raw column. Without a `precision`, the rules will compare in single precision too."""
+    """Word every split on a raw column of numbers. Without a `precision`, the rules compare in single precision."""
     used = np.concatenate([tree.feature[tree.left > 0] for tree in forest])
     cuts = np.concatenate([tree.threshold[tree.left > 0] for tree in forest])
     sides: Sides = {}
@@ -175,8 +176,8 @@ def _sides(forest: list[_Tree], features: list[Feature], precision: type[np.floa
         thresholds = np.unique(cuts[(used == place) & np.isfinite(cuts)])
         sides[place, np.inf] = trees.around(name, "inf")
         if feature.codes is not None:
-            texts = [_category_sides(name, feature.codes, threshold) for threshold in thresholds]
-        elif precision is None or not len(thresholds) or (precision is np.float32 and not feature.scalings):
+            continue
+        if precision is None or not len(thresholds) or (precision is np.float32 and not feature.scalings):
             texts = [trees.around(name, _single_precision(cut, precision is not None)) for cut in thresholds]
         else:
             raw = feature.raw_thresholds(thresholds, precision)
@@ -185,12 +186,18 @@ def _sides(forest: list[_Tree], features: list[Feature], precision: type[np.floa
     return sides
 
 
-def _category_sides(name: str, codes: dict[str, float], threshold: float) -> tuple[str, str]:
-    """Name the categories on the right. One that the encoder never saw gets a low code, and so goes left."""
-    above = [category for category, code in codes.items() if np.float32(code) > threshold]
-    if not above:
-        return trees.around(name, "inf")
-    return trees.membership(name, above, negated=True), trees.membership(name, above)
+def _category_sides(feature: Feature, threshold: float, nan_goes_left: bool) -> tuple[str, str]:
+    """Name the categories on one side. The other side takes the rest, and so those that the encoder never saw."""
+
+    def goes_left(code: float) -> bool:
+        return nan_goes_left if np.isnan(code) else bool(np.float32(code) <= threshold)
+
+    rest_goes_left = goes_left(feature.unseen)
+    named = [category for category, code in (feature.codes or {}).items() if goes_left(code) != rest_goes_left]
+    sides = trees.around(feature.name, "inf")
+    if named:
+        sides = trees.membership(feature.name, named, negated=True), trees.membership(feature.name, named)
+    return sides if rest_goes_left else (sides[1], sides[0])
 
 
 def _leaves(
@@ -198,12 +205,17 @@ def _leaves(
 ) -> list[Record]:
     columns = tree.left, tree.right, tree.feature, tree.threshold, tree.weights.argmax(axis=1)
     nodes = list(zip(*(column.tolist() for column in columns), strict=True))
+    category_sides = cache(lambda place, *split: _category_sides(features[place], *split))
 
     def look(node: int) -> Record | list[trees.Branch[int]]:
         left, right, place, threshold, heaviest = nodes[node]
         if left <= 0:
             return {"row": node, "class": labels[heaviest]}
-        fill, (below, above) = features[place].fill, sides[place, threshold]
+        fill = features[place].fill
+        if features[place].codes is None:
+            below, above = sides[place, threshold]
+        else:
+            below, above = category_sides(place, threshold, bool(tree.missing_goes_left[node]))
         goes_left = tree.missing_goes_left[node] if pd.isna(fill) else float(precision(fill)) <= threshold
         flags = "nn" if fill is None else "yn" if goes_left else "ny"
         return [(left, below, flags[0]), (right, above, flags[1])]

@@ -28,14 +28,16 @@ class Feature:
     name: str  # Of the raw column that it was made from.
     scalings: tuple[tuple[Increasing, Increasing], ...] = ()  # The functions that were applied, and their inverses.
     codes: dict[str, float] | None = None  # If the column was encoded, the number of each category.
+    unseen: float = -np.inf  # The number of a category that the encoder never saw. It is low if that is refused.
     fill: Any = np.nan  # What a missing value has become, or None if that depends on the row.
 
     def scaled(self, forward: Increasing, back: Increasing) -> "Feature":
         fill = self.fill if pd.isna(self.fill) else forward(np.array([self.fill], float))[0]
         if self.codes is None:
             return replace(self, scalings=(*self.scalings, (forward, back)), fill=fill)
-        numbers = forward(np.array([*self.codes.values(), np.nan]))
-        return replace(self, codes=dict(zip(self.codes, numbers[:-1], strict=True)), fill=fill)
+        *numbers, unseen = forward(np.array([*self.codes.values(), np.nan if np.isinf(self.unseen) else self.unseen]))
+        unseen = self.unseen if np.isinf(self.unseen) else unseen
+        return replace(self, codes=dict(zip(self.codes, numbers, strict=True)), unseen=unseen, fill=fill)
 
     def raw_thresholds(self, thresholds: Floats, precision: type[np.floating]) -> list[tuple[float, bool]]:
         """Turn thresholds back into the shortest raw numbers, and say whether the tree sends each of those left.
@@ -119,20 +121,41 @@ def _encoded(step: Any, features: list[Feature]) -> list[Feature]:
     first_row = [categories[0] for categories in step.categories_]
     outputs: dict[int, Feature] = {}
     for place, (feature, categories) in enumerate(zip(features, step.categories_, strict=True)):
-        columns = {other: [value] * len(categories) for other, value in enumerate(first_row)} | {place: categories}
-        for output, numbers in enumerate(_transform(step.transform, pd.DataFrame(columns)).T):
+        encode = partial(_on_categories, step, first_row, place)
+        encoded = encode(categories)
+        try:
+            unseen = encode([_new_category(categories)])[0]
+        except ValueError:  # The encoder refuses one, so the model has no leaf for it.
+            unseen = np.full(encoded.shape[1], -np.inf)
+        for output, numbers in enumerate(encoded.T):
             if len(set(numbers)) > 1 or output not in outputs:
                 codes = dict(zip(map(as_text, categories.tolist()), numbers, strict=True))
-                fill = None if feature.fill is None else codes.get(as_text(feature.fill), numbers.min())
+                otherwise = numbers.min() if np.isinf(unseen[output]) else unseen[output]
+                fill = None if feature.fill is None else codes.get(as_text(feature.fill), otherwise)
                 codes.pop("", None)
-                outputs[output] = replace(feature, codes=codes, fill=fill)
+                outputs[output] = replace(feature, codes=codes, unseen=unseen[output], fill=fill)
     return list(outputs.values())
+
+
+def _on_categories(step: Any, first_row: list[Any], place: int, categories: Any) -> Floats:
+    columns = {other: [value] * len(categories) for other, value in enumerate(first_row)} | {place: categories}
+    return _transform(step.transform, pd.DataFrame(columns))
+
+
+def _new_category(categories: np.ndarray) -> Any:
+    """A value of the categories' type that is none of them."""
+    known = [value for value in categories.tolist() if not pd.isna(value)]
+    if all(isinstance(value, int | float) for value in known):
+        return max(known, default=0) + 1
+    return max(map(str, known)) + "?"
 
 
 def _imputed(step: Any, features: list[Feature]) -> list[Feature]:
     outputs = []
     for feature, fill in zip(features, getattr(step, "statistics_", [None] * len(features)), strict=True):
         if fill is None or not pd.isna(fill):  # A column without values is dropped.
+            if fill is not None and np.isnan(feature.unseen):
+                feature = replace(feature, unseen=fill)
             outputs.append(replace(feature, fill=fill) if pd.isna(feature.fill) else feature)
     if step.add_indicator:
         outputs += [Feature(features[place].name, codes={}, fill=1.0) for place in step.indicator_.features_]

@@ -162,3 +162,23 @@ def test_bagging_names_the_columns_that_each_tree_drew():
     bagging = BaggingClassifier(n_estimators=3, max_features=2, bootstrap=False, random_state=0)
     bagging.fit(training[NUMBERS], training.left)
     assert cpest.count_rules(bagging, training).n.equals(cpest.read_rules(bagging).n)
+
+
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        pre.TargetEncoder(),
+        make_pipeline(pre.TargetEncoder(), pre.StandardScaler()),
+        pre.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=99),
+        pre.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1),
+        pre.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan),
+        pre.OneHotEncoder(handle_unknown="infrequent_if_exist", min_frequency=0.1),
+        pre.OneHotEncoder(handle_unknown="ignore"),
+    ],
+)
+def test_a_word_that_the_encoder_never_saw_reaches_the_models_leaf(encoder):
+    pipeline = fitted(columns("passthrough", encoder), DecisionTreeClassifier(max_depth=6, random_state=0))
+    rows = pd.concat([people(0), people(1).assign(town="Lima"), people(2).assign(plan="ski")], ignore_index=True)
+    leaves = pipeline[-1].apply(pipeline[:-1].transform(rows.drop(columns="left")))
+    reached = list(filter(None, covers(pipeline, rows)))  # A target encoder's training rows had codes of their own.
+    assert reached == sorted(list(np.flatnonzero(leaves == leaf)) for leaf in set(leaves))

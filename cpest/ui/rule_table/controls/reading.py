@@ -42,7 +42,7 @@ OTHER_ROLES = {
 LABELS = {"map": "Map columns", "class_order": "Order of the classes", "feature_names": "Names of the features"}
 # Each box's placeholder and help.
 TEXT_BOXES = {
-    "class_order": ("no, yes", "For a tool that prints a count for each class without naming them, as Orange does."),
+    "class_order": ("no, yes", "For a tool that numbers the classes from 0, or prints their counts without names."),
     "feature_names": ("age, income", "For a tree that says feature_0 or x[0]: the columns it was fitted on, in order."),
 }
 REST = p.PRIOR.but(name="rest", label="P(C) of every class left empty")
