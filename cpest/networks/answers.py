@@ -223,7 +223,7 @@ def estimate(
     prior, seed = fitting.Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
     layout, asked = question.layout, question.asked
     codes = samples.encode_for(net, data, layout.variables)
-    training = Training(net, layout.variables, codes)
+    training = Training(net, layout.variables, codes, samples.groups_in(data))
     wrong, right = likelihood.maximise(question, training, np.random.default_rng(seed))
 
     used = training.incomplete.layout.variables if training.incomplete else layout.variables
@@ -232,7 +232,7 @@ def estimate(
     columns = {"query": question.outcomes(), "wrong_ml": wrong.values, "right_ml": right.values}
     bayes = np.full(len(right.values), np.nan)
     if training.incomplete is None:
-        bayes = question.plan.posterior(fitting.bayes(layout, training.counts, prior))[:, 0]
+        bayes = question.plan.posterior(fitting.bayes(layout, training.effective_counts, prior))[:, 0]
     return Answer(
         wrong_ml=None if np.isnan(wrong.values[asked]) else float(wrong.values[asked]),
         right_ml=float(right.values[asked]),

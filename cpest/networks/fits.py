@@ -33,7 +33,7 @@ class _Fitter:
     ) -> None:
         codes = samples.encode_for(net, data, variables)
         self.evidence = evidence
-        self.training = missing.Training(net, variables, codes)
+        self.training = missing.Training(net, variables, codes, samples.groups_in(data))
         self.rng = np.random.default_rng(p.SEED.integer(seed))
         self.notes = missing_notes(missing_counts(codes))
 

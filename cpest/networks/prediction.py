@@ -90,7 +90,8 @@ def predict(
     distinct, places = np.unique(np.stack(list({**codes, **unknown}.values())), axis=1, return_inverse=True)
 
     training_codes = samples.encode(net, data, net.states)
-    training, distinct_cases = Training(net, net.order, training_codes), dict(zip(net.states, distinct, strict=True))
+    training = Training(net, net.order, training_codes, samples.groups_in(data))
+    distinct_cases = dict(zip(net.states, distinct, strict=True))
     chances: Chances = {method: np.empty((len(question.outcomes()), distinct.shape[1])) for method in methods}
     left, bayes = list(range(distinct.shape[1])), None
     if training.incomplete is None and len(query) == 1:

@@ -131,3 +131,11 @@ def count(net: Network, codes: Codes, variables: Iterable[str]) -> dict[str, Flo
             cells = cells[np.all([codes[member] != MISSING for member in gappy], axis=0)]
         counts[name] = np.bincount(cells, minlength=math.prod(net.shape(name))).reshape(net.shape(name)).astype(float)
     return counts
+
+
+def groups_in(data: pd.DataFrame) -> Ints | None:
+    """Return whose row each is, if the index has a name and repeats. A row that does not say is a group of its own."""
+    if data.index.name is None or not data.index.has_duplicates:
+        return None
+    groups = pd.factorize(data.index)[0]
+    return np.where(groups < 0, groups.max() + 1 + np.arange(len(groups)), groups)

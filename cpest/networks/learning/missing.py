@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import xlogy
@@ -14,6 +14,7 @@ from cpest.networks.inference.layout import Layout
 from cpest.networks.learning import fitting
 from cpest.networks.learning.acceleration import Runs, run_em
 from cpest.networks.learning.completion import CaseGroup, ListedCases, group_cases
+from cpest.networks.learning.dependence import design_effects
 from cpest.networks.learning.patterns import find_components, linked_variables
 from cpest.networks.model import Network
 
@@ -34,6 +35,7 @@ class IncompleteData:
     layout: Layout
     known: Floats  # n(x, pa) over the rows where the whole family is observed, as one column.
     batches: Sequence[ListedCases | CaseGroup]
+    design_effect: Floats | float = 1.0  # For each cell, how many of its examples are worth one independent one.
 
     @classmethod
     def of(cls, net: Network, variables: Sequence[str], codes: samples.Codes) -> "IncompleteData":
@@ -66,7 +68,7 @@ class IncompleteData:
         net = self.layout.net
         codes = {name: np.array([evidence.get(name, samples.MISSING)]) for name in net.states}
         instance = IncompleteData.of(net, self.layout.variables, codes)
-        return IncompleteData(self.layout, self.known + instance.known, [*self.batches, *instance.batches])
+        return replace(self, known=self.known + instance.known, batches=[*self.batches, *instance.batches])
 
     def expected_counts(self, tables: Floats) -> tuple[Floats, Floats]:
         """Take the E step: return what hidden values add to the known counts, and the log-likelihood of `tables`."""
@@ -87,15 +89,28 @@ class IncompleteData:
 
 
 class Training:
-    """Counts over the rows where a family is known, and the incomplete rows if any hidden value touches the tables."""
+    """Counts over the rows where a family is known, and the incomplete rows if any hidden value touches the tables.
 
-    def __init__(self, net: Network, variables: Sequence[str], codes: samples.Codes) -> None:
+    Where rows share a group, Bayes and its posterior take `effective_counts`. Maximum likelihood takes the `counts`.
+    """
+
+    def __init__(
+        self, net: Network, variables: Sequence[str], codes: samples.Codes, groups: Ints | None = None
+    ) -> None:
         """Summarise rows for the tables of `variables`. If any code is missing, all variables must be coded."""
         self.layout = Layout(net, variables, {})
-        self.counts = samples.count(net, codes, variables)
+        self.counts = self.effective_counts = samples.count(net, codes, variables)
         self.incomplete: IncompleteData | None = None
-        if samples.incomplete_columns(codes) and (linked := linked_variables(net, codes, variables)):
+        linked = linked_variables(net, codes, variables) if samples.incomplete_columns(codes) else []
+        if linked:
             self.incomplete = IncompleteData.of(net, linked, codes)
+        if groups is None:
+            return
+        effects = {name: design_effects(net, codes, groups, name) for name in {*variables, *linked}}
+        self.effective_counts = {name: self.counts[name] / effects[name] for name in variables}
+        if self.incomplete is not None:
+            whole = {name: np.broadcast_to(effects[name], net.shape(name)) for name in linked}
+            self.incomplete = replace(self.incomplete, design_effect=self.incomplete.layout.cells(whole))
 
 
 def frequencies(layout: Layout, counts: Floats) -> Floats:

@@ -61,7 +61,7 @@ class Sampler:
 
     def _draw_exactly(self, rng: np.random.Generator, progress: Progress) -> PosteriorDraws:
         """Complete the new instance from the Bayes network given E, and draw θ(· | pa) ~ Dir(n + instance + d)."""
-        question, counts = self.question, self.training.counts
+        question, counts = self.question, self.training.effective_counts
         layout, ancestry = question.layout, question.evidence_layout
         mean_factors = fitting.bayes(layout, counts, self.prior)
         means = question.plan.posterior(mean_factors)[:, 0]
@@ -158,7 +158,7 @@ def augment(
     added = prior.cells(data.layout)
     tables = missing.starting_tables(data, chains, rng)
     while True:
-        concentration = data.draw_counts(tables, rng) + added
+        concentration = data.draw_counts(tables, rng) / data.design_effect + added
         tables = draw_dirichlet(data.layout, concentration, rng)
         yield concentration, tables
 
@@ -187,7 +187,7 @@ def mean_tables(
     """
     data, layout = training.incomplete, training.layout
     if data is None:
-        return layout.tables(layout.flatten(fitting.bayes(layout, training.counts, prior))), 0.0
+        return layout.tables(layout.flatten(fitting.bayes(layout, training.effective_counts, prior))), 0.0
     chains = min(chain_count(data), most_chains)
     total = np.zeros((data.layout.size, chains))
     for concentration in _after_warm_up(augment(data, prior, chains, rng), length, progress):
@@ -206,7 +206,7 @@ class BayesTables:
 
     def __init__(self, training: Training, prior: fitting.Prior, seed: int, progress: Progress) -> None:
         self._layout = training.layout
-        self._cells = self._layout.flatten(fitting.bayes(self._layout, training.counts, prior))
+        self._cells = self._layout.flatten(fitting.bayes(self._layout, training.effective_counts, prior))
         if data := training.incomplete:
             chains, length = chain_count(data), STAGES[0]
             wanted = np.clip(WORKING_CELLS // data.layout.size, FEWEST_CHAINS, COMPLETIONS)

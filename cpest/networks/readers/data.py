@@ -275,10 +275,11 @@ def _frame(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: lis
     frame = as_frame(net, select(codes, keep))
     if table.groups is not None:
         whose = table.column(str(table.options.groups))
-        frame.index = pd.Index(table.text(whose)[keep], name=f"{whose} (group)" if whose in net.states else whose)
+        names = table.text(whose).mask(table[whose].missing[table[whose].codes])
+        frame.index = pd.Index(names[keep], name=f"{whose} (group)" if whose in net.states else whose)
         if frame.index.has_duplicates:
-            text = "A network takes its rows as independent, so with several for one {} its intervals are too narrow."
-            notes = [*notes, Note(text.format(quoted(whose)), "dependent rows")]
+            text = f"Rows of one {quoted(whose)} count for less in Bayes and its interval, as far as they are alike."
+            notes = [*notes, Note(text, "dependent rows")]
     frame.attrs["notes"] = notes
     return frame
 

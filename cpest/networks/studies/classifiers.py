@@ -44,8 +44,8 @@ def classifier_study(
     target : str
         The class variable.
     data : DataFrame, optional
-        Each repeat holds out a third of the rows that have a class, 500 at most. Without data, rows are drawn from
-        the network's own tables.
+        Each repeat holds out a third of the rows that have a class, 500 at most, and trains on other groups' rows.
+        Without data, rows are drawn from the network's own tables.
     sizes : sequence of int
         The sizes of the training sets, cut down to the rows that there are.
     repeats : int, default 20
@@ -74,19 +74,20 @@ def classifier_study(
         raise InputError("sizes is empty: give at least one size of training set.")
     held = TEST_ROWS
     if data is not None:
-        codes = samples.encode(net, data, net.states)
+        codes, groups = samples.encode(net, data, net.states), samples.groups_in(data)
         labelled = int((codes[target] != samples.MISSING).sum())
         held = min(labelled // 3, TEST_ROWS)
         if not held:
             raise InputError(f"Holding rows out needs at least 3 of them with a {quoted(target)}, not {labelled}.")
-        sizes = sorted({min(size, len(data) - held) for size in sizes})
+        spare = 0 if groups is None else int(np.bincount(groups).max()) - 1  # The rest of the last group held out.
+        sizes = sorted({min(size, max(len(data) - held - spare, 1)) for size in sizes})
 
     results = np.zeros((len(sizes), len(ESTIMATES), len(FIGURES), repeats))
     for repeat in range(repeats):
         if data is None:
             rows = samples.draw(net, net.order, held + max(sizes), rng)
         else:
-            rows = samples.select(codes, _choose_rows(codes[target], held, max(sizes), rng))
+            rows = samples.select(codes, _choose_rows(codes[target], groups, held, max(sizes), rng))
         test = NewRows(net, samples.select(rows, slice(held)), target)
         for place, size in enumerate(sizes):
             chances = test.classify(samples.select(rows, slice(held, held + size)), prior, rng)
@@ -103,9 +104,16 @@ def classifier_study(
     return pd.DataFrame(lines)
 
 
-def _choose_rows(classes: Ints, held: int, training: int, rng: np.random.Generator) -> Ints:
-    """Choose `held` rows that have a class, followed by `training` other rows."""
+def _choose_rows(classes: Ints, groups: Ints | None, held: int, training: int, rng: np.random.Generator) -> Ints:
+    """Choose `held` rows that have a class, followed by up to `training` rows of other groups."""
     labelled = np.flatnonzero(classes != samples.MISSING)
+    if groups is not None:
+        turn = rng.permutation(groups.max() + 1)[groups]
+        test = labelled[np.argsort(turn[labelled], kind="stable")[:held]]
+        others = np.flatnonzero(~np.isin(groups, groups[test]))
+        if not len(others):
+            raise InputError("There are too few groups to hold some out and to train on the others.")
+        return np.concatenate([test, rng.permutation(others)[:training]])
     if len(labelled) == len(classes):
         return rng.choice(len(classes), held + training, replace=False)
     test = rng.choice(labelled, held, replace=False)
