@@ -28,10 +28,12 @@ def run(script, given=None):
 
 
 EXPLORER = """
+    import { compare, comparisonNotes, comparisonSentence } from "./explorer/comparison.js";
     import { growthOf, neededText } from "./explorer/needed.js";
-    import { comparison, estimators, python, workings } from "./explorer/numbers.js";
+    import { estimators, python, workings } from "./explorer/numbers.js";
     import { notes, remarks, sentence, underOtherModel } from "./explorer/reading.js";
     import { adjustments, check, read } from "./explorer/settings.js";
+    import { settlingText } from "./explorer/settling.js";
     import { estimate } from "./live/rule.js";
 
     const { spec } = given;
@@ -39,18 +41,19 @@ EXPLORER = """
       const { settings, faults } = check(spec, address);
       const state = read(spec, settings);
       const fit = estimate(state.scenario);
-      const blocks = [...notes(spec, fit, underOtherModel(spec, state.scenario)), ...remarks(fit, state.zoom)];
-      if (state.pinned) {
-        blocks.push(comparison(spec, fit, estimate(state.pinned), state.convention));
-      }
+      const comparison = state.pinned && compare(fit, state.pinned);
+      const lead = comparison ? comparisonSentence(spec, state, comparison) : sentence(spec, state, fit);
+      const blocks = comparison
+        ? comparisonNotes(spec, state, comparison)
+        : [...notes(spec, fit, underOtherModel(spec, state.scenario)), ...remarks(fit, state.zoom)];
       if (state.view === "needed") {
-        blocks.push(...neededText(state, growthOf(state)));
+        blocks.push(...(comparison ? settlingText(state, comparison) : neededText(state, growthOf(state))));
       } else {
         blocks.push(...estimators(spec, state.scenario, false), ...workings(spec, fit, state.threshold));
       }
       const texts = blocks.map((block) => block.text ?? block.rows.flat().join(" "));
-      const messages = [...faults, ...adjustments(spec, settings, state.scenario)];
-      return [[...messages, sentence(spec, state, fit), ...texts], python(spec, state.scenario)];
+      const messages = [...faults, ...adjustments(spec, settings, state)];
+      return [[...messages, lead, ...texts], python(spec, state)];
     });
 """
 ML_GAP = """

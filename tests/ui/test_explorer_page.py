@@ -27,7 +27,16 @@ SAYS = {
     "method=best": "'best' is not one of",
     "pin=1_2": "nothing is pinned",
     "convention=apart&phi=0.6&psi=0.5": "φ + ψ must be below 1",
-    "convention=quinlan&noise=0.6&pin=18_20_0.3_0.3_0.3_0.025_unit_exact_2_4000_1000": "t = 0.025, η = 0.6",
+    "convention=quinlan&noise=0.6&pin=18_20_0.3_0.3_0.3_0.025_unit_exact_2_4000_1000": "A 18 of 20",
+    "convention=quinlan&noise=0.2&pin=18_20_0.3_0.3_0.3_0.025_unit_exact_2_4000_1000": "P(C) = 0.3, η = 0.6",
+    "story=versions": "higher is 93.1%. The gap, B − A, is +7 points, with a 95% interval of −2 to +16.",
+    "r=31&n=140&prior=0.2&pin=18_120_0.2_0_0_0.025_unit_exact_2_4000_1000": "higher is 93.1%",
+    "r=31&n=140&noise=0.1&pin=18_120_0.3_0_0_0.025_unit_exact_2_4000_1000": "A and B have different settings",
+    "story=versions&noise=0.1": "18 of 120, with 10% of labels flipped.",
+    "story=versions&method=frequency": "+7.1 points; without a posterior for both",
+    "story=versions&view=needed&r=60": "It is settled already",
+    "r_a=30&n_a=9": "A's r is held down to its n = 9",
+    "r_a=0&n_a=0": "A: The rule covers nothing",
     "r=0&n=0": "covers nothing",
     "r=0&n=0&method=sqrt&sweep=r": "No evidence is left",
     "r=1&n=1&method=pseudo-bayes": "anomaly",
@@ -90,6 +99,8 @@ def test_no_text_is_broken_at_the_ends_of_the_sliders():
         "noise_model": ["exact", "winkler"],
     }
     addresses = [dict(zip(ends, values, strict=True)) for values in itertools.product(*ends.values())]
+    seconds = [{"r_a": r, "n_a": n, "view": "needed"} for r, n in (("0", "0"), ("1", "1"), ("5", "20"), ("3", "1e6"))]
+    addresses += [address | second for address, second in zip(addresses[::5], itertools.cycle(seconds))]
     for text in explorer_texts(addresses):
         assert not re.search(r"NaN|undefined|null|Infinity|\.9{7}|[{}]", text), text
 
@@ -142,6 +153,7 @@ def test_a_handout_is_small_and_keeps_text_as_text():
     ("link", "words"),
     [
         ("r=30&n=9", "r = 30 is greater than n = 9"),
+        ("r_a=30&n_a=9", "r_a = 30 is greater than n_a = 9"),
         ("prior=2", r"P\(C\) = 2 is outside"),
         ("right=3", "sets 'right'"),
         ("r=3&pin=4", "not a scenario"),

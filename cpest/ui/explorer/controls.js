@@ -15,9 +15,12 @@ import { noiseSettings } from "./settings.js";
  * @property {(changes?: Settings) => void} release Change settings, and put them all in the address.
  * @property {(story: string) => void} tell Start afresh from a story.
  * @property {(convention: string) => void} convert Change the noise convention.
+ * @property {(isFrozen: boolean) => void} freeze Let A keep its own settings, or share B's.
  */
 
 const BOX_ONLY = ["total", "domain_size", "threshold"];
+/** @type {Record<string, string>} For each slider of an n, that of its r. */
+const RIGHT_OF = { n: "r", n_a: "r_a" };
 
 /** @param {[string, string][]} labels */
 function optionsOf(labels) {
@@ -60,10 +63,18 @@ export class Controls {
     /** @param {string[]} keys */
     const sliders = (...keys) => keys.map((key) => this.sliders[key].element);
     this.moreOnNoise = element("summary");
+    this.frozen = element("input", { type: "checkbox" });
+    this.frozen.addEventListener("change", () => editor.freeze(this.frozen.checked));
+    this.freezing = element("label", { class: "cp-freezing" }, this.frozen, " What follows changes only B");
+    this.ofA = element("div", { class: "cp-side-a" }, ...sliders("r_a", "n_a"));
+    this.ofB = element("div", {}, ...sliders("r", "n"));
     this.element = element(
       "div",
       { class: "cp-explorer-controls" },
-      ...sliders("r", "n", "prior", "noise", "redrawn", "phi", "psi", "t"),
+      this.ofA,
+      this.ofB,
+      this.freezing,
+      ...sliders("prior", "noise", "redrawn", "phi", "psi", "t"),
       this.method.element,
       ...sliders("m", "total", "domain_size"),
       element("details", {}, this.moreOnNoise, this.model.element, this.convention.element),
@@ -76,24 +87,40 @@ export class Controls {
    * @param {boolean} dragging
    */
   show(state, dragging) {
-    const { scenario, convention, threshold, goal, truth } = state;
-    const { n, phi, psi } = scenario;
+    const { scenario, convention, threshold, goal, chance, truth } = state;
+    const { phi, psi } = scenario;
+    const { r: r_a, n: n_a } = state.pinned ?? scenario;
     const noise = Number(noiseSettings(scenario, convention).noise ?? 0);
     /** @type {Record<string, unknown>} */
-    const values = { ...scenario, noise, redrawn: noise, threshold, goal, truth: truth.toPrecision(6) };
+    const values = {
+      ...scenario,
+      r_a,
+      n_a,
+      noise,
+      redrawn: noise,
+      threshold,
+      goal,
+      chance,
+      truth: truth.toPrecision(6),
+    };
     for (const [key, slider] of Object.entries(this.sliders)) {
       if (slider.value !== Number(values[key])) {
         slider.set(Number(values[key]));
       }
     }
 
-    // The slider for n ends at a power of ten, so that it seldom changes.
-    const top = 10 ** Math.max(2, Math.ceil(Math.log10(n)));
-    this.sliders.r.setRange(0, n, Math.max(1, top / 1000));
+    for (const [covered, right] of Object.entries(RIGHT_OF)) {
+      // The slider for n ends at a power of ten, so that it seldom changes.
+      const n = this.sliders[covered].value;
+      const top = 10 ** Math.max(2, Math.ceil(Math.log10(n)));
+      this.sliders[right].setRange(0, n, Math.max(1, top / 1000));
+      if (!dragging) {
+        this.sliders[covered].setRange(0, top, Math.max(1, top / 1000));
+      }
+    }
     if (dragging) {
       return;
     }
-    this.sliders.n.setRange(0, top, Math.max(1, top / 1000));
     const most = this.spec.parameters.phi.slider[1];
     this.sliders.phi.setRange(0, Math.min(most, Math.floor(tidy(99 - 100 * psi)) / 100));
     this.sliders.psi.setRange(0, Math.min(most, Math.floor(tidy(99 - 100 * phi)) / 100));
@@ -120,7 +147,17 @@ export class Controls {
   }
 
   /** @param {State} state */
-  #showChoices({ scenario, convention, story }) {
+  #showChoices({ scenario, convention, story, pinned, isFrozen }) {
+    this.ofA.hidden = !pinned;
+    this.freezing.hidden = !pinned;
+    this.frozen.checked = isFrozen;
+    this.ofB.classList.toggle("cp-side-b", pinned !== null);
+    const { counts } = this.spec.stories[story];
+    ["r", "n"].forEach((key, place) => {
+      this.sliders[`${key}_a`].relabel(`A's ${counts[place]}`);
+      this.sliders[key].relabel(pinned ? `B's ${counts[place]}` : counts[place]);
+    });
+
     this.story.select.value = story;
     this.method.select.value = scenario.method;
     this.model.select.value = scenario.noise_model;
@@ -137,6 +174,9 @@ export class Controls {
       psi: convention === "apart",
       t: hasPosterior,
       threshold: hasPosterior,
+      truth: !pinned,
+      goal: !pinned,
+      chance: pinned,
       m: parameters.includes("m"),
       total: parameters.includes("total"),
       domain_size: parameters.includes("domain_size"),
@@ -161,13 +201,14 @@ export class Controls {
    */
   #moved(key, value) {
     const slider = this.sliders[key];
-    const { r, n, prior } = this.editor.state.scenario;
+    const { scenario, pinned } = this.editor.state;
+    const { r, n, prior } = (key === "n_a" && pinned) || scenario;
     const changes = { [slider.parameter.name]: String(value) };
-    if (key === "n" && slider.playing) {
+    if (key in RIGHT_OF && slider.playing) {
       if (Number.isNaN(this.#shareRight)) {
         this.#shareRight = n > 0 ? r / n : prior;
       }
-      changes.r = String(Math.round(this.#shareRight * value));
+      changes[RIGHT_OF[key]] = String(Math.round(this.#shareRight * value));
     }
     this.editor.move(changes);
   }

@@ -5,8 +5,10 @@ import { Chart } from "../live/chart.js";
 import { element } from "../live/dom.js";
 import { growthFigure, growthOf, neededText } from "./needed.js";
 import { estimators, workings } from "./numbers.js";
+import { isOpen, settlingFigure, settlingText } from "./settling.js";
 
 /** @import { Fit } from "../live/rule.js" */
+/** @import { Comparison } from "./comparison.js" */
 /** @import { Controls } from "./controls.js" */
 /** @import { Spec, State } from "./settings.js" */
 
@@ -31,8 +33,8 @@ export class Details {
     this.numbers = element("div", {}, this.usual, this.rareFold, this.workings, sliders.threshold.element);
 
     this.answer = element("div");
-    this.chart = new Chart({ name: "Significance against the number of examples", height: 300 });
-    this.goals = element("div", {}, sliders.truth.element, sliders.goal.element);
+    this.chart = new Chart({ name: "What more examples would bring", height: 300 });
+    this.goals = element("div", {}, sliders.truth.element, sliders.goal.element, sliders.chance.element);
     const growth = element("div", {}, this.answer, this.chart.element);
     this.needed = element("div", { class: "cp-columns" }, element("div", {}, this.goals), growth);
 
@@ -52,13 +54,19 @@ export class Details {
    * @param {Spec} spec
    * @param {State} state
    * @param {Fit} fit
+   * @param {Comparison | null} comparison
    */
-  show(spec, state, fit) {
+  show(spec, state, fit, comparison) {
     for (const tab of this.tabs) {
       tab.ariaPressed = String(tab.value === state.view);
+      tab.textContent = comparison && tab.value === "details" ? "B on its own" : spec.options.view[tab.value];
     }
     this.numbers.hidden = state.view === "needed";
     this.needed.hidden = state.view !== "needed";
+    if (state.view === "needed" && comparison) {
+      this.#showSettling(spec, state, comparison);
+      return;
+    }
     if (state.view === "needed") {
       this.#showNeeded(spec, state);
       return;
@@ -68,6 +76,21 @@ export class Details {
       show(this.rare, estimators(spec, state.scenario, true));
     }
     show(this.workings, workings(spec, fit, state.threshold));
+  }
+
+  /**
+   * @param {Spec} spec
+   * @param {State} state
+   * @param {Comparison} comparison
+   */
+  #showSettling(spec, state, comparison) {
+    this.goals.hidden = !isOpen(comparison);
+    this.chart.element.hidden = !isOpen(comparison);
+    show(this.answer, settlingText(state, comparison));
+    if (isOpen(comparison)) {
+      const { traces, layout } = settlingFigure(spec, state, comparison);
+      this.chart.draw(traces, layout);
+    }
   }
 
   /**

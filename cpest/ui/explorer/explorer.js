@@ -1,4 +1,4 @@
-/** The Explorer: one rule, with every slider live. See live/entry.js for how it is run. */
+/** The Explorer: one rate or two, with every slider live. See live/entry.js for how it is run. */
 
 import { show } from "../live/blocks.js";
 import { DensityChart } from "../live/density.js";
@@ -6,16 +6,27 @@ import { element } from "../live/dom.js";
 import { handoutButton, pythonFold } from "../live/handout.js";
 import { estimate } from "../live/rule.js";
 import { number } from "../live/wording.js";
+import { compare, comparisonNotes, comparisonSentence } from "./comparison.js";
+import { ComparisonCharts } from "./comparison_charts.js";
 import { Controls } from "./controls.js";
 import { Details } from "./details.js";
-import { comparison, python } from "./numbers.js";
+import { python } from "./numbers.js";
 import { notes, remarks, sentence, underOtherModel } from "./reading.js";
-import { adjustments, check, forAddress, NOISE_SETTINGS, noiseSettings, read, withLiveMethods } from "./settings.js";
+import {
+  adjustments,
+  check,
+  forAddress,
+  hasPin,
+  NOISE_SETTINGS,
+  noiseSettings,
+  pinSettings,
+  read,
+  withLiveMethods,
+  withoutPin,
+} from "./settings.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Given, Mount, Settings } from "../live/entry.js" */
-
-const KEPT_ACROSS_STORIES = ["pin", "view"];
 
 class Explorer {
   /** @type {Settings} As the visitor set them. Here r may be above n, so that it comes back when n rises. */
@@ -35,6 +46,7 @@ class Explorer {
     this.state = read(spec, {});
     this.controls = new Controls(spec, this);
     this.chart = new DensityChart(spec.rule.styles, 380);
+    this.comparisonCharts = new ComparisonCharts(spec.rule.styles);
     this.details = new Details(spec, this.controls, {
       onView: (view) => this.release({ view }),
       onReveal: () => this.#draw(this.#dragging),
@@ -47,6 +59,7 @@ class Explorer {
     this.pin = element("button", { type: "button", class: "cp-button", onclick: () => this.#togglePin() });
     this.zoom = element("input", { type: "checkbox" });
     this.zoom.addEventListener("change", () => this.release({ zoom: this.zoom.checked ? "1" : "0" }));
+    this.zooming = element("label", {}, this.zoom, " Zoom to the posterior");
     this.python = pythonFold(!spec.handout);
     root.append(this.#layOut());
     this.update({ settings });
@@ -54,13 +67,13 @@ class Explorer {
 
   #layOut() {
     const handout = handoutButton(this.spec.handout, () => forAddress(this.spec, this.#settings));
-    const zoom = element("label", {}, this.zoom, " Zoom to the posterior");
-    const actions = element("div", { class: "cp-row" }, this.pin, handout, zoom);
+    const charts = [this.chart.element, this.comparisonCharts.element];
+    const actions = element("div", { class: "cp-row" }, this.pin, handout, this.zooming);
     return element(
       "div",
       { class: "cp-explorer" },
       element("div", { class: "cp-explorer-story" }, this.controls.story.element, this.context),
-      element("div", { class: "cp-explorer-picture" }, this.sentence, this.spoken, this.chart.element),
+      element("div", { class: "cp-explorer-picture" }, this.sentence, this.spoken, ...charts),
       this.controls.element,
       element("div", { class: "cp-explorer-notes" }, actions, this.notes),
       this.details.element,
@@ -106,7 +119,7 @@ class Explorer {
       this.release({ story });
       return;
     }
-    const checked = check(this.spec, { ...this.#visitorsOwn(), ...settings, story });
+    const checked = check(this.spec, { ...this.#visitorsOwn(settings), ...settings, story });
     this.#adopt(checked.settings);
     this.release({}, checked.faults);
   }
@@ -126,6 +139,14 @@ class Explorer {
     this.release({ convention, ...noiseSettings(scenario, convention) }, messages);
   }
 
+  /** @param {boolean} isFrozen */
+  freeze(isFrozen) {
+    this.controls.stop();
+    const { pinned, scenario } = this.state;
+    this.#settings = withoutPin(this.#settings);
+    this.release(pinSettings(this.spec, pinned ?? scenario, isFrozen));
+  }
+
   /**
    * Take new settings. The story and estimator that they imply stay while the sliders move.
    * @param {Settings} settings
@@ -135,16 +156,26 @@ class Explorer {
     this.#settings = { ...settings, story, method: scenario.method };
   }
 
-  /** The pin and the tab, unless they came with the present story. */
-  #visitorsOwn() {
-    const brought = this.spec.stories[this.state.story].settings;
-    const names = KEPT_ACROSS_STORIES.filter((name) => this.#settings[name] && this.#settings[name] !== brought[name]);
-    return Object.fromEntries(names.map((name) => [name, this.#settings[name]]));
+  /**
+   * The pin and the tab, unless they came with the present story. A pin keeps its settings in the next one.
+   * @param {Settings} next The settings of that story.
+   */
+  #visitorsOwn(next) {
+    const { story, pinned, view } = this.state;
+    const brought = this.spec.stories[story].settings;
+    const pin = pinned && !hasPin(brought) && !hasPin(next) ? pinSettings(this.spec, pinned, true) : {};
+    return view === brought.view ? pin : { ...pin, view };
   }
 
   #togglePin() {
-    const { pinned, scenario } = this.state;
-    this.release({ pin: pinned ? "" : this.spec.pinned.map((name) => scenario[name]).join("_") });
+    const { pinned, story } = this.state;
+    if (pinned) {
+      this.controls.stop();
+      this.#settings = withoutPin(this.#settings);
+      this.release({ story: this.spec.stories[story].settings.n_a ? "any" : story });
+    } else {
+      this.freeze(false);
+    }
   }
 
   /** @param {boolean} dragging */
@@ -158,24 +189,30 @@ class Explorer {
       this.context.textContent = spec.stories[state.story].context;
       this.pin.textContent = state.pinned ? "Unpin" : "Pin to compare";
       this.zoom.checked = state.zoom;
-      this.python.code.textContent = python(spec, state.scenario);
+      this.zooming.hidden = state.pinned !== null;
+      this.chart.element.hidden = state.pinned !== null;
+      this.comparisonCharts.element.hidden = state.pinned === null;
+      this.python.code.textContent = python(spec, state);
     }
 
-    const messages = [...this.#messages, ...adjustments(spec, this.#settings, state.scenario)];
+    const messages = [...this.#messages, ...adjustments(spec, this.#settings, state)];
     /** @type {Block[]} */
     const blocks = messages.map((text) => ({ kind: "warning", text }));
     const fit = estimate(state.scenario);
-    const other = underOtherModel(spec, state.scenario);
-    const pinned = state.pinned && estimate(state.pinned);
-    const ghosts = pinned ? [{ name: "Pinned", fit: pinned }] : [];
-    this.sentence.textContent = sentence(spec, state, fit);
-    this.chart.show({ fit, ghosts, other, zoom: state.zoom }, dragging);
-    if (pinned) {
-      blocks.push(comparison(spec, fit, pinned, state.convention));
+    const comparison = state.pinned && compare(fit, state.pinned);
+    if (comparison) {
+      this.sentence.textContent = comparisonSentence(spec, state, comparison);
+      this.comparisonCharts.show(comparison, dragging);
+      blocks.push(...comparisonNotes(spec, state, comparison));
+    } else {
+      const other = underOtherModel(spec, state.scenario);
+      this.sentence.textContent = sentence(spec, state, fit);
+      this.chart.show({ fit, ghosts: [], other, zoom: state.zoom }, dragging);
+      blocks.push(...notes(spec, fit, other), ...remarks(fit, state.zoom));
     }
-    show(this.notes, [...blocks, ...notes(spec, fit, other), ...remarks(fit, state.zoom)]);
+    show(this.notes, blocks);
     if (!dragging || this.details.isOnScreen) {
-      this.details.show(spec, state, fit);
+      this.details.show(spec, state, fit, comparison);
     }
   }
 }

@@ -7,14 +7,14 @@ import { noiseSettings } from "./settings.js";
 
 /** @import { Block } from "../live/blocks.js" */
 /** @import { Fit, Scenario } from "../live/rule.js" */
-/** @import { Spec } from "./settings.js" */
+/** @import { Spec, State } from "./settings.js" */
 
 /**
  * An estimator's label with the values of its parameters, as in "m-estimate, m = 2".
  * @param {Spec} spec
  * @param {Scenario} scenario
  */
-function methodTitle(spec, scenario) {
+export function methodTitle(spec, scenario) {
   const { label, parameters } = spec.rule.methods[scenario.method];
   const values = parameters.map((name) => `${symbol(spec.parameters[name])} = ${number(scenario[name])}`);
   return [label, ...values].join(", ");
@@ -25,7 +25,7 @@ function methodTitle(spec, scenario) {
  * @param {Scenario} scenario
  * @param {string} convention
  */
-function noiseText(scenario, convention) {
+export function noiseText(scenario, convention) {
   if (convention === "apart" || scenario.phi !== scenario.psi) {
     return `φ = ${number(scenario.phi)}, ψ = ${number(scenario.psi)}`;
   }
@@ -38,24 +38,6 @@ function resultCells(fit) {
 }
 
 const RESULT_COLUMNS = ["Estimate", "95% interval", "Significance"];
-
-/**
- * @param {Spec} spec
- * @param {Fit} now
- * @param {Fit} pinned
- * @param {string} convention
- * @returns {Block}
- */
-export function comparison(spec, now, pinned, convention) {
-  const rows = Object.entries({ Now: now, Pinned: pinned }).map(([name, fit]) => {
-    const { scenario } = fit;
-    const model = isNoisy(scenario) ? `, ${spec.options.noise_model[scenario.noise_model]}` : "";
-    const [r, n, prior, t] = [scenario.r, scenario.n, scenario.prior, scenario.t].map((value) => number(value, 6));
-    const rule = `${r} of ${n}, P(C) = ${prior}, t = ${t}, ${noiseText(scenario, convention)}${model}`;
-    return [name, ...resultCells(fit), `${rule}, ${methodTitle(spec, scenario)}`];
-  });
-  return { kind: "table", columns: ["Scenario", ...RESULT_COLUMNS, "Settings"], rows, wordy: [0, 4] };
-}
 
 /**
  * The usual estimators, or the rare ones, side by side. The chosen one counts as usual.
@@ -165,20 +147,41 @@ export function workings(spec, fit, threshold) {
 }
 
 /**
- * The Python that gives a scenario's numbers.
+ * A scenario's noise as a keyword in Python, if it has any.
+ * @param {Scenario} scenario
+ */
+function noiseKeyword({ phi, psi }) {
+  return phi + psi > 0 ? [`noise=${phi === psi ? phi : `(${phi}, ${psi})`}`] : [];
+}
+
+/**
  * @param {Spec} spec
  * @param {Scenario} scenario
  */
-export function python(spec, scenario) {
-  const { r, n, prior, phi, psi, t, method, noise_model } = scenario;
+function estimateCall(spec, scenario) {
+  const { r, n, prior, t, method, noise_model } = scenario;
   const own = spec.rule.methods[method].parameters.map((name) => `${name}=${scenario[name]}`);
   const keywords = [`method='${method}'`, `t=${t}`, ...own];
-  const noise = isNoisy(scenario) ? [`noise=${phi === psi ? phi : `(${phi}, ${psi})`}`] : [];
   if (isNoisy(scenario)) {
-    keywords.push(...noise, `noise_model='${noise_model}'`);
+    keywords.push(...noiseKeyword(scenario), `noise_model='${noise_model}'`);
   }
-  return `import cpest
+  return `cpest.estimate(${r}, ${n}, ${prior}, ${keywords.join(", ")})`;
+}
 
-e = cpest.estimate(${r}, ${n}, ${prior}, ${keywords.join(", ")})
-print(e.value, e.significance, e.interval(0.95), cpest.likelihood_ratio(${[r, n, prior, ...noise].join(", ")}))`;
+/**
+ * The Python that gives the page's numbers.
+ * @param {Spec} spec
+ * @param {State} state
+ */
+export function python(spec, { scenario, pinned }) {
+  const lines = ["import cpest", "", `e = ${estimateCall(spec, scenario)}`];
+  if (pinned) {
+    lines.push(
+      `a = ${estimateCall(spec, pinned)}`,
+      "gap = cpest.difference(e, a)",
+      "print(gap.probability_above(0), gap.value, gap.interval(0.95))",
+    );
+  }
+  const counts = [scenario.r, scenario.n, scenario.prior, ...noiseKeyword(scenario)].join(", ");
+  return [...lines, `print(e.value, e.significance, e.interval(0.95), cpest.likelihood_ratio(${counts}))`].join("\n");
 }

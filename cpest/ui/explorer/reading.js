@@ -18,7 +18,7 @@ const PEAK_WIDTH = 0.02;
  * @param {Scenario} scenario
  * @param {string} convention
  */
-function noiseClause(scenario, convention) {
+export function noiseClause(scenario, convention) {
   if (!isNoisy(scenario)) {
     return "";
   }

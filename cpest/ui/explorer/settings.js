@@ -10,7 +10,7 @@ import { number } from "../live/wording.js";
 /** @import { Scenario } from "../live/rule.js" */
 
 /**
- * @typedef {{title: string, rule: string, example: string, context: string, settings: Settings}} Story
+ * @typedef {{title: string, rule: string, example: string, pair: string, counts: string[], context: string, settings: Settings}} Story
  *
  * @typedef {object} Spec What `explorer_spec` in Python gives.
  * @property {RuleSpec} rule
@@ -25,6 +25,13 @@ import { number } from "../live/wording.js";
  */
 
 export const NOISE_SETTINGS = ["noise", "phi", "psi"];
+/** With any of these there is a second rate, A. `pin` gives it settings of its own; without that it shares B's. */
+export const PIN_SETTINGS = ["r_a", "n_a", "pin"];
+
+/** @param {Settings} settings */
+export function hasPin(settings) {
+  return PIN_SETTINGS.some((name) => settings[name]);
+}
 
 /**
  * Leave out any estimator that Python has and rule.js has not.
@@ -63,6 +70,10 @@ export function check(spec, given) {
       delete settings[name];
     }
   }
+  const story = spec.stories[settings.story]?.settings;
+  if (story?.n_a && !hasPin(settings)) {
+    Object.assign(settings, { ...story, ...settings }); // Its words need two rates.
+  }
   const { phi, psi } = read(spec, settings).scenario;
   if (phi + psi >= 1) {
     faults.push(`φ + ψ must be below 1, but φ = ${phi} and ψ = ${psi}. The defaults are used instead.`);
@@ -95,7 +106,7 @@ export function read(spec, settings) {
   // A link that opens on the play button of a parameter such as m needs the estimator that has it.
   const { methods } = spec.rule;
   const toPlay = Object.keys(methods).find((method) => methods[method].parameters.some((name) => name === sweep));
-  const hasOwnRule = ["r", "n", "prior"].some((name) => name in settings);
+  const hasOwnRule = ["r", "n", "prior", "r_a", "n_a"].some((name) => name in settings);
 
   /** @type {Scenario} */
   const scenario = {
@@ -111,18 +122,56 @@ export function read(spec, settings) {
     total,
     domain_size: domain_size > total ? domain_size : usualDomain,
   };
+  const frozen = settings.pin ? pinnedScenario(spec, settings.pin) : null;
+  const pinned = hasPin(settings)
+    ? withCounts(frozen ?? scenario, value("r_a", frozen?.r), value("n_a", frozen?.n))
+    : null;
   return {
     scenario,
     convention,
     story: settings.story ?? (hasOwnRule ? "any" : "spam"),
-    pinned: settings.pin ? pinnedScenario(spec, settings.pin) : null,
+    pinned,
+    isFrozen: frozen !== null,
     zoom: option("zoom") === "1",
     view: option("view"),
     sweep,
     threshold: value("threshold"),
     goal: value("goal"),
+    chance: value("chance"),
     truth: value("truth", n > 0 ? r / n : scenario.prior),
   };
+}
+
+/**
+ * A scenario with other counts. As for B, r is held down to n, and N and D make room.
+ * @param {Scenario} scenario
+ * @param {number} r
+ * @param {number} n
+ * @returns {Scenario}
+ */
+function withCounts(scenario, r, n) {
+  const total = Math.max(scenario.total, n);
+  const domain_size = scenario.domain_size > total ? scenario.domain_size : 4 * total;
+  return { ...scenario, r: Math.min(r, n), n, total, domain_size };
+}
+
+/**
+ * The settings that make a scenario A.
+ * @param {Spec} spec
+ * @param {Scenario} scenario
+ * @param {boolean} isFrozen Whether it keeps all its settings, and not only its counts.
+ * @returns {Settings}
+ */
+export function pinSettings(spec, scenario, isFrozen) {
+  if (isFrozen) {
+    return { pin: spec.pinned.map((name) => scenario[name]).join("_") };
+  }
+  return { r_a: String(scenario.r), n_a: String(scenario.n) };
+}
+
+/** @param {Settings} settings */
+export function withoutPin(settings) {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => !PIN_SETTINGS.includes(name)));
 }
 
 /**
@@ -131,9 +180,13 @@ export function read(spec, settings) {
  * @param {Settings} settings
  */
 export function forAddress(spec, settings) {
-  const { scenario } = read(spec, settings);
+  const { scenario, pinned, isFrozen } = read(spec, settings);
   /** @type {Settings} */
-  const address = { ...settings, r: String(scenario.r) };
+  const address = {
+    ...withoutPin(settings),
+    r: String(scenario.r),
+    ...(pinned && pinSettings(spec, pinned, isFrozen)),
+  };
   for (const [name, used] of Object.entries({ total: scenario.total, domain_size: scenario.domain_size })) {
     if (name in address) {
       address[name] = String(used);
@@ -145,7 +198,8 @@ export function forAddress(spec, settings) {
     const isKnown = Object.hasOwn(spec.parameters, name) || Object.hasOwn(spec.options, name);
     const { [name]: text, ...without } = address;
     // A typed truth must not go back to following r/n, nor an r that equals n to a default that n holds down.
-    const isDeliberate = name === "truth" || (name === "r" && scenario.r !== spec.parameters.r.default);
+    const isDeliberate =
+      ["truth", ...PIN_SETTINGS].includes(name) || (name === "r" && scenario.r !== spec.parameters.r.default);
     const matters = isDeliberate || JSON.stringify(read(spec, without)) !== meaning;
     if (text === "" || (isKnown && !matters)) {
       delete address[name];
@@ -158,13 +212,18 @@ export function forAddress(spec, settings) {
  * Why r, N or D is not as it was set.
  * @param {Spec} spec
  * @param {Settings} settings
- * @param {Scenario} scenario
+ * @param {State} state
  */
-export function adjustments(spec, settings, { r, n, total, domain_size, method }) {
+export function adjustments(spec, settings, { scenario, pinned }) {
+  const { r, n, total, domain_size, method } = scenario;
   const notes = [];
   const wanted = Number(settings.r ?? spec.parameters.r.default);
   if (wanted > r) {
     notes.push(`r is held down to n = ${number(n, 8)}. It goes back to ${number(wanted, 8)} as n rises.`);
+  }
+  if (pinned && Number(settings.r_a) > pinned.r) {
+    const back = number(Number(settings.r_a), 8);
+    notes.push(`A's r is held down to its n = ${number(pinned.n, 8)}. It goes back to ${back} as that rises.`);
   }
   if (spec.rule.methods[method].parameters.includes("total")) {
     if (Number(settings.total) < total) {

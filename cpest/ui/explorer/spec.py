@@ -21,8 +21,10 @@ REDRAWN = p.NOISE.but(
     help="The chance that a training label was drawn at random, which flips it half the time.",
 )
 TRUTH = p.TRUTH.but(help="The rule's true probability, which stays the same with and without noise. It starts at r/n.")
+SECOND_RATE = (p.R.but(name="r_a", label="A's r: right"), p.N.but(name="n_a", label="A's n: covered"))
+CHANCE = p.GOAL.but(name="chance", label="Chance of settling it", default=0.8, help="How sure to be that it is enough.")
 RULE = (p.R, p.N, p.PRIOR, p.NOISE, p.PHI, p.PSI, p.T, p.M, p.TOTAL, p.DOMAIN_SIZE)
-PARAMETERS = {parameter.name: parameter for parameter in (*RULE, p.THRESHOLD, p.GOAL, TRUTH)}
+PARAMETERS = {parameter.name: parameter for parameter in (*RULE, *SECOND_RATE, p.THRESHOLD, p.GOAL, CHANCE, TRUTH)}
 # Each choice's labels by name, with the default first.
 OPTIONS = {
     "method": {DEFAULT_METHOD: METHODS[DEFAULT_METHOD].label} | labels(),
@@ -92,7 +94,9 @@ def _teachers_story(title: str, link: str) -> Story:
     settings = dict(parse_qsl(link.rpartition("?")[2]))
     if not settings:
         raise InputError("it has no settings. Give the Explorer's address, or settings such as r=7&n=9.")
-    story = settings.pop("story", "any" if {"r", "n", "prior"} & set(settings) else "spam")
+    story = settings.pop("story", "any" if {"r", "n", "prior", "r_a", "n_a"} & set(settings) else "spam")
+    if story == "versions" and not {"r_a", "n_a", "pin"} & set(settings):  # Its words need two rates.
+        settings = STORIES[story].settings | settings
     _check({name: text for name, text in settings.items() if name != "pin"})
     if "pin" in settings:
         try:
@@ -114,7 +118,8 @@ def _check(settings: dict[str, str]) -> None:
         else:
             known = listed([*PARAMETERS, *OPTIONS, "story", "pin"], 30)
             raise InputError(f"it sets {quoted(name)}, but the Explorer's settings are {known}.")
-    if "r" in settings and values["r"] > values["n"]:
-        raise InputError(f"r = {plain(values['r'])} is greater than n = {plain(values['n'])}.")
+    for r, n in (("r", "n"), ("r_a", "n_a")):
+        if r in settings and values[r] > values[n]:
+            raise InputError(f"{r} = {plain(values[r])} is greater than {n} = {plain(values[n])}.")
     if settings.get("convention") == "apart" and values["phi"] + values["psi"] >= 1:
         raise InputError(f"φ + ψ must be below 1, but φ = {plain(values['phi'])} and ψ = {plain(values['psi'])}.")

@@ -2,18 +2,23 @@
 
 from dataclasses import dataclass, field
 
+from cpest.common import parameters as p
+
 
 @dataclass(frozen=True)
 class Story:
     """A rule in words, and the settings that go with it.
 
     The sentence above the chart begins "<rule> was right on 18 of 20 <example>s". `context` says what C and A are.
+    With a second rate it begins with `pair`, whose gaps take the counts. `counts` labels the sliders of r and n.
     """
 
     title: str
     rule: str = "A rule"
     example: str = "example"
     context: str = "The rule says: if A, then C. P(C) is how common C is among all examples."
+    pair: str = "B was right on {b}, and A, the pinned rule, on {a}"
+    counts: tuple[str, str] = (p.R.label, p.N.label)
     settings: dict[str, str] = field(default_factory=dict)
 
 
@@ -44,6 +49,15 @@ STORIES = {
         example="part",
         context="A part that rattles (A) is faulty (C). P(C) is the share of all parts that are faulty.",
         settings={"r": "310", "n": "500", "prior": "0.1"},
+    ),
+    "versions": Story(
+        title="Two versions of a page",
+        rule="Version B",
+        example="visitor",
+        context="Each visitor saw one version. P(C) is the share that usually signs up.",
+        pair="With version B, {b} signed up, and with version A, {a}",
+        counts=("r: signed up", "n: visitors"),
+        settings={"r": "31", "n": "140", "prior": "0.2", "r_a": "18", "n_a": "120"},
     ),
     "any": Story(title="Any rule"),
 }

@@ -13,6 +13,8 @@ const WIDEST_PANEL = 2;
 const STEEPEST_FALL = 4; // Of the log density, across one panel.
 const NEGLIGIBLE_LOG = -30;
 const NEGLIGIBLE_RATE = 1e-100;
+const LEAST_SHARE = 1e-9; // An expectation leaves out the panels that hold less of the mass.
+const TOWARDS_A_BEND = [0, ...[0.3, 0.03, 3e-3, 1e-4].flatMap((offset) => [-offset, offset])];
 
 /** @param {number} x */
 const expit = (x) => 1 / (1 + Math.exp(-x));
@@ -27,7 +29,7 @@ const logit = (p) => Math.log(p) - Math.log1p(-p);
  * @param {number} high
  * @param {number} steps
  */
-function bisect(isBelow, low, high, steps) {
+export function bisect(isBelow, low, high, steps) {
   for (let step = 0; step < steps; step++) {
     const middle = (low + high) / 2;
     if (isBelow(middle)) {
@@ -59,6 +61,7 @@ export class PointMass {
   /** @param {number} point */
   constructor(point) {
     this.mean = point;
+    this.variance = 0;
   }
 
   /**
@@ -84,6 +87,8 @@ export class PointMass {
 export class Density {
   /** @type {Map<number, number>} The chart, the sentence and the notes all ask for the same few. */
   #quantiles = new Map();
+  /** @type {number | undefined} */
+  #variance;
 
   /**
    * @param {number} a
@@ -131,6 +136,55 @@ export class Density {
     this.mean = n === 0 ? a / (a + b) : Math.min(moment / this.total, 1);
   }
 
+  /** @returns {number} */
+  get variance() {
+    const { mean } = this;
+    this.#variance ??= this.#expectation((x) => (expit(x) - mean) ** 2, [], mean ** 2, (1 - mean) ** 2);
+    return this.#variance;
+  }
+
+  /**
+   * The chance that p is more than `gap` above the p of another density, which is independent.
+   * @param {Density} other
+   * @param {number} gap
+   */
+  chanceAbove(other, gap) {
+    // Near a pole, p has no digits left, so a gap of 0 stays on the logit scale.
+    const otherIsBelow = (/** @type {number} */ x) => (gap === 0 ? other.#cdfOfLogit(x) : other.cdf(expit(x) - gap));
+    let atZero = otherIsBelow(this.peak + this.firstEdge);
+    let atOne = otherIsBelow(this.peak + this.lastEdge);
+    if (gap === 0) {
+      // Where two exponential tails race each other, the one that falls faster stays further in.
+      atZero *= this.decayAtZero / (this.decayAtZero + other.decayAtZero);
+      atOne = 1 - ((1 - atOne) * this.decayAtOne) / (this.decayAtOne + other.decayAtOne);
+    }
+    const bends = [other.decayAtZero < 3 ? gap : NaN, other.decayAtOne < 3 ? 1 + gap : NaN];
+    const cuts = bends.filter((p) => p > 0 && p < 1).flatMap((p) => TOWARDS_A_BEND.map((offset) => logit(p) + offset));
+    return Math.min(Math.max(this.#expectation(otherIsBelow, cuts, atZero, atOne), 0), 1);
+  }
+
+  /**
+   * The mean of a function of logit p, given where it changes sharply, and its means in the two tails.
+   * @param {(x: number) => number} ofLogit
+   * @param {number[]} cuts
+   * @param {number} atZero
+   * @param {number} atOne
+   */
+  #expectation(ofLogit, cuts, atZero, atOne) {
+    const offsets = cuts.map((x) => x - this.peak).sort((one, other) => one - other);
+    let sum = atZero * this.tailAtZero + atOne * this.tailAtOne;
+    for (let panel = 0; panel < this.edges.length - 1; panel++) {
+      if (this.cumulative[panel + 1] - this.cumulative[panel] > LEAST_SHARE * this.total) {
+        const [low, high] = this.edges.slice(panel, panel + 2);
+        const ends = [low, ...offsets.filter((offset) => low < offset && offset < high), high];
+        for (let piece = 1; piece < ends.length; piece++) {
+          sum += this.#integrate(ends[piece - 1], ends[piece], ofLogit).moment;
+        }
+      }
+    }
+    return sum / this.total;
+  }
+
   /** @param {number} p Strictly between 0 and 1. */
   density(p) {
     return Math.exp(this.#logDensity(logit(p) - this.peak)) / (this.total * p * (1 - p));
@@ -138,7 +192,12 @@ export class Density {
 
   /** @param {number} p */
   cdf(p) {
-    const offset = logit(Math.min(Math.max(p, 0), 1)) - this.peak;
+    return this.#cdfOfLogit(logit(Math.min(Math.max(p, 0), 1)));
+  }
+
+  /** @param {number} x */
+  #cdfOfLogit(x) {
+    const offset = x - this.peak;
     if (offset <= this.firstEdge) {
       return (this.tailAtZero * Math.exp(this.decayAtZero * (offset - this.firstEdge))) / this.total;
     }
@@ -237,18 +296,18 @@ export class Density {
   }
 
   /**
-   * The integrals of the unnormalised density, and of p times it, within one panel.
+   * The integrals of the unnormalised density, and of a function of logit p times it, within one panel.
    * @param {number} low
    * @param {number} high
    */
-  #integrate(low, high) {
+  #integrate(low, high, ofLogit = expit) {
     let mass = 0;
     let moment = 0;
     for (let node = 0; node < NODES.length; node++) {
       const offset = low + (high - low) * NODES[node];
       const weighted = (high - low) * WEIGHTS[node] * Math.exp(this.#logDensity(offset));
       mass += weighted;
-      moment += weighted * expit(this.peak + offset);
+      moment += weighted * ofLogit(this.peak + offset);
     }
     return { mass, moment };
   }

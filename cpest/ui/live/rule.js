@@ -267,7 +267,7 @@ export function likelihoodRatioPValue(rule) {
  * (Abramowitz and Stegun, 7.1.6 and 7.1.14).
  * @param {number} x
  */
-function erfc(x) {
+export function erfc(x) {
   const terms = 60;
   const gaussian = Math.exp(-x * x) / Math.sqrt(Math.PI);
   if (x < 2) {

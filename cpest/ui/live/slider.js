@@ -54,7 +54,7 @@ export class Slider {
       onkeydown: (event) => this.#stepBox(/** @type {KeyboardEvent} */ (event)),
     });
     this.playButton = element("button", { type: "button", class: "cp-play", onclick: () => this.#togglePlay() });
-    const label = element("label", { for: id, title: parameter.help }, parameter.label);
+    this.label = element("label", { for: id, title: parameter.help }, parameter.label);
     this.message = element("p", { class: "cp-fault", "aria-live": "polite" });
 
     const row = element("div", { class: "cp-slider-row" }, this.box);
@@ -62,7 +62,7 @@ export class Slider {
       row.prepend(this.playButton, this.range);
     }
     const help = element("span", { id: helpId, hidden: true }, parameter.help);
-    this.element = element("div", { class: "cp-slider" }, label, row, help, this.message);
+    this.element = element("div", { class: "cp-slider" }, this.label, row, help, this.message);
     this.setRange(...parameter.slider);
     this.set(this.value);
     this.#showPlayState();
@@ -96,6 +96,14 @@ export class Slider {
       Object.assign(this.range, wanted);
       this.range.value = String(this.value);
     }
+  }
+
+  /** @param {string} label */
+  relabel(label) {
+    this.parameter = { ...this.parameter, label };
+    this.label.textContent = label;
+    this.box.ariaLabel = `Type ${label}`;
+    this.#showPlayState();
   }
 
   /** End a play, as the pause button does. */
