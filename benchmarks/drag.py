@@ -17,7 +17,7 @@ ROUNDS = 3
 THUMB = 8  # Half its width, in pixels.
 # Counts the moves that changed the slider's value, and the screen frames in which the chart had changed.
 WATCH = """slider => {
-    const plot = document.querySelector('.cp-plot');
+    const plot = [...document.querySelectorAll('.cp-plot')].find((one) => one.offsetParent);
     const drawn = () => plot.querySelector('.scatterlayer').innerHTML;
     const axis = () => String(plot.layout.yaxis.range);
     const watched = window.watched = {moves: 0, redraws: 0, axisMoved: false};

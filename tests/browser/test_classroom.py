@@ -122,6 +122,9 @@ def test_the_explorer_and_a_students_answers_in_the_classroom_file(offline, clas
     shows(page, "A rule for fake reviews was right on 4 of 5 reviews")
     expect(page.get_by_role("button", name="Pin to compare")).to_be_visible()
     expect(page.get_by_role("link", name="table")).to_have_count(0)
+    page.get_by_role("combobox").first.select_option(label="Two versions of a page")
+    shows(page, "The chance that B's true rate is higher is 93.2%")
+    drag(page, page.get_by_role("slider", name="A's r"), page.get_by_role("figure", name="the gap"))
 
     page.goto(f"{classroom}#lessons?lesson=maximum-likelihood&x2_y=2")
     guess(page, "maximum-likelihood")

@@ -10,7 +10,7 @@ from cpest.ui.lessons.spec import lesson_spec
 from tests.browser.conftest import download, shows
 from tests.conftest import STORED
 
-PICTURE = "document.querySelector('.cp-plot .scatterlayer, .cp-crowd').innerHTML"
+PICTURE = "[...document.querySelectorAll('.cp-plot .scatterlayer, .cp-crowd')].map((one) => one.innerHTML).join()"
 
 
 def answer(form, question, right=True):

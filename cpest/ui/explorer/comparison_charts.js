@@ -134,7 +134,11 @@ export class ComparisonCharts {
     const labels = {
       x: [range[0], range[1], (range[0] + range[1]) / 2],
       y: [1.12, 1.12, -0.19],
-      text: [`A: ${percent(1 - chance)}`, `<b>B: ${percent(chance)}</b>`, `95% interval: ${inPoints(gap).range}`],
+      text: [
+        `A higher: ${percent(1 - chance)}`,
+        `<b>B higher: ${percent(chance)}</b>`,
+        `95% interval: ${inPoints(gap).range}`,
+      ],
       textposition: ["middle right", "middle left", "middle center"],
     };
     const traces = [
