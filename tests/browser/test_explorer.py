@@ -3,10 +3,10 @@ import struct
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import settle
+from benchmarks.browser import IDLE
 from benchmarks.drag import SLIDERS, STOP_WATCHING, drag, messages_of, positions
-from cpest import estimate
-from tests.browser.conftest import chart, download, press, shows
+from cpest import difference, estimate
+from tests.browser.conftest import chart, shows
 
 POSTERIOR_HEIGHT = """plot => {
     const posterior = plot.data.find((trace) => trace.name === "Posterior");
@@ -22,7 +22,20 @@ LABELS_CUT_OFF = """plot => {
 
 def open_explorer(page, address):
     page.goto(address)
-    return chart(page, "densities")
+    return chart(page, re.compile("gap$" if re.search("pin=|r_a=|versions|html", address) else "densities"))
+
+
+def go_to(page, title):
+    page.get_by_role("link", name=title).first.click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text(title)
+    page.locator(IDLE).wait_for()
+
+
+def saved_by(page, label, folder):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).last.click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
 
 
 def slider(page, label):
@@ -48,7 +61,7 @@ def test_each_slider_redraws_during_its_drag_and_tells_the_server_on_release(pag
     sentence = page.locator(".cp-lead").first
     released = ["r=20", "n=100", "prior=0.99", "noise=0.45", "t=0.25", "m=100"]
     for label, setting in zip(SLIDERS, released, strict=True):
-        settle(page)
+        page.locator(IDLE).wait_for()
         before = sentence.inner_text()
         sent.clear()
         result = drag(page, slider(page, label), steps=4)
@@ -113,24 +126,23 @@ def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
     # Pin and Download take a value that was typed without Enter.
     box(page, "r").fill("41")
     page.get_by_role("button", name="Pin to compare").click()
-    expect(page.get_by_role("row", name="Pinned")).to_contain_text("41")
-    assert "Pinned" in download(page, "Download the chart as SVG", tmp_path).read_text("utf-8")
-    png = download(page, "Download the chart as PNG", tmp_path).read_bytes()
+    expect(page.get_by_role("row", name="A 41 of 50")).to_be_visible()
+    chart(page, "the gap")
+    assert "B is higher" in saved_by(page, "Download the chart as SVG", tmp_path).read_text("utf-8")
+    png = saved_by(page, "Download the chart as PNG", tmp_path).read_bytes()
     assert struct.unpack(">II", png[16:24]) == (1920, 1080)
-    box(page, "r").fill("33")
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Download handout").click()
-    started.value.save_as(handout := tmp_path / "handout.html")
+    box(page, "B's r").fill("33")
+    handout = saved_by(page, "Download handout", tmp_path)
 
     # The handout is live, offline, and keeps its settings in its address.
     page.goto("about:blank")
     page.context.set_offline(True)
-    expect(open_explorer(page, handout.as_uri())).to_contain_text("Pinned")
+    expect(open_explorer(page, handout.as_uri())).to_contain_text("B is higher")
     shows(page, "right on 33 of 50 reviews")
     with page.expect_download() as started:
         page.get_by_role("button", name="Download the chart as PNG").first.click()
     assert started.value.path().read_bytes()[:24] == png[:24]
-    assert drag(page, slider(page, "r: right"), steps=4).redraws >= 3
+    assert drag(page, slider(page, "B's r"), steps=4).redraws >= 3
     page.mouse.up()
     has_address(page, "r=50")
     expect(page.locator("code")).to_contain_text("cpest.estimate(50, 50, 0.2")
@@ -140,35 +152,83 @@ def test_a_visitor_changes_their_mind_and_takes_the_result_away(page, tmp_path):
 
 def test_back_returns_to_the_explorer_as_it_was_left_and_a_run_of_arrow_keys_is_one_step(page):
     open_explorer(page, "/?r=7&n=9")
-    press(page, "button", "Pin to compare")
-    press(page, "link", "Lessons")
-    press(page, "button", "What m does")
-    press(page, "link", "Explorer")
-    press(page, "link", "Lessons")
+    page.get_by_role("button", name="Pin to compare").click()
+    has_address(page, "n_a=9")
+    go_to(page, "Lessons")
+    page.get_by_role("button", name="What m does").click()
+    has_address(page, "lesson=m")
+    go_to(page, "Explorer")
+    has_address(page, "n_a=9")
+    go_to(page, "Lessons")
+    has_address(page, "lesson=m")
     page.go_back()
-    expect(page.get_by_role("row", name="Pinned")).to_contain_text("7 of 9")
-    expect(page).to_have_url(re.compile(r"/\?r=7&n=9&pin=[^&]*$"))
+    expect(page.get_by_role("row", name="A 7 of 9")).to_be_visible()
+    expect(page).to_have_url(re.compile(r"/\?r=7&n=9&r_a=7&n_a=9$"))
 
-    slider(page, "n: covered").focus()
+    slider(page, "B's n").focus()
     for n in range(10, 14):
         page.keyboard.press("ArrowRight")
         has_address(page, f"n={n}")
     page.go_back()
-    expect(box(page, "n")).to_have_value("9")
+    expect(box(page, "B's n")).to_have_value("9")
     page.go_back()
     expect(page.get_by_role("heading", name="What m does")).to_be_visible()
 
 
-def test_the_explorer_points_to_the_page_for_a_table(page):
-    open_explorer(page, "/?r=7&n=9")
-    press(page, "link", "Have a table")
+def test_two_counts_become_a_chance_in_four_entries_and_the_gap_follows_a_drag(page):
+    sent = messages_of(page)
+    open_explorer(page, "/")
+    page.get_by_role("button", name="Two rates").click()
+    for label, count in {"A's r": "240", "A's n": "900", "B's r": "52", "B's n": "160"}.items():
+        enter(page, label, count)
+    gap = difference(estimate(52, 160, 0.2), estimate(240, 900, 0.2))
+    shows(page, f"The chance that B's true rate is higher is {gap.probability_above(0):.1%}")
+    expect(chart(page, "the gap")).to_be_in_viewport(ratio=1)
+
+    enter(page, "η", "0.1")
+    has_address(page, "noise=0.1")
+    page.locator(IDLE).wait_for()
+    sent.clear()
+    track = positions(slider(page, "A's n"), 2)
+    page.mouse.move(*track[1])
+    page.mouse.down()
+    page.mouse.move(*track[2])
+    noisy = difference(estimate(52, 160, 0.2, noise=0.1), estimate(240, 1000, 0.2, noise=0.1))
+    expect(chart(page, "the gap")).to_contain_text(f"B higher: {noisy.probability_above(0):.1%}")
+    assert sent == []
+    page.mouse.up()
+
+    page.get_by_label("What follows changes only B").check()
+    enter(page, "η", "0")
+    expect(page.get_by_role("row", name="A 240 of 1,000")).to_contain_text("η = 0.1")
+    page.get_by_label("What follows changes only B").uncheck()
+    enter(page, "A's n", "900")
+    page.get_by_role("button", name="Examples needed").click()
+    has_address(page, "view=needed")
+    page.reload()
+    shows(page, f"is higher is {gap.probability_above(0):.1%}")
+    shows(page, "A and B each need about")
+    page.get_by_role("button", name="Unpin").click()
+    shows(page, "A rule was right on 52 of 160 examples")
+    chart(page, "densities")
+
+
+def test_the_home_page_names_cpest_and_has_a_way_in_for_everyone(page):
+    open_explorer(page, "/?story=versions")
+    expect(page.get_by_role("heading", level=1)).to_have_text("cpest Explorer")
+    page.get_by_role("button", name="One rate").click()
+    shows(page, "A spam rule was right on 18 of 20")
+    ways = page.locator(".st-key-ways-in a")
+    expect(ways).to_have_text(["My table", "My rules", "My network", "Teach"])
+    assert [way.get_attribute("href") for way in ways.all()] == ["table", "rules", "network", "lessons"]
+    ways.first.click()
     expect(page).to_have_url(re.compile("/table$"))
 
 
 def test_a_chart_that_has_left_the_page_is_freed(page):
     plot = open_explorer(page, "/").locator(".cp-plot").element_handle()
     assert plot.evaluate("plot => 'data' in plot")
-    press(page, "link", "Lessons")
+    go_to(page, "Lessons")
     page.wait_for_function("plot => !('data' in plot)", arg=plot)
 
 

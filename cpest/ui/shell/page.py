@@ -44,7 +44,7 @@ class Page(Controls):
         self._follow_address()
         self._write_address()  # At once, since the page may wait long for a study.
         st.html(STYLE)
-        title = f'<div class="cp-title"><h1>{self.entry.title}</h1><p>{self.entry.question}</p></div>'
+        title = f'<div class="cp-title"><h1>{self.entry.heading}</h1><p>{self.entry.question}</p></div>'
         st.html(title + SCRIPT, unsafe_allow_javascript=True)
         self._messages = st.empty()
 

@@ -18,10 +18,16 @@ class Entry(NamedTuple):
     question: str
 
     @property
+    def heading(self) -> str:
+        """The title, which on the home page also names the product."""
+        return self.title if self.path else f"cpest {self.title}"
+
+    @property
     def script(self) -> Path:
         return HOME / "pages" / f"{self.file}.py"
 
 
+# In the order of the navigation: the home page, one's own data, and then teaching.
 # fmt: off
 PAGES = {
     "explorer": Entry("explorer", "", "Explorer", "🎚️",
@@ -29,11 +35,11 @@ PAGES = {
     "table": Entry("table", "table", "Your table", "🔎",
                    "Who is most likely to have an outcome, and how sure is that?"),
     "rules": Entry("rules", "rules", "Rule table", "📋", "Which of these rules can be trusted?"),
-    "lab": Entry("lab", "lab", "Lab", "🧪", "Learn rules from raw data, and put the estimators to the test."),
-    "ml_gap": Entry("ml_gap", "ml-gap", "ML gap", "⚖️",
-                    "A disease and two tests: why the usual maximum-likelihood estimate is wrong."),
     "network": Entry("network", "network", "Your network", "🕸️",
                      "Three estimates of P(query | evidence) in any Bayesian network."),
     "lessons": Entry("lessons", "lessons", "Lessons", "🎓", "Guess first, then try it, then check yourself."),
+    "ml_gap": Entry("ml_gap", "ml-gap", "ML gap", "⚖️",
+                    "A disease and two tests: why the usual maximum-likelihood estimate is wrong."),
+    "lab": Entry("lab", "lab", "Lab", "🧪", "Learn rules from raw data, and put the estimators to the test."),
 }
 # fmt: on
