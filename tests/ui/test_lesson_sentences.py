@@ -179,6 +179,17 @@ def selection(max_length):
     yield "knows nothing of the search", ALWAYS, [expected, size, 0.025, within]
 
 
+def simpson(severe_new, severe_old):
+    new, old = 90 - 4 * severe_new // 10, 80 - 4 * severe_old // 10
+    yield "Like for like", ALWAYS, [10, 0.9, 0.8, 0.5, 0.4]
+    yield "the totals show that too", new - old == 10, [new, old]
+    yield "looks worse overall", (new < old) & (severe_new > severe_old), [new, old]
+    yield "understate", (old <= new) & (new < old + 10) & (severe_new > severe_old), [new, old]
+    yield "overstate", (new > old + 10) & (severe_new < severe_old), [new, old]
+    for name, severe, cured, rate in (("New", severe_new, new, 0.5), ("Old", severe_old, old, 0.4)):
+        yield f"{name} ", ALWAYS, [cured - rate * severe, 100 - severe, rate * severe, severe, cured, 100]
+
+
 def maximum_likelihood(x2_y, x2_not_y):
     tally = Tally(*np.broadcast_arrays(50, 50, x2_y, 50, 1, x2_not_y))
     wrong, right = tally.wrong_ml(), tally.right_ml()
@@ -202,6 +213,7 @@ CLAIMS = {
     "significance": significance,
     "coin-flips": coin_flips,
     "selection": selection,
+    "simpson": simpson,
     "maximum-likelihood": maximum_likelihood,
 }
 
