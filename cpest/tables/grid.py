@@ -12,6 +12,7 @@ import pyarrow as pa
 from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, quoted
+from cpest.common.notes import Note
 from cpest.tables.faults import Faults
 from cpest.tables.header import HEAD, Row, filled, is_value, joined_header, matches, share_like_data
 from cpest.tables.options import TableOptions
@@ -168,19 +169,16 @@ def _judge_first_row(first: Row, below: Sequence[Row], keys: Collection[str]) ->
     if share < COULD_BE_DATA:
         return True, []
     if share <= IS_DATA or len(below) < LEAST_ROWS_BELOW:
-        return True, [
-            f"The first row, {quoted(', '.join(first))}, was taken as the header. "
-            "If it is data, say so, or name the columns."
-        ]
+        doubt = f"The first row, {quoted(', '.join(first))}, was taken as the header."
+        return True, [Note(f"{doubt} If it is data, say so, or name the columns.", "header", warns=True)]
     values = {cell.strip() for row in below for cell in row}
     new_words = [cell for cell in first if cell.strip() not in values and any(map(str.isalpha, cell))]
     doubt = f"The first row, {quoted(', '.join(first))}, looks like data"
     if matches(new_words, keys) or matches(first, keys) == filled(first):
         return True, [f"{doubt}, but it has the names asked for, so it was taken as the header."]
-    return False, [
-        f"{doubt}, so the table was read without a header and its columns are numbered. "
-        "You can name them, or say that the first row is the header."
-    ]
+    advice = "You can name them, or say that the first row is the header."
+    text = f"{doubt}, so the table was read without a header and its columns are numbered. {advice}"
+    return False, [Note(text, "header", warns=True)]
 
 
 def _fit_row(grid: Grid, number: int, row: Row) -> Row:

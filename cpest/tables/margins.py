@@ -9,6 +9,7 @@ import pandas as pd
 
 from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import plain, quoted
+from cpest.common.notes import Note
 from cpest.tables.frames import as_numbers, as_text, is_text
 from cpest.tables.grid import Grid
 from cpest.tables.header import HEAD, Row, filled, holds_values, is_blank, is_value, key
@@ -177,7 +178,8 @@ def _note_last_row(grid: Grid) -> None:
         return
     row = _row(grid, -1)
     if _is_labelled(row, _Column(grid.columns[0], slice(-HEAD, -1))):
-        grid.notes.append(f"Row {grid.rows[-1]} counts as an example; delete it if it is a total: {_shown(row)}.")
+        text = f"Row {grid.rows[-1]} counts as an example; delete it if it is a total: {_shown(row)}."
+        grid.notes.append(Note(text, "total", warns=True))
 
 
 def _could_be_example(row: Row, above: list[_Column]) -> bool:

@@ -291,3 +291,23 @@ def test_a_class_that_looks_like_a_condition_is_a_value_where_the_data_has_it():
     assert counts(rules, data) == [[2, 3]]
     assert counts(rules, data.assign(guess=["less", "less", "less", "wage > 20"])) == [[1, 3]]
     assert "'sex' has no value 'x'" in refusal(cpest.count_rules, rules.assign(**{"class": "sex = x"}), DATA)
+
+
+@pytest.mark.parametrize(
+    ("rules", "warning"),
+    [
+        ("rule,r,n\nsex = female => survived = yes,7,7\n", "The recount differs"),
+        (["age > 500 => survived = yes"], "Thresholds lie outside the data"),
+        (["sex = male => age = 99"], "No row is of the class"),
+    ],
+)
+def test_what_bears_on_the_counts_is_a_warning(rules, warning):
+    with pytest.warns(cpest.CpestWarning, match=warning):
+        cpest.count_rules(rules, DATA)
+
+
+@pytest.mark.filterwarnings("error")
+def test_clean_rules_raise_nothing_and_weights_do():
+    cpest.estimate_rules(cpest.count_rules(["sex = female => survived = yes"], DATA))
+    with pytest.warns(cpest.CpestWarning, match="weights"):
+        cpest.estimate_rules(SAMPLES / "rules/wild/sklearn-class-weight.txt")

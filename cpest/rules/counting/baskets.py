@@ -193,5 +193,5 @@ def _table(baskets: Lines, rules: Lines, options: TableOptions, layout: str, not
     table = read_data_table(pd.DataFrame(held[:, :-1], columns=list(items.values())))
     table.cells.notes += [Note(f"The data was read as {counted(len(baskets), 'basket')}, {layout}.", "baskets"), *notes]
     if absent := [item for word, item in items.items() if word not in known]:
-        table.cells.notes.append(Note(f"No basket holds {listed(absent)}.", "baskets"))
+        table.cells.notes.append(Note(f"No basket holds {listed(absent)}.", "baskets", warns=True))
     return table, [" => ".join(f"{{{', '.join(side)}}}" for side in rule) for rule in itemsets]

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
+from cpest.common.notes import Note
 from cpest.conditions.condition import Condition, Rule
 from cpest.conditions.parser import Parser
 from cpest.conditions.values import FALSE, TRUE, bare, count_examples
@@ -52,7 +53,7 @@ class Classes:
         if (head, label) not in self._outcomes:
             outcome = self._outcomes[head, label] = self._find_outcome(self._heads[head, label], label)
             if not all(part.accepts(self.terms.data[part.column]).any() for part in outcome.conditions):
-                self.notes.append(f"No row is of the class {quoted(outcome.label)}.")
+                self.notes.append(Note(f"No row is of the class {quoted(outcome.label)}.", "absent", warns=True))
         return self._outcomes[head, label]
 
     def confirmed(self, rules: list[Rule], is_tree: bool) -> list[Rule]:
@@ -77,7 +78,8 @@ class Classes:
             return rules
         if not (is_tree and is_decisive):
             raise in_doubt(self._guess, numbering)
-        self.notes.append(f"The rules number their classes, and the rows that they cover show that {numbering}.")
+        text = f"The rules number their classes, and the rows that they cover show that {numbering}."
+        self.notes.append(Note(text, "coding", warns=True))
         return renumbered(rules, self._guess, numbering)
 
     def _sizes_confirm(self, guess: Numbering) -> bool:

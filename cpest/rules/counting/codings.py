@@ -73,7 +73,8 @@ def decode(
     for name, (codes, *_) in codings.items():
         order = [data[name].values[code] for code in np.argsort(codes) if not data[name].missing[code]]
         proof = "which fits the file's counts" if is_own_data else f"which no counts in the file confirm. {ADVICE[:-1]}"
-        notes.append(Note(f"{quoted(name)} is taken to be numbered in the order {listed(order)}, {proof}.", "coding"))
+        text = f"{quoted(name)} is taken to be numbered in the order {listed(order)}, {proof}."
+        notes.append(Note(text, "coding", warns=not is_own_data))
     return decoded, notes
 
 

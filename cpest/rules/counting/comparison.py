@@ -132,7 +132,7 @@ def outside_notes(conditions: Iterable[Condition], data: DataTable, is_typed: bo
     if not places:
         return []
     advice = "" if is_typed else " If the model was fitted on scaled values, count on those, or pass the pipeline."
-    return [Note(f"Thresholds lie outside the data: {'; '.join(places[:3])}.{advice}", "thresholds")]
+    return [Note(f"Thresholds lie outside the data: {'; '.join(places[:3])}.{advice}", "thresholds", warns=True)]
 
 
 def _r_of_n(table: pd.DataFrame, rule: int) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.common.notes import of_kind
+from cpest.common.notes import Note, of_kind, warn
 from cpest.rules.counting.baskets import read_baskets, sides_of
 from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
 from cpest.rules.counting.counted import Counted, Coverage
@@ -134,7 +134,9 @@ def count_rules(
     table = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
     options = CountOptions.of(columns=columns, class_order=class_order, feature_names=feature_names, **table.keywords())
     options = replace(options, target=target, test=test, split=split, seed=seed, ordered=ordered)
-    return count_on_data(rules, data, options).rules.to_frame()
+    result = count_on_data(rules, data, options).rules
+    warn(result.notes)
+    return result.to_frame()
 
 
 def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | None = None) -> Counted:
@@ -170,7 +172,7 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
         test_rules, differences = on_test_table(matched.rules, matched.terms.values, test)
         on_test = Coverage(test_rules, test, np.ones(test.size, bool), coverage.order)
         test_notes = _add_test_counts(table, on_test)
-        test_notes += differences + [f"Test table: {note}" for note in _data_notes(on_test)]
+        test_notes += differences + [_of_test_table(note) for note in _data_notes(on_test)]
     elif {"test_r", "test_n"} <= set(matched.reading.table):
         table[["test_r", "test_n"]] = matched.reading.table[["test_r", "test_n"]]
         test_notes.append("The test counts are the file's own.")
@@ -241,7 +243,8 @@ def _count_all_rows(
                 notes.append(f"The file's own counts show that its rules are {finding}.")
         notes += best.notes()
     elif reading.format.rounding and any(rounding_matters(condition, data) for condition in conditions):
-        notes.append(f"The file has no counts to check the recount against. {reading.format.rounding}")
+        doubt = f"The file has no counts to check the recount against. {reading.format.rounding}"
+        notes.append(Note(doubt, "recount", warns=structure.LEAF in reading.table))
     notes += outside_notes(conditions, data, reading.typed)
     notes += [confirm(guess, best if reading.has_counts else None) for guess in matched.terms.guesses.values()]
     return best.coverage, best.recount, notes
@@ -251,6 +254,11 @@ def _add_test_counts(table: pd.DataFrame, coverage: Coverage) -> list[str]:
     counts = coverage.tally()
     table[["test_r", "test_n"]] = counts[["r", "n"]]
     return [f"The test counts are from {_extent(counts, coverage, 'other row')}."]
+
+
+def _of_test_table(note: str) -> str:
+    """A note on the test table. It offers no option, since that would be set for the training data."""
+    return Note(f"Test table: {note}", warns=isinstance(note, Note) and note.warns)
 
 
 def _extent(counts: pd.DataFrame, coverage: Coverage, noun: str = "row") -> str:

@@ -176,7 +176,7 @@ def _absent_notes(terms: Terms, rules: list[Rule]) -> list[str]:
                 f"The column {quoted(column)} has no value {listed(absent)}, nor any other that the rules name; "
                 f"it has {listed(sorted(terms.values[column].present))}."
             )
-        notes.append(f"No row has {listed(absent)} in the column {quoted(column)}.")
+        notes.append(Note(f"No row has {listed(absent)} in the column {quoted(column)}.", "absent", warns=True))
     return notes
 
 
@@ -204,7 +204,8 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
                 f"The test table spells the classes differently: its column {quoted(column)} has {listed(foreign)}, "
                 f"where the data has {listed(training[column].present)}. Make them the same."
             )
-        notes.append(f"In the test table, {quoted(column)} has {listed(foreign)}, which the data does not have.")
+        text = f"In the test table, {quoted(column)} has {listed(foreign)}, which the data does not have."
+        notes.append(Note(text, "unseen", warns=True))
 
     def carry(conjunction: tuple[Condition, ...]) -> tuple[Condition, ...]:
         return tuple(rewritten[condition] for condition in conjunction)

@@ -60,7 +60,7 @@ def as_ordered(table: pd.DataFrame) -> pd.DataFrame:
 def mark_weighted(reading: Reading, reason: str) -> None:
     """Mark r and n as sums of weights, and say why."""
     reading.table[WEIGHTED] = "yes"
-    reading.notes.append(Note(f"{reason} {RECOUNT}", "weights"))
+    reading.notes.append(Note(f"{reason} {RECOUNT}", "weights", warns=True))
 
 
 def note_fractions(reading: Reading) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted, plain, quoted
+from cpest.common.notes import warn
 from cpest.rules import priors
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Format, Reading, ReadOptions
@@ -135,7 +136,9 @@ def read_rules(
     'Weka JRip output'
     """
     table = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows)
-    return read_rule_set(path, ReadOptions(total, prior, columns, class_order, feature_names, table)).to_frame()
+    rules = read_rule_set(path, ReadOptions(total, prior, columns, class_order, feature_names, table))
+    warn(rules.notes)
+    return rules.to_frame()
 
 
 def read_rule_set(source: RuleSource, options: ReadOptions | None = None) -> RuleSet:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cpest.common.arrays import Ints, ratio
 from cpest.common.errors import counted, quoted
-from cpest.common.notes import of_kind
+from cpest.common.notes import of_kind, warnings_in
 from cpest.common.wording import number, percent, rough_percent
 from cpest.estimation.methods import METHODS
 from cpest.rules.assessment.ranking import AssessedRules, Ranking
@@ -17,8 +17,8 @@ VERY_LIKELY_UP_TO = 0.1  # With a larger accepted share of false rules, the shor
 MOST_FOLDED = 20  # Of the rules that are folded under one, this many are spelt out.
 MOST_CLASSES = 3  # The base rates of so many classes are named.
 MUCH_MORE_NOISE = 0.05  # A class whose ceiling on η is this far above the shared one is named.
-# The kinds of note that stand beside the result.
-WARNINGS = ("recount", "outdated", "groups", "counts", "giveaway", "thresholds", "coding", "baskets")
+# The kinds of note that stand beside the result even where they are no warnings.
+BESIDE = ("outdated", "groups", "counts", "giveaway", "coding", "baskets")
 
 
 def chance_text(chance: float) -> str:
@@ -75,17 +75,18 @@ def _base_rates(listing: Listing) -> str:
 
 def warnings(assessed: AssessedRules, overrides: list[str]) -> Blocks:
     """Where the figures in use are not the file's own, or may be too sure."""
-    sentences = [*overrides, *(note for kind in WARNINGS for note in of_kind(assessed.notes, kind))]
+    sentences = [*overrides, *_beside(assessed.notes)]
     return [Notice(" ".join(sentences), "warning")] if sentences else []
+
+
+def _beside(notes: list[str]) -> list[str]:
+    return list(dict.fromkeys([*warnings_in(notes), *(note for kind in BESIDE for note in of_kind(notes, kind))]))
 
 
 def remarks(listing: Listing) -> Text:
     """Everything else that was done to the files and their figures."""
     notes = listing.assessed.notes
-    shown = [
-        listing.assessed.assessment.notes[0],
-        *(note for kind in (*WARNINGS, "ordered") for note in of_kind(notes, kind)),
-    ]
+    shown = [listing.assessed.assessment.notes[0], *_beside(notes), *of_kind(notes, "ordered")]
     others = [note for note in notes if note not in shown]
     return small(" ".join(filter(None, [listing.loaded.origin, *others, listing.loaded.file.credit])))
 
