@@ -228,3 +228,12 @@ def test_a_large_table_gets_the_same_answer_from_workers(monkeypatch):
     monkeypatch.setattr("cpest.ui.rule_table.loaded.MANY_RULES", 10)
     monkeypatch.setattr("cpest.ui.shell.files.QUICK_BYTES", 10)
     assert [said(opened(link)) for link in links] == wanted
+
+
+def test_estimates_from_counts_alone_are_not_called_assessed():
+    app = upload(page("rules"), "Upload rules", b"r,n,prior\n18,20,0.3\n3,3,0.3\n")
+    app.query_params["rule"] = "1"
+    app = ran(app)
+    assert "From counts" in said(app)
+    assert "From its counts alone, its probability of being right is 0.871" in said(app)
+    assert "Assessed" not in app.get("plotly_chart")[0].proto.spec

@@ -60,6 +60,10 @@ class Listing:
     def assessed(self) -> AssessedRules:
         return self.ranking.assessed
 
+    def is_assessed(self, rules: Ints) -> bool:
+        """Whether any of these estimates allows for selection. From counts alone, they are plain `unit`'s."""
+        return bool((self.assessed.assessment.basis[rules] != "counts").any())
+
     @cached_property
     def ordered(self) -> Ints:
         """The rules that pass, in the order asked for."""

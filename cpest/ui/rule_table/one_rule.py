@@ -30,10 +30,9 @@ def details(listing: Listing, rule: int) -> Blocks:
         chart = Chart(densities(scenario, HEIGHT), "Prior, likelihood and posterior densities")
     else:
         posterior = listing.assessed.assessment.posterior.take(rules)
-        figure = one_density(
-            posterior, (lower, upper), scenario.t, name="Assessed posterior", height=HEIGHT, beside=scenario
-        )
-        chart = Chart(figure, "The assessed posterior and the paper's")
+        name = "Assessed posterior" if listing.is_assessed(rules) else "Posterior from the counts"
+        figure = one_density(posterior, (lower, upper), scenario.t, name=name, height=HEIGHT, beside=scenario)
+        chart = Chart(figure, f"{name}, and the paper's")
     return [
         Heading(f"Rule {rule + 1}: {text[:500]}" if text else f"Rule {rule + 1}"),
         Text(_assessed(listing, rule, lower, upper)),
@@ -46,8 +45,9 @@ def details(listing: Listing, rule: int) -> Blocks:
 
 def _assessed(listing: Listing, rule: int, lower: float, upper: float) -> str:
     ranking, assessed = listing.ranking, listing.assessed
+    whose = "Its assessed" if listing.is_assessed(np.array([rule])) else "From its counts alone, its"
     words = (
-        f"Its assessed probability of being right is {number(assessed.assessment.estimate[rule], 3)}, which is "
+        f"{whose} probability of being right is {number(assessed.assessment.estimate[rule], 3)}, which is "
         f"{number(assessed.lift[rule], 2)} times the base rate."
     )
     if tested := listing.counts(rule, "test_r", "test_n"):

@@ -114,7 +114,7 @@ def on_noise(ranking: Ranking) -> Text:
 def rule_list(listing: Listing, rules: Ints, in_full: bool, buttons: bool = True) -> RuleList:
     """The interval plot of some rules. `in_full` adds their test counts, lift, chance and the paper's estimate."""
     ranking, assessed, table = listing.ranking, listing.assessed, listing.paper.table
-    columns = ["Assessed"]
+    columns = ["Assessed" if listing.is_assessed(listing.ordered) else "From counts"]
     cells: list[list[str]] = [[] for _ in rules]
     if in_full:
         columns += [f"Chance above {number(ranking.threshold, 3)}", METHODS[listing.method].label.partition(" (")[0]]
@@ -184,7 +184,7 @@ def _folded(listing: Listing, rule: int) -> list[str]:
     for other, title in zip(others, titles(listing, others), strict=True):
         estimate = probability(listing.assessed.assessment.estimate[other])
         tick = "✓ " if listing.ranking.shortlisted[other] else ""
-        lines.append(f"{tick}{title} ({listing.counts(other)}, assessed {estimate})")
+        lines.append(f"{tick}{title} ({listing.counts(other)}, estimate {estimate})")
     return lines
 
 
