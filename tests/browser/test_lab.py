@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.conftest import chart, choose, press, shows, visit
+from tests.browser.conftest import chart, choose, press, shows, type_in, visit
 
 
 def test_a_run_goes_to_the_rule_table_with_its_data(page):
@@ -13,6 +13,11 @@ def test_a_run_goes_to_the_rule_table_with_its_data(page):
     shows(page, "rules from a Lab run on Potent drugs")
     expect(page.get_by_role("combobox", name="Example")).to_have_value("From the Lab")
     shows(page, "Assessed on the training data")
+
+    type_in(page, "Type Threshold", "0.55")
+    press(page, "link", "Lab")
+    press(page, "button", "Open in Rule table")
+    shows(page, "right more than 55% of the time")
 
 
 def test_the_paper_and_the_cost_of_noise(page):

@@ -61,6 +61,11 @@ def test_a_pasted_tree_and_its_data_give_a_shortlist(page, tmp_path):
     shows(page, "In use: churn.csv")
     expect(paste_box(page)).to_have_value(text)
 
+    paste_box(page).fill("months > 30 => churn = no")  # It is not read yet.
+    page.get_by_role("link", name="Lessons").first.click()
+    press(page, "link", "Rule table")
+    expect(paste_box(page)).to_have_value("months > 30 => churn = no")
+
 
 def test_rules_that_name_the_datas_values_are_counted_and_the_data_can_be_removed(page):
     visit(page, "/rules")

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import cpest
+from cpest.common.notes import of_kind
 from cpest.rules.counting.count import CountOptions, count_on_data
 from tests.conftest import SAMPLES, refusal
 
@@ -310,4 +311,32 @@ def test_what_bears_on_the_counts_is_a_warning(rules, warning):
 def test_clean_rules_raise_nothing_and_weights_do():
     cpest.estimate_rules(cpest.count_rules(["sex = female => survived = yes"], DATA))
     with pytest.warns(cpest.CpestWarning, match="weights"):
-        cpest.estimate_rules(SAMPLES / "rules/wild/sklearn-class-weight.txt")
+        cpest.estimate_rules(SAMPLES / "rules/wild/c50-weights.txt")
+
+
+def test_a_target_that_no_row_meets_is_refused():
+    assert "No row has 'age = 99'" in refusal(cpest.count_rules, ["sex = male"], DATA, target="age = 99")
+
+
+@pytest.mark.parametrize(
+    ("target", "classes"),
+    [("y = a", ["y = b", "y = a"]), ("z = a", ["z != a", "z = a"]), ("x > 1", ["x <= 1", "x > 1"])],
+)
+def test_a_trees_numbers_become_the_target_and_its_opposite(target, classes):
+    rows = pd.DataFrame({"w": [0, 0, 1, 1], "x": [0, 1, 2, 3], "y": list("bbaa"), "z": list("bcaa")})
+    tree = "|--- w <= 0.5\n|   |--- class: 0\n|--- w >  0.5\n|   |--- class: 1\n"
+    table = cpest.count_rules(tree, rows, target=target)
+    assert table["class"].tolist() == classes
+    assert cpest.count_rules(table, rows).r.tolist() == [2, 2]
+
+
+def test_a_recount_names_the_rule_and_blames_rounding_only_where_that_explains_it():
+    rules = "Our rules\n\nrule,r,n\nx > 9 => y = a,1,1\nx <= 2.45 => y = b,2,2\n"
+    rows = pd.DataFrame({"x": [1, 2.44, 2.45, 3, 10], "y": list("bbaaa")})
+    (note,) = of_kind(cpest.count_rules(rules, rows).attrs["notes"], "recount")
+    assert "first for rule 2, 'x <= 2.45 => y = b': 2 of 3, where the file has 2 of 2" in note
+    assert "rounded threshold" in note
+    assert "other rows" not in note
+    (note,) = of_kind(cpest.count_rules(rules.replace("2,2", "20,20"), rows).attrs["notes"], "recount")
+    assert "other rows" in note
+    assert "rounded threshold" not in note

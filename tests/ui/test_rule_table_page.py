@@ -1,5 +1,6 @@
 """The Rule table's answer: the shortlist, the filters, the downloads and the paper's tabs."""
 
+import codecs
 import io
 import re
 
@@ -169,7 +170,10 @@ def test_where_no_rule_passes_the_base_rate_is_named_and_a_threshold_offered():
 
 @pytest.mark.parametrize("name", ["cpest-shortlist.csv", "cpest-filtered-rules.csv", "cpest-rules.csv"])
 def test_a_download_comes_back_with_its_threshold_and_its_figures(name, downloads):
-    page("rules", "example=tree&threshold=0.8&false_share=0.1&noise=0.02&class=yes")
+    page(
+        "rules",
+        f"example=tree&threshold=0.8&false_share=0.1&noise=0.02&class={'' if name == 'cpest-rules.csv' else 'yes'}",
+    )
     content, before = downloads[name](), table_of(downloads, "cpest-shortlist.csv")
     app = upload(page("rules"), "Upload rules", content)
     assert address(app) == {"file": "file.csv", "threshold": "0.8", "false_share": "0.1"}
@@ -237,3 +241,20 @@ def test_estimates_from_counts_alone_are_not_called_assessed():
     assert "From counts" in said(app)
     assert "From its counts alone, its probability of being right is 0.871" in said(app)
     assert "Assessed" not in app.get("plotly_chart")[0].proto.spec
+
+
+def test_all_rules_downloaded_under_a_filter_come_back_with_their_whole_shortlist(downloads):
+    whole = re.search(r"\d+ of \d+ rules are very likely", said(page("rules", "example=tree")))[0]
+    assert whole not in said(page("rules", "example=tree&class=yes"))
+    content = downloads["cpest-rules.csv"]()
+    assert whole in said(upload(page("rules"), "Upload rules", content))
+
+
+def test_downloads_have_the_separator_and_the_decimal_mark_of_the_rules_file(downloads):
+    upload(page("rules"), "Upload rules", "rule;r;n;prior;Saldo\nGröße > 2;95;100;0,3;-65,92\n".encode("cp1252"))
+    for name in ("cpest-rules.csv", "cpest-shortlist.csv"):
+        content = downloads[name]()
+        assert content.startswith(codecs.BOM_UTF8)
+        assert pd.read_csv(io.BytesIO(content), sep=";", decimal=",").prior.tolist() == [0.3]
+        assert cpest.apply_rules(content, pd.DataFrame({"Größe": [3]})).estimate[0] == approx(95.3 / 101)
+    assert b";-65,92;" in downloads["cpest-rules.csv"]()

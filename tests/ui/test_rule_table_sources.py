@@ -21,8 +21,8 @@ def fresh():
     return unfold(page("rules", "example=template"), "More options", "Label noise", "The paper's estimator")
 
 
-def exported(downloads):
-    return pd.read_csv(io.BytesIO(downloads["cpest-rules.csv"]()))
+def exported(downloads, **style):
+    return pd.read_csv(io.BytesIO(downloads["cpest-rules.csv"]()), **style)
 
 
 def counts(downloads):
@@ -150,7 +150,7 @@ def test_weka_output_is_pasted_and_an_unknown_table_is_mapped(downloads):
     labelled(app.selectbox, "Wrong").set_value("misses")
     app = change(app.selectbox, "P(C)", "base rate")
     assert "2 rules from the pasted text, read as a table with mapped columns" in said(app)
-    assert counts(downloads) == [[18, 20], [3, 3]]
+    assert exported(downloads, sep=";")[["r", "n"]].to_numpy().tolist() == [[18, 20], [3, 3]]
 
 
 def test_every_way_of_giving_counts_has_its_labels():
@@ -198,3 +198,40 @@ def test_a_refused_table_can_be_discarded_after_the_refused_rules_that_it_came_w
         assert f"Not read: {name}" in said(app)
         app = ran(labelled(app.button, "Discard").click())
     assert said(app) == said(page("rules"))
+
+
+NUMBERED_TREE = (
+    "|--- age <= 4.50\n|   |--- weights: [3, 0] class: 0\n|--- age >  4.50\n|   |--- weights: [0, 3] class: 1\n"
+)
+SALES = b"age,sold,seen\n1,no,a\n2,no,b\n3,no,a\n7,yes,b\n8,yes,a\n9,yes,b\n"
+
+
+def test_a_table_stays_when_new_rules_only_need_its_class_column(downloads):
+    app = upload(paste(fresh(), "age > 5 => sold = yes"), DATA, SALES, "sales.csv")
+    app = paste(app, NUMBERED_TREE)
+    assert "does not fit" not in said(app)
+    app = change(app.selectbox, "Class column", "sold")
+    assert "counted on sales.csv" in said(app)
+    assert exported(downloads)["class"].tolist() == ["no", "yes"]
+
+    app = paste(app, "age > 5 => returned = yes")
+    assert "The rules' class column 'returned' is taken to be 'sold'" in said(app)
+    assert exported(downloads)["class"].tolist() == ["sold = yes"]
+
+    app = upload(paste(fresh(), "age > 5 => sold = yes"), DATA, SALES, "sales.csv")
+    app = paste(app, "age > 5 => returned = yes")
+    assert "does not fit" not in said(app)
+    assert "has the columns of the rules' conditions, but not their class column 'returned'" in said(app)
+    assert "sales.csv does not fit" in said(paste(app, NUMBERED_TREE.replace("age", "height")))
+
+
+def test_the_class_of_the_rules_is_one_of_its_columns_values(downloads):
+    app = opened("/rules?file=rules.txt&data_file=sales.csv&file.target=age&file.value=44")
+    app = upload(upload(app, RULES, b"seen = a\nseen = b\n", "rules.txt"), DATA, SALES, "sales.csv")
+    assert "cpest-rules.csv" not in downloads
+    app = change(app.selectbox, "Class column", "sold")
+    assert labelled(app.selectbox, "Class of the rules").options == ["no", "yes"]
+    app = change(app.selectbox, "Class of the rules", "yes")
+    assert exported(downloads)["class"].tolist() == ["sold = yes"] * 2
+    paste(app, NUMBERED_TREE)
+    assert exported(downloads)["class"].tolist() == ["sold = no", "sold = yes"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
-from cpest.conditions.condition import Condition, Rule
+from cpest.conditions.condition import Condition, Rule, meets
 from cpest.conditions.parser import Parser
 from cpest.conditions.values import FALSE, TRUE, bare, count_examples
 from cpest.rules.counting.numbering import Numbering, Outcome, best_numbering, in_doubt, renumbered
@@ -16,6 +16,7 @@ from cpest.tables.header import key
 
 CODE = re.compile(r"\d{1,4}(?:\.0)?")  # A class's number, as a learner prints it when it is not told the names.
 NAMES_COLUMN = re.compile(r"\{?([^<>=]+?)\s*(?:[<>!]?=|[<>])")
+OPPOSITE = {"=": "!=", "==": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 MOST_CLASSES = 100
 CLASS_NAMES = {"class", "target", "label", "y", "outcome"}
 
@@ -96,6 +97,8 @@ class Classes:
             raise InputError(f"The target {quoted(target)}: {str(error).rstrip('.')}.", "target") from None
         if not conditions:
             raise InputError(f"The target {quoted(target)} names no column.", "target")
+        if not meets(self.terms.data, conditions).any():
+            raise InputError(f"No row has {quoted(target)}, so it cannot be the rules' class.", "target")
         return conditions
 
     def _fullest_head(self, head: str, label: str) -> str:
@@ -121,11 +124,25 @@ class Classes:
             self._note_own_class(conditions)
             return Outcome(conditions, label or self._label(conditions, head))
         names_column = NAMES_COLUMN.match(head)
-        if names_column and (not self.target or self.terms.find(names_column[1])):
+        if names_column and not self.target and not self.terms.find(names_column[1]):
+            raise InputError(
+                f"The data has the columns of the rules' conditions, but not their class column "
+                f"{quoted(names_column[1].strip())}; it has {listed(self.terms.data.all_names)}. Add that column, or "
+                "name the one that holds the classes as the target.",
+                "target",
+            )
+        if names_column and self.terms.find(names_column[1]):
             self.parser.conjunction(head, strict=True)  # It says what is wrong.
         word = _bare_label(head, label)
         if word:
             outcome = self._named_class(word)
+            if names_column:
+                text = (
+                    f"The rules' class column {quoted(names_column[1].strip())} is taken to be {quoted(self.column)}."
+                )
+                self.notes.append(Note(text, "coding", warns=True))
+                if outcome.label == word:
+                    return outcome._replace(label=f"{self.column} = {word}")
             if outcome.label != word:  # A number was turned back into the class's name.
                 return outcome
             return outcome._replace(label=label or self._label(outcome.conditions, head))
@@ -156,7 +173,7 @@ class Classes:
             return Outcome(conditions, word)
         is_yes_or_no = all(label.lower() in TRUE | FALSE for label in self.labels)
         if len(self.target_conditions) == 1 and is_yes_or_no and not self.evidence.order:
-            return Outcome((self._target_or_not(word),), word)
+            return Outcome((self._target_or_not(word),), self._target_label(word))
         if decoded := self._decode(column):
             in_order = self.terms.values[column].in_order()
             classes = {value: Outcome((self.terms.equal(column, [value]),), value) for value in in_order}
@@ -188,6 +205,19 @@ class Classes:
             f"The rules' classes {listed(self.labels)} are taken to say whether {quoted(self.target)} holds."
         )
         return condition
+
+    def _target_label(self, word: str) -> str:
+        """Name a class such as 1 or 0 in the data's terms, so that the rules can be counted again without a target."""
+        (target,) = self.target_conditions
+        if word.lower() in TRUE:
+            return self._label(self.target_conditions, self.target)
+        others = [value for value in self.terms.values[target.column].present if value not in target.words]
+        if len(target.words) == len(others) == 1 and not target.negated:
+            return f"{target.column} = {others[0]}"
+        name, *comparison = re.split(r"\s*([<>!=]=|[<>=])\s*", self.target)
+        if len(comparison) != 2:
+            return word
+        return f"{name} {OPPOSITE[comparison[0]]} {comparison[1]}"
 
     def _not_the_target(self, reason: str) -> InputError:
         return InputError(

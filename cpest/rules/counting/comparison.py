@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Bools
+from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import counted, plain, quoted
 from cpest.common.notes import Note
 from cpest.conditions.condition import Condition, conditions_of
@@ -71,49 +73,85 @@ class Comparison:
         before, after = _r_of_n(table, first), _r_of_n(self.recount, first)
         difference = (
             f"The recount differs from the file's own counts for {differs.sum():,} of {counted(len(table), 'rule')}, "
-            f"first in row {self.reading.rows[first]}: {after}, where the file has {before}."
+            f"first for rule {first + 1}, {quoted(table['rule'].iloc[first])}: {after}, where the file has {before}."
         )
-        return [Note(difference, "recount"), *self._reasons(differs)]
+        return [Note(" ".join([difference, *self._reasons(differs)]), "recount", warns=True)]
 
     def _reasons(self, differs: Bools) -> list[str]:
         reading, data = self.reading, self.coverage.data
-        rules = [rule for rule, is_different in zip(self.coverage.parsed, differs, strict=True) if is_different]
-        if self.coverage.order is not None:  # A rule's count depends on all the rules before it.
-            rules = list(self.coverage.parsed)
-        conditions = conditions_of(rules)
-        reasons = []
         if self.is_weighted:
-            reasons.append("The file's counts are weights, and the recount is of rows.")
-        elif not self.is_same_size and not np.isnan(self.file_total):
-            reasons.append(
+            return ["The file's counts are weights, and the recount is of rows."]
+        if not self.is_same_size and not np.isnan(self.file_total):
+            return [
                 f"The file's counts are from {plain(self.file_total)} examples, and the data has "
                 f"{plain(count_examples(data))}: either this is other data, or the examples had weights."
-            )
-        if any(rounding_matters(condition, data) for condition in conditions):
+            ]
+        gaps = np.abs(reading.table[["r", "n"]].to_numpy() - self.recount[["r", "n"]].to_numpy()).max(axis=1)
+        is_explained = gaps < self._moved_by_rounding() + TOLERANCE
+        reasons = []
+        if is_explained[differs].any():
             advice = reading.format.rounding
             reasons.append(f"A rounded threshold moves the rows that lie close to it. {advice}".strip())
-        columns = {part.column for part in [*conditions, *(part for rule in rules for part in rule.outcome)]}
+        if is_explained[differs].all():
+            return reasons
+
+        rules = list(compress(self.coverage.parsed, differs & ~is_explained))
+        if self.coverage.order is not None:  # A rule's count depends on all the rules before it.
+            rules = list(self.coverage.parsed)
+        columns = {part.column for part in [*conditions_of(rules), *(part for rule in rules for part in rule.outcome)]}
+        others = []
         if structure.TAKES_MISSING not in reading.table and any(data[name].missing_count for name in columns):
-            reasons.append("Tools differ in how they count a row with a missing value; many send it down a branch.")
+            others.append("Tools differ in how they count a row with a missing value; many send it down a branch.")
         if reading.own_way and self.coverage.order is None:
-            reasons.append(reading.own_way)
-        if not reasons or (np.isnan(self.file_total) and not self.is_weighted):
-            reasons.append("The rules may have been learnt on other rows than these, or on a sample, or with weights.")
-        return reasons
+            others.append(reading.own_way)
+        if not others or np.isnan(self.file_total):
+            others.append("The rules may have been learnt on other rows than these, or on a sample, or with weights.")
+        return reasons + others
+
+    def _moved_by_rounding(self) -> Floats:
+        """For each rule, the most examples that the rounding of thresholds can have put in or out."""
+        coverage = self.coverage
+        slack = cache(lambda condition: _rounding_slack(condition, coverage.data))
+
+        def covered(sign: int) -> Floats:
+            @cache
+            def moved(condition: Condition) -> Condition:
+                below, above = (slack(condition) * (-sign if condition.negated else sign)).tolist()
+                return condition._replace(low=condition.low - below, high=condition.high + above)
+
+            rules = [rule._replace(conditions=tuple(map(moved, rule.conditions))) for rule in coverage.parsed]
+            return Coverage(rules, coverage.data, coverage.rows, None).tally()["n"].to_numpy()
+
+        movable = covered(+1) - covered(-1)
+        if coverage.order is not None:
+            movable[coverage.order] = np.cumsum(movable[coverage.order])
+        return movable
 
 
 def rounding_matters(condition: Condition, data: DataTable) -> bool:
     """Say whether a value lies so close to a threshold that rounding may have put it on the wrong side."""
+    return bool(_rounding_slack(condition, data).any())
+
+
+def _rounding_slack(condition: Condition, data: DataTable) -> Floats:
+    """Half the last digit of each end of a range, or 0 where no value lies that close.
+
+    A threshold half way between 2.44 and 2.45 is printed as one of the two, so a value on it is in doubt too.
+    """
+    slack = np.zeros(2)
     if not condition.is_range or condition.float32:
-        return False
-    for threshold in filter(np.isfinite, (condition.low, condition.high)):
+        return slack
+    for end, threshold in enumerate((condition.low, condition.high)):
+        if not math.isfinite(threshold):
+            continue
         last_digit = int(Decimal(plain(threshold)).normalize().as_tuple().exponent)
         if abs(threshold) < 1000:  # The zero of 30 is a digit, where those of 1.3e+03 are not.
             last_digit = min(last_digit, 0)
+        half = 0.5001 * 10.0**last_digit
         distances = np.abs(data[condition.column].numbers - threshold)
-        if ((distances > 0) & (distances <= 0.5001 * 10.0**last_digit)).any():
-            return True
-    return False
+        if (((distances > 0) | (last_digit < 0)) & (distances <= half)).any():
+            slack[end] = half
+    return slack
 
 
 def outside_notes(conditions: Iterable[Condition], data: DataTable, is_typed: bool) -> list[str]:

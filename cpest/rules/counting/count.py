@@ -191,7 +191,7 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
     table = _rule_table(table, matched, coverage)
     if options.keep_given:
         table = _with_given(table, matched.reading.table)
-    recount = Reading(table, matched.reading.rows, notes, format=reading.format)
+    recount = Reading(table, matched.reading.rows, notes, format=reading.format, style=reading.style)
     return Counted(finish(recount, ReadOptions(prior=options.reading.prior)), coverage)
 
 

@@ -47,20 +47,25 @@ def match_rules(
     named_bodies = _name_features(reading, bodies, classes)
 
     are_itemsets = structure.is_marked(table, structure.ITEMSET)
-    rules, pieces = [], []
+    rules, pieces, question = [], [], None
     for row, text, body, (head, label) in zip(reading.rows, texts, named_bodies, written, strict=True):
         try:
             own = parser.pieces(body)
             outcome, is_itemset = classes.outcome(head, label), are_itemsets or body.startswith("{")
             rules.append(Rule(tuple(piece.condition for piece in own), *outcome, is_itemset))
         except InputError as error:
-            if error.remedy:
+            if error.remedy == "target":  # It is asked only of data that the conditions fit.
+                question = question or error
+            elif error.remedy:
                 raise
-            reading.faults.add(int(row), f", {quoted(text)}: {str(error).rstrip('.')}.")
+            else:
+                reading.faults.add(int(row), f", {quoted(text)}: {str(error).rstrip('.')}.")
             own = []
             rules.append(Rule((), (), label, False))
         pieces.append(own)
     keep, left_out = reading.faults.raise_or_drop(reading.rows, options.table.skip_bad_rows)
+    if question:
+        raise question
 
     if named_bodies is not bodies:
         texts = [text.replace(*body, 1) for text, *body in zip(texts, bodies, named_bodies, strict=True)]

@@ -1,7 +1,7 @@
 """`read_rules`: from any source to a checked rule table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -39,6 +39,7 @@ class RuleSet:
     table: pd.DataFrame
     format: str
     notes: tuple[str, ...] = ()
+    style: Mapping[str, str] = field(default_factory=dict)  # Of a delimited file: its separator and decimal mark.
 
     @property
     def ordered(self) -> bool:
@@ -166,7 +167,8 @@ def finish(reading: Reading, options: ReadOptions) -> RuleSet:
     keep, left_out = reading.faults.raise_or_drop(reading.rows, options.table.skip_bad_rows)
     if not keep.all():
         table = table[keep].reset_index(drop=True)
-    return RuleSet(_complete(table), reading.format.name, (*reading.source_notes, *reading.notes, *left_out))
+    notes = (*reading.source_notes, *reading.notes, *left_out)
+    return RuleSet(_complete(table), reading.format.name, notes, reading.style)
 
 
 def _check(reading: Reading, table: pd.DataFrame) -> None:

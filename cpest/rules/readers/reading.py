@@ -75,6 +75,7 @@ class Reading:
     format: Format = Format()
     own_way: str = ""  # How the tool counts unordered rules, if that is not how cpest does.
     typed: bool = False  # Whether a person wrote the rules, so that a value that never occurs is a slip.
+    style: Mapping[str, str] = field(default_factory=dict)  # Of a delimited file: its separator and decimal mark.
 
     @classmethod
     def of(cls, records: list[Record], faults: Faults, **others: Any) -> "Reading":

@@ -238,6 +238,8 @@ def _read_table(cells: Cells, options: ReadOptions) -> Reading:
         reading = columns.read_columns(cells, mapping, options)
         reading.format = Format("a table with mapped columns" if mapping else "a table in cpest's columns")
     reading.source_notes, reading.faults = cells.notes + reading.source_notes, cells.faults
+    if cells.delimiter in (",", ";"):  # A tool's tabs or bars say nothing of the user's spreadsheet.
+        reading.style = cells.style
     return reading
 
 

@@ -24,7 +24,7 @@ def rule_table(listing: Listing, rules: Ints) -> pd.DataFrame:
     chosen, results = listing.paper.take(rules), _results(listing, rules)
     if len(listing.listed) < len(listing.ordered):
         results["folded_under"] = listing.ranking.leaders(rules)
-    return with_assessment(chosen, results, chosen.results(listing.method))
+    return _in_style(with_assessment(chosen, results, chosen.results(listing.method)), listing)
 
 
 def shortlist_table(listing: Listing) -> pd.DataFrame:
@@ -40,7 +40,13 @@ def shortlist_table(listing: Listing) -> pd.DataFrame:
     frame.insert(0, "number", rules + 1)
     if "class" in frame:
         frame["class"] = [listing.prediction(rule) for rule in rules]
-    return with_assessment(Analysis(RuleTable(frame), chosen.assumptions), _results(listing, rules))
+    return _in_style(with_assessment(Analysis(RuleTable(frame), chosen.assumptions), _results(listing, rules)), listing)
+
+
+def _in_style(table: pd.DataFrame, listing: Listing) -> pd.DataFrame:
+    """The table, to be written with the separator and the decimal mark of the visitor's file."""
+    table.attrs = listing.loaded.style
+    return table
 
 
 def _results(listing: Listing, rules: Ints) -> dict[str, np.ndarray]:

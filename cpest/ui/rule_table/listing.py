@@ -1,6 +1,6 @@
 """What the page lists: the library's ranking of the rules, in the visitor's order, beside the paper's estimates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -59,6 +59,13 @@ class Listing:
     @property
     def assessed(self) -> AssessedRules:
         return self.ranking.assessed
+
+    def unfiltered(self) -> "Listing":
+        """The listing of all the rules, with the shortlist drawn from all."""
+        if self.ranking.passes.all():
+            return self
+        ranking = replace(self.ranking, passes=np.ones(len(self.paper), bool))
+        return replace(self, ranking=ranking, filters=Filters())
 
     def is_assessed(self, rules: Ints) -> bool:
         """Whether any of these estimates allows for selection. From counts alone, they are plain `unit`'s."""

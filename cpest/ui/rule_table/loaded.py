@@ -47,6 +47,11 @@ class Loaded:
         return self.rules.table
 
     @property
+    def style(self) -> dict[str, str]:
+        """How the rules' file is written, if it is a table; or else how their data is."""
+        return dict(self.rules.style or (self.counted.data.cells.style if self.counted else {}))
+
+    @property
     def is_large(self) -> bool:
         return len(self.table) > MANY_RULES
 

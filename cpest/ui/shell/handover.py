@@ -7,6 +7,7 @@ import streamlit as st
 
 from cpest.ui.shell.files import File
 from cpest.ui.shell.site import PAGES
+from cpest.ui.shell.work import Work, among, works
 
 LAB = "lab"
 
@@ -20,6 +21,8 @@ class Sample(NamedTuple):
 
 
 def open_in_rule_table(sample: Sample, settings: Mapping[str, str]) -> None:
-    """Switch to the Rule table, on these rules and with these settings."""
+    """Switch to the Rule table, on these rules and with these settings, beside those that go along to any example."""
     st.session_state[LAB] = sample
-    st.switch_page(PAGES["rules"].script, query_params={"example": LAB, **settings})
+    work = works().get("rules", Work())
+    kept = {name: text for name, text in work.settings.items() if among(name, work.keep)}
+    st.switch_page(PAGES["rules"].script, query_params={"example": LAB, **kept, **settings})

@@ -17,6 +17,7 @@ from cpest.ui.shell.page import Page
 from cpest.ui.shell.work import FILE, OWN, Candidate, Slot, under, works
 
 NewFiles = dict[Slot, Candidate]
+QUESTIONS = ("target", "class_order", "feature_names")  # Remedies of files that fit each other, once the user has said.
 
 
 def uploader(page: Page, slot: Slot) -> None:
@@ -100,8 +101,8 @@ def accept(page: Page, read: Callable[[Page], object], *slots: Slot) -> None:
     if not new:
         return
     if any(candidate.tried_with != _state(page, slots) for candidate in new.values()):
-        refusals = []
-        for trial, files, drops in _trials(page, new, slots):
+        refusals: list[InputError] = []
+        for trial, files, drops in _trials(page, new, slots, refusals):
             try:
                 with st.spinner("Reading…", show_time=True):
                     read(trial)
@@ -127,8 +128,13 @@ def _state(page: Page, slots: Sequence[Slot]) -> object:
     return candidates, [(page.work.file(slot.name), page.under(slot.prefix)) for slot in slots]
 
 
-def _trials(page: Page, new: NewFiles, slots: Sequence[Slot]) -> Iterator[tuple[Page, NewFiles, bool]]:
-    """Ways to take new files, and whether each drops an option or a file. Those that change least come first."""
+def _trials(
+    page: Page, new: NewFiles, slots: Sequence[Slot], refusals: list[InputError]
+) -> Iterator[tuple[Page, NewFiles, bool]]:
+    """Ways to take new files, and whether each drops an option or a file. Those that change least come first.
+
+    `refusals` grows by that of each way. No file is dropped where the last one only asks a question.
+    """
     singly = [{slot: new[slot]} for slot in reversed(new)] if len(new) > 1 else []
     for files in [new, *singly]:
         trial = _trial(page, files)
@@ -148,7 +154,7 @@ def _trials(page: Page, new: NewFiles, slots: Sequence[Slot]) -> Iterator[tuple[
                 trial.drop(option, page.work.label(option), f"It does not fit {names}.")
             yield trial, files, True
 
-        if others and any(slot.name == FILE for slot in files):
+        if others and any(slot.name == FILE for slot in files) and refusals[-1].remedy not in QUESTIONS:
             trial = _trial(page, files)
             for slot in others:
                 trial.notes.append(f"{trial.saved.pop(slot.name)} does not fit {names}, and is no longer used.")

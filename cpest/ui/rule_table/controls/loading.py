@@ -25,7 +25,7 @@ REMEDIES = {
     "columns": "map the columns",
     "class_order": f"give the “{reading.LABELS['class_order']}”",
     "feature_names": f"give the “{reading.LABELS['feature_names']}”",
-    "target": f"choose the “{counting.TARGET_LABEL}” and, if the rules name no class, type theirs",
+    "target": f"choose the “{counting.TARGET_LABEL}” and, if the rules name no class, theirs",
     "prior": "type it in",
 }
 

@@ -64,11 +64,8 @@ def is_own(page: Page) -> bool:
 
 def _paste_box(page: Page) -> None:
     def read() -> None:
-        text = st.session_state["pasted text"] = st.session_state["pasted"]
-        if text.strip():
+        if (text := st.session_state["pasted"]).strip():
             uploads.propose(page, RULES, File("the pasted text", text.encode(errors="replace")))
 
-    with st.form("paste", border=False):
-        text = st.session_state.get("pasted text", "")
-        st.text_area(PASTE_LABEL, text, key="pasted", height=160, placeholder=TEMPLATE.decode())
-        st.form_submit_button("Read", on_click=read)
+    st.text_area(PASTE_LABEL, key="pasted", height=160, placeholder=TEMPLATE.decode(), persist_state="session")
+    st.button("Read", on_click=read)

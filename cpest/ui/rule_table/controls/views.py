@@ -144,7 +144,7 @@ def download_buttons(listing: Listing) -> None:
     total, counting = len(listing.paper), listing.loaded.counting
 
     def everything() -> pd.DataFrame:
-        return exports.rule_table(listing, np.arange(total))
+        return exports.rule_table(listing.unfiltered(), np.arange(total))
 
     with st.container(horizontal=True):
         if listing.ranking.shortlisted.any():
