@@ -24,7 +24,7 @@ FITTING = ("query", "evidence", "alpha", "bdeu", "seed")
 USED = {
     "estimates": (*FITTING, "t"),
     "cases": ("query", "alpha", "bdeu", "seed"),
-    "graph": ("outcome", "required", "forbidden", "seed"),
+    "graph": ("outcome", "seed"),
     "tables": (*FITTING, "variable"),
     "study": (*FITTING, "repeats"),
     "classifiers": (*FITTING, "target", "splits"),
@@ -99,12 +99,11 @@ def show(page: Page) -> None:
         else:
             report = studies.classifiers_tab(page, shown, asked, options)
         if report is not None:
-            exports.download_buttons(background, loaded, described, report, view, options)
+            exports.download_buttons(background, shown, described, report, view, options)
             if view == "classifiers" or (view == "study" and shown.sampled):
                 report = answer.after_recap(report, VIEWS[view], shown, asked, options)
             used = [*loading.used(loaded, kind), *(builder.used(loaded) if builder else ()), *USED[view]]
             exports.handout_button(page, described, question.drawing, report, used)
-    Builder.refocus()
     background.finish()
 
 

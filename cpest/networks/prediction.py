@@ -1,17 +1,18 @@
 """`predict`: the three estimates for every row of a table of new cases, and how well they did."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Floats, Ints, Progress, no_progress, part_of
+from cpest.common.arrays import Bools, Floats, Progress, no_progress, part_of
 from cpest.common.errors import InputError, counted, listed
+from cpest.common.notes import warn
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES, estimate
-from cpest.networks.conditions import Query, named
+from cpest.networks.conditions import Query, asked, named
 from cpest.networks.inference.question import Question
 from cpest.networks.learning.classification import NewRows, scores
 from cpest.networks.learning.fitting import STARTS, Prior
@@ -49,7 +50,8 @@ def predict(
     net, data, query, alpha, bdeu, seed
         As in `estimate`.
     rows : DataFrame, list of dicts, path, open file, bytes or text
-        A row for each case. Missing values and absent columns are summed out. The query's own columns are no evidence.
+        A row for each case. Missing values, absent columns and values that are no state are summed out. The query's
+        own columns are no evidence.
     methods : sequence of {"wrong_ml", "right_ml", "bayes"}, default all three
         Bayes alone is much the quickest, above all where `data` has missing values.
     progress : callable, optional
@@ -110,11 +112,13 @@ def predict(
     progress(1.0)
 
     chances = {method: chances[method][:, places.ravel()] for method in methods}
-    table = cases.assign(**{method: chances[method][question.asked] for method in methods})
+    answers = {method: chances[method][question.asked] for method in methods}
+    table = cases.assign(**answers)
     notes += _case_notes(question, codes, chances)
     if samples.incomplete_columns(training_codes):
         notes.append("The data's incomplete rows are used, which assumes that their values are missing at random.")
-    table.attrs = {**cases.attrs, "notes": notes, **_judged(question, codes, chances)}
+    table.attrs = {**cases.attrs, "notes": notes, **scored(net, query, codes, answers)}
+    warn(notes)
     return table
 
 
@@ -148,25 +152,27 @@ def _case_notes(question: Question, codes: samples.Codes, chances: Chances) -> l
     return notes
 
 
-def _judged(question: Question, codes: samples.Codes, chances: Chances) -> dict[str, list[dict[str, Any]]]:
-    """Score each method on the cases that have their outcome."""
-    labelled = np.all([codes[name] != samples.MISSING for name in question.query], axis=0)
+def scored(
+    net: Network, query: Query, codes: samples.Codes, answers: Mapping[str, Floats]
+) -> dict[str, list[dict[str, Any]]]:
+    """Score each method's answers, as chances that the query is true, on the cases that have their outcome."""
+    states = asked(net, query)
+    labelled = np.all([codes[name] != samples.MISSING for name in states], axis=0)
     if not labelled.any():
         return {}
-    actual = samples.cell_of(question.net, question.query, samples.select(codes, labelled))
+    true = np.all([codes[name][labelled] == place for name, place in states.items()], axis=0)
     figures, bands = [], []
-    for method, own in chances.items():
-        accuracy, brier, _ = map(float, scores(own[:, labelled], actual))
-        figures.append({"estimate": method, "cases": len(actual), "accuracy": accuracy, "brier": brier})
-        bands += _calibration(method, own[question.asked, labelled], actual, question.asked)
+    for method, chances in answers.items():
+        accuracy, brier, _ = map(float, scores(np.stack([1 - chances, chances])[:, labelled], true.astype(int)))
+        figures.append({"estimate": method, "cases": len(true), "accuracy": accuracy, "brier": brier})
+        bands += _calibration(method, chances[labelled], true)
     return {"scores": figures, "calibration": bands}
 
 
-def _calibration(method: str, chances: Floats, actual: Ints, asked: int) -> list[dict[str, Any]]:
+def _calibration(method: str, chances: Floats, true: Bools) -> list[dict[str, Any]]:
     band_of, records = np.digitize(chances, BANDS[1:-1]), []
     for band in np.unique(band_of[~np.isnan(chances)]).tolist():
         inside = (band_of == band) & ~np.isnan(chances)
         record = {"estimate": method, "from": BANDS[band], "to": BANDS[band + 1], "cases": int(inside.sum())}
-        shares = {"promised": float(chances[inside].mean()), "observed": float((actual[inside] == asked).mean())}
-        records.append(record | shares)
+        records.append(record | {"promised": float(chances[inside].mean()), "observed": float(true[inside].mean())})
     return records

@@ -112,3 +112,15 @@ def test_a_what_if_the_graph_by_keyboard_and_an_uploaded_network(page, tmp_path)
     shows(page, "rain = a lot) is about")
     shows(page, "7 rows from lawn.csv")
     assert download(page, "Download results", tmp_path).read_text().startswith("query,wrong_ml,right_ml,bayes")
+
+
+def test_the_keyboard_keeps_its_place_when_the_tabs_are_drawn_anew(page):
+    visit(page, "/network?repeats=5&splits=2")
+    page.get_by_role("button", name="Compare them over many samples").press("Enter")
+    expect(page.get_by_role("tab", name="Repeated sampling")).to_be_focused()
+    shows(page, "On 5 training sets")
+    page.keyboard.press("ArrowRight")
+    shows(page, "Predicting tub from all other variables")
+    page.go_back()
+    shows(page, "On 5 training sets")
+    expect(page.get_by_role("tab", name="Repeated sampling")).to_be_focused()

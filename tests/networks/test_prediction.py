@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from pytest import approx
 
-from cpest import networks
+from cpest import CpestWarning, networks
 from tests.conftest import refusal
 from tests.networks.oracles import random_network, seeds, with_gaps
 
@@ -63,9 +63,11 @@ def test_cases_with_their_outcome_are_scored_and_calibrated():
     assert (abs(bands.promised - bands.observed) < 2 / np.sqrt(bands.cases)).all()
 
 
-def test_a_value_that_is_no_state_is_refused_with_its_row_or_skipped():
+def test_a_value_that_is_no_state_is_unknown_with_a_note_or_skipped():
     text = "smoke,dysp\nyes,no\nsometimes,no\n"
-    assert "Row 3, column smoke: 'sometimes'" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, text)
+    with pytest.warns(CpestWarning, match="no state 'sometimes'.*row 3"):
+        predicted = networks.predict(ASIA, ROWS, BRONCHITIS, text)
+    assert predicted.bayes[1] == approx(networks.estimate(ASIA, ROWS, BRONCHITIS, "dysp = no").bayes)
     assert list(networks.predict(ASIA, ROWS, BRONCHITIS, text, skip_bad_rows=True).smoke) == ["yes"]
     assert "but none of 'asia'" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, "a,b\nx,y\n")
     assert "but none of 'asia'" in refusal(networks.predict, ASIA, ROWS, BRONCHITIS, [{"a": "x"}])
@@ -121,3 +123,10 @@ def test_a_finding_is_cut_off_exactly_when_it_cannot_move_the_answer(seed):
     asked, *observed = map(str, rng.permutation(list(net.states))[:4])
     why = networks.explain(net, networks.sample(net, 997, seed=seed), {asked: "s0"}, dict.fromkeys(observed, "s0"))
     assert list(why.without.cut_off) == list(abs(why.without.estimate - why.estimate) < 1e-13)
+
+
+def test_the_scores_are_those_of_the_answers_that_are_shown():
+    net, data = networks.network_from_edges("grade", "grade\n" + "a\n" * 4 + "b\n" * 3 + "c\n" * 3)
+    cases = networks.predict(net, data, "grade = c", data, methods=["wrong_ml"])
+    [score] = cases.attrs["scores"]  # Each is told 0.3, so "not c", which is right for seven.
+    assert (score["accuracy"], score["brier"]) == pytest.approx((0.7, 2 * 0.3 * 0.7))

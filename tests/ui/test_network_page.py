@@ -164,7 +164,7 @@ def test_the_question_survives_new_edges_and_bins_and_says_what_was_dropped():
     def boxes():
         return {role: labelled(app.multiselect, role.capitalize()).value for role in question}
 
-    app = ran(app.text_area[0].set_value("ill -> fever, bili\nsex -> ill"))
+    app = ran(labelled(app.text_area, "Edges").set_value("ill -> fever, bili\nsex -> ill"))
     assert boxes() == question
     assert "Dropped" not in said(app)
 
@@ -173,9 +173,9 @@ def test_the_question_survives_new_edges_and_bins_and_says_what_was_dropped():
     app = ran(labelled(app.number_input, "Bins").set_value(3))
     assert boxes() == question
 
-    app = ran(app.text_area[0].set_value("ill -> fever, bili\nfever -> ill"))
+    app = ran(labelled(app.text_area, "Edges").set_value("ill -> fever, bili\nfever -> ill"))
     assert "cycle" in said(app)
-    app = ran(app.text_area[0].set_value("ill -> bili"))
+    app = ran(labelled(app.text_area, "Edges").set_value("ill -> bili"))
     assert boxes() == {"query": ["ill = yes"], "evidence": [f"bili = {top_bin}"]}
     assert re.search("Dropped from the evidence.*'fever = yes'", said(app))
 
@@ -272,8 +272,8 @@ def test_suggestions_respect_what_the_user_knows_and_stand_beside_no_graph():
 
 def test_a_file_of_cases_that_does_not_fit_leaves_the_last_one_in_use(files):
     app = upload(link(view="cases"), "New cases", b"name,xray,tub\nA,yes,no\nB,,no\n", "new.csv")
-    app = upload(app, "New cases", b"name,xray\nC,maybe\n", "bad.csv")
-    assert "Row 2, column xray: 'maybe' is not one of the states" in said(app)
+    app = upload(app, "New cases", b"name,scan\nC,maybe\n", "bad.csv")
+    assert "'scan', but none of 'asia'" in said(app)
     assert "Against the outcome, in 2 cases" in said(app)
     net = networks.asia()
     wanted = [networks.estimate(net, networks.sample(net, 100), {"tub": "yes"}, e).bayes for e in ({"xray": "yes"}, {})]

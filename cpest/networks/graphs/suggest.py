@@ -1,6 +1,7 @@
 """From a data table to a suggested graph, as edge text that can be edited, and how it fares on other rows."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from graphlib import CycleError
 from typing import Any, TypeAlias
 
@@ -28,6 +29,7 @@ FOLDS = p.Parameter("folds", "Folds", 5, 2, 100, "The number of parts for cross-
 RESAMPLES = p.Parameter("resamples", "Resamples", 100, 1, 10_000, "How often the rows are drawn again.", whole=True)
 CHAINS = 2  # Of data augmentation in each fold. Its error is small beside that of the held-out rows.
 
+Pairs: TypeAlias = set[tuple[str, str]]
 Edges: TypeAlias = str | Iterable[Sequence[str]] | None
 """Pairs of a parent and its child, or edges as `network_from_edges` takes them."""
 
@@ -197,7 +199,8 @@ def edge_confidence(
     Parameters
     ----------
     path, outcome, required, forbidden, bins, cuts, **reading
-        As in `suggest_edges`. With `groups=`, whole groups are resampled.
+        As in `suggest_edges`. A required edge is not imposed on the resamples, so its confidence is what the rows give
+        it. With `groups=`, whole groups are resampled.
     kind : {"bic", "tree", "naive"}, default "bic"
         Only "bic" can doubt an edge from the outcome; the others always have those.
     resamples : int, default 100
@@ -208,9 +211,9 @@ def edge_confidence(
     Returns
     -------
     DataFrame
-        A row for each pair of columns that any resample joined, the surest first: `parent` and `child` in their
-        commoner order, the share of resamples that joined them either way (`confidence`), and the share of those
-        that did so in this `direction`. Rows often cannot tell an edge from its reverse.
+        A row for each pair of columns that is required or that any resample joined, the surest first: `parent` and
+        `child` in their commoner order, the share of resamples that joined them either way (`confidence`), and the
+        share of those that did so in this `direction`. Rows often cannot tell an edge from its reverse.
 
     Examples
     --------
@@ -224,17 +227,19 @@ def edge_confidence(
     rng, rows = np.random.default_rng(seed), np.arange(columns.codes.shape[1])
     members = rows if groups is None else pd.factorize(groups)[0]
     units = int(members.max()) + 1
-    times_learnt = np.zeros(columns.required.shape)
+    imposed, times_learnt = columns.required, np.zeros(columns.required.shape)
+    columns = replace(columns, required=np.zeros_like(imposed))
     for done in range(1, resamples + 1):
         times_drawn = np.bincount(rng.integers(units, size=units), minlength=units)
         times_learnt += LEARNERS[kind].learn(columns.take(np.repeat(rows, times_drawn[members])))
         progress(done / resamples)
 
     shares = times_learnt / resamples
-    parents, children = np.nonzero((shares > shares.T) | np.triu((shares == shares.T) & (shares > 0)))
+    commoner = (shares > shares.T) | np.triu((shares == shares.T) & (shares > 0))
+    parents, children = np.nonzero(commoner | (imposed & (shares + shares.T == 0)))
     names, joined = np.array(list(columns.states)), (shares + shares.T)[parents, children].round(12)
     edges = {"parent": names[parents], "child": names[children], "confidence": joined}
-    table = pd.DataFrame(edges).assign(direction=shares[parents, children] / joined)
+    table = pd.DataFrame(edges).assign(direction=shares[parents, children] / np.where(joined > 0, joined, np.nan))
     return table.sort_values("confidence", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -264,13 +269,39 @@ def _read(
     return Columns(states, codes, *_constraints(table, names, required, forbidden)), table.groups
 
 
+def constrain(edges: str, table: DataTable, required: Edges, forbidden: Edges) -> tuple[str, list[str]]:
+    """Make a graph respect what is known, and note what that changed. A required edge replaces its reverse."""
+    must, must_not = _required_and_forbidden(table, required, forbidden)
+    parents, _ = resolve_parents(parse_edges(edges), table)
+    present = {(parent, child) for child in parents for parent in parents[child]}
+    removed, added = sorted(present & (must_not | {edge[::-1] for edge in must})), sorted(must - present)
+    for parent, child in removed:
+        parents[child].remove(parent)
+    for parent, child in added:
+        parents.setdefault(parent, [])
+        parents.setdefault(child, []).append(parent)
+    changes = [f"{verb} {_listed(own)}" for verb, own in (("leaves out", removed), ("adds", added)) if own]
+    if not changes:
+        return edges, []
+    return format_edges(parents), [f"For the required and forbidden edges, the graph in use {' and '.join(changes)}."]
+
+
+def _listed(edges: Iterable[tuple[str, str]]) -> str:
+    return listed([f"{parent} -> {child}" for parent, child in edges])
+
+
+def _required_and_forbidden(table: DataTable, required: Edges, forbidden: Edges) -> tuple[Pairs, Pairs]:
+    must, must_not = _pairs(table, required, "required"), _pairs(table, forbidden, "forbidden")
+    if both := sorted(must & must_not):
+        raise InputError(f"An edge is both required and forbidden: {_listed(both)}.")
+    return must, must_not
+
+
 def _constraints(table: DataTable, names: Sequence[str], required: Edges, forbidden: Edges) -> tuple[Bools, Bools]:
     """Return the required and the forbidden edges as matrices over `names`, if a graph can respect both."""
-    must, must_not = _pairs(table, required, "required"), _pairs(table, forbidden, "forbidden")
+    must, must_not = _required_and_forbidden(table, required, forbidden)
     if unusable := sorted({name for edge in must for name in edge}.difference(names)):
         raise InputError(f"A required edge names {listed(unusable)}, which cannot be a variable.")
-    if both := [f"{parent} -> {child}" for parent, child in sorted(must & must_not)]:
-        raise InputError(f"An edge is both required and forbidden: {listed(both)}.")
     matrices = [np.array([[(a, b) in edges for b in names] for a in names]) for edges in (must, must_not)]
     try:
         ancestors(matrices[0])
@@ -280,7 +311,7 @@ def _constraints(table: DataTable, names: Sequence[str], required: Edges, forbid
     return matrices[0], matrices[1]
 
 
-def _pairs(table: DataTable, edges: Edges, role: str) -> set[tuple[str, str]]:
+def _pairs(table: DataTable, edges: Edges, role: str) -> Pairs:
     if edges is None or (isinstance(edges, str) and not edges.strip()):
         return set()
     try:

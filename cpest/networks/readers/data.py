@@ -183,9 +183,30 @@ def read_cases(rows: DataSource, net: Network, options: TableOptions) -> tuple[p
     if not columns:
         raise InputError(f"The cases have the columns {listed(cases.columns)}, but none of {listed(net.states)}.")
     codes, notes = _coded(table, net, columns)
+    if not table.options.skip_bad_rows:
+        codes, unseen = _unseen_as_missing(table, net, columns, codes)
+        notes += unseen
     keep, row_notes = _usable_rows(table, net, columns, codes, keep_incomplete=True)
     codes = {name: codes.get(name, np.full(table.size, MISSING)) for name in net.states}
     return cases[keep], select(codes, keep), [*table.notes, *notes, *row_notes]
+
+
+def _unseen_as_missing(
+    table: DataTable, net: Network, columns: Mapping[str, str], codes: Codes
+) -> tuple[Codes, list[str]]:
+    """Take a value that is no state as missing. A column of which nothing falls into a bin is left to be refused."""
+    codes, notes = dict(codes), list[str]()
+    for name, column in columns.items():
+        unseen = codes[name] == UNKNOWN
+        if unseen.any() and ((codes[name] >= 0).any() or not intervals(net, name)):
+            codes[name] = np.where(unseen, MISSING, codes[name])
+            text = (
+                f"Column {quoted(column)}: the network has no state {listed(table.text(column)[unseen].unique())}, so "
+                f"that is taken as unknown in {counted(int(unseen.sum()), 'case')}, first in row "
+                f"{table.rows[unseen.argmax()]}. Its states are {listed(net.states[name])}."
+            )
+            notes.append(Note(text, "unseen", warns=True))
+    return codes, notes
 
 
 def _coded(table: DataTable, net: Network, columns: Mapping[str, str]) -> tuple[Codes, list[str]]:
@@ -200,6 +221,8 @@ def _coded(table: DataTable, net: Network, columns: Mapping[str, str]) -> tuple[
 def _state_codes(table: DataTable, column: str, net: Network, name: str) -> tuple[Ints, list[str]]:
     """For each row, the index of its state, MISSING or UNKNOWN; and notes on the cells that needed interpreting."""
     bins, of_dates = intervals(net, name), scale_of(net.states[name][0]) != "number"
+    if bins and of_dates and (doubt := table[column].doubt):
+        raise doubt
     if bins and table[column].numeric and table[column].is_date == of_dates:
         return _bin_codes(table[column], bins)
 
@@ -223,8 +246,6 @@ def _state_codes(table: DataTable, column: str, net: Network, name: str) -> tupl
 
 def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> tuple[Ints, list[str]]:
     """Put a column of numbers into a variable's bins."""
-    if attribute.doubt:
-        raise attribute.doubt
     codes = np.where(attribute.missing, MISSING, UNKNOWN).astype(np.int32)
     for code, interval in enumerate(bins):
         codes[interval.holds(attribute.numbers) & (codes == UNKNOWN)] = code

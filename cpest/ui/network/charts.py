@@ -141,8 +141,8 @@ def calibration(bands: pd.DataFrame) -> Figure:
     for key, own in bands.groupby("estimate", sort=False):
         hover = "%{x:.0%} promised, %{y:.0%} of %{customdata} cases"
         sizes = 7 + 14 * np.sqrt(own["cases"] / bands["cases"].max())
-        traces.append(
-            theme.dots(key, own["promised"], own["observed"], size=sizes, customdata=own["cases"], hovertemplate=hover)
-        )
+        style, name = ("assessed", "No graph") if key == "no_graph" else (key, None)
+        more: Trace = {"customdata": own["cases"], "hovertemplate": hover}
+        traces.append(theme.dots(style, own["promised"], own["observed"], name, sizes, **more))
     x_axis, y_axis = (axis(name, -0.04, 1.04, tickformat=".0%") for name in ("Chance given", "Share that came true"))
     return figure(traces, x_axis, y_axis, 320)

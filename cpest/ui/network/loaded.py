@@ -10,6 +10,7 @@ import pandas as pd
 
 from cpest.common.errors import counted, listed
 from cpest.common.notes import of_kind
+from cpest.networks.graphs.suggest import constrain
 from cpest.networks.model import Network
 from cpest.networks.readers.data import build_network
 from cpest.tables.data import DataTable
@@ -31,6 +32,8 @@ class Recipe:
     bins: int
     cuts: Mapping[str, list[float]]
     credit: str = ""  # Only a built-in table has one.
+    required: str | None = None
+    forbidden: str | None = None
 
     def binning(self) -> dict[str, Any]:
         """The keywords for the bins, with dates written as dates."""
@@ -42,15 +45,14 @@ class Recipe:
 
     def load(self) -> "Loaded":
         options: dict[str, Any] = self.binning() | {"keep_incomplete": True}
-        net, data = build_network(self.edges, self.table, **options)
-        notes = data.attrs.pop("notes")
+        edges, changes = constrain(self.edges, self.table, self.required, self.forbidden)
+        net, data = build_network(edges, self.table, **options)
+        notes = [*changes, *data.attrs.pop("notes")]
         reading = self.table.options.keywords()
-        code = [
-            f"net, data = {call('networks.network_from_edges', repr(self.edges), self.source, **options, **reading)}"
-        ]
+        code = [f"net, data = {call('networks.network_from_edges', repr(edges), self.source, **options, **reading)}"]
         if self.credit:
             code.insert(0, "import cpest.data")
-        problems = [*self.table.notes_on(net.states), *of_kind(notes, "dependent rows")]
+        problems = [*changes, *self.table.notes_on(net.states), *of_kind(notes, "dependent rows")]
         return Loaded(self.name, net, data, self.name, code, notes, problems, self.credit, recipe=self)
 
 

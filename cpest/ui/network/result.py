@@ -29,6 +29,12 @@ class Result:
         """The Bayes estimate. With missing values there is none without the posterior."""
         return self.answer.bayes if self.answer.closed_form or self.posterior else None
 
+    @property
+    def wrong_is_nearer(self) -> bool:
+        """Whether wrong ML is visibly nearer the truth than right ML."""
+        wrong, right, truth = self.answer.wrong_ml, self.answer.right_ml, self.truth
+        return wrong is not None and truth is not None and round(abs(right - truth) - abs(wrong - truth), 3) > 0
+
     def states(self) -> pd.DataFrame:
         """The estimates for every state of the query's variables."""
         table = self.answer.ml_table if self.bayes is None else self.answer.table

@@ -25,6 +25,7 @@ from cpest.ui.shell.blocks import Blocks, Chart, Heading, Headline, Notice, Tabl
 MOST_STATES = 16
 DECIMALS = 8  # EM stops a hair short of 0 and 1.
 LONGEST_TITLE = 46
+LUCK = "Here wrong ML is nearer the truth. “Right” is about the likelihood, and is no promise about one sample."
 NOTICEABLE = 0.01  # A smaller difference between two answers is not worth a sentence.
 
 
@@ -99,6 +100,8 @@ def summary(answers: Answers) -> Blocks:
         if answers.direct_leads:
             blocks.append(small("Under this graph, it also matters how its tables are fitted:"))
         blocks.append(_tiles(answers.result))
+        if answers.result.wrong_is_nearer:
+            blocks.append(small(LUCK))
     if warnings := _warnings(answers):
         blocks.append(Notice("\n".join(warnings), "warning"))
     return blocks

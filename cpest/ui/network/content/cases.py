@@ -3,12 +3,13 @@
 import pandas as pd
 
 from cpest.common.errors import counted
+from cpest.common.notes import warnings_in
 from cpest.common.wording import percent
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.model import describe
 from cpest.ui.network import charts
 from cpest.ui.network.question import Asked
-from cpest.ui.shell.blocks import Blocks, Chart, Heading, Table, Text, small
+from cpest.ui.shell.blocks import Blocks, Chart, Heading, Notice, Table, Text, small
 
 NO_GRAPH = {"no_graph": "estimate", "no_graph_lower": "lower", "no_graph_upper": "upper"}
 TITLES = {"no_graph": "No graph", "no_graph_lower": "95% from", "no_graph_upper": "95% to", **ESTIMATES}
@@ -21,7 +22,9 @@ def summary(cases: pd.DataFrame, asked: Asked, name: str) -> Blocks:
     notes = list(cases.attrs["notes"])
     if "no_graph" in cases:
         notes.insert(0, "“No graph” and its interval assume no graph. The three estimates take this one as given.")
-    return [Text(lead, "lead"), small(" ".join(notes))]
+    warnings = warnings_in(notes)
+    blocks: Blocks = [Text(lead, "lead"), small(" ".join(note for note in notes if note not in warnings))]
+    return [*blocks, Notice("\n".join(warnings), "warning")] if warnings else blocks
 
 
 def shown(cases: pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +48,7 @@ def scores(cases: pd.DataFrame) -> Blocks:
     if "scores" not in cases.attrs:
         return []
     scored, bands = pd.DataFrame(cases.attrs["scores"]).set_index("estimate"), pd.DataFrame(cases.attrs["calibration"])
-    table = pd.DataFrame({"Estimate": scored.index.map(ESTIMATES)}, scored.index)
+    table = pd.DataFrame({"Estimate": scored.index.map(TITLES)}, scored.index)
     table["Accuracy"] = scored["accuracy"].map(percent)
     table["Brier score (lower is better)"] = scored["brier"].round(3)
     return [
@@ -53,7 +56,8 @@ def scores(cases: pd.DataFrame) -> Blocks:
         Table(table),
         Chart(charts.calibration(bands), "Calibration of each estimate"),
         small(
-            "A well calibrated estimate keeps to the diagonal, and a point of few cases can stray by chance. An "
-            "undefined answer is scored as a blind guess. Cases that are also in the data flatter every estimate."
+            "An answer is accurate if it is over one half where the query is true, and under it elsewhere. A well "
+            "calibrated estimate keeps to the diagonal, and a point of few cases can stray by chance. An undefined "
+            "answer is scored as a blind guess. Cases that are also in the data flatter every estimate."
         ),
     ]

@@ -91,6 +91,10 @@ def answer_tab(
     if answers.questions is not None and loaded.table is not None:
         with lead:
             reading.offers(page, answers.questions.notes, TABLE)
+    if answers.result is not None and answers.result.wrong_is_nearer:
+        lead.button(
+            "Compare them over many samples", icon="➡️", type="tertiary", on_click=page.put, args=("view", "study")
+        )
     if reminder is not None:
         with reminder:
             draw.blocks(content.reminder(answers))

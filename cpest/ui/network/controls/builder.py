@@ -40,10 +40,6 @@ EDGES_HELP = (
 KNOWLEDGE = {"required": ("Required edges", "smoke -> lung"), "forbidden": ("Forbidden edges", "* -> age")}
 RESAMPLES = 100
 WIDE, RESAMPLES_IF_WIDE = 30, 25  # Columns, and the resamples for a table with more.
-# The button that had the keyboard's focus is gone with its tab. The open tab takes it, unless something else has.
-REFOCUS = """<script>/* {uses} */ for (const delay of [0, 300, 1000, 3000]) setTimeout(() => {{
-  if (document.activeElement === document.body) document.querySelector('[role=tab][aria-selected=true]')?.focus();
-}}, delay);</script>"""
 
 
 def cut_points(column: Attribute, text: str) -> list[float]:
@@ -60,9 +56,9 @@ class Builder:
     def __init__(self, page: Page, table: DataTable) -> None:
         self.page, self.table, name = page, table, page.saved[FILE]
         edges = page.read("edges", "Edges", "") or ""
-        self.recipe = Recipe(table, name, repr(name), edges, int(page.value(BINS)), self._read_cuts())
-        self.binning: dict[str, Any] = self.recipe.binning()
         knowledge = {setting: page.read(setting, label, "") or None for setting, (label, _) in KNOWLEDGE.items()}
+        self.recipe = Recipe(table, name, repr(name), edges, int(page.value(BINS)), self._read_cuts(), "", **knowledge)
+        self.binning: dict[str, Any] = self.recipe.binning()
         self.search: dict[str, Any] = self.binning | knowledge
         self.loaded, self.refusal = None, ""  # Without usable edges there is no network; the reason stands by the box.
         try:
@@ -86,7 +82,7 @@ class Builder:
     def used(self, loaded: Loaded) -> list[str]:
         """The settings that made the network."""
         binned, cuts = [name for name in loaded.net.states if intervals(loaded.net, name)], self.recipe.cuts
-        return ["edges", *(CUTS + name if name in cuts else BINS.name for name in binned)]
+        return ["edges", *KNOWLEDGE, *(CUTS + name if name in cuts else BINS.name for name in binned)]
 
     def confidence(self, background: Background, loaded: Loaded) -> Confidence | None:
         """How often resampled rows join each pair of columns, once that is known. Some tables allow no search."""
@@ -99,18 +95,13 @@ class Builder:
                 return {frozenset((pair.parent, pair.child)): pair.confidence for pair in pairs.itertuples()}
         return None
 
-    @staticmethod
-    def refocus() -> None:
-        """Give the keyboard a place after a graph was chosen."""
-        if uses := st.session_state.get("graphs used"):
-            st.html(REFOCUS.format(uses=uses), unsafe_allow_javascript=True)
-
     def tab(self, question: QuestionForm | None = None) -> Report:
         """Draw the outcome, the suggested graphs, the edges with their picture once they have one, and the columns."""
         try:
             columns = remember("columns", (self.table, self.binning), lambda: discretise(self.table, **self.binning))
         except InputError as error:  # Typed edges can still do without the column that cannot be read.
             draw.blocks([Notice(f"No graph can be suggested. {error}", "warning")])
+            self._knowledge_boxes()
             self._edges_box()
             return Report([], self.table.summary(), [])
         states = {name: list(column.cat.categories) for name, column in columns.frame.items()}
@@ -121,7 +112,7 @@ class Builder:
             with suggestions:
                 draw.blocks([Notice("\n".join(repeating), "warning")])
                 reading.offers(self.page, repeating, TABLE)
-        if outcome:
+        if outcome or self.recipe.edges or self.recipe.required or self.recipe.forbidden:
             self._knowledge_boxes()
         self._edges_box()
         with st.container():
@@ -149,7 +140,7 @@ class Builder:
         return Report(blocks, graphs.assign(outcome=outcome), code)
 
     def _knowledge_boxes(self) -> None:
-        with self.page.folded("Edges that a suggestion must have, or must not"), st.container(horizontal=True):
+        with self.page.folded("Edges that the graph must have, or must not"), st.container(horizontal=True):
             for setting, (label, example) in KNOWLEDGE.items():
                 self.page.text(setting, label, st.text_area, placeholder=example, height=80)
 
@@ -211,7 +202,6 @@ class Builder:
         """Take a suggested graph, and go to the answer. The question stays as it is."""
         self.page.put("edges", edges)
         self.page.put("view", None)
-        st.session_state["graphs used"] = st.session_state.get("graphs used", 0) + 1
         query = read_items(self.page, "query")
         if not query:
             self.page.put("query", json.dumps([item_of(outcome, state)]))

@@ -9,7 +9,10 @@ import streamlit as st
 from cpest import networks
 from cpest.common.arrays import Progress
 from cpest.common.errors import InputError
+from cpest.common.notes import Note
+from cpest.networks.answers import ESTIMATES
 from cpest.networks.model import Network
+from cpest.networks.prediction import scored
 from cpest.networks.readers.data import read_cases
 from cpest.questions.questions import Questions
 from cpest.tables.data import DataTable
@@ -45,6 +48,7 @@ def cases_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, Any])
 
     uploads.uploader(page, slot)
     uploads.accept(page, read, slot)
+    page.advice.clear()  # The data has been read, so what is left to mend is in this file's form.
     reading.form(page, slot, tuple(net.states))
     table = read(page)
     if table is None:
@@ -94,7 +98,13 @@ def _answered(
     if questions is not None:
         answers = questions.ask(table.expanded())
         on_cases = [note for note in answers.attrs["notes"] if note not in questions.notes]
-        cases.attrs["notes"] += [*direct.table_warnings(questions), *(f"Without a graph: {note}" for note in on_cases)]
+        cases.attrs["notes"] += [*direct.table_warnings(questions), *(_without_graph(note) for note in on_cases)]
         for column, source in content.NO_GRAPH.items():
             cases[column] = answers[source].to_numpy()[cases.index]
+        chances = {method: cases[method].to_numpy() for method in ("no_graph", *ESTIMATES)}
+        cases.attrs |= scored(net, query, read_cases(table, net, DEFAULT_OPTIONS)[1], chances)
     return cases
+
+
+def _without_graph(note: str) -> Note:
+    return (note if isinstance(note, Note) else Note(note)).after("Without a graph: ")

@@ -16,12 +16,12 @@ from cpest.ui.shell.session import remember
 
 
 def download_buttons(
-    background: Background, loaded: Loaded, shown: Loaded, report: Report, view: str, options: dict[str, Any]
+    background: Background, loaded: Loaded, origin: Loaded, report: Report, view: str, options: dict[str, Any]
 ) -> None:
-    """The open tab's table, which is from what is `shown`; the data; and the network under the Bayes fit."""
+    """The open tab's table, with the `origin` of its numbers; the tab's data; and its network under the Bayes fit."""
     with st.container(horizontal=True, vertical_alignment="center"):
         if (table := report.table) is not None:
-            downloads(lambda: table.assign(**shown.origin(), **options), f"cpest-{view}", "results as", xlsx=False)
+            downloads(lambda: table.assign(**origin.origin(), **options), f"cpest-{view}", "results as", xlsx=False)
         downloads(lambda: loaded.data, "cpest-data", "data as", xlsx=False)
         _network_button(background, loaded, options)
 

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from cpest.networks.model import Network, describe_row
 from cpest.ui.shell import draw
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.page import Page
+from cpest.ui.shell.work import FILE
 
 PREFIX = "table."
 MOST_CELLS = 1_000  # A larger table would not fit in an address.
@@ -36,22 +38,44 @@ def with_cell(row: Floats, state: int, probability: float) -> Floats:
     return np.insert(others * (1 - probability) / others.sum(), state, probability).round(12)
 
 
+def _as_setting(page: Page, net: Network, name: str, rows: object) -> str:
+    """An edited table as the address holds it. A file can be replaced, so for one it names the states of each axis."""
+    if FILE in page.saved:
+        rows = {"states": {member: list(net.states[member]) for member in net.family(name)}, "rows": rows}
+    return json.dumps(rows, separators=(",", ":"))
+
+
+def _from_setting(net: Network, name: str, text: str) -> list[list[float]]:
+    """An edited table's rows, in the order of this network's parents and states."""
+    family = net.family(net.variable(name))
+    try:
+        edit = json.loads(text)
+        if not isinstance(edit, dict):
+            return cast(list[list[float]], edit)
+        states = {member: list(own) for member, own in edit["states"].items()}
+        table = np.array(edit["rows"], float).reshape([len(own) for own in states.values()])
+        fits = {member: set(own) for member, own in states.items()} == {own: set(net.states[own]) for own in family}
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise InputError(f"The table of {quoted(name)} must be rows of numbers, not {quoted(text)}.") from None
+    if not fits:
+        raise InputError(f"In this network, {quoted(name)} has other states or parents.")
+    table = table.transpose([list(states).index(member) for member in family])
+    places = [[states[member].index(state) for state in net.states[member]] for member in family]
+    return cast(list[list[float]], table[np.ix_(*places)].reshape(-1, len(net.states[name])).tolist())
+
+
 def read_edits(page: Page, net: Network) -> Edits:
     """The edited tables, by variable. One that does not fit the network is dropped, with a note."""
+    edits = {}
 
     def check(name: str, text: str) -> str:
-        try:
-            rows = json.loads(text)
-        except (ValueError, RecursionError):
-            raise InputError(f"The table of {quoted(name)} must be rows of numbers, not {quoted(text)}.") from None
+        rows = _from_setting(net, name, text)
         net.with_table(name, rows)
-        return text
+        edits[name] = rows
+        return _as_setting(page, net, name, rows) if FILE in page.saved else text
 
-    edits = {}
     for name in page.under(PREFIX):
-        text = page.read(PREFIX + name, f"Edited table of {name}", None, partial(check, name))
-        if text is not None:
-            edits[name] = json.loads(text)
+        page.read(PREFIX + name, f"Edited table of {name}", None, partial(check, name))
     return edits
 
 
@@ -71,7 +95,14 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
         )
         return
     refusals = st.session_state.setdefault("refused edits", 0)  # After one, a new editor shows the table as it is.
-    key = page.key("editor", name, rows.tobytes(), page.saved.get("file"), refusals)
+    key = page.key(
+        "editor",
+        name,
+        rows.tobytes(),
+        [net.states[member] for member in net.family(name)],
+        page.saved.get("file"),
+        refusals,
+    )
 
     def changed() -> None:
         edited_rows = st.session_state[key]["edited_rows"]
@@ -89,7 +120,7 @@ def editor(page: Page, net: Network, original: Network, name: str) -> None:
         if np.allclose(new_rows, rows_of(original, name), rtol=1e-9, atol=1e-12):
             page.put(PREFIX + name, None)
         else:
-            page.put(PREFIX + name, json.dumps(new_rows.tolist(), separators=(",", ":")))
+            page.put(PREFIX + name, _as_setting(page, net, name, new_rows.tolist()))
 
     frame = pd.DataFrame(rows, columns=[str(place) for place in range(len(states))])
     frame.insert(0, "given", [describe_row(net, name, row) or "always" for row in range(len(rows))])
