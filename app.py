@@ -3,15 +3,13 @@
 import os
 
 import streamlit as st
-from streamlit import net_util
 
 from cpest.ui.classroom.routes import FILES
 from cpest.ui.live.routes import ASSETS
+from cpest.ui.shell import internals
 from cpest.ui.shell.site import PAGES
 
-# Streamlit asks a web service for this machine's public address, when a page of another origin connects or when it
-# listens on every interface. It has no option against that, and cpest contacts no other host.
-net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+internals.stay_offline()
 
 # scikit-learn's threads spin while they wait for each other, so on a busy server a second's fit can take minutes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -28,4 +26,4 @@ def main() -> None:
 
 
 # A plain script would let a deep link on a cold server skip the navigation.
-app = st.App(main, routes=[*FILES, ASSETS])
+app = st.App(main, routes=[*FILES, ASSETS], lifespan=internals.lifespan)

@@ -1,5 +1,6 @@
 """The `cpest` command."""
 
+import io
 import sys
 
 import click
@@ -28,6 +29,8 @@ def main() -> None:
     """Run a command, or the dashboard if none is named."""
     flags = sys.argv[1:]
     if flags and (not flags[0].startswith("--") or flags[0] in ("--help", "--version")):
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows would be cp1252, which has no η.
+            sys.stdout.reconfigure(encoding="utf-8")
         commands(prog_name="cpest")
     else:
         from streamlit.web import cli as streamlit

@@ -1,25 +1,30 @@
 """Long studies run outside the server's process, so that they freeze nobody's page."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import wait
 from functools import partial
 from typing import Any, cast
 
+import loky
 import streamlit as st
 from pebble import ProcessPool
 
 from cpest.ui.shell.session import Result, remember
 from cpest.ui.shell.worker import Job, new_pool, without_progress
 
-WORKERS = max(2, os.cpu_count() or 2)
+FEWEST_WORKERS, MOST_WORKERS = 2, 4  # Each holds its own copy of the libraries.
 MOST_SHARED = 16
 POLL_SECONDS = 0.25
 
 
+def worker_count() -> int:
+    """A worker for each core that the server may use, within bounds."""
+    return min(max(int(loky.cpu_count()), FEWEST_WORKERS), MOST_WORKERS)
+
+
 @st.cache_resource(show_spinner=False, validate=lambda pool: pool.active)
 def _pool() -> ProcessPool:
-    return new_pool(WORKERS)
+    return new_pool(worker_count())
 
 
 @st.cache_resource(show_spinner=False, max_entries=MOST_SHARED)

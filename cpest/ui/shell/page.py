@@ -9,11 +9,10 @@ from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from cpest.common.errors import InputError
 from cpest.tables.export import to_csv, to_xlsx
-from cpest.ui.shell import blocks
+from cpest.ui.shell import blocks, internals
 from cpest.ui.shell.blocks import Blocks, Code, Notice
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.handout import handout
@@ -54,11 +53,11 @@ class Page(Controls):
         A page that is opened without settings keeps those that it had. A quick click comes with an address that the
         page has already moved on from, and only the Back button may return to such a one.
         """
-        address, context = st.query_params.to_dict(), get_script_run_ctx()
+        address = st.query_params.to_dict()
         last_page, recent = st.session_state.get("addresses", (None, []))
         if last_page != self.scope:
             is_followed = bool(address)
-        elif context and context.is_history_navigation:
+        elif internals.came_by_back_button():
             is_followed = address != recent[-1]
         else:
             is_followed = address not in recent
@@ -138,7 +137,10 @@ class Page(Controls):
         messages = "".join(message.html() for message in self._notices(error))
         if messages:
             script = REVEAL if messages != st.session_state.get("messages") else ""
-            self._messages.html(f'<div class="cp-message">{messages}</div>{script}', unsafe_allow_javascript=True)
+            place = self._messages.container() if isinstance(error, JobError) else self._messages
+            place.html(f'<div class="cp-message">{messages}</div>{script}', unsafe_allow_javascript=True)
+            if isinstance(error, JobError):  # A failure is not remembered, so any run of the page starts the job anew.
+                place.button("Run it again", type="primary")
         st.session_state["messages"] = messages
         self._write_address()
         self.notes.clear()

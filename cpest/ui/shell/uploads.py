@@ -5,12 +5,9 @@ from copy import copy
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cpest.common.errors import InputError
-from cpest.ui.shell import draw
+from cpest.ui.shell import draw, internals
 from cpest.ui.shell.blocks import Text, literal
 from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
@@ -26,11 +23,11 @@ def uploader(page: Page, slot: Slot) -> None:
     key = f"{counter}:{st.session_state.get(counter, 0)}"
 
     def uploaded() -> None:
-        upload = st.session_state.get(key)
-        if isinstance(upload, UploadedFile):  # The browser may report it once more, after it has been released.
+        upload: Any = st.session_state.get(key)
+        if hasattr(upload, "getvalue"):  # The browser may report it once more, after it has been released.
             propose(page, slot, File(upload.name, upload.getvalue(), is_table=slot.is_table))
             st.session_state[counter] = st.session_state.get(counter, 0) + 1  # An empty uploader takes its place.
-            _release(upload.file_id)
+            internals.release_upload(upload.file_id)
 
     with st.container():
         if st.file_uploader(slot.label, key=key, on_change=uploaded, help=slot.help):
@@ -52,13 +49,6 @@ def propose(page: Page, slot: Slot, file: File, options: dict[str, str] | None =
     """Have a file tried in a slot. Call this in a widget's callback."""
     page.work.candidates.pop(slot.name, None)  # The newest stands last.
     page.work.candidates[slot.name] = Candidate(file, options)
-
-
-def _release(file_id: str) -> None:
-    """Streamlit would keep every upload until the visit ends."""
-    context = get_script_run_ctx()
-    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-        context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
 def _line(page: Page, slot: Slot, text: str, label: str, act: Callable[[], Any]) -> None:

@@ -74,7 +74,8 @@ class Job:
         except InputError:
             raise
         except ProcessExpired as error:
-            raise JobError(f"The study's process ended before it finished, with exit code {error.exitcode}.") from None
+            ended = f"The study's process ended before it finished, with exit code {error.exitcode}."
+            raise JobError(f"{ended} The machine may have run short of memory. Your work is kept.") from None
         except Exception as error:
             logging.getLogger(__name__).exception("A study failed.")
             raise JobError(f"The study failed with {type(error).__name__}: {error}") from None
