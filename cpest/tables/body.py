@@ -36,22 +36,25 @@ def read_body(text: str, delimiter: str, header: Row, records: Iterator[Record])
     if first is None or not header:
         return pack_rows(header, [])
     above = "".join(line[0] for line in islice(re.finditer(LINE, text), first[0] - 1))
-    ending = END_MARK if text.endswith(("\r", "\n")) else f"\n{END_MARK}"
-    content = pa.py_buffer((text + ending).encode(errors="replace"))[len(above.encode(errors="replace")) :]
+    if has_quotes := '"' in text:
+        text += END_MARK if text.endswith(("\r", "\n")) else f"\n{END_MARK}"
+    content = pa.py_buffer(text.encode(errors="replace"))[len(above.encode(errors="replace")) :]
     lines = _count_lines(content, "\r" in text)
     check_size(lines // 2, len(header))  # Every other line may be blank.
 
-    table, ragged = _parse(content, delimiter, len(header))
+    table, ragged = _parse(content, delimiter, len(header), has_quotes)
     is_whole = np.ones(len(table) + len(ragged), bool)
     is_whole[list(ragged)] = False
     numbers: Ints = first[0] + np.arange(len(is_whole))
-    if len(is_whole) != lines:
-        numbers = _line_numbers(table, ragged, is_whole, first[0])
-    last = table.column(0)[-1].as_py() if is_whole[-1] else ragged.pop(len(is_whole) - 1)
-    if last != END_MARK:
-        raise unclosed_quote(numbers[-1])
+    if has_quotes:
+        if len(is_whole) != lines:
+            numbers = _line_numbers(table, ragged, is_whole, first[0])
+        last = table.column(0)[-1].as_py() if is_whole[-1] else ragged.pop(len(is_whole) - 1)
+        if last != END_MARK:
+            raise unclosed_quote(numbers[-1])
+        is_whole[-1] = False
 
-    rows = numbers[:-1][is_whole[:-1]]
+    rows = numbers[is_whole]
     check_size(len(rows), len(header))
     columns = [pd.Series(column[: len(rows)], dtype="str") for column in table.columns]
     grid = pack_rows(header, ((int(numbers[place]), _cells(row, delimiter)) for place, row in ragged.items()))
@@ -68,8 +71,8 @@ def _count_lines(content: pa.Buffer, has_returns: bool) -> int:
     return int(np.count_nonzero(feeds) + lone_returns + 1)
 
 
-def _parse(content: pa.Buffer, delimiter: str, width: int) -> tuple[pa.Table, dict[int, str]]:
-    """The rows of this width, and the text of each other one by its place among all. The last may be cut off."""
+def _parse(content: pa.Buffer, delimiter: str, width: int, has_quotes: bool) -> tuple[pa.Table, dict[int, str]]:
+    """The rows of this width, and the text of each other one by its place among all."""
     names = [str(place) for place in range(width)]
 
     def attempt(block_size: int) -> tuple[pa.Table, dict[int, str]]:
@@ -83,7 +86,10 @@ def _parse(content: pa.Buffer, delimiter: str, width: int) -> tuple[pa.Table, di
             pa.BufferReader(content),
             arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
             arrow_csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=delimiter,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
         )

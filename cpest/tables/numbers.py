@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cpest.common.arrays import Bools, Floats, Ints
-from cpest.tables.frames import distinct_cells
+from cpest.tables.frames import SAMPLE, distinct_cells
 from cpest.tables.header import CURRENCY, MISSING_NUMBER_MARKS
 
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．，％−", "0123456789.,%-")
@@ -46,20 +46,19 @@ class NumberColumn:
     """
 
     def __init__(self, cells: pd.Series, share: bool = False, money: bool = False) -> None:
-        self.place, self.text = distinct_cells(cells)
-        text = pa.chunked_array([pa.array(self.text, pa.large_string())]).combine_chunks()
-        self.missing = _mask(pc.is_in(pc.utf8_lower(text), pa.array(MISSING_NUMBER_MARKS, pa.large_string())))
-        self.point, self.comma = np.full(len(text), np.nan), np.full(len(text), np.nan)
+        self.place, self.text, self.point = _distinct_numbers(cells)
+        text, plain = _arrow(self.text), ~np.isnan(self.point)
+        self.missing, self.comma = np.zeros(len(text), bool), self.point.copy()
+        marks = pa.array(MISSING_NUMBER_MARKS, pa.large_string())
+        self.missing[~plain] = _mask(pc.is_in(pc.utf8_lower(text.filter(~plain) if plain.any() else text), marks))
         self.percent, self.ambiguous = np.zeros((2, len(text)), bool)
         self.currencies: set[str] = set()
 
-        plain = _fullmatch(text, PLAIN) & ~_fullmatch(text, AMBIGUOUS)
-        self.point[plain] = pc.cast(text.filter(plain), pa.float64())
-        self.comma[plain] = np.where(_mask(pc.match_substring(text, ".")), np.nan, self.point)[plain]
+        self.comma[_mask(pc.match_substring(text, "."))] = np.nan
         others = np.flatnonzero(~plain)
         if len(others):
             signs = f"|.*(?:{CURRENCY}).*" if money else ""
-            others = others[_fullmatch(text.take(others), rf"[^\pL]*\pN[eE]?[^\pL]*{signs}")]
+            others = others[_fullmatch(text.take(others) if plain.any() else text, rf"[^\pL]*\pN[eE]?[^\pL]*{signs}")]
         if len(others):
             self._read_others(others, text.take(others), share, money)
 
@@ -157,6 +156,37 @@ def _mask(flags: pa.Array) -> Bools:
 
 def _fullmatch(text: pa.Array, pattern: str) -> Bools:
     return _mask(pc.match_substring_regex(text, f"^(?:{pattern})$"))
+
+
+def _arrow(cells: pd.Series) -> pa.Array:
+    text = pa.array(cells).cast(pa.large_string())
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def _distinct_numbers(cells: pd.Series) -> tuple[Ints, pd.Series, Floats]:
+    """Like `distinct_cells`, with the distinct cells' `_plain_numbers`. Hashing measurements is slower than a sort."""
+    if len(cells) > SAMPLE and (np.diff(np.sort(_plain_numbers(_arrow(cells[:SAMPLE])))) > 0).all():
+        numbers = _plain_numbers(_arrow(cells))
+        if (np.diff(np.sort(numbers)) > 0).all():
+            return np.arange(len(cells), dtype=np.int32), cells, numbers
+    places, distinct = distinct_cells(cells)
+    return places, distinct, _plain_numbers(_arrow(distinct))
+
+
+def _plain_numbers(text: pa.Array) -> Floats:
+    """The cells that are digits with at most a point and can be read in one way only, and NaN for all others."""
+    try:  # One cast is several times as quick as a pattern. The first cells save a column of words from it.
+        pc.cast(text[:SAMPLE], pa.float64())
+        numbers = np.array(pc.cast(text, pa.float64()))
+    except pa.ArrowInvalid:
+        numbers = np.full(len(text), np.nan)
+    numbers[np.isinf(numbers)] = np.nan
+    unsure = np.flatnonzero(np.isnan(numbers) & _mask(pc.less(text, ":")))  # Signs and digits sort before a colon.
+    plain = unsure[_fullmatch(text.take(unsure), PLAIN)]
+    numbers[plain] = pc.cast(text.take(plain), pa.float64())
+    short = ~np.isnan(numbers) & (np.asarray(pc.binary_length(text)) <= len("-123.456"))
+    numbers[np.flatnonzero(short)[_fullmatch(text.filter(short), AMBIGUOUS)]] = np.nan
+    return numbers
 
 
 def _ungroup(text: pa.Array, separator: str, mark: str) -> tuple[pa.Array, Bools]:
