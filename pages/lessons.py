@@ -23,4 +23,4 @@ with Page("lessons") as page:
             }
             live_component(page, "classroom/teacher.js", spec)
         else:
-            marks_tab()
+            marks_tab(page)

@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from cpest.ui.classroom.file import classroom_file
 from cpest.ui.lessons.content import LESSONS
 from cpest.ui.lessons.spec import lesson_spec
-from tests.browser.conftest import download, press, shows, upload, visit
+from tests.browser.conftest import shows
+from tests.browser.test_explorer import go_to, open_explorer, saved_by
 from tests.browser.test_lessons import answer, do_every_lesson, drag, guess
 
 PIN = "18_20_0.3_0_0_0.025_unit_exact_2_4000_1000"
@@ -26,17 +27,14 @@ def classroom(tmp_path):
 def hand_in(page, name, folder):
     page.locator(".cp-hand-in").evaluate("fold => { fold.open = true; }")
     page.get_by_label("Your name").fill(name)
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Save my answers").click()
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return path
+    return saved_by(page, "Save my answers", folder)
 
 
 def test_three_students_hand_in_and_the_teacher_sees_their_guesses(page, offline, tmp_path):
     # The teacher sets the Explorer up, names the scenario, chooses two lessons, and reloads.
-    visit(page, "/?r=7&n=9")
-    press(page, "link", "Lessons")
-    press(page, "tab", "A file for the class")
+    open_explorer(page, "/?r=7&n=9")
+    go_to(page, "Lessons")
+    page.get_by_role("tab", name="A file for the class").click()
     for title, address in (("Week 1", ""), ("Week 2", "r=10&n=9")):
         page.get_by_label("Scenario's title").fill(title)
         page.get_by_label("Its address").fill(address)
@@ -47,9 +45,9 @@ def test_three_students_hand_in_and_the_teacher_sees_their_guesses(page, offline
         page.get_by_role("checkbox", name=LESSONS[address].title).uncheck()
     page.reload()
     shows(page, "Week 1: r=7&n=9")
-    file = download(page, "Download the classroom file", tmp_path)
+    file = saved_by(page, "Download the classroom file", tmp_path)
     assert file.read_bytes() == classroom_file([("Week 1", "r=7&n=9")], ["base-rate", "interval"])
-    key = download(page, "Download the answer key", tmp_path).read_text("utf-8")
+    key = saved_by(page, "Download the answer key", tmp_path).read_text("utf-8")
     assert key.count("Answer: ") == 6
 
     offline.on("dialog", lambda dialog: dialog.accept())
@@ -64,15 +62,19 @@ def test_three_students_hand_in_and_the_teacher_sees_their_guesses(page, offline
         hand_ins.append(hand_in(offline, name, tmp_path))
         offline.get_by_role("button", name="Clear my answers").click()
 
-    press(page, "tab", "Marks")
-    upload(page, "saved answers", [*hand_ins, tmp_path / "cpest-answer-key.html"])
+    page.get_by_role("tab", name="Marks").click()
+    shows(page, "Drop all their files here")
+    page.locator("input[type=file]").set_input_files([*hand_ins, tmp_path / "cpest-answer-key.html"])
     shows(page, "3 students, from 4 files")
     shows(page, "'cpest-answer-key.html' is not a file of saved answers")
-    press(page, "link", "Explorer")
-    press(page, "link", "Lessons")
-    book = pd.read_csv(download(page, "Download the gradebook", tmp_path))
+    page.get_by_role("combobox", name="Remove one file").click()
+    page.get_by_role("option", name="cpest-answer-key.html").click()
+    shows(page, "3 students, from 3 files")
+    go_to(page, "Explorer")
+    go_to(page, "Lessons")
+    book = pd.read_csv(saved_by(page, "Download the gradebook", tmp_path))
     assert book[["student", "exercises_right"]].to_numpy().tolist() == [["Ana", 0], ["Bo", 0], ["Cy", 1]]
-    offline.goto(download(page, "Download the pictures", tmp_path).as_uri())
+    offline.goto(saved_by(page, "Download the pictures", tmp_path).as_uri())
     for screen in (page, offline):
         first, second = screen.locator(".cp-slide").all()
         expect(first.get_by_role("img", name="The guesses were 10%, 90%, 90%. The answer is 9.18%.")).to_be_visible()
@@ -82,6 +84,8 @@ def test_three_students_hand_in_and_the_teacher_sees_their_guesses(page, offline
         expect(first).to_contain_text("Wrong: 2 of 3. Commonest: “90%” (2).")
         expect(second).to_contain_text("1 of 3 students went wrong")
         expect(screen.get_by_text(re.compile(r"\b(Ana|Bo|Cy)\b")).locator("visible=true")).to_have_count(0)
+    page.reload()
+    shows(page, "The 3 files that were here are gone")
 
 
 def test_two_tabs_share_their_answers(offline, classroom, tmp_path):

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from cpest.ui.lessons.content import LESSONS
 from cpest.ui.lessons.spec import lesson_spec
-from tests.browser.conftest import download, shows
+from tests.browser.conftest import shows
+from tests.browser.test_explorer import saved_by
 from tests.conftest import STORED
 
 PICTURE = "[...document.querySelectorAll('.cp-plot .scatterlayer, .cp-crowd')].map((one) => one.innerHTML).join()"
@@ -45,6 +46,7 @@ def drag(page, slider, watched):
 
 
 def do_every_lesson(page):
+    page.set_viewport_size({"width": 1280, "height": 720})  # A projector.
     for address, entry in LESSONS.items():
         lesson = lesson_spec(address)
         expect(page.get_by_role("heading", level=2, name=entry.title)).to_be_in_viewport()
@@ -53,6 +55,8 @@ def do_every_lesson(page):
         guess(page, address)
 
         expect(page.locator(".cp-plot .trace, .cp-crowd path").first).to_be_attached()
+        expect(page.locator(".cp-chart, .cp-crowd")).to_be_in_viewport(ratio=0.99)
+        expect(page.locator(".cp-lesson-controls")).to_be_in_viewport(ratio=0.99)
         expect(page.locator(".cp-lesson-controls > *")).to_have_count(len(lesson["controls"]))
         sentences = page.locator(".cp-sentences")
         for slider in page.locator("input[type=range]").all():
@@ -68,6 +72,9 @@ def do_every_lesson(page):
         if address != list(LESSONS)[-1]:
             page.locator(".cp-steps button", has_text="Next lesson").click()
     expect(page.locator(".cp-contents [aria-label=done]")).to_have_count(len(LESSONS))
+    page.get_by_role("button", name="Hand in my answers").click()
+    expect(page.get_by_label("Your name")).to_be_focused()
+    expect(page.get_by_role("button", name="Save my answers")).to_be_in_viewport()
 
 
 def test_every_lesson_on_the_page_and_back_at_the_first_press(page):
@@ -90,7 +97,7 @@ def test_a_released_link_and_its_live_handout(page, offline, tmp_path):
     link = page.get_by_role("link", name="Open this in: Explorer")
     expect(link).to_have_attribute("href", "./?r=90&n=100&noise=0.2")
 
-    offline.goto(download(page, "Download handout", tmp_path).as_uri())
+    offline.goto(saved_by(page, "Download handout", tmp_path).as_uri())
     guess(offline, "noise")
     shows(offline, "η = 0.2 and 1 − η = 0.8")
     drag(offline, offline.get_by_role("slider").last, offline.locator(".cp-sentences"))
@@ -100,8 +107,8 @@ def test_stored_links_and_answers_keep_their_lessons(page):
     stored = (STORED / "answers-in-browser-v2.json").read_text("utf-8")
     page.add_init_script(f"localStorage.setItem('cpest-answers', {json.dumps(stored)})")
     page.goto("/lessons?n=10&prior=0.2")
-    shows(page, "After 10 out of 10, the estimate is (10 + 0.2)")
-    shows(page, "You guessed 100%")
+    shows(page, "After 10 out of 10, the estimate is (10 + 1 × 0.2)")
+    shows(page, "You guessed 100%, and one good answer is 82.5%")
     expect(page.locator(".cp-contents [aria-label=done]")).to_have_count(len(json.loads(stored)))
 
 

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import settle
+from benchmarks.browser import IDLE
 from benchmarks.drag import drag, messages_of, positions
 from cpest.networks.studies.three_variables import Tally
-from tests.browser.conftest import chart, press, shows
+from tests.browser.conftest import chart, shows
 from tests.browser.test_explorer import box, enter, has_address, slider
 
 
@@ -13,7 +13,7 @@ def test_every_count_redraws_on_every_move_with_no_message_to_the_server(page):
     chart(page, "likelihood")
     counts = {"n(y)": "y", "n(¬y)": "not_y", "n(x1, y)": "x1_y", "n(x1, ¬y)": "x1_not_y"}
     for label, name in (counts | {"n(x2, y)": "x2_y", "n(x2, ¬y)": "x2_not_y"}).items():
-        settle(page)
+        page.locator(IDLE).wait_for()
         sent.clear()
         result = drag(page, slider(page, label), steps=4)
         assert result.redraws >= result.moves - 1 >= 3, label  # On a busy machine, two may share a frame.
@@ -39,15 +39,23 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
     enter(page, "n(y)", "10")
     shows(page, "n(x1, y) is held down to n(y) = 10. It goes back to 50")
     has_address(page, "x1_y=10")
-    settle(page)
+    page.locator(IDLE).wait_for()
     enter(page, "n(y)", "70")
     expect(box(page, "n(x1, y)")).to_have_value("50")
+    enter(page, "n(¬y)", "1.000")
+    expect(box(page, "n(¬y)")).to_have_value("1000")
+    enter(page, "n(¬y)", "80/100")
+    shows(page, "n(¬y) is a count, so type one number")
+    enter(page, "d:", "2")
     page.get_by_label("Worked example").select_option("Two equal maxima")
     expect(estimates).to_have_text(["undefined", "0 or 1", "0.5"])
+    expect(box(page, "d:")).to_have_value("2")
+    has_address(page, "x1_y=0")
 
-    press(page, "tab", "Many data sets")
+    page.get_by_role("tab", name="Many data sets").click()
     shows(page, "records of 50 patients")
-    press(page, "tab", "One data set")
+    page.locator(IDLE).wait_for()
+    page.get_by_role("tab", name="One data set").click()
     expect(estimates).to_have_text(["undefined", "0 or 1", "0.5"])
     page.go_back()
     page.go_back()
@@ -58,7 +66,7 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
 def test_streamlits_own_boxes_take_commas_percentages_and_fractions(page):
     page.goto("/ml-gap?view=many&size=10")
     shows(page, "records of 10 patients")
-    settle(page)
+    page.locator(IDLE).wait_for()
     for typed, key, value in (
         ("2,5", "Enter", 2.5),
         ("55%", "Enter", 0.55),
@@ -69,4 +77,4 @@ def test_streamlits_own_boxes_take_commas_percentages_and_fractions(page):
         page.keyboard.type(typed)
         page.keyboard.press(key)
         has_address(page, f"alpha={value}")
-        settle(page)
+        page.locator(IDLE).wait_for()

@@ -6,8 +6,10 @@ import unicodedata
 from collections import Counter
 
 import pytest
+from starlette.datastructures import QueryParams
 
 from cpest.ui.classroom.file import answer_key
+from cpest.ui.classroom.routes import WRITERS
 from cpest.ui.marks.gradebook import mark
 from cpest.ui.marks.slides import pictures_file
 from tests.browser.conftest import download, visit
@@ -44,14 +46,14 @@ def words(text):
     return Counter(re.findall(r"[a-z]{3,}|\d+(?:\.\d+)?", unicodedata.normalize("NFKC", text).lower()))
 
 
-def assert_prints_whole(page, folder):
+def assert_prints_whole(page, folder, margin="10mm"):
     """The labels of a chart's axes and marks count too, so a chart that is cut at the margin fails."""
     page.wait_for_function("[...document.querySelectorAll('.cp-plot')].every((p) => !p.offsetParent || p.data)")
-    page.wait_for_timeout(500)
+    page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }")
     on_screen = words(page.evaluate(TEXTS))
     assert on_screen.total() > 50
     for paper in ("A4", "Letter"):
-        page.pdf(path=folder / f"{paper}.pdf", format=paper, margin=dict.fromkeys(["left", "right"], "10mm"))
+        page.pdf(path=folder / f"{paper}.pdf", format=paper, margin=dict.fromkeys(["left", "right"], margin))
         command = [program("pdftotext"), "-raw", folder / f"{paper}.pdf", "-"]
         printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
         assert on_screen - words(printed) == {}, paper
@@ -64,6 +66,13 @@ def test_a_pages_handout(page, offline, address, tmp_path):
     if address.startswith("/lessons"):
         guess(offline, address.partition("=")[2])
     assert_prints_whole(offline, tmp_path)
+
+
+def test_a_pinned_table_fits_a_sheet_without_margins(offline, tmp_path):
+    settings = "r=31&n=140&noise=0.1&pin=18_120_0.2_0.1_0.05_0.025_m_winkler_2_4000_1000"
+    (tmp_path / "handout.html").write_bytes(WRITERS["explorer"](QueryParams(settings)))
+    offline.goto((tmp_path / "handout.html").as_uri())
+    assert_prints_whole(offline, tmp_path, margin="0")
 
 
 def test_the_answer_key_and_the_pictures_of_a_class(offline, tmp_path):

@@ -59,9 +59,9 @@ def base_rate(ill, found, alarms):
     yield "At least half", (hits / positive >= 0.5) & (hits < positive), [ill / 1000]
 
 
-def three_of_three(n, prior):
-    fit = cpest.estimate(n, n, prior)
-    yield "the estimate is", ALWAYS, [n, n, n, prior, n, 1, fit.value, 0.95, *fit.interval()]
+def three_of_three(n, prior, m):
+    fit = cpest.estimate(n, n, prior, method="m", m=m)
+    yield "the estimate is", ALWAYS, [n, n, n, m, prior, n, m, fit.value, 0.95, *fit.interval()]
     yield "cannot rule it out", 0.7**n > 0.05, [0.7, n, n, 0.7**n]
     yield "speak against", 0.7**n <= 0.05, [0.7, n, n, 0.7**n]
 

@@ -16,7 +16,7 @@ from tests.javascript import sent
 from tests.pages import opened
 
 RELEASED = {
-    "three-of-three": ["n", "prior"],
+    "three-of-three": ["n", "prior", "m"],
     "m": ["m", "n"],
     "noise": ["noise", "r"],
     "pseudo-bayes": ["r"],
@@ -90,6 +90,23 @@ def test_typed_answers_are_read_as_students_write_them():
     typed = ["0.55", "0,55", "55%", "11/20", "55"]
     marks = javascript.run(script, {"question": lesson_spec("draw")["exercises"][0], "typed": typed})
     assert marks == [True, True, True, True, "Type a number from 0 to 1."]
+
+
+@pytest.mark.parametrize(
+    ("address", "place", "typed"),
+    [
+        ("draw", 0, {"1.000": "1000", "1,000": "1000", "320": "320", "1.5": "1.5", "80/100": "Type one number"}),
+        ("noise", 1, {"80/100": "80", "4/5": "Type one number", "1.000": "Type a number from 0 to 100"}),
+        ("noise", 2, {"23.81": "23.81", "23.810": "23.81", "23,8": "23.8"}),
+    ],
+)
+def test_a_count_is_read_as_a_count(address, place, typed):
+    script = """
+        import { refusal, tidied } from "./lessons/marking.js";
+        result = given.typed.map((text) => refusal(given.question, text) || tidied(given.question, text));
+    """
+    read = javascript.run(script, {"question": LESSONS[address].build().questions[place].spec(), "typed": list(typed)})
+    assert [text.partition(",")[0].rstrip(".") for text in read] == list(typed.values())
 
 
 def test_the_page_lists_every_lesson_and_builds_only_the_open_one():

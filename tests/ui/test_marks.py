@@ -3,24 +3,30 @@
 import io
 import re
 from html import unescape
+from urllib.parse import urlencode
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from cpest.cli import commands
+from cpest.ui.lessons.content import LESSONS
+from cpest.ui.lessons.questions import NumberQuestion
 from cpest.ui.lessons.spec import player_spec
 from cpest.ui.marks.gradebook import mark
-from cpest.ui.marks.slides import pictures_file, slides_of
+from cpest.ui.marks.hand_in import Attempts
+from cpest.ui.marks.slides import Slide, pictures_file, slides_of
 from tests import javascript
 from tests.conftest import STORED
-from tests.pages import labelled, page, ran, said
+from tests.pages import address, labelled, page, ran, said
 
 WHOLE, BEGUN = ((STORED / f"answers-{name}-v2.txt").read_bytes() for name in ("whole", "begun"))
 SAVE = """
     import { Answers } from "./lessons/answers.js";
     import { isRight } from "./lessons/marking.js";
-    result = given.students.map(([name, lessons]) => {
+    result = given.students.map(([name, lessons], student) => {
+      Date.prototype.toISOString = () => `2027-01-02T10:00:0${student * given.seconds_apart}.000Z`;
       const answers = new Answers();
       answers.clear();
       for (const [address, [guesses, ...exercises]] of Object.entries(lessons)) {
@@ -42,9 +48,10 @@ CLASS = [
 ]
 
 
-def saved(students):
+def saved(students, seconds_apart=1):
     lessons = ["base-rate", "m"]
-    texts = javascript.run(SAVE, {"course": player_spec(lessons, lessons, {}), "students": students})
+    given = {"course": player_spec(lessons, lessons, {}), "students": students, "seconds_apart": seconds_apart}
+    texts = javascript.run(SAVE, given)
     return [(f"{place}.txt", text.encode()) for place, text in enumerate(texts)]
 
 
@@ -143,10 +150,12 @@ def test_an_edited_copy_gives_way_to_its_original(files):
         assert note.startswith("'copy.txt' is left out for '0.txt'. It was edited: ")
 
 
-def test_work_on_two_devices_makes_one_row():
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize("seconds_apart", [0, 1])
+def test_work_on_two_devices_makes_one_row(order, seconds_apart):
     phone = ("Zoe\u0308 Li", {"base-rate": [["90%"], ["71%"]], "m": [["20"]]})
     laptop = ("zoë  li", {"m": [["20"], ["0.7"], [SMALL]]})
-    marks = mark(saved([phone, laptop]))
+    marks = mark(order(saved([phone, laptop], seconds_apart)))
     (row,) = marks.gradebook().to_dict("records")
     assert (row["base-rate"], row["m"], row["exercises"], row["file"]) == (1, 2, 4, "1.txt; 0.txt")
     assert "marked as one student's" in row["note"]
@@ -182,3 +191,30 @@ def test_the_page_adds_to_the_files_that_it_has(files):
     assert "3 students, from 4 files" in said(app)
     assert "'notes.txt' is not a file of saved answers" in said(app)
     assert "Drop all their files here" in said(ran(labelled(app.button, "Remove all files").click()))
+
+
+def test_one_file_can_be_removed_and_a_reload_says_what_it_lost(files):
+    app = page("lessons", "view=marks")
+    app.query_params["view"] = "marks"
+    ran(app.get("file_uploader")[0].set_value([(name, content, "text/plain") for name, content in files]))
+    assert "a reload" in said(app)
+    ran(labelled(app.selectbox, "Remove one file").select(1))
+    assert "2 students, from 2 files" in said(app)
+    assert app.dataframe[0].value.student.tolist() == ["Ana", "Cy"]
+    reloaded = page("lessons", urlencode(address(app)))
+    assert "The 2 files that were here are gone" in said(reloaded)
+    assert "gone" not in said(ran(labelled(app.button, "Remove all files").click()))
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_the_bars_inside_the_band_are_exactly_the_right_guesses(lesson):
+    guess, *exercises = LESSONS[lesson].build().questions
+    if not isinstance(guess, NumberQuestion):
+        return
+    near = guess.answer + guess.tolerance * np.array([-1.02, -1, -0.9, 0, 0.9, 1, 1.02])
+    for value in np.clip([*near, *guess.limits], *guess.limits):
+        html = Slide(lesson, [[Attempts((str(value),)), *[Attempts()] * len(exercises)]]).html()
+        bar, band = (re.search(f'{part}" style="--at: ([\\d.]+); --size: ([\\d.]+)', html) for part in ("bar", "band"))
+        start, end = float(band[1]), float(band[1]) + float(band[2])
+        assert (start < float(bar[1]) < end) == guess.is_right(str(value)), value
+        assert float(bar[1]) == pytest.approx(value / guess.limits[1], abs=0.04)

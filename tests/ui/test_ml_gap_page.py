@@ -132,11 +132,15 @@ def test_rounding_error_is_not_shown(counts):
     assert not re.search(r"\de−\d|0\.99999", words(*counts))
 
 
-def test_an_experiment_is_left_when_its_prior_changes_and_brings_it_back():
+def test_an_experiment_sets_the_network_and_keeps_the_visitors_d_and_size():
     app = page("ml_gap", "view=many")
     preset = labelled(app.selectbox, "Experiment").value
     assert preset is not None
-    app.query_params["alpha"] = "2"
+    app.query_params.update(alpha="2", size="20", p_x1_y="0.5")
     assert labelled(ran(app).selectbox, "Experiment").value is None
     app = ran(labelled(app.selectbox, "Experiment").select(preset))
-    assert "alpha" not in app.query_params
+    assert labelled(app.selectbox, "Experiment").value == preset
+    assert {name: "".join(app.query_params[name]) for name in set(app.query_params) - {"view"}} == {
+        "alpha": "2",
+        "size": "20",
+    }

@@ -1,17 +1,23 @@
 /** Whether an answer is right, and what to tell the student. An answer is the text that was typed or chosen. */
 
-import { numberIn } from "../live/parameter.js";
+import { countIn, numberIn } from "../live/parameter.js";
 import { number } from "../live/wording.js";
 
 /** @import { NumberQuestion, Question } from "./spec.js" */
+
+/** @param {NumberQuestion} question */
+function asksForCount({ unit, limits: [, high] }) {
+  return unit === "" && high > 1;
+}
 
 /**
  * The number in a typed answer, in the question's unit. A probability may be typed as 55% or 11/20.
  * @param {NumberQuestion} question
  * @param {string} given
  */
-export function valueOf({ unit, limits: [, high] }, given) {
-  return numberIn(given, high, unit);
+export function valueOf(question, given) {
+  const [, high] = question.limits;
+  return asksForCount(question) ? countIn(given, high) : numberIn(given, high, question.unit);
 }
 
 /**
@@ -25,6 +31,9 @@ export function refusal(question, given) {
   }
   const [low, high] = question.limits;
   const value = valueOf(question, given);
+  if (Number.isNaN(value) && asksForCount(question) && given.includes("/")) {
+    return "Type one number, and no fraction: this asks how many.";
+  }
   if (!(value >= low && value <= high)) {
     return `Type a number from ${number(low)} to ${number(high)}.`;
   }
@@ -51,7 +60,12 @@ export function isRight(question, given) {
  * @param {string} given
  */
 export function tidied(question, given) {
-  return question.kind === "ChoiceQuestion" ? given : Number(valueOf(question, given).toPrecision(6)) + question.unit;
+  if (question.kind === "ChoiceQuestion") {
+    return given;
+  }
+  const value = valueOf(question, given);
+  // With three places, a count would be read back as thousands.
+  return Number(asksForCount(question) ? value.toFixed(2) : value.toPrecision(6)) + question.unit;
 }
 
 /**

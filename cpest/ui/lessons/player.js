@@ -47,10 +47,10 @@ class Player {
     this.notes = element("div");
     this.heading = element("h2", { class: "cp-heading", tabindex: -1 });
     this.body = element("div");
-    const handIn = handInForm(this.course.contents, answers, () => this.#show());
+    this.handIn = handInForm(this.course.contents, answers, () => this.#show());
     const lesson = element("article", {}, this.notes, this.heading, this.body);
     const handout = handoutButton(this.course.handout, () => ({ ...this.#settings, lesson: this.#address }));
-    const sidebar = element("aside", {}, handIn, this.contents, handout);
+    const sidebar = element("aside", {}, this.handIn, this.contents, handout);
     root.replaceChildren(element("div", { class: "cp-columns cp-lessons" }, lesson, sidebar));
     this.update({ spec, settings });
     addEventListener("storage", this.#followOtherTab);
@@ -175,9 +175,8 @@ class Player {
       this.body.querySelector("input")?.focus();
     };
     return [
-      element("p", { class: "cp-plain" }, lesson.guess.prompt),
+      element("p", { class: "cp-small" }, lesson.guess.prompt),
       guessOutcome(lesson.guess, work.guess, guessAgain),
-      element("p", { class: "cp-plain" }, element("b", {}, "Try it. "), lesson.task),
       this.#stage.element,
       element("h3", {}, "Check yourself"),
       element("ol", { class: "cp-exercises" }, ...exercises),
@@ -185,7 +184,7 @@ class Player {
   }
 
   /**
-   * The buttons to the lessons before and after.
+   * The buttons to the lessons before and after. The last lesson leads to handing in.
    * @param {number} place
    */
   #steps(place) {
@@ -198,6 +197,14 @@ class Player {
           element("button", { type: "button", class: "cp-button", onclick: () => this.#open(entry.address) }, label),
         );
       }
+    }
+    if (place === contents.length - 1) {
+      const onclick = () => {
+        this.handIn.open = true;
+        this.handIn.querySelector("input")?.focus();
+        this.handIn.scrollIntoView({ block: "center" });
+      };
+      row.append(element("button", { type: "button", class: "cp-button cp-primary", onclick }, "Hand in my answers"));
     }
     return row;
   }

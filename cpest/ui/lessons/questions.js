@@ -71,7 +71,11 @@ function numberLine(question, given) {
     "div",
     { class: "cp-number-line", "aria-hidden": "true" },
     mark("cp-guessed", `You: ${given}`, valueOf(question, given)),
-    mark("cp-answer", `Answer: ${question.rightAnswer}`, question.answer),
+    mark(
+      "cp-answer",
+      `${question.called.replace(/^./, (first) => first.toUpperCase())}: ${question.rightAnswer}`,
+      question.answer,
+    ),
   );
 }
 
@@ -90,7 +94,7 @@ export function guessOutcome(question, given, onRedo) {
   if (question.kind === "NumberQuestion") {
     const praise = isRight(question, given) ? "Well guessed. " : "";
     outcome.append(
-      explained(`${praise}You guessed ${given}, and the answer is ${answer}.`),
+      explained(`${praise}You guessed ${given}, and ${question.called} is ${answer}.`),
       numberLine(question, given),
     );
   } else if (isRight(question, given)) {

@@ -29,6 +29,8 @@ class NumberQuestion:
         The least and the greatest number that makes sense.
     unit
         It follows each number, as "%" does.
+    called
+        What the answer is called. One that hangs on a choice of prior is not "the answer".
     """
 
     prompt: str
@@ -38,6 +40,7 @@ class NumberQuestion:
     hint: str = ""
     limits: tuple[float, float] = (0, 1)
     unit: str = ""
+    called: str = "the answer"
 
     @property
     def right_answer(self) -> str:

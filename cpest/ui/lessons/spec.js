@@ -35,6 +35,7 @@
  * @property {string} hint
  * @property {[number, number]} limits
  * @property {string} unit
+ * @property {string} called
  *
  * @typedef {object} ChoiceQuestion
  * @property {"ChoiceQuestion"} kind

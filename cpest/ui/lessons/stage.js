@@ -110,8 +110,9 @@ export class Stage {
       ...this.inputs.flatMap((input) => input.buttons),
       this.examples,
     );
-    const shown = [this.table, this.picture, this.sentences, this.link];
-    this.element = element("div", {}, this.notes, controls, actions, ...shown);
+    const task = element("p", { class: "cp-plain" }, element("b", {}, "Try it. "), lesson.task);
+    const play = element("div", { class: "cp-stage" }, element("div", {}, controls, actions), this.picture);
+    this.element = element("div", {}, this.notes, task, play, this.table, this.sentences, this.link);
   }
 
   /**

@@ -219,7 +219,9 @@ export class Density {
 
   /** @param {number} level */
   quantile(level) {
-    const known = this.#quantiles.get(level) ?? this.#findQuantile(level);
+    // However the mass piles up, a bound of exactly 0 or 1 would claim certainty.
+    const known =
+      this.#quantiles.get(level) ?? Math.min(Math.max(this.#findQuantile(level), Number.MIN_VALUE), 1 - Number.EPSILON);
     this.#quantiles.set(level, known);
     return known;
   }

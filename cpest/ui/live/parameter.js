@@ -47,6 +47,34 @@ export function numberIn(typed, most, unit = "") {
 }
 
 /**
+ * The count that someone typed, or NaN. Here 1.000 is a thousand too, and a fraction is no share: only "out of
+ * the most that there can be" is understood, as in 80/100.
+ * @param {string} typed
+ * @param {number} most
+ * @returns {number}
+ */
+export function countIn(typed, most) {
+  const text = typed.trim();
+  const [count, outOf, ...more] = text.split("/");
+  if (outOf !== undefined) {
+    return more.length === 0 && Number(outOf) === most ? countIn(count, most) : NaN;
+  }
+  const grouped = Number(text.replace(/[.,]/g, ""));
+  if (/^[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*$/.test(text) && (grouped <= most || text.endsWith("000"))) {
+    return grouped;
+  }
+  return numberIn(text, most);
+}
+
+/**
+ * Whether a parameter counts things, as one does whose steps are whole.
+ * @param {Parameter} parameter
+ */
+export function isCount({ step, unit }) {
+  return step >= 1 && !unit;
+}
+
+/**
  * Why a parameter cannot take a text, as a sentence; or "" if it can.
  * @param {Parameter} parameter
  * @param {string} text
@@ -56,6 +84,9 @@ export function fault(parameter, text, value = Number(text)) {
   const { low, high, ends } = parameter;
   if (text.trim() === "") {
     return `${symbol(parameter)} needs a number.`;
+  }
+  if (Number.isNaN(value) && isCount(parameter) && text.includes("/")) {
+    return `${symbol(parameter)} is a count, so type one number, and not '${text}'.`;
   }
   if (Number.isNaN(value)) {
     return `${symbol(parameter)} = '${text}' is not a number.`;

@@ -1,7 +1,7 @@
 /** A slider that reports every move, with a box for exact values and a button that plays through its range. */
 
 import { element, uniqueId } from "./dom.js";
-import { fault, numberIn, symbol, tidy } from "./parameter.js";
+import { countIn, fault, isCount, numberIn, symbol, tidy } from "./parameter.js";
 
 /** @import { Parameter } from "./parameter.js" */
 
@@ -158,7 +158,8 @@ export class Slider {
   }
 
   #typed() {
-    const value = numberIn(this.box.value, this.parameter.high, this.parameter.unit);
+    const { high, unit } = this.parameter;
+    const value = isCount(this.parameter) ? countIn(this.box.value, high) : numberIn(this.box.value, high, unit);
     this.jump(value, fault(this.parameter, this.box.value, value));
   }
 
@@ -167,8 +168,8 @@ export class Slider {
     const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (direction) {
       event.preventDefault();
-      this.box.value = String(tidy(this.value + direction * this.parameter.step));
-      this.#typed();
+      const value = tidy(this.value + direction * this.parameter.step);
+      this.jump(value, fault(this.parameter, String(value)));
     }
   }
 

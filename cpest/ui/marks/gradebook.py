@@ -79,10 +79,13 @@ def _files(*hand_ins: HandIn) -> str:
     return ", ".join(quoted(file, 200) for hand_in in hand_ins for file in (hand_in.file, *hand_in.more_files))
 
 
-def _rank(hand_in: HandIn) -> tuple[bool, int, datetime, int]:
-    """Among a student's files the best is unedited, has the most work, is the latest, and is not called "… (1)"."""
+def _rank(hand_in: HandIn) -> tuple[bool, int, datetime, int, str]:
+    """Among a student's files the best is unedited, has the most work, is the latest, and is not called "… (1)".
+
+    The file's name breaks a tie, so that the order in which the files came does not matter.
+    """
     work = sum(len(attempts.tries) + attempts.looked for lesson in hand_in.lessons.values() for attempts in lesson)
-    return not hand_in.edits, work, hand_in.saved or NEVER, -len(hand_in.file)
+    return not hand_in.edits, work, hand_in.saved or NEVER, -len(hand_in.file), hand_in.file
 
 
 def _continues(later: list[Attempts], earlier: list[Attempts]) -> bool:

@@ -14,7 +14,7 @@ from cpest.ui.marks.hand_in import Attempts
 from cpest.ui.shell.handout import handout
 
 STYLE = Path(__file__).with_name("slides.css").read_text("utf-8")
-STEPS = 20  # A guess is drawn at the nearest of this many steps along its range.
+BINS = 20  # About this many span the range of a guess.
 MOST_TIED = 3
 
 
@@ -89,19 +89,34 @@ def _histogram(question: NumberQuestion, guesses: list[str]) -> str:
     def share(value: float) -> float:
         return min(max((value - low) / (high - low), 0), 1)
 
-    counts = Counter(round(STEPS * share(question.value(guess))) for guess in guesses)
-    parts = [
-        f'<span class="cp-bar" style="--at: {step / STEPS}; --size: {count / max(counts.values()):.3f}">{count}</span>'
-        for step, count in sorted(counts.items())
-    ]
+    start, end = share(question.answer - question.tolerance), share(question.answer + question.tolerance)
+
+    def bin_of(guess: str) -> tuple[float, float]:
+        """The middle and the width of a guess's bin. No bin crosses an edge of the band."""
+        value = question.value(guess)
+        if question.is_right(guess):
+            left, right = start, end
+        elif value < question.answer:
+            left, right = 0, start
+        else:
+            left, right = end, 1
+        bins = max(round(BINS * (right - left)), 1)
+        width = (right - left) / bins
+        return left + width * (sum(share(value) >= left + width * edge for edge in range(1, bins)) + 0.5), width
+
+    counts = Counter(map(bin_of, guesses))
+    parts = []
+    for (middle, width), count in sorted(counts.items()):
+        look = f"--at: {middle:.4f}; --size: {count / max(counts.values()):.3f}; --width: {width:.4f}"
+        parts.append(f'<span class="cp-bar" style="{look}">{count}</span>')
     for at in (0, 0.25, 0.5, 0.75, 1):
         tick = number(low + at * (high - low)) + question.unit
         parts.append(f'<span class="cp-tick" style="--at: {at}">{tick}</span>')
-    start, end = share(question.answer - question.tolerance), share(question.answer + question.tolerance)
     band = f'<span class="cp-band" style="--at: {start:.3f}; --size: {end - start:.3f}"></span>'
-    label = f"<b>Answer: {question.right_answer} <small>shaded: close enough</small></b>"
+    label = f"<b>{question.called.capitalize()}: {question.right_answer} <small>shaded: close enough</small></b>"
     answer = f'<span class="cp-truth" style="--at: {share(question.answer):.3f}">{label}</span>'
-    name = f"The guesses were {', '.join(sorted(guesses, key=question.value))}. The answer is {question.right_answer}."
+    stated = f"{question.called.capitalize()} is {question.right_answer}."
+    name = f"The guesses were {', '.join(sorted(guesses, key=question.value))}. {stated}"
     return f'<div class="cp-guesses" role="img" aria-label="{escape(name)}">{band}{"".join(parts)}{answer}</div>'
 
 

@@ -31,16 +31,15 @@ def experiment(page: Page) -> tuple[Experiment, float]:
 
 
 def _presets(page: Page) -> None:
-    """Offer Cattaneo's experiments. The choice shows a name only while all of its numbers match."""
-    parameters = [*CHANCES, STUDY_SIZE, p.ALPHA]
-    presets = {name: [*preset.p_x1, *preset.p_x2, preset.size, preset.alpha] for name, preset in EXPERIMENTS.items()}
+    """Offer Cattaneo's experiments. One sets the true network, and leaves the training size and d as they are."""
+    presets = {name: [*preset.p_x1, *preset.p_x2] for name, preset in EXPERIMENTS.items()}
 
     def apply(name: str | None) -> None:
         if name is not None:
-            for parameter, value in zip(parameters, presets[name], strict=True):
+            for parameter, value in zip(CHANCES, presets[name], strict=True):
                 page.put(parameter.name, plain(value), plain(parameter.default))
 
-    current = [page.value(parameter) for parameter in parameters]
+    current = [page.value(parameter) for parameter in CHANCES]
     matching = next((name for name, values in presets.items() if values == current), None)
     binding = page.bind("Experiment", "", matching, apply)
     st.selectbox("Experiment", list(presets), index=0 if matching else None, placeholder="Your own numbers", **binding)

@@ -18,7 +18,7 @@ import * as words from "./words.js";
 /**
  * @typedef {object} Spec What `one_data_set_spec` in Python gives.
  * @property {Parameter[]} parameters The six counts, and then Bayes' prior count.
- * @property {[string, number[]][]} examples Each has a value for every parameter.
+ * @property {[string, number[]][]} examples Each has the six counts.
  * @property {Record<string, Style>} styles
  * @property {string} handout
  */
@@ -89,7 +89,7 @@ class OneDataSet {
     const own = element("option", { value: -1, hidden: true }, "Your own numbers");
     this.example = dropDown("Worked example", [...options, own], (place) => {
       this.sliders.forEach((slider) => slider.stop());
-      this.#wanted = [...this.spec.examples[Number(place)][1]];
+      this.#wanted = [...this.spec.examples[Number(place)][1], this.#wanted[6]];
       this.#faults = [];
       this.#release();
     });
@@ -183,7 +183,7 @@ class OneDataSet {
         );
       }
     });
-    this.example.select.value = String(examples.findIndex(([, numbers]) => String(numbers) === String(values)));
+    this.example.select.value = String(examples.findIndex(([, numbers]) => String(numbers) === String(counts)));
 
     const estimates = threeVariables(counts, priorCount);
     this.story.textContent = words.story(counts);

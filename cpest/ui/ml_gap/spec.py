@@ -31,7 +31,7 @@ def one_data_set_spec(handout: str = "") -> dict[str, Any]:
     ]
     return {
         "parameters": [parameter_spec(parameter) for parameter in (*counts, p.ALPHA)],
-        "examples": [(name, [*values, p.ALPHA.default]) for name, values in WORKED_EXAMPLES.items()],
+        "examples": list(WORKED_EXAMPLES.items()),
         "styles": styles_spec(),
         "handout": handout,
     }

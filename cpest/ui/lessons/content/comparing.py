@@ -18,7 +18,8 @@ def treatment(name: str, severe: Formula) -> tuple[Formula, list[str], list[them
     mild = PATIENTS - severe
     cured = mild * if_mild + severe * if_severe
     row = [name, f"{mild * if_mild} of {mild}", f"{severe * if_severe} of {severe}", f"{cured} of {PATIENTS}"]
-    label = {"mode": "markers+text", "text": [f"{name}: {cured}"], "textposition": "top center", "cliponaxis": False}
+    side = "top right" if name == "New" else "bottom left"
+    label = {"mode": "markers+text", "text": [f"{name}: {cured}"], "textposition": side, "cliponaxis": False}
     traces = [
         theme.line(STYLES[name], [0, PATIENTS], [PATIENTS * if_mild, PATIENTS * if_severe], f"{name} treatment"),
         theme.dots(STYLES[name], [severe], [cured], name, 14, showlegend=False, **label),

@@ -1,5 +1,7 @@
 """Lessons on estimating one rule's probability from few and noisy examples."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cpest.common import parameters as p
@@ -79,34 +81,37 @@ def base_rate() -> Lesson:
 def three_of_three() -> Lesson:
     n = whole_slider("n", "n: examples, all right", 3, 1, 50)
     prior = Slider(p.PRIOR)
-    fit = RuleEstimate(n, n, prior)
+    m = Slider(p.M.but(label="m: the prior's weight", default=1, low=0.5, high=20, slider=(0.5, 20)))
+    fit = RuleEstimate(n, n, prior, method="m", m=m)
     by_luck = 0.7**n
     rival = f"A rule that is right only 70% of the time would score {n} out of {n} in {by_luck:%} of such samples"
     answer = estimate(3, 3, PRIOR).value
     needed = next(size for size in n.steps() if estimate(size, size, PRIOR).value > 0.96)
+    guess = percent_question(
+        "Of all messages, 30% are spam. A new rule has flagged 3 messages, and all 3 were spam. What is the "
+        "chance that the next one it flags is spam?",
+        answer,
+        0.05,
+        f"A middling rule could have been lucky. Counting P(C) as one more example gives (3 + 0.3)/(3 + 1) = "
+        f"{number(answer)}, the Unit estimate. That weight is a choice: as two examples it gives "
+        f"{number(estimate(3, 3, PRIOR, method='m', m=2).value)}. No weight above 0 gives 100%.",
+    )
     return Lesson(
-        guess=percent_question(
-            "Of all messages, 30% are spam. A new rule has flagged 3 messages, and all 3 were spam. What is the "
-            "chance that the next one it flags is spam?",
-            answer,
-            0.05,
-            "Three examples are few: a middling rule could have been lucky. Counting the usual rate, P(C) = 0.3, as "
-            f"one more example gives (3 + 0.3)/(3 + 1) = {number(answer)}. cpest calls this the Unit estimate.",
-        ),
-        task="The solid curve, the posterior, shows which true rates are plausible after the examples; the dashed one, "
-        "the prior, shows it before them. Raise n. Then move P(C), at a small n and at a large one.",
-        controls=[n, prior],
+        guess=replace(guess, called="one good answer"),
+        task="The solid curve shows which true rates are plausible after the examples, and the dashed one before them. "
+        "Move m, the prior's weight in examples. Then raise n, and move it again.",
+        controls=[n, prior, m],
         view=View(
             Density(fit),
             [
-                f"After {n} out of {n}, the estimate is ({n} + {prior})/({n} + 1) = {fit.value}. The posterior shows "
-                f"how much is still open: the 95% interval is {fit.interval}.",
+                f"After {n} out of {n}, the estimate is ({n} + {m} × {prior})/({n} + {m}) = {fit.value}. The "
+                f"posterior shows how much is still open: the 95% interval is {fit.interval}.",
                 cases(
                     (by_luck > 0.05, f"{rival}, so the counts cannot rule it out."),
                     otherwise=f"{rival}, so the counts speak against so weak a rule.",
                 ),
             ],
-            link=Link("explorer", {"r": n, "n": n, "prior": prior}),
+            link=Link("explorer", {"r": n, "n": n, "prior": prior, "method": "m", "m": m}),
         ),
         exercises=[
             NumberQuestion(
@@ -114,7 +119,7 @@ def three_of_three() -> Lesson:
                 needed,
                 0,
                 f"({needed} + 0.3)/({needed} + 1) = {number(estimate(needed, needed, PRIOR).value)}.",
-                hint="Set P(C) to 0.3, and raise n one step at a time.",
+                hint="Set P(C) to 0.3 and m to 1, and raise n one step at a time.",
                 limits=(1, 1000),
             ),
             ChoiceQuestion(
@@ -124,7 +129,7 @@ def three_of_three() -> Lesson:
                     "When n is large": "Set n to 50 and move P(C): the estimate hardly stirs.",
                     "It matters equally at every n": "Move P(C) at n = 1, and again at n = 50.",
                 },
-                "P(C) counts as one example among n + 1, so its share shrinks as the examples come in.",
+                "P(C) counts as m examples among n + m, so its share shrinks as the examples come in.",
             ),
         ],
     )
