@@ -6,10 +6,11 @@ import streamlit as st
 
 from cpest.ui.classroom.routes import FILES
 from cpest.ui.live.routes import ASSETS
-from cpest.ui.shell import internals
+from cpest.ui.shell import internals, worker
 from cpest.ui.shell.site import PAGES
 
 internals.stay_offline()
+worker.keep_notes_out_of_the_log()
 
 # scikit-learn's threads spin while they wait for each other, so on a busy server a second's fit can take minutes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -2,11 +2,13 @@
 
 import io
 import sys
+import warnings
 
 import click
 
 from cpest.cli import classroom, discovery, network, rules
 from cpest.cli.common import Commands
+from cpest.common.notes import CpestWarning
 from cpest.ui.shell.site import HOME
 from cpest.version import __version__
 
@@ -17,12 +19,14 @@ from cpest.version import __version__
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="cpest")
-def commands() -> None:
+@click.pass_context
+def commands(context: click.Context) -> None:
     """Conditional probabilities from little and noisy data.
 
     With no command, cpest opens its dashboard; flags such as --server.port 8600 go to Streamlit. The commands write
     CSV to standard output and notes to standard error.
     """
+    context.with_resource(warnings.catch_warnings(action="ignore", category=CpestWarning))  # They are among the notes.
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress
 from cpest.common.errors import InputError, counted, quoted
+from cpest.common.notes import warn
 from cpest.common.wording import number, percent
 from cpest.networks import samples
 from cpest.networks.conditions import Evidence, Query
@@ -118,6 +119,7 @@ class Answer:
         if self._posterior is None:
             self._posterior = self.sampler.run(progress)
             self.notes.extend(self._posterior.notes)
+            warn(self._posterior.notes)
         return self._posterior
 
     def interval(self, level: float = p.LEVEL.default) -> tuple[float, float]:
@@ -220,7 +222,14 @@ def estimate(
     (0.0, 0.979, 0.927, 1)
     """
     question = Question(net, query, evidence)
-    prior, seed = fitting.Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
+    answer = answer_to(question, data, fitting.Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed))
+    warn(answer.notes)
+    return answer
+
+
+def answer_to(question: Question, data: pd.DataFrame, prior: fitting.Prior, seed: int) -> Answer:
+    """Fit the three estimates of a question."""
+    net = question.net
     layout, asked = question.layout, question.asked
     codes = samples.encode_for(net, data, layout.variables)
     training = Training(net, layout.variables, codes, samples.groups_in(data))

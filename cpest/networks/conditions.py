@@ -164,9 +164,9 @@ def observed(net: Network, evidence: Evidence, query: Collection[str] = ()) -> d
         if len(evidence) and not columns:
             raise InputError(f"The row has {listed(evidence.index)}, but none of {listed(net.states)}.")
         evidence = {name: evidence[column] for name, column in columns.items() if name not in query}
-    if isinstance(evidence, Mapping):
-        evidence = {name: state for name, state in evidence.items() if not _is_gap(net, net.variable(name), state)}
-    return net.places(evidence)
+    if not isinstance(evidence, Mapping):
+        raise InputError(f"Expected conditions or {{variable: state}}, not {quoted(evidence)}.")
+    return net.places({name: state for name, state in evidence.items() if not _is_gap(net, net.variable(name), state)})
 
 
 def _says_missing(name: str, pieces: Sequence[Piece]) -> bool:

@@ -12,6 +12,7 @@ from cpest.common import limits
 from cpest.common import parameters as p
 from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import listed
+from cpest.common.notes import Note, warn
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES, missing_counts, missing_notes
 from cpest.networks.conditions import Evidence, observed
@@ -62,7 +63,8 @@ class _Fitter:
         """Return the tables' posterior mean given the data."""
         tables, error = sampler.mean_tables(self.training, prior, self.rng, progress=progress)
         if error > ROUGH:
-            self.notes.append(f"The sampler's chains disagree: a cell's standard error is as large as {error:.2g}.")
+            text = f"The sampler's chains disagree: a cell's standard error is as large as {error:.2g}."
+            self.notes.append(Note(text, "convergence", warns=True))
         return tables
 
     @cached_property
@@ -73,7 +75,8 @@ class _Fitter:
     def _best(self, runs: Runs, tie: float) -> Floats:
         best = fitting.best_runs(runs, tie=tie)
         if not runs.converged[best].all():
-            self.notes.append("EM has not converged, so the tables are only its last step.")
+            text = "EM has not converged, so the tables are only its last step."
+            self.notes.append(Note(text, "convergence", warns=True))
         return runs.counts[:, best]
 
 
@@ -128,6 +131,7 @@ def fit(
         if unfilled := [name for name in net.states if not counts[name].any(axis=-1).all()]:
             fitter.notes.append(f"Rows that nothing fills are uniform, in the tables of {listed(unfilled)}.")
     progress(1.0)
+    warn(fitter.notes)
     return replace(net, tables={name: tables[name] for name in net.states}, notes=fitter.notes)
 
 
@@ -190,4 +194,5 @@ def compare_tables(
         }
     )
     progress(1.0)
+    warn(fitter.notes)
     return table, list(dict.fromkeys(fitter.notes))

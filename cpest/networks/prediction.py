@@ -11,7 +11,7 @@ from cpest.common.arrays import Bools, Floats, Progress, no_progress, part_of
 from cpest.common.errors import InputError, counted, listed
 from cpest.common.notes import warn
 from cpest.networks import samples
-from cpest.networks.answers import ESTIMATES, estimate
+from cpest.networks.answers import ESTIMATES, answer_to
 from cpest.networks.conditions import Query, asked, named
 from cpest.networks.inference.question import Question
 from cpest.networks.learning.classification import NewRows, scores
@@ -105,7 +105,7 @@ def predict(
         if bayes is not None:
             chances["bayes"][:, case] = bayes.answer(Question(net, query, known))
         if by_likelihood := chances.keys() - {"bayes"}:
-            answer = estimate(net, data, query, known, seed=seed)
+            answer = answer_to(Question(net, query, known), data, prior, seed)
             for method in by_likelihood:
                 chances[method][:, case] = answer.ml_table[method]
         progress((1 + done / len(left)) / 2)

@@ -11,6 +11,7 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
 from cpest.common.errors import InputError, listed, quoted
+from cpest.common.notes import warn
 from cpest.common.statistics import mean_and_error
 from cpest.networks.graphs.structure import LEARNERS, OUTCOME, Columns, ancestors
 from cpest.networks.learning.classification import SWEEPS, NewRows, accuracy
@@ -261,6 +262,7 @@ def _read(
     if not others:
         raise InputError(" ".join([f"No column is left to predict {quoted(outcome)} from.", *notes]))
     names = [outcome, *others]
+    warn([*table.notes_on(names), *notes])
     frame = discretise(table, names, bins=bins, cuts=cuts).frame
     states = {name: list(frame[name].cat.categories) for name in names}
     if len(states[outcome]) < 2:

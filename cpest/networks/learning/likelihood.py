@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cpest.common.arrays import Bools, Floats
+from cpest.common.notes import Note
 from cpest.networks.inference.layout import Factors, Tables
 from cpest.networks.inference.question import Question
 from cpest.networks.learning import diagnosis, fitting, missing
@@ -96,7 +97,7 @@ def _answer(question: Question, fit: LikeliestTables, right: bool) -> Maximum:
     """Condition a fit on the evidence, and find whether other fits that are as likely answer otherwise."""
     label = "Right ML" if right else "Wrong ML"
     values = question.plan.posterior(fit.factors)[:, 0]
-    notes = []
+    notes: list[str] = []
     if np.isnan(values[0]):
         unique = np.zeros(len(values), bool)
         zeros = "; ".join(diagnosis.zero_counts(question, fit.factors))
@@ -114,7 +115,8 @@ def _answer(question: Question, fit: LikeliestTables, right: bool) -> Maximum:
         unique = ~rests_on_empty & ~disagree
         notes += _local_maximum_notes(question, fit, values[question.asked])
     if not fit.converged:
-        notes.append(f"EM has not converged, so {label[0].lower()}{label[1:]} is only its last step.")
+        text = f"EM has not converged, so {label[0].lower()}{label[1:]} is only its last step."
+        notes.append(Note(text, "convergence", warns=True))
     return Maximum(values, unique, fit.converged, notes)
 
 
@@ -123,7 +125,8 @@ def _local_maximum_notes(question: Question, fit: LikeliestTables, value: float)
     lowest, highest = np.nanmin(answers), np.nanmax(answers)
     if highest - lowest <= NOTABLE:
         return []
-    return [
+    text = (
         f"The missing values give the likelihood several local maxima, whose answers range from {lowest:.3g} to "
         f"{highest:.3g}. Both ML estimates are from the likeliest that EM found, and a likelier one may exist."
-    ]
+    )
+    return [Note(text, "convergence", warns=True)]

@@ -14,6 +14,7 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Floats, Progress, no_progress
 from cpest.common.errors import quoted
+from cpest.common.notes import Note
 from cpest.networks.inference.elimination import WORKING_CELLS, Plan
 from cpest.networks.inference.layout import Layout, Tables
 from cpest.networks.inference.question import Question
@@ -111,14 +112,15 @@ class Sampler:
                 break
         progress(1.0)
         means = totals / by_chain.size
-        notes = []
+        notes: list[str] = []
         if r_hat > DISAGREED:
             chain_means = by_chain.mean(axis=0)
-            notes.append(
+            text = (
                 f"The sampler has not converged: after {done:,} sweeps the means of its {chains} chains range from "
                 f"{chain_means.min():.3f} to {chain_means.max():.3f} (R-hat {r_hat:.2f}), so Bayes, the interval and "
                 "the significance are rough."
             )
+            notes.append(Note(text, "convergence", warns=True))
         return PosteriorDraws(by_chain.ravel(), float(means[question.asked]), means, r_hat <= DISAGREED, notes)
 
     def _condition(self, tables: Floats) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.common.notes import Note
+from cpest.common.notes import Note, warn
 from cpest.networks.model import Network, intervals, matching_columns, scale_of
 from cpest.networks.readers.edges import parse_edges, resolve_parents
 from cpest.networks.samples import MISSING, UNKNOWN, Codes, as_frame, select
@@ -84,7 +84,9 @@ def read_data(
         raise InputError(f"Expected a network, such as read_network returns, not {quoted(net)}.")
     options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
     table = read_data_table(path, options, net.states)
-    return match_data(table, net, keep_incomplete=keep_incomplete)
+    data = match_data(table, net, keep_incomplete=keep_incomplete)
+    warn(data.attrs["notes"])
+    return data
 
 
 def network_from_edges(
@@ -136,7 +138,9 @@ def network_from_edges(
     options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
     mentioned = [name for chain in parse_edges(edges) for group in chain.groups for name in group.names]
     table = read_data_table(path, options, mentioned)
-    return build_network(edges, table, bins=bins, cuts=cuts, keep_incomplete=keep_incomplete)
+    net, data = build_network(edges, table, bins=bins, cuts=cuts, keep_incomplete=keep_incomplete)
+    warn(data.attrs["notes"])
+    return net, data
 
 
 def match_data(table: DataTable, net: Network, *, keep_incomplete: bool = False) -> pd.DataFrame:

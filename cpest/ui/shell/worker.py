@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import warnings
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -14,6 +15,7 @@ from pebble import ProcessExpired, ProcessPool
 from threadpoolctl import threadpool_limits
 
 from cpest.common.errors import InputError
+from cpest.common.notes import CpestWarning
 
 NICENESS = 15  # Pages come first.
 
@@ -27,11 +29,17 @@ def new_pool(workers: int) -> ProcessPool:
     return ProcessPool(workers, initializer=_start_worker, context=get_context("loky"))
 
 
+def keep_notes_out_of_the_log() -> None:
+    """A page shows its warnings itself, and they quote a visitor's data."""
+    warnings.simplefilter("ignore", CpestWarning)
+
+
 def _start_worker() -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     os.environ["OMP_NUM_THREADS"] = "1"  # For libraries that are loaded later.
     threadpool_limits(1)
+    keep_notes_out_of_the_log()
 
 
 def _work(pickled: bytes, memory: str) -> bytes:
