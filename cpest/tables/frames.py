@@ -2,7 +2,9 @@
 
 import datetime
 from functools import lru_cache
+from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -100,6 +102,16 @@ def texts_of(column: pd.Series) -> pd.Series:
         return column.map(as_text).astype("str")  # Its cells may not be hashable.
     codes, values = pd.factorize(as_numbers(column) if column.dtype.kind == "f" else column)
     return pd.Series(pd.array(["", *map(as_text, values.tolist())], dtype="str").take(codes + 1))
+
+
+def as_pandas(value: Any) -> Any:
+    """A frame or a series that Narwhals knows as one of pandas. Anything else stays as it is."""
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return value
+    wrapped = nw.from_native(value, pass_through=True, allow_series=True)
+    if isinstance(wrapped, nw.LazyFrame):
+        wrapped = wrapped.collect()
+    return wrapped.to_pandas() if isinstance(wrapped, nw.DataFrame | nw.Series) else value
 
 
 def read_frame(frame: pd.DataFrame, options: TableOptions) -> Grid:

@@ -23,6 +23,7 @@ from cpest.rules.readers.recognition import RuleSource, recognise
 from cpest.rules.table import RESULTS
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.folds import held_out
+from cpest.tables.frames import as_pandas
 from cpest.tables.groups import dependence_notes, groups_of
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions, check_keywords
 from cpest.tables.source import load_source
@@ -200,6 +201,7 @@ def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> t
     texts, sides = reading.table["rule"], sides_of(reading.table["rule"])
 
     def read(source: DataSource, how: TableOptions, words: Collection[str], table: DataTable | None) -> DataTable:
+        source = as_pandas(source)
         if not isinstance(source, pd.DataFrame | DataTable | list | tuple | pd.Series):
             source = load_source(source, how.encoding)
         if sides and (found := read_baskets(source, how, sides, words, options.target)):

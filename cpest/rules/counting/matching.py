@@ -172,7 +172,7 @@ def _restate(
 
 def _absent_notes(terms: Terms, rules: list[Rule]) -> list[str]:
     """Name the values that never occur. If none of a column's does, the data codes it in another way."""
-    notes = []
+    notes: list[str] = []
     for column, absent in terms.absent.items():
         conditions: set[Condition] = {term for rule in rules for term in rule.conditions if term.column == column}
         named = {word for condition in conditions for word in condition.words}
@@ -195,7 +195,7 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
         raise InputError(f"In the test table, {as_clause(error)}.", error.remedy) from None
 
     outcomes = {condition for rule in rules if not rule.itemset for condition in rule.outcome}
-    notes = []
+    notes: list[str] = []
     for column in dict.fromkeys(condition.column for condition in conditions if not condition.is_range):
         named = [condition for condition in conditions if condition.column == column and not condition.is_range]
         foreign = [value for value in values[column].present if not training[column].find(value)]

@@ -31,6 +31,7 @@ from cpest.rules.readers.reading import Format, Printed, Reading, ReadOptions, T
 from cpest.tables import header
 from cpest.tables.cells import Cells, TableSource, read_cells
 from cpest.tables.delimited import SNIFFED, Dialect, sniff
+from cpest.tables.frames import as_pandas
 from cpest.tables.source import LoadedSource, lines_of, load_source
 
 RuleSource: TypeAlias = TableSource | Sequence[str] | Model
@@ -81,6 +82,7 @@ PREFIXED = {prefix: re.compile(rf" *{prefix}(?:[ \t]|$)") for prefix in PREFIXES
 
 def recognise(source: RuleSource, options: ReadOptions, for_counting: bool = False) -> Reading:
     """Read a source in whichever format it has. `for_counting` lets bare conditions pass as rules."""
+    source = as_pandas(source)
     if isinstance(source, str) and uncounted.ARROW.search(source) and not os.path.exists(source):  # noqa: PTH110
         source += "\n"  # One rule, and no path.
     if isinstance(source, Model):
@@ -95,7 +97,7 @@ def recognise(source: RuleSource, options: ReadOptions, for_counting: bool = Fal
         reading = _read_table(read_cells(source, options.table), options)
         _restore_types(reading, source)
     else:
-        reading = _read_file(load_source(source, options.table.encoding), options, for_counting)  # type: ignore[arg-type]
+        reading = _read_file(load_source(source, options.table.encoding), options, for_counting)
     limits.check(len(reading.table), limits.ROWS, "The file has", "rules")
     if not len(reading.table):
         reading.faults.raise_or_drop(reading.rows, skip=False)
