@@ -124,3 +124,13 @@ def test_the_keyboard_keeps_its_place_when_the_tabs_are_drawn_anew(page):
     page.go_back()
     shows(page, "On 5 training sets")
     expect(page.get_by_role("tab", name="Repeated sampling")).to_be_focused()
+
+
+def test_a_box_for_a_count_takes_thousands_and_refuses_a_share(page):
+    visit(page, "/network?view=tables")
+    for typed, said in (("1.000", "1,000 rows"), ("2,000", "2,000 rows"), ("80/100", "The earlier value stays")):
+        settle(page)
+        page.get_by_role("spinbutton", name="Training rows").select_text()
+        page.keyboard.type(typed)
+        page.keyboard.press("Enter")
+        shows(page, said)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from cpest import networks
+from cpest import CpestWarning, networks
 from cpest.networks import samples
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.fits import compare_tables
@@ -119,16 +119,19 @@ def test_local_maxima_that_answer_differently_are_reported():
     net = random_network(rng, 6)
     query, evidence = random_question(rng, net)
     data = with_gaps(rng, networks.sample(net, 20, seed=24), 0.3)
-    assert "several local maxima" in " ".join(networks.estimate(net, data, query, evidence).notes)
+    with pytest.warns(CpestWarning, match="several local maxima"):
+        assert "several local maxima" in " ".join(networks.estimate(net, data, query, evidence).notes)
 
 
 def test_em_that_has_not_converged_is_reported(monkeypatch):
     monkeypatch.setattr(acceleration, "MOST_ROUNDS", 1)
     data = rows("000", "011", "0?1", "1?0", "111")
-    answer = networks.estimate(CHAIN, data, {"b": 1}, {"a": 0})
+    with pytest.warns(CpestWarning):
+        answer = networks.estimate(CHAIN, data, {"b": 1}, {"a": 0})
     assert not answer.converged
     assert "EM has not converged, so wrong ML is only its last step." in answer.notes
-    assert "not converged" in networks.fit(CHAIN, data, method="wrong_ml").notes[1]
+    with pytest.warns(CpestWarning, match="not converged"):
+        assert "not converged" in networks.fit(CHAIN, data, method="wrong_ml").notes[1]
 
 
 @pytest.mark.parametrize("method", ["wrong_ml", "right_ml", "bayes"])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from cpest import networks
+from cpest import CpestWarning, networks
 from cpest.networks.learning import sampler
 from cpest.networks.learning.posterior import PosteriorDraws
 from tests.conftest import refusal
@@ -76,7 +76,8 @@ def test_chains_that_disagree_are_reported(monkeypatch):
     net = networks.Network(dict.fromkeys("cxyz", ("0", "1")), dict.fromkeys("xyz", ("c",)))
     data = pd.DataFrame([[None, 0, 0, 0], [None, 1, 1, 1]] * 100, columns=list("cxyz"))
     answer = networks.estimate(net, data, {"c": 1}, {"x": 1})
-    assert not answer.posterior().converged
+    with pytest.warns(CpestWarning, match="not converged"):
+        assert not answer.posterior().converged
     assert "The sampler has not converged" in answer.notes[-1]
 
 

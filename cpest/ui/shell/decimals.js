@@ -1,6 +1,7 @@
 /**
- * Lets Streamlit's boxes for decimals take 2,5 and 55% and 11/20. A browser would drop those signs, and read 25, 55 and
- * 1120. Such a box lets no script see its caret, so text goes in by `execCommand`.
+ * Lets Streamlit's boxes for numbers take 2,5 and 55% and 11/20. A browser would drop those signs, and read 25, 55 and
+ * 1120. Such a box lets no script see its caret, so text goes in by `execCommand`. In a box whose steps are whole,
+ * 1.000 and 1,000 are a thousand.
  */
 
 /**
@@ -16,20 +17,29 @@ function showQuotient(box, numerator, denominator) {
 }
 
 /** @param {Event} event */
-function finishFraction(event) {
+function finish(event) {
   const box = event.target;
   const isDone = !(event instanceof KeyboardEvent) || event.key === "Enter";
-  if (isDone && box instanceof HTMLInputElement && box.dataset.numerator) {
+  if (!isDone || !(box instanceof HTMLInputElement)) {
+    return;
+  }
+  if (box.dataset.numerator) {
     showQuotient(box, box.dataset.numerator, box.value);
     delete box.dataset.numerator;
+  } else if (Number.isInteger(Number(box.step)) && /^[1-9]\d{0,2}\.(\d{3})+$/.test(box.value)) {
+    showQuotient(box, box.value.replace(".", ""), "1");
   }
 }
 
 /** @param {InputEvent} event */
 document.body.onbeforeinput = (event) => {
   const box = event.target;
-  const takesDecimals = box instanceof HTMLInputElement && box.type === "number" && !Number.isInteger(Number(box.step));
-  if (!takesDecimals || !event.data || !/[,%/]/.test(event.data)) {
+  if (!(box instanceof HTMLInputElement && box.type === "number") || !event.data || !/[.,%/]/.test(event.data)) {
+    return;
+  }
+  box.addEventListener("keydown", finish);
+  box.addEventListener("blur", finish);
+  if (!/[,%/]/.test(event.data)) {
     return;
   }
   event.preventDefault();
@@ -44,7 +54,5 @@ document.body.onbeforeinput = (event) => {
     box.dataset.numerator = box.value; // The box then shows the denominator, until it is left.
     box.select();
     document.execCommand("insertText", false, rest);
-    box.addEventListener("keydown", finishFraction);
-    box.addEventListener("blur", finishFraction);
   }
 };
