@@ -17,6 +17,7 @@ Remedy = Literal[
     "day_first",
     "counts",
     "groups",
+    "kinds",
     "class_order",
     "feature_names",
 ]
@@ -31,6 +32,8 @@ class InputError(ValueError):
         What is wrong. It names the place and the value.
     remedy : str, optional
         What the user could supply to go on, so that a page or a command can ask for it in its own words.
+    option : tuple of str, optional
+        The name and value of a reading option that would let the user go on, which a page offers as a button.
 
     Examples
     --------
@@ -42,9 +45,9 @@ class InputError(ValueError):
     r = 21 is greater than n = 20.
     """
 
-    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+    def __init__(self, message: str, remedy: Remedy | None = None, option: tuple[str, str] | None = None) -> None:
         super().__init__(message)
-        self.remedy = remedy
+        self.remedy, self.option = remedy, option
 
 
 def quoted(value: object, most: int = 60) -> str:

@@ -39,15 +39,20 @@ class Condition(NamedTuple):
 
     def accepts(self, column: Attribute, values: Ints | slice = slice(None)) -> Bools:
         """Test a column's distinct values, or those with the given codes."""
+        numbers, missing = column.numbers[values], column.missing[values]
         if self.is_range:
-            inside = self.within(column.numbers[values])
+            if self.float32 and column.coded is not None:  # To the tree, -99 was a number.
+                numbers, missing = column.coded[values], np.isnan(column.coded[values])
+            inside = self.within(numbers)
+        elif column.kind == "ticked" and not self.encoded:
+            inside = column.has_ticked(self.words)[values]
         else:
-            inside = np.isin(column.numbers[values], self.numbers)
+            inside = np.isin(numbers, self.numbers)
             if self.words:
                 inside |= np.isin(column.values[values], self.words)
         if self.negated:
             inside = ~inside
-        return np.where(column.missing[values], self.missing, inside)
+        return np.where(missing, self.missing, inside)
 
     def holds(self, column: Attribute) -> Bools:
         """Test every row of a column."""

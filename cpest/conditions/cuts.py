@@ -35,12 +35,18 @@ def round_cuts(attribute: Attribute, quantiles: Sequence[float], sizes: Floats |
 
 def _roundest(attribute: Attribute, low: float, high: float) -> float:
     """The roundest number in [low, high), or the roundest date or time in (low, high]."""
+    if attribute.scale == "time" and high - low >= 1:
+        return -_roundest_number(-high, -low)
     if attribute.is_date:
         first, last = (np.datetime64(round(days * 86400), "s") for days in (low, high))
         for unit in ("10Y", "5Y", "Y", "6M", "3M", "M", "D", "6h", "h", "15m", "m"):
             if (moment := last.astype(f"datetime64[{unit}]").astype("datetime64[s]")) > first:
                 return float(moment.astype(float) / 86400)
         return float(high)
+    return float(low) if attribute.kind == "ordered" else _roundest_number(low, high)
+
+
+def _roundest_number(low: float, high: float) -> float:
     if low <= 0 < high:
         return 0.0
     top = math.ceil(math.log10(max(abs(low), abs(high))))

@@ -124,12 +124,14 @@ class Parser:
     def _condition(self, text: str) -> Condition:
         if text not in self._parsed:
             self._parsed[text] = condition = self.terms.parse(text)
-            if condition.is_range and (column := self.terms.data[condition.column]).numeric and not column.is_date:
+            if condition.is_range and self.terms.is_plain(condition.column):
                 self._numeric.add(condition.column)
         return self._parsed[text]
 
     def _bare_item(self, item: str) -> Condition | None:
         """Take an item that is a value without its column, if only one column holds it."""
         terms = self.terms
-        columns = [name for name in terms.data.names if not terms.data[name].numeric and terms.values[name].find(item)]
+        columns = [
+            name for name in terms.data.names if not terms.data[name].holds_numbers and terms.values[name].find(item)
+        ]
         return terms.equal(columns[0], [item]) if len(columns) == 1 else None

@@ -4,6 +4,7 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +12,23 @@ import numpy as np
 from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, listed, quoted
 from cpest.conditions.condition import Condition
+from cpest.conditions.ordering import End, words_between
 from cpest.conditions.values import FALSE, MISSING_WORDS, NUMBER, TRUE, Vocabulary, bare, is_number, split_list
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 from cpest.tables.dates import parse_date
-from cpest.tables.numbers import parse_number
+from cpest.tables.numbers import AMBIGUOUS, parse_number
+from cpest.tables.scales import bands_of
 
 OPERATOR = re.compile(r"(?=(<=|>=|=<|==|!=|<>|%in%|[≤≥≠∈∉<>=:]| not in | in | is not | is ))", re.IGNORECASE)
+NOTHING = ""  # A word that no cell holds, since an empty one is missing.
 SAME = {"≤": "<=", "=<": "<=", "≥": ">=", "%in%": "in", "∈": "in"} | dict.fromkeys(["≠", "∉", "<>", "is not"], "!=")
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 NEGATION = re.compile(r"(?:not\s+|not(?=\()|[!~¬]\s*)(.+)", re.IGNORECASE)
 INTERVAL = re.compile(rf"([\[\](<])\s*({NUMBER})\s*(?:[,:;]|-|\.\.)\s*({NUMBER})\s*([\[\])>])")
 COMMA = re.compile("(,)")
+GROUPED = re.compile(r"\D{0,4}[1-9]\d{0,2}(,\d{3})+(\.\d+)?\D{0,4}")
+SPAN = re.compile(r"(.*?\d\D{0,4}?) ?(?:-|–| to ) ?(\D{0,4}\d.*)")
 PERIOD = re.compile(r"([\[(])([^,]+),([^,]+)([\])])")
 BETWEEN = re.compile(r"([^<>=≤]+)(<=|<|≤)(.+?)(<=|<|≤)([^<>=≤]+)")
 # Other spellings of "x is missing" and "x in {…}", from pandas, R and SQL.
@@ -47,10 +53,15 @@ class Guess(NamedTuple):
 
 
 class Terms:
-    """Parses conditions on the columns of a data table."""
+    """Parses conditions on the columns of a data table.
 
-    def __init__(self, data: DataTable, test: DataTable | None = None, float32: bool = False) -> None:
-        self.data, self.float32 = data, float32
+    If they are `typed`, a person wrote them: numbers are read as the column's are, and 30-39 includes 30.
+    """
+
+    def __init__(
+        self, data: DataTable, test: DataTable | None = None, float32: bool = False, typed: bool = True
+    ) -> None:
+        self.data, self.float32, self.typed = data, float32, typed
         self.values = Vocabulary(data)
         self._test_values = None if test is None else Vocabulary(test)
         self.takes_codes = False  # Whether a threshold on words passes, for `codings.decode` to make sense of it.
@@ -81,8 +92,7 @@ class Terms:
             if (call := pattern.fullmatch(text)) and not NEGATION.fullmatch(text):
                 text = call.expand(rewritten)
         if (between := BETWEEN.fullmatch(text)) and (column := self.find(between[3])):
-            ends = ("(" if between[2] == "<" else "[") + (")" if between[4] == "<" else "]")
-            return self._range(column, self._number(column, between[1]), self._number(column, between[5]), ends)
+            return self._between(column, End(between[1], between[2] != "<"), End(between[5], between[4] != "<"))
 
         return self._parse_comparison(text, allow_absent)
 
@@ -113,20 +123,31 @@ class Terms:
     def equal(self, column: str, words: Sequence[str], allow_absent: bool = False) -> Condition:
         """Make the condition that a column holds one of these values."""
         values = self.values[column]
+        if values.column.doubt and not any(map(values.find, words)) and any(map(str.isdigit, "".join(words))):
+            raise values.column.doubt
         texts, numbers, missing, unknown = [], [], False, []
         for word in words:
             value = values.find(word)
             is_new_word = self._is_in_test(column, word) and np.isnan([parse_number(word), parse_date(word)]).all()
-            if values.column.numeric and not is_new_word and (value or re.search(r"\d", word)):
-                numbers.append(values.number(value) if value else self._number(column, word))
+            if self._is_unknown_code(column, word):
+                missing = True
+            elif values.column.holds_numbers and not is_new_word and (value or re.search(r"\d", word)):
+                numbers.append(
+                    values.number(value) if value and value in (word, bare(word)) else self._number(column, word)
+                )
             elif value or self._is_in_test(column, word):
                 texts.append(value or bare(word))
-            elif bare(word).lower() in MISSING_WORDS or word == "missing":
+            elif (
+                bare(word).lower() in MISSING_WORDS or word == "missing" or bare(word) in values.column.reading.missing
+            ):
                 missing = True
+            elif bands_of(order := values.column.reading.order) and is_number(bare(word)) and self.typed:
+                texts.append(order[values.column.rank(bare(word))])
             else:
                 unknown.append(bare(word))
-        if unknown and (values.column.numeric or not allow_absent):
-            held = "it holds numbers" if values.column.numeric else f"it has {listed(sorted(values.present))}"
+        if unknown and (values.column.holds_numbers or not allow_absent):
+            known = values.column.reading.words or sorted(values.present)
+            held = "it holds numbers" if values.column.holds_numbers else f"it has {listed(known)}"
             raise InputError(f"the column {quoted(column)} has no value {listed(unknown)}; {held}")
         if unknown:
             self.absent[column].update(dict.fromkeys(unknown))
@@ -140,9 +161,23 @@ class Terms:
             if self.values[column].find(word) or word.lower() in MISSING_WORDS:
                 return self.equal(column, [word])._replace(encoded=True)
         for column, word in candidates:
-            if allow_absent and not self.data[column].numeric:
+            if allow_absent and not self.data[column].holds_numbers:
                 return self.equal(column, [word], allow_absent)._replace(encoded=True)
         return None
+
+    def is_plain(self, column: str) -> bool:
+        """Whether a threshold on the column is simply the number that it looks like."""
+        attribute = self.data[column]
+        is_local = self.typed and attribute.reading.decimal == ","
+        return (
+            attribute.kind == "numbers"
+            and attribute.numeric
+            and not is_local
+            and np.isinf(attribute.bounds).all().item()
+        )
+
+    def _is_unknown_code(self, column: str, word: str) -> bool:
+        return self.data[column].kind == "numbers" and bare(word) in self.data[column].reading.missing
 
     def _is_in_test(self, column: str, word: str) -> bool:
         test = self._test_values
@@ -151,30 +186,67 @@ class Terms:
     def _compare(self, column: str, sign: str, operand: str, allow_absent: bool) -> Condition:
         if sign == "=<" and self.values[column].find(f"<{operand}"):  # As in Weka's "savings=<100".
             sign, operand = "=", f"<{operand}"
+        is_typed = self.typed or operand.startswith(" ")
         sign, operand = SAME.get(sign, sign), operand.strip()
         if sign in ORDERINGS:
             return self._threshold(column, sign, operand)
         is_negated = sign in ("!=", "not in")
         if operand.startswith("!{"):  # RuleKit's negated set.
             is_negated, operand = not is_negated, operand[1:]
-        member = self._member(column, operand, sign not in ("=", "=="), allow_absent, bare_list=sign.endswith("in"))
+        member = self._span(column, operand) if is_typed else None
+        member = member or self._member(column, operand, sign not in ("=", "=="), allow_absent, sign.endswith("in"))
         return member.negation() if is_negated else member
 
     def _threshold(self, column: str, sign: str, operand: str) -> Condition:
-        number = self._number(column, operand)
         holds_for_one = None if self.data[column].numeric else truth_of_one(sign, operand)
-        if holds_for_one is not None and self.values[column].is_flag:
+        if holds_for_one is not None and self.values[column].is_flag and self.values[column].known:
             return self._flag(column) if holds_for_one else self._flag(column)._replace(negated=True)
-        end = "[]" if "=" in sign else "()"
-        if "<" in sign:
-            return self._range(column, -np.inf, number, end)
-        return self._range(column, number, np.inf, end)
+        end = End(operand, "=" in sign)
+        return self._between(column, None, end) if "<" in sign else self._between(column, end, None)
+
+    def _between(self, column: str, low: End | None, high: End | None) -> Condition:
+        """Make the condition that a value lies between two ends, of which one may be absent."""
+        attribute, texts = self.data[column], [bare(end.text) for end in (low, high) if end]
+        are_codes = self.takes_codes and all(map(is_number, texts)) and not self.typed
+        if self.takes_codes and self.typed and not bands_of(attribute.reading.order):
+            are_codes = all(map(is_number, texts))
+        if not are_codes and (words := words_between(self.values[column], low, high)) is not None:
+            return Condition(column, words or (NOTHING,))
+        start, stop = -np.inf, np.inf
+        ends = ["[", "]"] if all(end.closed for end in (low, high) if end) else ["(", ")"]
+        if low:
+            start, after = self._period(column, low.text)
+            start, ends[0] = (start, "[") if low.closed else (after, "(" if after == start else "[")
+        if high:
+            stop, after = self._period(column, high.text)
+            stop, ends[1] = (after, "]" if after == stop else ")") if high.closed else (stop, ")")
+        return self._range(column, start, stop, "".join(ends))
+
+    def _period(self, column: str, text: str) -> tuple[float, float]:
+        """Where a value starts and where the next does. They differ for a month, and for a day among timestamps."""
+        attribute = self.data[column]
+        if attribute.is_date:
+            start, after = attribute.period(bare(text))
+            return start, after if attribute.has_times or after > start + 1 else start
+        return (self._number(column, text),) * 2
+
+    def _span(self, column: str, text: str) -> Condition | None:
+        """Recognise a range as people write it, such as 30-39 or "30 to 39". It includes both ends."""
+        attribute = self.data[column]
+        if not (attribute.numeric or attribute.reading.order) or self.values[column].find(text) or text[:1] in "{[(":
+            return None
+        span = None if attribute.is_date else SPAN.fullmatch(text)
+        ends = span.groups() if span else text.split(" to ")
+        if len(ends) != 2 or is_number(text) or text[0] in "'\"\\<]":
+            return None
+        return self._between(column, End(ends[0], True), End(ends[1], True))
 
     def _number(self, column: str, text: str) -> float:
         """Read a number, an amount of money, or a date, which needs a column of dates or an empty one."""
         attribute, text = self.data[column], bare(text)
         if not attribute.is_date and is_number(text):
-            return float(text)
+            is_local = self.typed and attribute.kind == "numbers" and re.fullmatch(AMBIGUOUS, text)
+            return attribute.parse(text) if is_local else float(text)
         if not attribute.is_date and not attribute.doubt and not np.isnan(day := parse_date(text)):
             if attribute.value_count:
                 raise InputError(
@@ -188,7 +260,7 @@ class Terms:
         if not values.column.is_date and values.find(operand):
             return self.equal(column, [operand])
         text = operand.strip("'\\\"")
-        if values.column.numeric and (span := self._bin(column, text)):
+        if values.column.holds_numbers and (span := self._bin(column, text)):
             return span
         if ordered := self._factor_range(column, text):
             return ordered
@@ -196,18 +268,31 @@ class Terms:
         if may_be_list:
             items = items or re.fullmatch(r"c?[\[(](.*)[\])]", text)
         if items or bare_list:
-            return self.equal(column, split_list(items[1] if items else operand, COMMA, values.find), allow_absent)
+            return self.equal(column, self._items(column, items[1] if items else operand), allow_absent)
         return self.equal(column, [operand], allow_absent)
+
+    def _items(self, column: str, text: str) -> list[str]:
+        """Split a list at its commas, but for those within a value or a number, as in "1,000, 2,000"."""
+        values = self.values[column]
+        if not values.column.holds_numbers:
+            return split_list(text, COMMA, values.find)
+        if ";" in text or (values.column.reading.decimal == "," and ", " in text):
+            return [item.strip() for item in re.split(";|, ", text)]
+        is_grouped = ", " in text or re.search(r",0\d\d", text)
+        return split_list(text, COMMA, lambda item: values.find(item) or (is_grouped and GROUPED.fullmatch(item)))
 
     def _bin(self, column: str, text: str) -> Condition | None:
         """Recognise an interval of numbers, in any tool's notation."""
         is_date = self.data[column].is_date
         if span := (PERIOD if is_date else INTERVAL).fullmatch(text):
-            ends = ("[" if span[1] in "[<" else "(") + ("]" if span[4] in "]>" else ")")
-            return self._range(column, self._number(column, span[2]), self._number(column, span[3]), ends)
+            return self._between(column, End(span[2], span[1] in "[<"), End(span[3], span[4] in "]>"))
         if is_date:  # A date without a time stands for the whole day.
-            day = parse_date(text)
-            return self._range(column, day, day + 1, "[)") if day % 1 == 0 and ":" not in text else None
+            if not re.search(r"\d", text) or text.startswith("{"):
+                return None
+            with suppress(InputError):
+                start, after = self.data[column].period(text)
+                return self._range(column, start, after, "[)") if after > start else None
+            return None
         if span := re.fullmatch(rf"({NUMBER}) ?- ?({NUMBER})", text):  # wittgenstein's bins are closed above.
             return self._range(column, float(span[1]), float(span[2]), "(]")
         if span := re.fullmatch(rf"([<>])({NUMBER})", text):
@@ -238,6 +323,13 @@ class Terms:
             require_numbers(self.data, column)
         if low > high:
             raise InputError(f"the interval of {quoted(column)} ends below its start")
+        least, most = self.data[column].bounds
+        beyond = [end for end in (low, high) if np.isfinite(end) and not least <= end <= most]
+        if beyond and self.typed and not self.takes_codes:
+            end = self.data[column].show(most if beyond[0] > most else least)
+            raise InputError(
+                f"some cells of {quoted(column)} say only that they lie beyond {end}; compare it with that"
+            )
         return Condition(column, low=low, high=high, ends=ends, float32=self.float32)
 
     def _flag(self, column: str) -> Condition:
@@ -245,12 +337,12 @@ class Terms:
         if not values.is_flag:
             held = listed(values.present)
             raise InputError(f"{quoted(column)} needs a value, since it is no yes/no column; it has {held}")
-        return Condition(column, tuple(value for value in values.present if value.lower() in TRUE))
+        return Condition(column, tuple(sorted(value for value in values.known if value.lower() in TRUE)))
 
 
 def words_of(column: Attribute) -> Bools:
     """Mark the values that are neither numbers nor missing."""
-    return np.isnan(column.numbers) & ~column.missing
+    return (np.isnan(column.numbers) | (column.kind == "ordered")) & ~column.missing
 
 
 def require_numbers(data: DataTable, column: str, advice: str = "") -> None:

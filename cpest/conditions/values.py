@@ -9,8 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from cpest.common.arrays import Bools
-from cpest.tables.attribute import Attribute
+from cpest.tables.attribute import Attribute, options_in
 from cpest.tables.data import DataTable
+from cpest.tables.export import LARGEST_EXACT_INTEGER
 
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[+-]?(?:[iI]nf|INF)"
 AND = re.compile(r"(\s+and\s+|\s*(?:&&?|\^|∧)\s*)", re.IGNORECASE)
@@ -55,28 +56,33 @@ def count_examples(data: DataTable, rows: Bools | None = None) -> float:
 
 
 class Values:
-    """The values of one column."""
+    """The values of one column: those `present` in its rows, and the `known` ones, which include its schema's."""
 
     def __init__(self, data: DataTable, name: str) -> None:
         self.data = data
         self.column: Attribute = data[name].merged()
         self._codes = {value: code for code, value in enumerate(self.column.values) if not self.column.missing[code]}
         self.present: list[str] = list(self._codes)
+        self.known = self._codes.keys() | self.column.reading.words
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
         by_key = defaultdict(list)
-        if not self.column.numeric:
-            for value in self.present:
+        if not self.column.holds_numbers:
+            for value in self.known:
                 by_key[_key(value)].append(value)
         return by_key
 
     def find(self, word: str) -> str | None:
         """Find the value that a word names: as written, as the same number, or spelt alike if only one is."""
         for spelling in (word, bare(word)):
-            if spelling in self._codes:
+            if spelling in self.known:
                 return spelling
-        if is_number(bare(word)) and not self.column.is_date:
+        if self.column.kind == "ticked" and len(options := options_in(bare(word), self.column.reading.separator)) > 1:
+            found = [self.find(option) or "" for option in options]
+            return self.column.reading.separator.join(sorted(found)) if all(found) else None
+        is_exact = is_number(bare(word)) and abs(float(bare(word))) < LARGEST_EXACT_INTEGER
+        if is_exact and self.column.kind in ("numbers", "words"):
             same = np.flatnonzero(self.column.numbers == float(bare(word)))
             if len(same):
                 return str(self.column.values[same[0]])
@@ -88,21 +94,22 @@ class Values:
 
     def count(self, value: str) -> float:
         """Count the examples that hold a value."""
-        return count_examples(self.data, self.column.codes == self._codes[value])
+        return count_examples(self.data, self.column.codes == self._codes.get(value, -1))
 
     def in_order(self) -> list[str]:
         """Sort the values, as scikit-learn does when it numbers the classes."""
-        return sorted(self.present, key=self.number) if self.column.numeric else sorted(self.present)
+        are_numbers = self.column.kind != "ordered" and not np.isnan(self.column.numbers[~self.column.missing]).any()
+        return sorted(self.present, key=self.number) if are_numbers else sorted(self.present)
 
     @cached_property
     def has_joiner(self) -> bool:
         """Whether a value holds something that also joins conditions, as "Sales & Marketing" does."""
-        return any(map(JOINER.search, self.present))
+        return any(map(JOINER.search, self.known))
 
     @property
     def is_flag(self) -> bool:
         """Whether every value says yes or no."""
-        return all(value.lower() in TRUE or value.lower() in FALSE for value in self.present)
+        return all(value.lower() in TRUE or value.lower() in FALSE for value in self.known)
 
 
 class Vocabulary(dict[str, Values]):

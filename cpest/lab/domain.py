@@ -97,7 +97,7 @@ def domain_of(table: DataTable, target: str | tuple[str, str], ignore: Sequence[
         groups=None if groups is None else groups[known],
         notes=tuple(notes),
         target=sources[0],
-        group_column=None if table.options.groups is None else table.column(table.options.groups),
+        group_column=table.groups_column,
     )
 
 

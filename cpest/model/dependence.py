@@ -6,7 +6,8 @@ from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError, quoted
 from cpest.common.notes import Note
 from cpest.tables.data import DataTable
-from cpest.tables.groups import LEAST_GROUPS, groups_of
+from cpest.tables.groups import groups_of
+from cpest.tables.roles import LEAST_GROUPS
 
 
 def example_groups(table: DataTable, rows: Ints) -> Ints:
@@ -23,7 +24,7 @@ def grouping_note(table: DataTable, groups: Ints, correlation: float) -> Note:
     """Say what the examples of the groups that were named are worth."""
     count = len(np.unique(groups))
     text = (
-        f"Grouped by {quoted(table.options.groups)}: {len(groups):,} rows of {count:,} groups are worth about "
+        f"Grouped by {quoted(table.groups_column)}: {len(groups):,} rows of {count:,} groups are worth about "
         f"{effective_rows(groups, correlation):,.0f} independent ones. The estimates are for new groups."
     )
     if count < LEAST_GROUPS:

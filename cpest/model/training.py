@@ -88,7 +88,7 @@ def read_training(source: DataSource, target: str, leave_out: Iterable[str], see
     groups = groups_of(data)
     if groups is not None and len(np.unique(groups[outcome.weights > 0])) < FOLDS:
         raise InputError(
-            f"The column {quoted(data.options.groups)} makes fewer than {FOLDS} groups, too few to learn what holds "
+            f"The column {quoted(data.groups_column)} makes fewer than {FOLDS} groups, too few to learn what holds "
             "for another. Name a column that says whose row each is, or none."
         )
     left_out = tuple(map(data.column, [leave_out] if isinstance(leave_out, str) else leave_out or ()))
@@ -148,7 +148,7 @@ def _usable_columns(data: DataTable, outcome: Outcome, left_out: Collection[str]
             continue
         if attribute.doubt:
             notes.append(Note(f"Left out: {quoted(name)}. {attribute.doubt}", "day_first", ("day_first", "yes")))
-        elif attribute.is_identifier:
+        elif attribute.is_too_varied:
             identifiers.append(name)
         else:
             column = encode(attribute, outcome.weights)

@@ -19,6 +19,8 @@ from cpest.tables.data import DataTable
 from cpest.tables.dates import parse_date
 from cpest.tables.header import MISSING_MARKS
 from cpest.tables.numbers import parse_number
+from cpest.tables.options import TableOptions
+from cpest.tables.schema import ColumnSchema, Kind
 
 Query: TypeAlias = str | Mapping[str, object]
 """What is asked: conditions such as "tub = yes", or {variable: state}."""
@@ -32,7 +34,10 @@ class _Variables(DataTable):
 
     def __init__(self, net: Network) -> None:
         self.net = net
-        super().__init__(Cells(pd.DataFrame(columns=list(net.states)), np.arange(max(map(len, net.states.values())))))
+        super().__init__(
+            Cells(pd.DataFrame(columns=list(net.states)), np.arange(max(map(len, net.states.values())))),
+            TableOptions(counts=False, groups=False),
+        )
 
     def __getitem__(self, name: str) -> Attribute:
         return states_of(self.net, self.column(name))
@@ -49,9 +54,17 @@ def states_of(net: Network, name: str) -> Attribute:
         numbers = np.array([min(_edges(interval), key=abs) for interval in bins])
     else:
         numbers = np.array([(parse_number if scale == "number" else parse_date)(state) for state in states])
-    is_date = scale != "number" and not np.isnan(numbers).any()
+    kind: Kind = (
+        "words"
+        if np.isnan(numbers).any()
+        else "dates"
+        if scale == "date"
+        else "times"
+        if scale == "time"
+        else "numbers"
+    )
     rows, cells = np.arange(len(states)), pd.Series(states, dtype="str")
-    return Attribute(name, rows, cells, numbers, np.zeros(len(states), bool), scale=scale if is_date else "")  # type: ignore[arg-type]
+    return Attribute(name, rows, cells, numbers, np.zeros(len(states), bool), ColumnSchema(kind))
 
 
 def parse(net: Network, text: str) -> dict[str, list[Piece]]:

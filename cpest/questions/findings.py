@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +15,9 @@ from cpest.conditions.parser import Parser, Piece
 from cpest.conditions.terms import Terms
 from cpest.model.encoding import Column
 from cpest.model.training import Training
-from cpest.tables.data import DataTable, read_data_table
+from cpest.tables.data import DataTable
 from cpest.tables.frames import as_text
 from cpest.tables.header import MISSING_MARKS
-from cpest.tables.options import TableOptions
 
 COMPARISON = re.compile(r"[<>≤≥≠]|[!=]?=|(not )?in |is ")
 DATE_RANGE, NUMBER_RANGE = re.compile(" to "), re.compile(r" to |(?<=\d)\s*[-–]\s*")
@@ -175,15 +173,6 @@ class CaseReader:
             )
         codes = np.select([cells.missing, codes < 0], [UNKNOWN, UNSEEN], codes)
         return np.where(cells.missing, UNKNOWN, levels)[cells.codes], codes[cells.codes]
-
-
-def dated_like(table: DataTable, rows: DataTable) -> DataTable:
-    """New rows, read with the table's order of day and month if they are too few to show their own."""
-    for name in filter(table.find, rows.names):
-        with suppress(InputError):
-            if rows[name].doubt and not table[name].doubt and table[name].day_first is not None:
-                return read_data_table(rows, TableOptions(day_first=table[name].day_first))
-    return rows
 
 
 def _beyond_notes(column: Column, numbers: Floats, edges: bool) -> list[str]:

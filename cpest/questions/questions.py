@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -20,7 +20,7 @@ from cpest.model.combining import Matches, combine, count_matches
 from cpest.model.encoding import Column
 from cpest.model.model import Model
 from cpest.model.training import read_training
-from cpest.questions.findings import UNKNOWN, Case, CaseReader, Finding, dated_like
+from cpest.questions.findings import UNKNOWN, Case, CaseReader, Finding
 from cpest.tables.data import DataSource, DataTable, read_data_table
 
 Question: TypeAlias = str | Mapping[str, Any]
@@ -165,10 +165,7 @@ class Questions:
 
     def read_rows(self, source: DataSource) -> DataTable:
         """Read further rows as the table was read, but for its sheet and the roles of its columns."""
-        if not isinstance(source, DataTable):
-            options = replace(self.data.options, sheet=None, counts=None, groups=None)
-            source = read_data_table(source, options, self.data.names)
-        return dated_like(self.data, source)
+        return read_data_table(source, like=self.data.schema)
 
     def _lay_out(self, case: Case, notes: list[str]) -> dict[str, Known]:
         known = {}

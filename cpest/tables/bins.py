@@ -15,7 +15,7 @@ from cpest.tables.numbers import parse_number
 
 NUMBER = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf)"
 CLOCK = r"\d\d+:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
-END = rf"\d{{4}}-\d\d-\d\d(?: {CLOCK})?|{CLOCK}|{NUMBER}"
+END = rf"\d{{4}}-\d\d-\d\d(?: {CLOCK})?|\d+ days(?: {CLOCK})?|{CLOCK}|{NUMBER}"
 ONE_SIDED = re.compile(rf"(≤|<=|<|≥|>=|>)\s*({END})", re.IGNORECASE)
 FROM_TO = re.compile(rf"({END}) to ({END})", re.IGNORECASE)
 # As R, pandas and Weka write them, and pyAgrum, which turns an open end's bracket outwards.

@@ -1,9 +1,9 @@
 """The data table that counting, assessment, the Lab and networks share: a row for each example."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
@@ -12,21 +12,23 @@ import numpy as np
 import pandas as pd
 
 from cpest.common import limits
-from cpest.common.arrays import Floats, Ints, distinct
+from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
-from cpest.common.notes import Note
-from cpest.tables.attribute import FEW_VALUES, Attribute
+from cpest.common.notes import Note, of_kind
+from cpest.tables.attribute import Attribute
 from cpest.tables.cells import Cells, TableSource, read_cells
 from cpest.tables.faults import Faults
+from cpest.tables.header import MISSING_MARKS
 from cpest.tables.kinds import read_attribute
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
+from cpest.tables.parts import part_name, part_names, read_part, splits_of
+from cpest.tables.roles import find_counts, find_owner, may_have_counts
+from cpest.tables.schema import ColumnSchema, Schema
 from cpest.tables.source import load_source
 
-# The names of a column of frequencies, in a table whose rows are combinations of categories.
-SURE_NAME = re.compile(r"(.*[ _.])?(freq|frequency|counts?)|n|anzahl|häufigkeit", re.IGNORECASE)
-LIKELY_NAME = re.compile(r"n[ _].*|num(ber)?([ _]of[ _].*)?|size|weights?|wt|w|cases|total", re.IGNORECASE)
-SHARES_NAME = re.compile(r"(.*[ _.])?(percent(age)?|pct|prop(ortion)?|share)|.*%.*", re.IGNORECASE)
-MOST_ROWS, MOST_ROWS_UNNAMED, MOST_COLUMNS = 100_000, 1000, 30  # A larger table is not searched.
+NO_COLUMN = "(none)"  # In a note's option or a link: no column has the role.
+COLUMN_OPTIONS = ("counts", "groups", "day_first", "kinds")  # Those that can change without the file being read again.
+FILE_OPTIONS = ("encoding", "header", "names", "missing", "skip_bad_rows")  # Those that new rows inherit.
 
 
 class DataTable:
@@ -37,13 +39,15 @@ class DataTable:
     name : str
         The file's name, or "".
     names : list of str
-        The columns that describe the examples: all but those that `counts` and `groups` name.
+        The columns that describe the examples: all but `counts_column` and `groups_column`.
     all_names : list of str
         Every column.
+    counts_column, groups_column : str or None
+        The columns that have these roles, by the options or because cpest found them.
     weights : array of float, or None
-        How many examples each row stands for, if `counts` names a column. They are whole numbers, and may be 0.
+        How many examples each row stands for, if there is a column of counts. They are whole numbers, and may be 0.
     groups : array of int, or None
-        Whose row each is, numbered from 0, if `groups` names a column. A row that does not say is a group of its own.
+        Whose row each is, numbered from 0, if a column says so. A row that does not say is a group of its own.
     size : int
         The number of rows.
     rows : array of int
@@ -55,9 +59,20 @@ class DataTable:
     options : TableOptions
     cells : Cells
         The cells that the columns are typed from.
+    like : Schema or None
+        The schema of the table that these rows are read like.
     """
 
-    def __init__(self, cells: Cells, options: TableOptions = DEFAULT_OPTIONS, name: str = "") -> None:
+    def __init__(
+        self,
+        cells: Cells,
+        options: TableOptions = DEFAULT_OPTIONS,
+        name: str = "",
+        like: Schema | None = None,
+        expected: Collection[str] = (),
+        typed: Mapping[str, Attribute] | None = None,
+    ) -> None:
+        self.like = like
         self.cells = cells
         self.options = options
         self.name = name
@@ -67,15 +82,60 @@ class DataTable:
         self.rows = cells.rows
         self.sheets = cells.sheets
         self.has_header = cells.has_header
-        self._attributes: dict[str, Attribute] = {}
+        self._attributes = dict(typed or {})
         self._names_by_key: dict[str, list[str]] = defaultdict(list)
         for column in self.names:
             self._names_by_key[_key(column)].append(column)
+        self._kinds = {self.column(column): kind for column, kind in options.kinds}
+        self._learnt = {self._find(column): column for column in like.columns} if like else {}
 
-        counts, groups = (None if role is None else self.column(role) for role in (options.counts, options.groups))
-        self.names = [column for column in self.all_names if column not in (counts, groups)]
-        self.weights: Floats | None = None if counts is None else self._weights(self[counts])
-        self.groups: Ints | None = None if groups is None else _group_codes(self[groups].merged())
+        self._decisions: list[Note] = []
+        self.counts_column = self._counts_column(expected)
+        self.groups_column = self._groups_column()
+        self.names = [column for column in self.all_names if column not in (self.counts_column, self.groups_column)]
+        self.weights: Floats | None = self._weights(self[self.counts_column]) if self.counts_column else None
+        self.groups: Ints | None = _group_codes(self[self.groups_column].merged()) if self.groups_column else None
+
+    def _counts_column(self, expected: Collection[str]) -> str | None:
+        """The column of counts: the one named, or else one that plainly is. Where that is in doubt, ask."""
+        if self.options.counts is not None:
+            return None if self.options.counts is False else self.column(self.options.counts)
+        if declared := self.cells.counts or (self.like and self.like.counts and self._find(self.like.counts)):
+            return declared
+        if not may_have_counts(self.all_names, self.size) or (self.like and self.like.options.counts is False):
+            return None
+        found = find_counts(self.readable(self.all_names))
+        if found is None or found.column == self.options.groups or _is_mentioned(found.column, expected):
+            return None
+        column = quoted(found.column)
+        if not found.is_sure:
+            raise InputError(
+                f"Each row is a different combination of categories, so the column {column} may count the examples "
+                f"that a row stands for. Say whether it does: counts={column}, or counts=False.",
+                "counts",
+                ("counts", found.column),
+            )
+        text = f"The column {column} is taken as counts: each row stands for that many examples."
+        self._decisions.append(Note(text, "counts", ("counts", NO_COLUMN), warns=True))
+        return found.column
+
+    def _groups_column(self) -> str | None:
+        """The column that says whose row it is: the one named, or else one that plainly does."""
+        if self.options.groups is not None:
+            return None if self.options.groups is False else self.column(self.options.groups)
+        if self.like and self.like.groups and (column := self._find(self.like.groups)):
+            return column
+        if self.counts_column or (self.like and self.like.options.groups is False):
+            return None
+        owner = find_owner(self.readable(self.all_names))
+        if owner is None or owner in self._kinds:
+            return None
+        text = (
+            f"The column {quoted(owner)} is taken to say whose row it is: {self[owner].value_count:,} values in "
+            f"{self.size:,} rows. Rows that share one are allowed for, and count for less."
+        )
+        self._decisions.append(Note(text, "groups", ("groups", NO_COLUMN), warns=True))
+        return owner
 
     def _weights(self, column: Attribute) -> Floats:
         weights = column.numbers[column.codes]
@@ -92,15 +152,13 @@ class DataTable:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """How the file was read, and whether it looks like a table of counts. `notes_on` adds the columns' problems."""
-        column = _likely_counts(self) if self.weights is None else None
-        if column is None:
-            return tuple(self.cells.notes)
-        hint = (
-            f"The column {quoted(column)} looks like frequencies, yet each row was counted as one example. "
-            "If it says how many examples a row stands for, name it as the counts."
-        )
-        return (*self.cells.notes, Note(hint, "counts", ("counts", column)))
+        """How the file was read, and which roles cpest gave by itself. `notes_on` adds the columns' problems."""
+        return (*self.cells.notes, *self._decisions)
+
+    @cached_property
+    def schema(self) -> Schema:
+        """What was decided about the table, by which `read_data_table` reads new rows in the same way."""
+        return Schema(_ColumnSchemas(self), self.groups_column, self.counts_column, self.options)
 
     def expanded(self) -> "DataTable":
         """The table with a row for each example: each row as often as its count says, and so without `weights`."""
@@ -110,20 +168,39 @@ class DataTable:
         limits.check(examples, limits.ROWS, "The counts add up to", "rows")
         limits.check(examples * len(self.all_names), limits.CELLS, "The counts add up to", "cells")
         places = np.repeat(np.arange(self.size), self.weights.astype(int))
-        frame = self.cells.frame.drop(columns=self.column(str(self.options.counts))).take(places)
+        frame = self.cells.frame.drop(columns=self.counts_column).take(places)
         cells = replace(self.cells, frame=frame.reset_index(drop=True), rows=self.rows[places])
-        return DataTable(cells, replace(self.options, counts=None), self.name)
+        cells = replace(cells, counts=None, notes=list(self.notes))
+        kinds = {name: kind for name, kind in self._kinds.items() if name in frame}
+        options = replace(self.options, counts=False, groups=self.groups_column or False, kinds=kinds)
+        columns = self.readable(frame.columns)
+        typed = {
+            column.name: replace(column, codes=column.codes[places]) for column in columns if _is_held(column, places)
+        }
+        return DataTable(cells, options, self.name, self.like, typed=typed)
 
     def text(self, name: str) -> pd.Series:
         """A column's cells as text, with "" for an empty one."""
-        return self.cells.text(self.column(name))
+        column = self.column(name)
+        if column in self.cells.frame:
+            return self.cells.text(column)
+        return pd.Series(self[column].values[self[column].codes], dtype="str")
 
     def to_frame(self) -> pd.DataFrame:
         """The rows, to hand back to the user: every column, with its cells as they came."""
         return self.cells.as_written()
 
     def find(self, name: str) -> str | None:
-        """The column of this name: as written, or in another letter case or spacing if only one fits."""
+        """The column, or the part of one, of this name: as written, or in another case or spacing if only one fits."""
+        return self._find(name) or next((part for _, part in self._parts_named(name)), None)
+
+    def _parts_named(self, name: str) -> Iterator[tuple[Attribute, str]]:
+        for source, part in splits_of(name):
+            for column in self.readable(filter(None, [self._find(source)])):
+                if full_name := part_name(column, part):
+                    yield column, full_name
+
+    def _find(self, name: str) -> str | None:
         alike = self._names_by_key.get(_key(name), [])
         if name in alike:
             return name
@@ -144,22 +221,68 @@ class DataTable:
         return InputError(f"{message} Its first row was read as data, not as a header: name the columns.", "header")
 
     def __getitem__(self, name: str) -> Attribute:
-        column = self.column(name)
-        if column not in self._attributes:
-            self._attributes[column] = read_attribute(self.cells, column, self.options)
-        return self._attributes[column]
+        return self._typed(self.column(name))
+
+    def _typed(self, column: str) -> Attribute:
+        if column in self._attributes:
+            return self._attributes[column]
+        if column in self.cells.frame:
+            like = self.like.columns.get(self._learnt[column]) if self.like and column in self._learnt else None
+            attribute = read_attribute(self.cells, column, self.options, self._kinds.get(column, ""), like)
+        else:
+            attribute = read_part(*next(self._parts_named(column)))
+        self._attributes[column] = attribute
+        return attribute
+
+    def readable(self, names: Iterable[str]) -> list[Attribute]:
+        """Those of these columns that can be read."""
+        columns = []
+        for name in names:
+            with suppress(InputError):
+                columns.append(self._typed(self.column(name)))
+        return columns
+
+    def require_fit(self, names: Iterable[str]) -> None:
+        """Refuse new rows that lack one of these columns, or that hold another kind of value there than the table."""
+        names = list(dict.fromkeys(names))
+        if lacking := [name for name in names if self.find(name) is None]:
+            raise self.no_such_columns(lacking)
+        for column in (self[self.source_of(name)] for name in names):
+            if column.doubt:
+                raise column.doubt
+            if of_kind(column.problems, "misfit"):
+                odd = [cell for cell in column.values[column.missing] if cell not in MISSING_MARKS]
+                raise InputError(
+                    f"The rules need {column.kind} in the column {quoted(column.name)}; the rows have "
+                    f"{listed(odd, 3)}. Correct that, or if it means that there is no value, name it as a "
+                    "missing-value mark."
+                )
+
+    def parts(self, name: str) -> list[Attribute]:
+        """The parts of a column that vary: a timestamp's hour, weekday and month, or each option of ticked boxes.
+
+        A part of the calendar is given only if the column is long enough for it to come round again.
+        """
+        return [part for part in map(self.__getitem__, part_names(self[name])) if part.value_count > 1]
 
     def notes_on(self, names: Iterable[str] | None = None) -> list[str]:
-        """The notes on the file, and then one for each of these columns (by default, all) that has problems."""
+        """The notes on the file, and then those on these columns, or by default on all."""
         notes = list(self.notes)
-        for column in self.names if names is None else dict.fromkeys(map(self.column, names)):
+        for column in self.names if names is None else dict.fromkeys(map(self.source_of, names)):
             try:
-                problems = " ".join(self[column].problems)
+                problems = self[column].problems
             except InputError as error:
-                problems = str(error)
-            if problems:
-                notes.append(f"Column {quoted(column)}: {problems}")
+                problems = (Note(str(error), error.remedy or "", warns=True),)
+            alike: dict[tuple[str, tuple[str, str] | None, bool], list[str]] = defaultdict(list)
+            for problem in problems:
+                note = problem if isinstance(problem, Note) else Note(problem)
+                alike[note.kind, note.option, note.warns].append(note)
+            notes += [Note(f"Column {quoted(column)}: {' '.join(alike[sort])}", *sort) for sort in alike]
         return notes
+
+    def source_of(self, name: str) -> str:
+        """The column of this name, or the one whose part has it."""
+        return self._find(name) or self[name].source
 
     def summary(self) -> pd.DataFrame:
         """A row for each column: its `kind`, how many different `values` and `missing` ones, and its `problems`."""
@@ -175,21 +298,50 @@ class DataTable:
         return pd.DataFrame(rows, columns=["column", "kind", "values", "missing", "problems"])
 
 
+class _ColumnSchemas(Mapping[str, ColumnSchema]):
+    """The schemas of a table's columns, each made when it is first asked for. An empty or unreadable one has none."""
+
+    def __init__(self, table: DataTable) -> None:
+        self._table = table
+
+    def __getitem__(self, name: str) -> ColumnSchema:
+        columns = self._table.readable([name] if name in self._table.all_names else [])
+        if not columns or not columns[0].value_count:
+            raise KeyError(name)
+        return replace(columns[0].schema, missing=(*columns[0].schema.missing, *self._table.options.missing))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table.all_names)
+
+    def __len__(self) -> int:
+        return len(self._table.all_names)
+
+
 DataSource: TypeAlias = TableSource | DataTable
 
 
 def read_data_table(
-    source: DataSource, options: TableOptions = DEFAULT_OPTIONS, expected: Collection[str] = ()
+    source: DataSource,
+    options: TableOptions = DEFAULT_OPTIONS,
+    expected: Collection[str] = (),
+    like: Schema | None = None,
+    examples: bool = False,
 ) -> DataTable:
     r"""Read a table with a row for each example.
 
     Parameters
     ----------
     source : path, open file, bytes, text, LoadedSource, DataFrame or DataTable
-        A DataTable is not read again, and takes only `counts`, `groups` and `day_first` from the options.
+        A DataTable is not read again, and takes only `counts`, `groups`, `day_first` and `kinds` from the options.
     options : TableOptions, optional
     expected : collection of str, optional
-        Column names that the caller hopes for. They tell a header from a title, and choose a sheet.
+        Column names that the caller hopes for. They tell a header from a title, and choose a sheet. A column that is
+        mentioned there is not taken for counts.
+    like : Schema, optional
+        That of the table that these are new rows for. Their columns then have its kinds, spellings, marks and zones,
+        so that its conditions apply to them as they are. Each row keeps its place, and no column is given a role.
+    examples : bool
+        Whether the new rows are examples, such as a test's. Empty ones are then left out, and columns have roles.
 
     Returns
     -------
@@ -200,20 +352,46 @@ def read_data_table(
     >>> table = read_data_table("depth,crop\n20,yes\n,yes\n58,Yes")
     >>> table["depth"].numeric, table["depth"].missing_count
     (True, 1)
-    >>> table["crop"].problems
-    ("'Yes' in row 4 differs from 'yes' only in letter case or spacing, and is counted as another value.",)
+    >>> read_data_table("depth,crop\n7,YES", like=table.schema)["crop"].values.tolist()
+    ['yes']
     """
     if isinstance(source, DataTable):
-        asked = {name: value for name, value in options.keywords().items() if name in ("counts", "groups", "day_first")}
-        merged = replace(source.options, **asked)
-        return source if merged == source.options else DataTable(source.cells, merged, source.name)
+        asked = {name: value for name, value in options.keywords().items() if name in COLUMN_OPTIONS}
+        cells, name, options = source.cells, source.name, replace(source.options, **asked)
+        counts = source.counts_column if options.counts is None else None
+        if like is None and options == source.options and not (counts and _is_mentioned(counts, expected)):
+            return source
+        if like is None and (options.day_first, options.kinds) == (source.options.day_first, source.options.kinds):
+            return DataTable(cells, options, name, source.like, expected, source._attributes)
+    else:
+        if like:
+            inherited = {name: value for name, value in like.options.keywords().items() if name in FILE_OPTIONS}
+            options, expected = TableOptions(**inherited | options.keywords()), {*expected, *like.columns}
+        cells, name = _read_file(source, options, expected)
+    if like and not examples:
+        cells, options = cells.with_empty_rows(), replace(options, counts=False, groups=False)
+    return DataTable(cells, options, name, like, () if like else expected)
+
+
+def _read_file(source: TableSource, options: TableOptions, expected: Collection[str]) -> tuple[Cells, str]:
     name = ""
     if not isinstance(source, pd.DataFrame):
         source = load_source(source, options.encoding)
         name = source.name
     cells = read_cells(source, options, expected, examples=True)
     _, left_out = cells.faults.raise_or_drop(cells.rows, options.skip_bad_rows)
-    return DataTable(replace(cells, notes=cells.notes + left_out, faults=Faults()), options, name)
+    return replace(cells, notes=cells.notes + left_out, faults=Faults()), name
+
+
+def _is_mentioned(column: str, texts: Collection[str]) -> bool:
+    """Whether a column is one of the texts, or is compared or divided in one."""
+    name = re.escape(column)
+    return any(re.search(rf"(?:^|[/`] ?){name}`? ?(?:$|[<>=≤≥!/])", str(text), re.IGNORECASE) for text in texts)
+
+
+def _is_held(column: Attribute, places: Ints) -> bool:
+    """Whether some rows have all the distinct cells of a column."""
+    return bool(np.bincount(column.codes[places], minlength=len(column.missing)).all())
 
 
 def _group_codes(column: Attribute) -> Ints:
@@ -231,45 +409,4 @@ def _kind(attribute: Attribute) -> str:
         return "empty"
     if attribute.is_identifier:
         return "identifier"
-    if attribute.is_date or attribute.doubt:
-        return "times" if attribute.scale == "time" else "dates"
-    return "numbers" if attribute.numeric else "categories"
-
-
-def _likely_counts(table: DataTable) -> str | None:
-    """The column that seems to hold frequencies, or None. The less its name says, the more the table must show."""
-    size = table.size
-    names = [name for name in table.names if not SHARES_NAME.fullmatch(name)]
-    sure, likely = (list(filter(pattern.fullmatch, names)) for pattern in (SURE_NAME, LIKELY_NAME))
-    if not 1 < len(names) <= MOST_COLUMNS or size > (MOST_ROWS if sure or likely else MOST_ROWS_UNNAMED):
-        return None
-    try:
-        if len(names) > 2 and names[0] not in sure and _numbers_the_rows(table[names[0]]):
-            names = names[1:]
-        candidates = sure or likely or [name for name in names if table[name].numeric]
-        if len(candidates) != 1 or not _could_be_counts(table[candidates[0]]):
-            return None
-        factors = [table[name] for name in names if name != candidates[0]]
-    except InputError:
-        return None
-
-    levels = [len(factor.numbers) for factor in factors]
-    if sure:
-        fits = max(levels) <= max(FEW_VALUES, size / 2)
-    elif likely:
-        fits = len(levels) > 1 and max(levels) <= FEW_VALUES
-    else:
-        fits = len(levels) > 1 and min(levels) > 1 and math.prod(levels) == size > 4
-    combinations, _ = distinct([factor.codes for factor in factors], (size,))
-    is_from_r = candidates[0] == "Freq"  # Its combinations may repeat, where a column was deleted.
-    return candidates[0] if fits and (is_from_r or len(combinations[0]) == size) else None
-
-
-def _numbers_the_rows(column: Attribute) -> bool:
-    numbers = column.numbers
-    return len(numbers) == len(column.codes) and (column.name == "rownames" or bool((np.diff(numbers) == 1).all()))
-
-
-def _could_be_counts(column: Attribute) -> bool:
-    numbers = column.numbers
-    return not column.is_date and bool(((numbers >= 0) & (numbers == numbers.round())).all() and numbers.max() > 1)
+    return {"ordered": "ordered words", "ticked": "ticked boxes"}.get(attribute.kind, attribute.kind)

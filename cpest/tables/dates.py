@@ -44,6 +44,8 @@ CLOCK = re.compile(
     r"(?: ?[+-]\d\d?:?(?:\d\d)?)?(?: \(.*\))?(?=,? |$)",
     re.ASCII,
 )
+DURATION = re.compile(r"(-)?(?:(\d+(?:\.\d+)?) ?d(?:ays?)?,? ?)?(?:(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)?")
+LONG = 4  # Days, from which a duration is written in days.
 NAME = r"(?P<m>[^\W\d]{3,10})\.?"
 SHAPES = [  # Where a shape has `a` and `b`, either could be the day.
     re.compile(shape)
@@ -84,12 +86,14 @@ class Moment(NamedTuple):
 
 
 def read_moment(text: str) -> Moment:
-    """Read a date, a time, or both. A time zone is ignored: the time is that of the clock, as written.
+    """Read a date, a time, or both. The time is that of the clock, in whichever zone.
 
     >>> read_moment("02/01/1970 6:00 PM"), read_moment("12:00").scale
     (Moment(day_first=1.75, month_first=31.75, scale='date'), 'time')
     """
     text = " ".join(text.lower().split())
+    if ":" in text and not math.isnan(days := parse_duration(text)):
+        return Moment(days, days, "time")
     clock = CLOCK.search(text)
     time = 0
     if clock:
@@ -103,6 +107,32 @@ def read_moment(text: str) -> Moment:
     if time > DAY or (math.isnan(day_first) and math.isnan(month_first)):
         return Moment()
     return Moment((day_first * DAY + time) / DAY, (month_first * DAY + time) / DAY, "date")
+
+
+def parse_duration(text: str) -> float:
+    """The days in a duration such as "1500:30", "120 days" or "3 days 06:00:00"; NaN for any other text."""
+    match = DURATION.fullmatch(text)
+    if not match or not (match[2] or match[3]):
+        return math.nan
+    days, hours, minutes, seconds = (float(part or 0) for part in match.groups()[1:])
+    return (-1 if match[1] else 1) * round((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1e6) / DAY
+
+
+def days_in(text: str, start: float) -> float:
+    """The length of the day, week, month or quarter that a date names, and that begins at `start`. 0 if it has a time.
+
+    >>> days_in("2024-03-03", 19785), days_in("Feb 2024", 19754), days_in("2024-03-03 00:00", 19785)
+    (1, 29, 0)
+    """
+    text = WEEKDAY.sub("", " ".join(text.lower().split()))
+    match = next(filter(None, (shape.fullmatch(text) for shape in SHAPES)), None)
+    if match is None:
+        return 0
+    parts = match.groupdict()
+    if parts.get("d") or "a" in parts or "w" in parts:
+        return 7 if "w" in parts else 1
+    end = np.datetime64(int(start), "D").astype("datetime64[M]") + (3 if "q" in parts else 1)
+    return int(end.astype("datetime64[D]").astype(int) - start)
 
 
 @lru_cache(maxsize=4096)
@@ -137,8 +167,10 @@ def _days(year: int, month: int, day: int) -> float:
 
 
 def parse_date(text: str) -> float:
-    """The days from 1970 to a date; NaN for any other text, and where the day or the month could be first."""
+    """The days from 1970 to a date, or in a duration. NaN for other texts, and if day or month could be first."""
     moment = read_moment(text)
+    if not moment.scale:
+        return parse_duration(text)
     return math.nan if moment.is_ambiguous else moment.value(day_first=True)
 
 
@@ -176,6 +208,10 @@ def show_date(days: float, scale: Scale) -> str:
     >>> show_date(31, "date"), show_date(31.75, "date"), show_date(0.75, "time")
     ('1970-02-01', '1970-02-01 18:00', '18:00')
     """
+    if scale != "date" and abs(days) >= LONG:
+        whole_days, time = divmod(round(abs(days) * DAY), DAY)
+        text = f"{'-' if days < 0 else ''}{whole_days} days"
+        return f"{text} {show_date(time / DAY, scale)}" if time else text
     whole_days, time = divmod(round(days * DAY), DAY) if scale == "date" else (0, round(abs(days) * DAY))
     minutes, microseconds = divmod(time, 60_000_000)
     clock = f"{minutes // 60:02}:{minutes % 60:02}"

@@ -10,8 +10,13 @@ from cpest.tables.cells import Cells
 from cpest.tables.numbers import NumberColumn, mark_of_amounts
 
 
-def decimal_mark(cells: Cells, columns: dict[str, NumberColumn], given: str | None) -> tuple[str, list[str]]:
-    """The decimal mark of these columns, from the cells that can be read in one way only; and a note if it matters."""
+def decimal_mark(
+    cells: Cells, columns: dict[str, NumberColumn], given: str | None, usual: str = ""
+) -> tuple[str, list[str]]:
+    """The decimal mark of these columns, from the cells that can be read in one way only; and a note if it matters.
+
+    `usual` is that of the table that these rows are like. It holds unless the columns prove another.
+    """
     doubtful = next((name for name, column in columns.items() if column.ambiguous.any()), None)
     if given or doubtful is None:
         return given or ".", []
@@ -20,12 +25,14 @@ def decimal_mark(cells: Cells, columns: dict[str, NumberColumn], given: str | No
     cell = column.text[column.place[first]]
 
     marks = set().union(*(column.marks for column in columns.values()))
+    if usual and len(marks) != 1:
+        return usual, []
     if not marks and column.currencies and (column.is_number & ~column.ambiguous).any():
         marks = {"." if "," in cell else ","}  # Beside 950 €, 1.200 € has no decimals either.
     if not marks and cells.delimiter:
         marks = NumberColumn(cells.sample).marks
-    if len(marks) != 1 and (usual := mark_of_amounts(cell, column.currencies)):
-        marks = {usual}
+    if len(marks) != 1 and (likely := mark_of_amounts(cell, column.currencies)):
+        marks = {likely}
     if not cells.delimiter and "." in cell and not column.currencies:
         marks = {"."}  # Typed cells are always written with a point.
     if not marks and cells.delimiter in ("", ","):

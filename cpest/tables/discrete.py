@@ -38,7 +38,7 @@ def usable_columns(table: DataTable, names: Iterable[str]) -> tuple[list[str], l
         attribute = table[name]
         if attribute.value_count == 0:
             empty.append(name)
-        elif attribute.is_identifier:
+        elif attribute.is_too_varied:
             identifiers.append(name)
         elif attribute.doubt and attribute.value_count > FEW_VALUES:
             text = f"Left out until you say whether its dates have the day or the month first: {quoted(name)}."
@@ -93,7 +93,7 @@ def discretise(
             raise attribute.doubt
         if name in given:
             used_cuts[name] = given[name]
-        elif attribute.numeric and attribute.value_count > FEW_VALUES:
+        elif attribute.holds_numbers and attribute.value_count > FEW_VALUES:
             used_cuts[name] = attribute.cuts(bins).tolist()
         columns[name] = _binned(attribute, used_cuts[name]) if name in used_cuts else _categories(attribute)
 
@@ -128,7 +128,7 @@ def _checked_cuts(table: DataTable, cuts: Cuts) -> dict[str, list[float]]:
         numbers = sorted({_cut_point(attribute, point) for point in np.ravel(np.array(points, dtype=object))})
         if not numbers:
             continue
-        if not attribute.numeric:
+        if not attribute.holds_numbers:
             words = attribute.values[np.isnan(attribute.numbers) & ~attribute.missing]
             raise InputError(f"The column {quoted(name)} cannot be cut, as it is not all numbers: {listed(words, 3)}.")
         checked[attribute.name] = numbers

@@ -1,207 +1,166 @@
-"""Telling whether a column holds numbers, dates or categories, and naming the cells that leave a doubt."""
+"""Telling a column's kind: numbers, dates, words, ordered words or ticked boxes. New rows keep the table's."""
 
 import re
-import unicodedata
-from collections import defaultdict
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Bools, Ints
-from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.tables.attribute import FEW_VALUES, MANY_WORDS, MOST_WORDS, Attribute
+from cpest.common.arrays import Floats
+from cpest.common.errors import InputError, quoted
+from cpest.tables.attribute import FEW_VALUES, MANY_WORDS, Attribute
 from cpest.tables.cells import Cells
-from cpest.tables.dates import Scale, as_days, proven_orders, read_moment, read_moments, show_date
-from cpest.tables.decimals import decimal_mark
-from cpest.tables.frames import as_numbers, typed_cells
-from cpest.tables.header import ERROR_CELLS, LIKELY_MISSING, MISSING_MARKS
+from cpest.tables.export import LARGEST_EXACT_INTEGER
+from cpest.tables.frames import as_numbers, as_text, distinct_cells, texts_of, typed_cells
+from cpest.tables.locator import Locator
+from cpest.tables.naming import names_codes
 from cpest.tables.numbers import NumberColumn
 from cpest.tables.options import TableOptions
+from cpest.tables.quantities import Quantities, without_unknown_codes
+from cpest.tables.schema import ColumnSchema
+from cpest.tables.timestamps import read_dates, typed_dates
+from cpest.tables.words import SEPARATORS, read_ticked, read_words, read_words_like, ticked_separator
 
-MOSTLY = 0.8  # The share of numbers, or dates, from which the other cells of a column are stray words.
-MOST_NAMED = 5  # Problems of one kind in one column.
-TRIED_AS_DATES = 50  # Distinct cells.
-GENERATION = 25 * 365  # Days. Years of two digits that lie further apart may be of another century, or no years.
-WITH_UNIT = re.compile(r"[-+$€£]?[\d.,]+((?: [^\W\d]|[°/]|[^\W\d]{2})\D{0,11})")
-SEASON = re.compile(r"\d{4}[-/](1[3-9]|[2-9]\d)")  # Beside 2012-13, 2011-12 is no month.
-ZONE = r":\d\d(?:\.\d+)? ?(Z|[A-Z]{2,3}T|UTC|[+-]\d\d:?\d\d)$"
+WORDS = ("words", "ordered", "ticked")
+MOST_LABELS = 200  # More different numbers than this are no versions.
 
 
-def read_attribute(cells: Cells, name: str, options: TableOptions) -> Attribute:
-    """Type a column.
+def read_attribute(
+    cells: Cells, name: str, options: TableOptions, asked: str | tuple[str, ...] = "", like: ColumnSchema | None = None
+) -> Attribute:
+    """Type a column: as the user `asked`, or else `like` that of another table, or else as its cells suggest.
 
-    An empty cell and "?" are missing anywhere. Among numbers or dates, so are "NA" and its like, and a few stray words
-    among many different values. Among words, "NA" is a word. Whatever is doubtful is named in the result's `problems`.
+    An empty cell and "?" are missing anywhere. What was decided about other cells is in the result's `problems`.
     """
     cells.refuse_repeated([name])
-    if cells.frame[name].dtype.kind in "iufmM":
-        return _typed(cells, name)
-    column = NumberColumn(cells.text(name), money=True)
-    locator = _Locator(column.text, column.place, cells.rows)
-    is_number = column.is_number & ~np.isinf(column.point) & ~np.isinf(column.comma)
-    is_word = ~is_number & ~column.missing
+    column = cells.frame[name]
+    written = cells.written.get(name)  # A typed column is text once marks have been taken out of it.
+    dtype = column.dtype if written is None else written.dtype
+    if like and not asked:
+        return _like(cells, name, options, like)
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered and not asked:
+        asked = tuple(dict.fromkeys(as_text(level).strip() for level in dtype.categories))
+    if isinstance(asked, tuple) or asked in WORDS:
+        return _asked_words(cells, name, options, asked)
 
-    if not locator.are_strays(is_word, is_number):
-        dates = _dates(cells, name, locator, column.missing, options.day_first)
-        measured = dates or _with_unit(cells, name, column, options)
-        return measured or _categories(name, column, locator, is_word, is_number, options.decimal)
-    mark, notes = decimal_mark(cells, {name: column}, options.decimal)
-    numbers = np.where(is_number, column.distinct_values(mark), np.nan)
-    problems = locator.describe(is_word, "is not a number, so it is taken as missing")
-    if len(column.currencies) > 1:
-        problems.append(f"The currency signs {listed(sorted(column.currencies))} are ignored: nothing is converted.")
-    return Attribute(name, column.place, column.text, numbers, ~is_number, (*problems, *notes))
-
-
-class _Locator:
-    """Says where a column's distinct cells stand in the file."""
-
-    def __init__(self, cells: pd.Series, codes: Ints, rows: Ints) -> None:
-        self.cells, self.codes, self.rows = cells, codes, rows
-
-    @cached_property
-    def counts(self) -> Ints:
-        return np.bincount(self.codes, minlength=len(self.cells))
-
-    def mostly(self, usual: Bools, odd: Bools) -> bool:
-        """Whether far more rows have the usual cells than the odd ones."""
-        return bool(self.counts[usual].sum() >= MOSTLY * self.counts[usual | odd].sum() > 0)
-
-    def are_strays(self, odd: Bools, usual: Bools) -> bool:
-        """Whether the odd cells can be taken as missing: they are marks for that, or few among many values."""
-        if not self.mostly(usual, odd):
-            return False
-        if usual.sum() > max(FEW_VALUES, odd.sum()):
-            return True
-        return all(cell in ERROR_CELLS or cell.lower() in LIKELY_MISSING for cell in self.cells[odd])
-
-    def where(self, code: int) -> str:
-        """A cell with its first row, as in "'n.d.' in row 7 and 2 more rows"."""
-        text = f"{quoted(self.cells[code])} in row {self.rows[(self.codes == code).argmax()]}"
-        if self.counts[code] > 1:
-            text += f" and {counted(int(self.counts[code]) - 1, 'more row')}"
-        return text
-
-    def describe(self, chosen: Bools, complaint: str) -> list[str]:
-        """A sentence for each of the first chosen cells, and one for the rest."""
-        codes = np.flatnonzero(chosen)
-        sentences = [f"{self.where(int(code))} {complaint}." for code in codes[:MOST_NAMED]]
-        if len(codes) > MOST_NAMED:
-            sentences.append(f"The same goes for {listed(self.cells[codes[MOST_NAMED:]], MOST_NAMED)}.")
-        return sentences
+    if column.dtype.kind in "mM" and asked != "numbers":
+        attribute = typed_dates(_typed_locator(cells, name), None)
+    elif column.dtype.kind in "iuf" and asked != "dates":
+        attribute = _typed_numbers(cells, name)
+    else:
+        attribute = _from_text(cells, name, options, asked)
+    if asked and attribute.missing.all() and (cells.text(name) != "").any():
+        example = quoted(max(attribute.values, key=len))
+        raise InputError(f"The column {quoted(name)} cannot be read as {asked}: it holds {example}.", "kinds")
+    if asked or attribute.kind != "numbers" or attribute.doubt:
+        return attribute
+    if isinstance(dtype, pd.CategoricalDtype) or _are_codes(attribute):
+        return _as_codes(attribute)
+    return without_unknown_codes(attribute, cells.rows, None)
 
 
-def _typed(cells: Cells, name: str) -> Attribute:
-    """A column that came as numbers, dates or durations."""
+def _typed_locator(cells: Cells, name: str) -> Locator:
     codes, distinct = typed_cells(cells.frame[name])
-    kind = distinct.dtype.kind
-    numbers = as_days(distinct) if kind in "mM" else as_numbers(distinct)
-    missing = ~np.isfinite(numbers)
-    problems = []
+    return Locator(name, distinct, codes, cells.rows)
+
+
+def _text_locator(cells: Cells, name: str, decimal: str | None) -> tuple[Locator, Floats]:
+    """A column's distinct cells as text, and the numbers that any of them are."""
+    codes, text = distinct_cells(cells.text(name))
+    return Locator(name, text, codes, cells.rows), NumberColumn(text, money=True).values(decimal or ".")
+
+
+def _typed_numbers(cells: Cells, name: str) -> Attribute:
+    locator = _typed_locator(cells, name)
+    numbers = as_numbers(locator.cells)
+    missing, problems = ~np.isfinite(numbers), []
     if np.isinf(numbers).any():
-        problems = _Locator(distinct, codes, cells.rows).describe(np.isinf(numbers), "is taken as missing")
+        problems = locator.describe(np.isinf(numbers), "is taken as missing")
         numbers = np.where(missing, np.nan, numbers)
-    if kind in "mM" and not missing.all():
-        return Attribute(name, codes, distinct, numbers, missing, scale="date" if kind == "M" else "time")
-    return Attribute(name, codes, distinct, numbers, missing, tuple(problems))
+    return Attribute(name, locator.codes, locator.cells, numbers, missing, ColumnSchema(), tuple(problems))
 
 
-def _with_unit(cells: Cells, name: str, column: NumberColumn, options: TableOptions) -> Attribute | None:
-    """The column as numbers, if it has many and each is followed by the same unit, as in "12 kg"."""
-    present = column.text[~column.missing]
-    first = WITH_UNIT.fullmatch(present.iloc[0]) if len(present) > FEW_VALUES else None
-    if first is None or not present.str.endswith(first[1]).all():
-        return None
-    bare = NumberColumn(cells.text(name).str.removesuffix(first[1]), money=True)
-    if bare.unreadable.any() or len(bare.text) != len(column.text):
-        return None
-    mark, notes = decimal_mark(cells, {name: bare}, options.decimal)
-    numbers = bare.distinct_values(mark)
-    return Attribute(name, column.place, column.text, numbers, column.missing, tuple(notes), unit=first[1].strip())
+def _from_text(cells: Cells, name: str, options: TableOptions, asked: str) -> Attribute:
+    column = NumberColumn(cells.text(name), money=True)
+    locator = Locator(name, column.text, column.place, cells.rows)
+    if not asked and (separator := ticked_separator(column.text)):
+        return read_ticked(locator, separator)
+    amounts = Quantities(cells, locator, column, None)
+    is_number, is_word = amounts.is_number, amounts.is_word
+    if asked == "numbers" or (not asked and locator.are_strays(is_word, is_number)):
+        return amounts.read(options.decimal, as_written=bool(asked))
+    if dates := read_dates(cells, locator, column.missing, options.day_first, None, insist=bool(asked)):
+        return dates
+
+    words = read_words(locator, column.distinct_values(options.decimal or "."))
+    if words.reading.order or not (
+        locator.mostly(is_number, is_word) or is_number.sum() > max(MANY_WORDS, is_word.sum())
+    ):
+        return words
+    is_value = is_word & column.text.isin(words.values[~words.missing]).to_numpy()
+    problems = locator.describe(is_value, "is not a number, so the column is read as words", undo="numbers")
+    return replace(words, problems=(*problems, *words.problems))
 
 
-def _dates(cells: Cells, name: str, locator: _Locator, missing: Bools, given: bool | None) -> Attribute | None:
-    """The column as dates or times, if that is what it holds."""
-    text = locator.cells
-    tried = [read_moment(cell).scale for cell in text[~missing].iloc[:TRIED_AS_DATES]]
-    scale: Scale = "time" if tried.count("time") > tried.count("date") else "date"
-    if tried.count(scale) <= len(tried) / 2:
-        return None
-    moments = read_moments(text)
-    is_date = (moments["scale"] == scale).to_numpy()
-    is_word = ~is_date & ~missing
-    if not locator.are_strays(is_word, is_date) or any(map(SEASON.fullmatch, text[is_word])):
-        return None
-    problems = locator.describe(is_word, f"is not a {scale}, so it is taken as missing")
-    zones = text.iloc[:: len(text) // 1000 + 1].str.extract(ZONE, expand=False).dropna().unique()
-    if len(zones) > 1:
-        problems.append(f"The time zones {listed(zones, 4)} are ignored: times are compared as the clock showed them.")
-
-    ambiguous = ((moments["day_first"] - moments["month_first"]).abs() > 0).to_numpy()
-    day_first, is_proven = _order(cells, text, moments, given)
-    if ambiguous.any() and not is_proven:
-        where = locator.where(int(ambiguous.argmax()))
-        if day_first is None:
-            question = f"{where} could have the day or the month first, and the file does not settle which."
-            doubt = InputError(f"Column {quoted(name)}: {question}", "day_first")
-            return Attribute(name, locator.codes, text, np.full(len(text), np.nan), ~is_date, (question,), doubt=doubt)
-        if day_first != given or len(proven_orders(moments)) > 1:
-            problems.append(f"{where} is read with the {'day' if day_first else 'month'} first, as are its like.")
-    preferred, other = ("day_first", "month_first") if day_first else ("month_first", "day_first")
-    numbers = moments[preferred].fillna(moments[other]).where(is_date).to_numpy(float)
-    oldest = int(np.nanargmin(numbers))
-    if np.nanmax(numbers) - numbers[oldest] > GENERATION and not re.search(r"\d{4}", text[oldest]):
-        date = show_date(numbers[oldest], scale)
-        problems.append(f"{locator.where(oldest)} is read as {date}: a year of two digits is one of 1940 to 2039.")
-    return Attribute(name, locator.codes, text, numbers, ~is_date, tuple(problems), scale, day_first=day_first)
+def _asked_words(cells: Cells, name: str, options: TableOptions, asked: str | tuple[str, ...]) -> Attribute:
+    locator, numbers = _text_locator(cells, name, options.decimal)
+    if asked == "ticked":
+        counts = {sign: locator.cells.str.contains(sign, regex=False).sum() for sign in SEPARATORS}
+        return read_ticked(locator, next((sign for sign in SEPARATORS if counts[sign]), SEPARATORS[0]))
+    if isinstance(asked, tuple):
+        return read_words(locator, numbers, order=asked)
+    return read_words(locator, numbers, as_written=True)
 
 
-def _order(cells: Cells, text: pd.Series, moments: pd.DataFrame, given: bool | None) -> tuple[bool | None, bool]:
-    """Whether the day comes first, or None; and whether the column proves it, with no word from the user against it.
-
-    Failing the column and the user, the table's other dates decide. Dates with points have the day first.
-    """
-    proven = proven_orders(moments)
-    if len(proven) == 1:
-        day_first = proven.pop()
-        return day_first, given in (None, day_first)
-    if given is not None or proven or text.str.match(r"\d{4}|$").all():
-        return given, False
-    if text.str.match(r"\d\d?\.").any():
-        return True, False
-    elsewhere = proven_orders(read_moments(cells.sample[cells.sample.str.match(r"\d\d?[-/]\d\d?[-/]")]))
-    return elsewhere.pop() if len(elsewhere) == 1 else None, False
-
-
-def _categories(
-    name: str, column: NumberColumn, locator: _Locator, is_word: Bools, is_number: Bools, decimal: str | None
-) -> Attribute:
-    is_error = column.text.isin(ERROR_CELLS).to_numpy()
-    missing = column.text.isin(MISSING_MARKS).to_numpy() | is_error
-    doubtful = column.text.str.lower().isin(LIKELY_MISSING).to_numpy()
-    problems = locator.describe(is_error, "is a spreadsheet's error, so it is taken as missing")
-    if locator.mostly(is_number, is_word) or is_number.sum() > max(MANY_WORDS, is_word.sum()):
-        problems += locator.describe(is_word & ~is_error, "is not a number, so the column is read as categories")
-        doubtful = doubtful & ~is_word  # Named already.
-    problems += locator.describe(doubtful, "is counted as a value; name it as a missing-value mark if it is one")
-    problems += _spelling_problems(locator, is_word)
-    return Attribute(name, column.place, column.text, column.distinct_values(decimal or "."), missing, tuple(problems))
+def _like(cells: Cells, name: str, options: TableOptions, like: ColumnSchema) -> Attribute:
+    dtype = cells.frame[name].dtype.kind
+    if like.kind in WORDS:
+        return read_words_like(*_text_locator(cells, name, options.decimal), like)
+    if (like.kind, dtype) in (("dates", "M"), ("times", "m")):
+        return typed_dates(_typed_locator(cells, name), like)
+    if like.kind == "numbers" and dtype in "iuf":
+        return without_unknown_codes(replace(_typed_numbers(cells, name), reading=like), cells.rows, like)
+    column = NumberColumn(cells.text(name), money=True)
+    column.missing = column.missing | (column.text.isin(like.missing).to_numpy() & ~column.is_number)
+    locator = Locator(name, column.text, column.place, cells.rows)
+    if like.kind == "numbers":
+        attribute = Quantities(cells, locator, column, like).read(options.decimal, as_written=False)
+        return without_unknown_codes(attribute, cells.rows, like)
+    missing = column.missing | column.text.isin(like.missing).to_numpy()
+    dates = read_dates(cells, locator, missing, options.day_first, like, insist=True)
+    assert dates is not None
+    return dates
 
 
-def _spelling_problems(locator: _Locator, is_word: Bools) -> list[str]:
-    """Name the words that differ from a commoner one only in letter case or spacing. They are not merged: AA ≠ Aa."""
-    if is_word.sum() > MOST_WORDS:
-        return []
-    spellings = defaultdict(list)
-    for code in np.flatnonzero(is_word).tolist():
-        spellings["".join(unicodedata.normalize("NFKC", locator.cells[code]).casefold().split())].append(code)
-    problems = []
-    for codes in spellings.values():
-        usual, *others = sorted(codes, key=lambda code: -locator.counts[code])
-        for code in others:
-            problems.append(
-                f"{locator.where(code)} differs from {quoted(locator.cells[usual])} only in letter case or spacing, "
-                "and is counted as another value."
-            )
-    return problems[:MOST_NAMED]
+def _are_codes(column: Attribute) -> bool:
+    """Whether numbers are labels: by the column's name, by leading zeros or their length, or as 2.1 and 2.10 are."""
+    numbers, is_text = column.numbers[~column.missing], column.cells.dtype.kind not in "iuf"
+    if not len(numbers) or column.reading.unit or column.reading.currency:
+        return False
+    sample = texts_of(column.cells[~column.missing].head(1000)) if is_text else None
+    if (numbers[:100] % 1).any() or (numbers % 1).any():
+        return sample is not None and len(numbers) <= MOST_LABELS and _are_versions(column.name, sample.tolist())
+    if np.abs(numbers).max() >= LARGEST_EXACT_INTEGER:
+        return column.cells.dtype.kind in "iu" or (sample is not None and bool(sample.str.fullmatch(r"-?\d+").all()))
+    if sample is not None and sample.str.fullmatch(r"0\d{4,}").any() and sample.str.len().nunique() == 1:
+        return True
+    return column.value_count > 2 and names_codes(column.name, numbers)
+
+
+def _are_versions(name: str, cells: list[str]) -> bool:
+    """Whether 2.10 follows 2.9, and is not 2.1 written in another way: no other cell has a 0 to spare."""
+    if not all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells):
+        return False
+    if re.search(r"(?<![a-z])(version|release|build|firmware)", name, re.IGNORECASE):
+        return True
+    minors = [cell.partition(".")[2] for cell in cells]
+    has_twins = any(re.search(r"\.[1-9]0$", cell) and cell[:-1] in cells for cell in cells)
+    is_padded = any(re.fullmatch(r"0\d+|[3-9]0|\d{3,}", minor) for minor in minors)
+    return has_twins and not is_padded and len(cells) <= 4 * FEW_VALUES
+
+
+def _as_codes(column: Attribute) -> Attribute:
+    """Numbers as words. They keep their values, for the rules of a tool that took them for a quantity."""
+    column = column.merged()
+    marks = tuple(sorted(cell for cell in texts_of(column.cells[column.missing]) if cell.lower() in ("none", "-", ".")))
+    return replace(column, reading=ColumnSchema("words", missing=marks))

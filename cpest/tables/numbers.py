@@ -19,6 +19,7 @@ AMOUNT = re.compile(
     rf"(?P<sign>[-+(]?)\s*(?P<before>{CURRENCY})?\s*(?P<inner>[-(]?)\s*(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?|-)"
     rf"(?:[.,/][-–]+)?\s*(?P<times>[kKmMB]|bn|MM|Mio\.?|[mb]illion)?\s*(?P<after>{CURRENCY})?\s*\)?"
 )
+SAME_CURRENCY = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "JPY": "¥", "￥": "¥", "INR": "₹"}
 MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9}  # By their first letter.
 
 
@@ -121,12 +122,22 @@ class NumberColumn:
         return self.distinct_values(mark)[self.place]
 
 
-def parse_number(text: str) -> float:
-    """One number as a person typed it, or NaN. If it can be read both ways, 1,200 and 1.200 € are in the thousands."""
-    if re.fullmatch(rf"{PLAIN}|[+-]?inf(inity)?", text, re.IGNORECASE):
+def parse_number(text: str, decimal: str = "") -> float:
+    """One number as a person typed it, or NaN.
+
+    If it can be read both ways, the `decimal` mark decides. Without one, 1,200 and 1.200 € are in the thousands.
+    """
+    is_plain = re.fullmatch(rf"{PLAIN}|[+-]?inf(inity)?", text, re.IGNORECASE)
+    if is_plain and not (decimal == "," and re.fullmatch(AMBIGUOUS, text)):
         return float(text)
     column = NumberColumn(pd.Series([text], dtype=str), money=True)
-    return float(column.values(mark_of_amounts(text, column.currencies) or ".")[0])
+    return float(column.values(decimal or mark_of_amounts(text, column.currencies) or ".")[0])
+
+
+def currency_of(text: str) -> str:
+    """The currency of an amount or a sign, written in one way: "€" for "5 EUR". "" if there is none."""
+    sign = re.search(CURRENCY, text)
+    return SAME_CURRENCY.get(sign[0], sign[0]) if sign else ""
 
 
 def _split_amount(cell: str) -> tuple[str, float, str]:

@@ -1,11 +1,13 @@
 """The options for reading a table, which every reader shares."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from cpest.common.errors import InputError, listed, quoted
+
+KINDS = ("numbers", "dates", "words", "ticked")
 
 
 class UnknownKeywordError(InputError, TypeError):
@@ -41,12 +43,15 @@ class TableOptions:
         Cells that mean "missing" in every column, besides an empty cell and "?".
     skip_bad_rows : bool
         Leave out the rows that cannot be used, with a note, instead of refusing the table.
-    counts : str, optional
-        The column that says how many examples each row stands for.
-    groups : str, optional
-        The column that says whose row it is, where one person, say, has several rows.
+    counts : str or False, optional
+        The column that says how many examples each row stands for. By default it is found; False says there is none.
+    groups : str or False, optional
+        The column that says whose row it is, where one person, say, has several rows. It is found in the same way.
     day_first : bool, optional
         Whether 03/04/2024 is in April, for a table whose dates leave it in doubt.
+    kinds : mapping, optional
+        How to read some columns: as "numbers", "dates", "words" or "ticked" boxes, or as a list of words in their
+        order. Such a column is taken as it is written: -99 is a number, and Yes is not yes.
 
     Examples
     --------
@@ -61,9 +66,10 @@ class TableOptions:
     names: Sequence[str] = ()
     missing: Sequence[str] = ()
     skip_bad_rows: bool = False
-    counts: str | None = None
-    groups: str | None = None
+    counts: str | Literal[False] | None = None
+    groups: str | Literal[False] | None = None
     day_first: bool | None = None
+    kinds: Any = ()  # Held as pairs of a column and its kind.
 
     @classmethod
     def of(cls, **keywords: Any) -> Self:
@@ -78,10 +84,11 @@ class TableOptions:
             if answer is not None and not isinstance(answer, bool):
                 raise InputError(f"{name} = {quoted(answer)} must be True, False or None.")
         for name, column in (("counts", self.counts), ("groups", self.groups)):
-            if not isinstance(column, str | int | None):
+            if column is True or not isinstance(column, str | int | None):
                 raise InputError(f"{name} must be the name of one column, not a {type(column).__name__}.")
         object.__setattr__(self, "names", _as_texts(self.names))
         object.__setattr__(self, "missing", _as_texts(self.missing))
+        object.__setattr__(self, "kinds", _as_kinds(self.kinds))
 
     def keywords(self) -> dict[str, Any]:
         """The options that are not at their defaults, as keyword arguments for a public reader."""
@@ -90,6 +97,8 @@ class TableOptions:
             value = getattr(self, option.name)
             if value != option.default:
                 keywords[option.name] = list(value) if isinstance(value, tuple) else value
+        if self.kinds:
+            keywords["kinds"] = dict(self.kinds)
         return keywords
 
 
@@ -100,6 +109,26 @@ def _as_texts(values: object) -> tuple[str, ...]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         return (str(values).strip(),)
     return tuple(str(value).strip() for value in values)
+
+
+def _as_kinds(kinds: object) -> tuple[tuple[str, str | tuple[str, ...]], ...]:
+    if isinstance(kinds, tuple) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in kinds):
+        kinds = dict(kinds)
+    if not isinstance(kinds, Mapping | None):
+        raise InputError(f"kinds = {quoted(kinds)} must have the form {{column: kind}}.")
+    pairs: list[tuple[str, str | tuple[str, ...]]] = []
+    for column, kind in (kinds or {}).items():
+        order = _as_texts(kind)
+        if isinstance(kind, str) and kind in KINDS:
+            pairs.append((str(column), kind))
+        elif len(set(order)) == len(order) > 1 and not isinstance(kind, set):
+            pairs.append((str(column), order))
+        else:
+            raise InputError(
+                f"The kind {quoted(kind)} of {quoted(column)} must be one of {listed(KINDS)}, or its different words "
+                "in their order."
+            )
+    return tuple(pairs)
 
 
 DEFAULT_OPTIONS = TableOptions()

@@ -61,7 +61,7 @@ def test_times_months_and_quarters(cells, expected):
     [["10-19", "20-29"], ["1.2.10", "1.2.11"], ["May", "June"], [f"20{y:02}-{y + 1:02}" for y in range(13)], ["1:1"]],
 )
 def test_what_only_resembles_dates_is_words(cells):
-    assert not column(*cells).numeric
+    assert not column(*cells).holds_numbers
 
 
 def test_years_of_two_digits_that_lie_far_apart_get_a_note():
@@ -151,8 +151,8 @@ def test_a_few_numbers_with_a_unit_and_mixed_units_stay_words():
     assert not column(*(f"{n} g" for n in range(20)), "1 kg").numeric
 
 
-def test_several_currencies_are_named_and_brackets_of_amounts_stay_words():
-    assert "nothing is converted" in column("$5", "5 €").problems[0]
+def test_several_currencies_are_asked_about_and_brackets_of_amounts_stay_words():
+    assert "currencies '$', '€'" in refusal(column("$5", "5 €").parse, "5")
     assert not column("$0-$10", "$10+").numeric
     assert not column("$", "$$").numeric
 
@@ -168,12 +168,12 @@ SHUFFLED = np.random.default_rng(0).permutation(200)
     ("name", "cells", "is_identifier"),
     [
         ("patient_id", range(100, 4000, 97), True),
-        ("CustomerID", [*range(500, 540)] * 5, True),
-        ("Subject", [*range(18)] * 5, True),
+        ("CustomerID", [*range(500, 540)] * 5, False),
+        ("Subject", [*range(18)] * 5, False),
         ("Order No.", range(100, 4000, 97), True),
         ("x", range(1, 41), True),
         ("ticket", SHUFFLED[:120] + 70_000, True),
-        ("postcode", [f"N{i % 1500}" for i in range(20_000)], True),
+        ("postcode", [f"N{i % 1500}" for i in range(20_000)], False),
         ("income", range(100, 4000, 97), False),
         ("paid", range(100, 4000, 97), False),
         ("number of staff", range(100, 4000, 97), False),
@@ -182,7 +182,7 @@ SHUFFLED = np.random.default_rng(0).permutation(200)
         ("rank", SHUFFLED, False),
         ("Wealth", SHUFFLED + 1, False),
         ("childNum", [*range(1, 16)] * 5, False),
-        ("Account No", [*range(10_001, 10_016)] * 5, True),
+        ("Account No", [*range(10_001, 10_016)] * 5, False),
         ("score", range(1, 61), False),
         ("yearID", range(1950, 2020), False),
         ("follower_num", np.unique(np.geomspace(10, 10**6, 80).astype(int)), False),
@@ -202,17 +202,19 @@ def combinations(name):
 
 
 @pytest.mark.parametrize("name", ["Freq", "n", "count", "patients"])
-def test_a_table_of_frequencies_is_pointed_out_and_then_counted(name):
+def test_a_table_of_frequencies_is_counted_unless_that_is_undone(name):
     rule = ["dose = high => cured = yes"]
-    (note,) = of_kind(cpest.count_rules(rule, combinations(name)).attrs["notes"], "counts")
-    assert note.option == ("counts", name)
+    counted = cpest.count_rules(rule, combinations(name))
+    (note,) = of_kind(counted.attrs["notes"], "counts")
+    assert (counted.r[0], counted.n[0], note.warns, note.option) == (40, 64, True, ("counts", "(none)"))
     counted = cpest.count_rules(rule, combinations(name), counts=name)
     assert (counted.r[0], counted.n[0], of_kind(counted.attrs["notes"], "counts")) == (40, 64, [])
+    assert cpest.count_rules(rule, combinations(name), counts=False).n[0] == 4
 
 
 def test_row_numbers_do_not_hide_a_table_of_frequencies():
     frame = pd.read_csv(io.StringIO(combinations("patients"))).reset_index(names="X")
-    assert read(frame).notes[0].option == ("counts", "patients")
+    assert read(frame).counts_column == "patients"
 
 
 def test_a_count_that_describes_the_examples_is_not_pointed_out():

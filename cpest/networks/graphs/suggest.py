@@ -256,7 +256,7 @@ def _read(
     """Return the usable columns, with the outcome first, and each row's group."""
     table = read_data_table(path, TableOptions.of(**reading), [outcome]).expanded()
     outcome = table.column(outcome)
-    if table[outcome].is_identifier:
+    if table[outcome].is_too_varied:
         raise InputError(f"The outcome {quoted(outcome)} is ID-like: it has too many different values to predict.")
     others, notes = usable_columns(table, [name for name in table.names if name != outcome])
     if not others:

@@ -227,7 +227,7 @@ def _state_codes(table: DataTable, column: str, net: Network, name: str) -> tupl
     bins, of_dates = intervals(net, name), scale_of(net.states[name][0]) != "number"
     if bins and of_dates and (doubt := table[column].doubt):
         raise doubt
-    if bins and table[column].numeric and table[column].is_date == of_dates:
+    if bins and table[column].holds_numbers and table[column].is_date == of_dates:
         return _bin_codes(table[column], bins)
 
     exact = {state: code for code, state in enumerate(net.states[name])}
@@ -299,7 +299,7 @@ def _frame(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: lis
     """The rows that are kept, indexed by their group if they have one."""
     frame = as_frame(net, select(codes, keep))
     if table.groups is not None:
-        whose = table.column(str(table.options.groups))
+        whose = str(table.groups_column)
         names = table.text(whose).mask(table[whose].missing[table[whose].codes])
         frame.index = pd.Index(names[keep], name=f"{whose} (group)" if whose in net.states else whose)
         if frame.index.has_duplicates:

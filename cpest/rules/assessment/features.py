@@ -72,7 +72,7 @@ def usable_columns(
         if np.ptp(attribute.codes[rows]) == 0:
             continue
         is_spare = in_rules is not None and name not in in_rules
-        if name not in mentioned and attribute.is_identifier:
+        if name not in mentioned and attribute.is_too_varied:
             left_out["identifier"].append(name)
         elif is_spare and any(_gives_away(attribute, rows, right) for right in classes):
             left_out["giveaway"].append(name)

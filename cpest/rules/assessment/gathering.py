@@ -164,7 +164,7 @@ class _Versions(DataTable):
     """Some rows and then their recombined copies, as a table on which rules can be counted."""
 
     def __init__(self, data: DataTable, rows: Ints, attributes: list[Attribute], recombination: Recombination) -> None:
-        super().__init__(data.cells, replace(data.options, counts=None, groups=None), data.name)
+        super().__init__(data.cells, replace(data.options, counts=False, groups=False), data.name)
         self.size = (1 + recombination.copies) * len(rows)
         self._data, self._rows, self._recombination = data, rows, recombination
         self._places = {attribute.name: place for place, attribute in enumerate(attributes)}

@@ -190,7 +190,7 @@ def _table(baskets: Lines, rules: Lines, options: TableOptions, layout: str, not
     limits.check(len(baskets) * len(items), limits.CELLS, "The baskets and the rules' items make", "cells")
     held = np.zeros((len(baskets), len(items) + 1), bool)  # The last column takes all other items.
     held[np.repeat(np.arange(len(baskets)), list(map(len, baskets))), pd.Index(items).get_indexer(words)] = True
-    table = read_data_table(pd.DataFrame(held[:, :-1], columns=list(items.values())))
+    table = read_data_table(pd.DataFrame(held[:, :-1], columns=list(items.values())), TableOptions(counts=False))
     table.cells.notes += [Note(f"The data was read as {counted(len(baskets), 'basket')}, {layout}.", "baskets"), *notes]
     if absent := [item for word, item in items.items() if word not in known]:
         table.cells.notes.append(Note(f"No basket holds {listed(absent)}.", "baskets", warns=True))

@@ -107,7 +107,9 @@ class Classes:
         if not named or not self.terms.find(named[1]) or head not in ("", _bare_label(label, "")):
             return head
         columns = [self.target_column] if self.target_column else self.terms.data.names
-        is_value = any(not self.terms.data[name].numeric and self.terms.values[name].find(label) for name in columns)
+        is_value = any(
+            not self.terms.data[name].holds_numbers and self.terms.values[name].find(label) for name in columns
+        )
         return head if is_value else label
 
     def _parse_head(self, head: str) -> tuple[Condition, ...]:

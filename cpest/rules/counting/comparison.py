@@ -161,7 +161,7 @@ def outside_notes(conditions: Iterable[Condition], data: DataTable, is_typed: bo
         if math.isinf(condition.low) != math.isinf(condition.high):
             thresholds[condition.column].add(condition.high if math.isinf(condition.low) else condition.low)
     places = []
-    for name in sorted(name for name in thresholds if data[name].numeric):
+    for name in sorted(name for name in thresholds if data[name].holds_numbers):
         column = data[name]
         least, most = float(np.nanmin(column.numbers)), float(np.nanmax(column.numbers))
         if outside := sorted(threshold for threshold in thresholds[name] if not least <= threshold <= most):

@@ -14,7 +14,7 @@ from cpest.common.notes import Note, of_kind, warn
 from cpest.rules.counting.baskets import read_baskets, sides_of
 from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
 from cpest.rules.counting.counted import Counted, Coverage
-from cpest.rules.counting.matching import Matched, match_rules, on_test_table
+from cpest.rules.counting.matching import Matched, compare_test_table, match_rules
 from cpest.rules.readers import structure
 from cpest.rules.readers.columns import OWN
 from cpest.rules.readers.files import finish
@@ -26,6 +26,7 @@ from cpest.tables.folds import held_out
 from cpest.tables.frames import as_pandas
 from cpest.tables.groups import dependence_notes, groups_of
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions, check_keywords
+from cpest.tables.schema import Schema
 from cpest.tables.source import load_source
 
 # The columns of a rule table that a recount does not outdate.
@@ -170,8 +171,8 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
         test_notes.append("If the rules were learnt on all of this data, those rows are no fair test.")
         test_notes += dependence_notes(examples)
     elif test is not None:
-        test_rules, differences = on_test_table(matched.rules, matched.terms.values, test)
-        on_test = Coverage(test_rules, test, np.ones(test.size, bool), coverage.order)
+        differences = compare_test_table(matched.rules, matched.terms.values, test)
+        on_test = Coverage(matched.rules, test, np.ones(test.size, bool), coverage.order)
         test_notes = _add_test_counts(table, on_test)
         test_notes += differences + [_of_test_table(note) for note in _data_notes(on_test)]
     elif {"test_r", "test_n"} <= set(matched.reading.table):
@@ -200,7 +201,13 @@ def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> t
     """Read the data, and any test table like it. That need not have the columns of counts and groups."""
     texts, sides = reading.table["rule"], sides_of(reading.table["rule"])
 
-    def read(source: DataSource, how: TableOptions, words: Collection[str], table: DataTable | None) -> DataTable:
+    def read(
+        source: DataSource,
+        how: TableOptions,
+        words: Collection[str],
+        table: DataTable | None,
+        like: Schema | None = None,
+    ) -> DataTable:
         source = as_pandas(source)
         if not isinstance(source, pd.DataFrame | DataTable | list | tuple | pd.Series):
             source = load_source(source, how.encoding)
@@ -209,17 +216,15 @@ def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> t
             is_same = texts.str.replace(" ", "") == [text.replace(" ", "") for text in in_braces]
             reading.table["rule"] = texts.where(is_same, in_braces)
             return baskets
-        return read_data_table(table or source, how, words)
+        return read_data_table(table or source, how, words, like, examples=True)
 
     words = set(re.findall(r"[\w.\-]+", " ".join(texts.head(SAMPLED_RULES))))
     examples = read(data, options.data, words, options.table)
     if options.test is None:
         return examples, None
     groups = options.data.groups if of_kind(examples.notes, "baskets") else None
-    test = read(options.test, replace(options.data, counts=None, groups=groups), examples.names, None)
-    if examples.options.counts is not None and test.find(str(examples.options.counts)):
-        test = read_data_table(test, replace(test.options, counts=examples.options.counts))
-    return examples, test
+    how = replace(options.data, counts=None, groups=groups, kinds=())
+    return examples, read(options.test, how, examples.names, None, examples.schema)
 
 
 def _count_all_rows(

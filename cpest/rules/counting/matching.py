@@ -11,7 +11,7 @@ from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
 from cpest.conditions.condition import Condition, Rule
 from cpest.conditions.parser import Parser, Piece
-from cpest.conditions.terms import Guess, Terms, as_clause, require_numbers
+from cpest.conditions.terms import Guess, Terms, as_clause
 from cpest.conditions.values import Vocabulary, count_examples
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.codings import decode
@@ -36,7 +36,7 @@ def match_rules(
 ) -> Matched:
     """Parse every rule. Those that do not fit the data are refused together, or left out if the options say so."""
     table, texts = reading.table, reading.table["rule"].tolist()
-    terms = Terms(data, test, float32=structure.is_marked(table, structure.FLOAT32))
+    terms = Terms(data, test, float32=structure.is_marked(table, structure.FLOAT32), typed=reading.typed)
     parser = Parser(terms, allow_absent=not reading.typed)
     bodies, heads = zip(*map(parser.split, texts), strict=True)
     written = list(zip(heads, classes_of(table).tolist(), strict=True))
@@ -185,12 +185,12 @@ def _absent_notes(terms: Terms, rules: list[Rule]) -> list[str]:
     return notes
 
 
-def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) -> tuple[list[Rule], list[str]]:
-    """Rewrite the rules in the test table's words. Also give notes on the values that the two do not share."""
+def compare_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) -> list[str]:
+    """Refuse a test table that the rules do not fit. Give notes on the values that the data does not share with it."""
     values = Vocabulary(test)
     conditions = dict.fromkeys(condition for rule in rules for condition in (*rule.conditions, *rule.outcome))
     try:
-        rewritten = {condition: _rewrite(condition, training.data, values) for condition in conditions}
+        test.require_fit(condition.column for condition in conditions)
     except InputError as error:
         raise InputError(f"In the test table, {as_clause(error)}.", error.remedy) from None
 
@@ -199,7 +199,7 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
     for column in dict.fromkeys(condition.column for condition in conditions if not condition.is_range):
         named = [condition for condition in conditions if condition.column == column and not condition.is_range]
         foreign = [value for value in values[column].present if not training[column].find(value)]
-        absent = [condition for condition in named if _is_absent(rewritten[condition], values)]
+        absent = [condition for condition in named if _is_absent(condition, values)]
         is_class = not outcomes.isdisjoint(named)
         if not foreign or not (absent or is_class):
             continue
@@ -211,20 +211,7 @@ def on_test_table(rules: Sequence[Rule], training: Vocabulary, test: DataTable) 
             )
         text = f"In the test table, {quoted(column)} has {listed(foreign)}, which the data does not have."
         notes.append(Note(text, "unseen", warns=True))
-
-    def carry(conjunction: tuple[Condition, ...]) -> tuple[Condition, ...]:
-        return tuple(rewritten[condition] for condition in conjunction)
-
-    return [rule._replace(conditions=carry(rule.conditions), outcome=carry(rule.outcome)) for rule in rules], notes
-
-
-def _rewrite(condition: Condition, training: DataTable, values: Vocabulary) -> Condition:
-    column = values.data.column(condition.column)
-    if condition.is_range:
-        require_numbers(values.data, column)
-        if values.data[column].numeric and values.data[column].is_date != training[condition.column].is_date:
-            raise InputError(f"The column {quoted(column)} holds dates in only one of the two tables.")
-    return condition._replace(words=tuple(values[column].find(word) or word for word in condition.words))
+    return notes
 
 
 def _is_absent(condition: Condition, values: Vocabulary) -> bool:

@@ -38,7 +38,7 @@ def readable_rules(texts: Iterable[str], data: DataSource | None = None) -> list
     >>> readable_rules(["age > 30.50 AND plan_yearly <= 0.50 AND age <= 45.00"])
     ['30.5 < age ≤ 45 and plan_yearly ≤ 0.5']
     """
-    parser = None if data is None else Parser(Terms(read_data_table(data)), allow_absent=True)
+    parser = None if data is None else Parser(Terms(read_data_table(data), typed=False), allow_absent=True)
 
     @cache
     def on_column(pieces: tuple[Piece, ...]) -> list[str]:

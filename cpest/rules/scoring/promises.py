@@ -165,7 +165,7 @@ def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promis
     data = read_data_table(rows, reading, expected)
     size = max(map(len, seen.values()), default=0)
     training = read_data_table(pd.DataFrame({name: np.resize(seen[name], size) for name in seen})) if size else None
-    parser = Parser(Terms(data, training, structure.is_marked(table, structure.FLOAT32)), allow_absent=True)
+    parser = Parser(Terms(data, training, structure.is_marked(table, structure.FLOAT32), False), allow_absent=True)
     # A few new rows may lack the very words that tell where a condition ends, so the training table's come first.
     own_parser = None if training is None else Parser(Terms(training), allow_absent=False)
     bodies, heads = zip(*map((own_parser or parser).split, table["rule"]), strict=True)

@@ -57,7 +57,7 @@ def conditions(table: DataTable, assignment: Mapping[str, str]) -> str:
     parser, texts = Parser(Terms(table), allow_absent=False), []
     for name, state in assignment.items():
         tests = [("=", state)]
-        if table[name].numeric and (interval := interval_of(state)):
+        if table[name].holds_numbers and (interval := interval_of(state)):
             above, below = ">=" if interval.low_closed else ">", "<=" if interval.high_closed else "<"
             ends = {above: interval.low, below: interval.high}
             tests = [(sign, table[name].show(end)) for sign, end in ends.items() if math.isfinite(end)]

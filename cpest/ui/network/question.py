@@ -75,7 +75,7 @@ def _read(loaded: Loaded, text: str) -> list[tuple[str, str, str]]:
 
 def _range_name(loaded: Loaded, name: str, interval: Interval | None) -> str | None:
     """The name of a bin that holds the same rows as a range, if the variable can be cut so."""
-    if loaded.recipe is None or interval is None or not loaded.recipe.table[name].numeric:
+    if loaded.recipe is None or interval is None or not loaded.recipe.table[name].holds_numbers:
         return None
     column = loaded.recipe.table[name]
     if conditions.is_one_day(column, interval):

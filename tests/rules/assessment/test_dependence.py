@@ -38,11 +38,13 @@ def notes_on(table, **options):
         ("who", lambda person: [f"P-{number}" for number in person]),
     ],
 )
-def test_an_id_that_repeats_is_offered_as_groups_until_groups_is_given(name, ids):
-    (note,) = notes_on(visits(name, ids))
-    assert (note.kind, note.option) == ("groups", ("groups", name))
+def test_an_id_that_repeats_is_taken_as_groups_unless_that_is_undone(name, ids):
+    table = read_data_table(visits(name, ids))
+    (note,) = table.notes
+    assert (table.groups_column, note.kind, note.option, note.warns) == (name, "groups", ("groups", "(none)"), True)
     assert "60 values in 240 rows" in note
-    assert notes_on(visits(name, ids), groups=name) == []
+    assert read_data_table(table, TableOptions(groups=name)).notes == ()
+    assert read_data_table(table, TableOptions(groups=False)).groups is None
 
 
 def test_independent_rows_get_no_note():

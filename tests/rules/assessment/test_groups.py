@@ -34,7 +34,7 @@ def width(result):
 
 def test_rules_that_remember_people_are_not_promised_for_new_ones():
     table = panel()
-    naive = cpest.assess_rules(tree_of(table), table, threshold=0.6)
+    naive = cpest.assess_rules(tree_of(table), table, threshold=0.6, groups=False)
     (note,) = of_kind(naive.attrs["notes"], "groups")
     assert naive["shortlist"].sum() > 5
     grouped = cpest.assess_rules(tree_of(table), table, threshold=0.6, **dict([note.option]))
@@ -83,8 +83,8 @@ def test_copies_do_not_lower_the_ceiling():
     assert of_kind(pickle.loads(pickle.dumps(twice)).notes, "groups")
 
 
-def test_the_ceiling_takes_groups_and_offers_them():
-    assert of_kind(cpest.noise_ceiling(panel(), "churn").notes, "groups")[0].option == ("groups", "customer")
+def test_the_ceiling_takes_groups_and_finds_them():
+    assert of_kind(cpest.noise_ceiling(panel(), "churn").notes, "groups")[0].option == ("groups", "(none)")
     grouped = cpest.noise_ceiling(panel(), "churn", groups="customer")
     assert grouped.shared.upper == 0.5
     assert "too weakly" in grouped.notes[-1]

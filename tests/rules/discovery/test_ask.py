@@ -4,7 +4,6 @@ import pytest
 
 import cpest
 from benchmarks import whole_rows
-from cpest.common.notes import of_kind
 from cpest.model.outcome import likely_outcomes
 from cpest.tables.data import read_data_table
 from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, staff
@@ -114,7 +113,7 @@ def test_a_persons_rows_count_as_one():
     table = people(100, 8, seed=0)
     grouped = cpest.ask(table, "ill", {}, groups="person")
     assert (grouped.upper - grouped.lower)[0] == pytest.approx(2 * 1.96 * np.sqrt(0.24 / 100), rel=0.2)
-    assert of_kind(cpest.ask(table, "ill", {}).attrs["notes"], "groups")[0].option == ("groups", "person")
+    pd.testing.assert_frame_equal(cpest.ask(table, "ill", {}), grouped)
 
 
 @pytest.mark.parametrize("size", [2, 6])

@@ -53,7 +53,7 @@ def test_limits_seed_progress_and_left_out_columns(table):
 
 def test_a_numeric_outcome_leaves_its_own_column_out(table):
     found = cpest.find_rules(table, "wage > 20", most=1)
-    assert found.rule.tolist() == ["kids = 3+ => wage > 20", "(default) => wage > 20"]
+    assert found.rule.tolist() == ["kids > 2 => wage > 20", "(default) => wage > 20"]
 
 
 def test_shuffled_outcomes_seldom_pass_for_real_ones(table):

@@ -75,7 +75,7 @@ class Builder:
         return cuts
 
     def _checked_cuts(self, name: str, text: str) -> str:
-        if name not in self.table.names or not self.table[name].numeric:
+        if name not in self.table.names or not self.table[name].holds_numbers:
             raise InputError(f"The table has no column of numbers {quoted(name)} to cut.")
         return ", ".join(map(self.table[name].show, cut_points(self.table[name], text)))
 
@@ -157,7 +157,7 @@ class Builder:
             draw.blocks([Notice(self.refusal, "error")])
 
     def _cut_controls(self, columns: Discretised) -> None:
-        numeric = [name for name in columns.frame if self.table[name].numeric]
+        numeric = [name for name in columns.frame if self.table[name].holds_numbers]
         if not numeric:
             return
         with st.container(horizontal=True):

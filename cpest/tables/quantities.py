@@ -1,0 +1,172 @@
+"""Columns of numbers: their decimal mark, unit and currency, values past the scale, and numbers that mean "unknown"."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from cpest.common.arrays import Bools, Floats
+from cpest.common.errors import InputError, listed, plain, quoted
+from cpest.tables.attribute import FEW_VALUES, Attribute
+from cpest.tables.cells import Cells
+from cpest.tables.decimals import decimal_mark
+from cpest.tables.export import DECIMAL
+from cpest.tables.locator import Locator
+from cpest.tables.numbers import NumberColumn, currency_of
+from cpest.tables.schema import ColumnSchema
+
+WITH_UNIT = re.compile(r"[-+$€£]?[\d.,]+((?: [^\W\d]|[°/]|[^\W\d]{2})\D{0,11})")
+PAST_THE_SCALE = r"^(?:[<>]=?|[≤≥]) ?|(?:\+| or more)$"
+JUST_PAST = 1e-6  # ">60" is held as 60 and this share of it.
+UNKNOWN_CODES = np.array(
+    [-1, -7, -8, -9]
+    + [
+        sign * float(code)
+        for length in range(1, 9)
+        for code in (
+            *("9" * length + end for end in ("9", "8", "7", "9.9", "9.99")),
+            "8" * length + "8",
+            "7" * length + "7",
+        )
+        for sign in (1, -1)
+    ]
+)
+
+
+class Quantities:
+    """A text column's distinct cells as numbers, where they are any: also "12 kg", and ">60" among many numbers."""
+
+    def __init__(self, cells: Cells, locator: Locator, column: NumberColumn, like: ColumnSchema | None) -> None:
+        self.cells, self.locator, self.like = cells, locator, like
+        self.missing, text = column.missing, column.text
+        self.unit, self.is_bound = "", np.zeros(len(text), bool)
+        is_word = ~column.is_number & ~column.missing
+        if is_word.any():
+            self.unit = like.unit if like else _shared_unit(text[~column.missing])
+            if like or column.is_number.sum() > max(FEW_VALUES, is_word.sum()):
+                self.is_bound = is_word & text.str.contains(PAST_THE_SCALE).to_numpy()
+        self.places = np.arange(len(text))
+        if self.unit or self.is_bound.any():
+            bare = text.mask(self.is_bound, text.str.replace(PAST_THE_SCALE, "", regex=True))
+            column = NumberColumn(bare.str.removesuffix(self.unit).str.rstrip().take(locator.codes), money=True)
+            self.places[locator.codes] = column.place
+        self.column = column
+        self.is_number = (column.is_number & ~np.isinf(column.point) & ~np.isinf(column.comma))[self.places]
+        self.is_bound &= self.is_number
+        self.is_word = ~self.is_number & ~self.missing
+
+    def read(self, decimal: str | None, as_written: bool) -> Attribute:
+        """The column as numbers. `as_written` disregards currencies."""
+        locator, like = self.locator, self.like
+        mark, notes = decimal_mark(self.cells, {locator.name: self.column}, decimal, like.decimal if like else "")
+        numbers = np.where(self.is_number, self.column.distinct_values(mark)[self.places], np.nan)
+        problems = strays(locator, self.is_word, self.is_number, "number", like is not None)
+        bounds = [-np.inf, np.inf]
+        for code in np.flatnonzero(self.is_bound).tolist():
+            cell, bound = locator.cells[code], numbers[code]
+            is_above = cell[0] not in "<≤"
+            bounds[is_above] = min(bounds[1], bound) if is_above else max(bounds[0], bound)
+            if re.match("[<>](?!=)", cell):
+                numbers[code] += (1 if is_above else -1) * JUST_PAST * (abs(bound) or JUST_PAST)
+        problems += locator.describe(self.is_bound, "is past the scale, and is counted as just at its end")
+
+        currencies = sorted({currency_of(sign) for sign in self.column.currencies})
+        if like:
+            currencies = sorted({*currencies, like.currency}) if like.currency else []
+        schema = like or ColumnSchema(
+            "numbers",
+            decimal=self._shown_mark(decimal, mark),
+            unit=self.unit,
+            currency=currencies[0] if len(currencies) == 1 else "",
+        )
+        column = Attribute(locator.name, locator.codes, locator.cells, numbers, ~self.is_number, schema)
+        column = replace(column, problems=(*problems, *notes), bounds=(bounds[0], bounds[1]))
+        if len(currencies) < 2 or as_written:
+            return column
+        question = f"Its amounts are in the currencies {listed(currencies)}, which cannot be compared."
+        if like:
+            question = f"The table had amounts in {quoted(like.currency)}, and these have the currencies "
+            question += f"{listed(sorted(self.column.currencies))}."
+        question += " Convert them to one, or read the column as numbers to disregard the signs."
+        note = locator.warning(question, "numbers", "currency")
+        doubt = InputError(f"Column {quoted(locator.name)}: {question}", "kinds", note.option)
+        return replace(column, numbers=np.full(len(numbers), np.nan), problems=(note,), doubt=doubt)
+
+    def _shown_mark(self, given: str | None, used: str) -> str:
+        """The decimal mark by which a typed number, or a doubtful one in new rows, is read."""
+        if given or self.column.ambiguous.any():
+            return used
+        if len(marks := self.column.marks) == 1:
+            return marks.pop()
+        return "," if self.cells.delimiter == ";" and self.cells.style[DECIMAL] == "," else ""
+
+
+def strays(locator: Locator, odd: Bools, usual: Bools, wanted: str, is_new: bool) -> list[str]:
+    """Warn of the cells that are taken as missing. Where new rows have many, the warnings are of kind "misfit"."""
+    kind = "misfit" if is_new and odd.any() and not locator.mostly(usual, odd) else "cells"
+    return [*locator.describe(odd, f"is not a {wanted}, so it is taken as missing", "" if is_new else "words", kind)]
+
+
+def _shared_unit(present: pd.Series) -> str:
+    """What follows each of many numbers, as in "12 kg"; or else ""."""
+    first = WITH_UNIT.fullmatch(present.iloc[0]) if len(present) > FEW_VALUES else None
+    if first is None or not present.str.endswith(first[1]).all():
+        return ""
+    return "" if NumberColumn(present.str.removesuffix(first[1]), money=True).unreadable.any() else first[1].strip()
+
+
+def without_unknown_codes(column: Attribute, rows: np.ndarray, like: ColumnSchema | None) -> Attribute:
+    """Take numbers such as -99 as missing: those that stand far from all others, or that did so in the table."""
+    if like:
+        marks = pd.to_numeric(pd.Series(like.missing, dtype="str"), errors="coerce").dropna().tolist()
+    else:
+        marks = _unknown_codes(column) if column.numeric else []
+    if not marks:
+        return column
+    column = column.merged()
+    is_mark = np.isin(column.numbers, marks)
+    if like:
+        is_mark |= column.cells.isin(like.missing).to_numpy()
+    problems = []
+    if not like:
+        complaint = "stands far from all other values, so it is taken as missing"
+        problems = Locator(column.name, column.cells, column.codes, rows).describe(is_mark, complaint, "numbers")
+    return replace(
+        column,
+        numbers=np.where(is_mark, np.nan, column.numbers),
+        missing=column.missing | is_mark,
+        reading=like or replace(column.reading, missing=tuple(map(plain, marks))),
+        problems=(*column.problems, *problems),
+        coded=column.numbers,
+    )
+
+
+def _unknown_codes(column: Attribute) -> list[float]:
+    """The numbers of a column that look like codes for "unknown", and that its other numbers do not lead up to."""
+    numbers = column.numbers
+    if not np.isin([np.nanmin(numbers), np.nanmax(numbers)], UNKNOWN_CODES).any():
+        return []
+    values, counts = np.unique(numbers[column.codes][~column.missing[column.codes]], return_counts=True)
+    is_code = np.isin(values, UNKNOWN_CODES)
+    others = values[~is_code]
+    if len(others) < 2 or np.mean(np.round(others) % 10 == 9) > 0.5:  # Prices end in 9.
+        return []
+    usual = np.repeat(others, counts[~is_code])
+    codes = zip(values[is_code].tolist(), counts[is_code].tolist(), strict=True)
+    return [code for code, count in codes if _stands_apart(code, count, others, usual)]
+
+
+def _stands_apart(code: float, count: int, others: Floats, usual: Floats) -> bool:
+    """Whether a code lies too far from the distinct `others` to be one of them. `usual` has them row by row."""
+    low, high = others[0], others[-1]
+    gap, span = max(low - code, code - high), high - low
+    if gap <= 0 or len(usual) < 2 * FEW_VALUES:
+        return False
+    if code < 0 <= low:  # A few negative numbers among many that never are.
+        return bool(code <= -77 or (count > 1 and gap > 5 * np.median(np.diff(others))))
+    if gap > (2 if count > 1 else 5) * span:
+        return True
+    nearest = np.count_nonzero(np.abs(usual - code) <= gap + span / 10)  # The rows in the tenth that is next to it.
+    has_no_tail = high - np.median(usual) <= 4 * (np.median(usual) - low)
+    return bool(gap > span / 4 and count >= 5 and count > nearest / 4 and has_no_tail and len(others) > FEW_VALUES)
