@@ -35,9 +35,8 @@ def width(result):
 def test_rules_that_remember_people_are_not_promised_for_new_ones():
     table = panel()
     naive = cpest.assess_rules(tree_of(table), table, threshold=0.6, groups=False)
-    (note,) = of_kind(naive.attrs["notes"], "groups")
     assert naive["shortlist"].sum() > 5
-    grouped = cpest.assess_rules(tree_of(table), table, threshold=0.6, **dict([note.option]))
+    grouped = cpest.assess_rules(tree_of(table), table, threshold=0.6)
     assert not grouped["shortlist"].any()
     assert ((grouped["lower"] < 0.5) & (grouped["upper"] > 0.5)).all()
     assert not of_kind(grouped.attrs["notes"], "groups")
