@@ -146,7 +146,7 @@ class Difference:
         wide, narrow = self._wide, self._narrow
         is_plain = wide.closed_form & narrow.closed_form & (np.minimum(narrow.a, narrow.b) >= 1)
         is_needle = narrow.variance < NEEDLE**2 * wide.variance
-        rules = []
+        rules: list[tuple[Ints, GaussRule, GaussRule]] = []
         for wanted, rough, fine in ((is_needle, 2, 3), (~is_needle, 9, 12)):
             pairs = np.flatnonzero(is_plain & wanted)
             rules.append((pairs, GaussRule(narrow.take(pairs), rough), GaussRule(narrow.take(pairs), fine)))

@@ -12,7 +12,11 @@ from cpest.ui.lessons.content import LESSONS
 from cpest.ui.marks.gradebook import mark
 from tests.conftest import program
 
-PICTURE = "return document.querySelector('.cp-plot .scatterlayer:has(.trace), .cp-crowd')?.innerHTML"
+PICTURE = """
+    const pictures = [...document.querySelectorAll(".cp-plot .scatterlayer:has(.trace), .cp-crowd")];
+    return pictures.map((one) => one.innerHTML).join();
+"""
+SHOWN = ".cp-explorer-controls .cp-slider:not([hidden], [hidden] *)"
 WATCH = """
     window.faults = [];
     addEventListener("error", (event) => faults.push(event.message));
@@ -86,11 +90,15 @@ def student(tmp_path):
 def test_a_student_does_the_whole_file_and_hands_in(student, tmp_path):
     student.browser.execute_script(WATCH, sandbox=None)
     student.sees("A spam rule was right on 18 of 20")
-    for slider in student.all(".cp-explorer-controls .cp-slider:not([hidden]) [type=range]"):
+    for slider in student.all(f"{SHOWN} [type=range]"):
         student.drag(slider)
+    student.first("option[value=versions]").click()
+    student.sees("The chance that B's true rate is higher is 93.2%")
+    student.until(lambda: student.all(".cp-comparison .trace"))
+    student.drag(student.first(".cp-side-a [type=range]"))
     student.first("option[value=own-1]").click()
     student.sees("right on 2 of 11")
-    box = student.all(".cp-explorer-controls [type=text]")[2]
+    box = student.all(f"{SHOWN} [type=text]")[2]
     box.send_keys(3 * Keys.BACK_SPACE + "0,55" + Keys.ENTER)
     assert "prior=0.55" in student.browser.execute_script("return location.hash"), box.get_property("value")
     student.browser.go_back()
