@@ -51,7 +51,9 @@ class Student:
         before = self.picture()
         self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", [slider])
         mouse = self.browser.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
-        mouse.pointer_move(-10, 0, origin=slider).pointer_down().pointer_move(30, 0, origin=slider).perform()
+        low, value, high = (float(slider.get_property(name)) for name in ("min", "value", "max"))
+        away = 30 if value < (low + high) / 2 else -30
+        mouse.pointer_move(0, 0, origin=slider).pointer_down().pointer_move(away, 0, origin=slider).perform()
         self.until(lambda: self.picture() != before)
         self.browser.actions.release()
 
