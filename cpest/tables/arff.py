@@ -29,7 +29,7 @@ def read_arff(lines: list[str], options: TableOptions) -> Grid:
     weights: dict[int, str] = {}
     grid = pack_rows(rename_columns(header, options.names), _records(lines, data_start, len(header), notes, weights))
     grid.notes += notes.values()
-    if weights:
+    if weights and options.counts is not False:
         _add_counts(grid, weights)
     return grid
 
@@ -40,7 +40,8 @@ def _add_counts(grid: Grid, weights: dict[int, str]) -> None:
         if not re.fullmatch(r"\d+(\.0*)?", weight):
             raise InputError(
                 f"Row {number} has the weight {weight}. A weight is read as the number of examples that its row stands "
-                "for, so it must be whole. Remove the weights to count each row once."
+                "for, so it must be whole. To count each row once, say that there are no counts.",
+                "counts",
             )
     grid.counts = "weight"
     while key(grid.counts) in map(key, grid.header):

@@ -2,11 +2,13 @@
 
 import itertools
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import cpest
 from cpest.rules.counting.count import count_on_data
 from cpest.rules.counting.readable import readable_rules
 from cpest.tables.data import read_data_table
@@ -82,3 +84,26 @@ def test_a_whole_rule():
     text = "IF sex_male <= 0.50 AND age > 9.00 AND deck_upper > 0.50 AND age <= 35.00 THEN survived = yes"
     readable = "IF sex = female and 9 < age ≤ 35 and deck = upper THEN survived = yes"
     assert readable_rules([text], SAMPLES / "passengers.csv") == [readable]
+
+
+@pytest.mark.parametrize(
+    ("typed", "n"),
+    [
+        ("fee > 1.500", 49),
+        ("fee in {1.000, 2.000}", 2),
+        ("not fee <= 1.500 and age > 0", 49),
+        ("age=30-39", 10),
+        ("band >= 45", 50),
+    ],
+)
+def test_typed_rules_keep_their_meaning_in_a_table(typed, n):
+    age = np.arange(100)
+    rows = pd.DataFrame({"age": age, "fee": 1000.0 + 10 * age, "y": ["yes", "no"] * 50})
+    rows["band"] = ["18-29", "30-44", "45-59", "60+"] * 25
+    rows.loc[[1, 2], "fee"] = 1010.25, 2000
+    rows.loc[99, "fee"] = 1400
+    data = rows.to_csv(sep=";", decimal=",", index=False)
+    table = cpest.count_rules([f"{typed} => y = yes"], data)
+    assert table.n[0] == n
+    assert cpest.count_rules(table[["rule"]], data).n[0] == n
+    assert cpest.count_rules(pd.DataFrame({"rule": readable_rules(table.rule, data)}), data).n[0] == n

@@ -15,6 +15,7 @@ from cpest.conditions.terms import Guess, Terms, as_clause
 from cpest.conditions.values import Vocabulary, count_examples
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.counting.codings import decode
+from cpest.rules.counting.readable import spelt_out
 from cpest.rules.priors import classes_of
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading, ReadOptions
@@ -70,6 +71,8 @@ def match_rules(
     if named_bodies is not bodies:
         texts = [text.replace(*body, 1) for text, *body in zip(texts, bodies, named_bodies, strict=True)]
     restated, notes = _restate(reading, pieces, rules, [data] if test is None else [data, test])
+    if reading.typed:
+        restated = spelt_out(restated, data)
     for place, own in enumerate(restated):
         if own == pieces[place]:
             continue

@@ -10,12 +10,13 @@ from functools import cache
 import numpy as np
 
 from cpest.common.errors import InputError, plain
+from cpest.conditions.condition import Condition, meets
 from cpest.conditions.parser import SPACED_ARROW, Parser, Piece
 from cpest.conditions.terms import NEGATION, Terms
 from cpest.conditions.values import AND, NUMBER
 from cpest.rules.readers.trees import membership
 from cpest.tables.attribute import Attribute
-from cpest.tables.data import DataSource, read_data_table
+from cpest.tables.data import DataSource, DataTable, read_data_table
 
 RULE = re.compile(rf"(\s*if\s+|)(.*?)((?:{SPACED_ARROW.pattern}).*|)", re.IGNORECASE | re.DOTALL)
 THRESHOLD = re.compile(rf"(\( ?)?([^(].*?) ?(<=|>=|<|>) *({NUMBER})( or missing)?(?(1) ?\))")
@@ -65,6 +66,40 @@ def readable_rules(texts: Iterable[str], data: DataSource | None = None) -> list
 
     rules = (RULE.fullmatch(str(text)) for text in texts)
     return [rule[1] + reword(rule[2]) + rule[3] for rule in rules if rule]
+
+
+def spelt_out(rules: list[list[Piece]], data: DataTable) -> list[list[Piece]]:
+    """Reword the typed conditions that would mean something else in a saved table, such as 1.500 for 1500."""
+    parser = Parser(Terms(data, typed=False), allow_absent=True)
+
+    def reads_as(text: str, condition: Condition) -> bool:
+        with suppress(InputError):
+            column, conditions = data[condition.column], parser.conjunction(text)
+            return np.array_equal(meets(data, conditions), condition.holds(column))
+        return False
+
+    @cache
+    def reword(piece: Piece) -> Piece:
+        with suppress(InputError):
+            if not re.search(r"\d", piece.text) or parser.conjunction(piece.text) == (piece.condition,):
+                return piece
+        text = _stated(piece.condition, data[piece.condition.column])
+        return Piece(text, piece.condition) if reads_as(text, piece.condition) else piece
+
+    return [list(map(reword, rule)) for rule in rules]
+
+
+def _stated(condition: Condition, column: Attribute) -> str:
+    if not condition.is_range:
+        return membership(column.name, [*condition.words, *map(plain, condition.numbers)], condition.negated)
+    above, below = ("<=" if end in "[]" else "<" for end in condition.ends)
+    if math.isinf(condition.high):
+        text = f"{column.name} {above.replace('<', '>')} {column.show(condition.low)}"
+    else:
+        text = f"{column.name} {below} {column.show(condition.high)}"
+    if math.isfinite(condition.low) and math.isfinite(condition.high):
+        text = f"{column.show(condition.low)} {above} {text}"
+    return f"not ({text})" if condition.negated else text
 
 
 def _threshold(text: str) -> re.Match[str] | None:
