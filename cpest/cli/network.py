@@ -65,7 +65,7 @@ def network(
     asked, observed = " and ".join(query), " and ".join(evidence)
     if cases is not None:
         options: dict[str, Any] = reading | {"alpha": alpha, "bdeu": bdeu, "seed": seed}
-        options |= dict.fromkeys(["sheet", "counts", "groups"])  # Those are the training table's own.
+        options |= dict.fromkeys(["sheet", "counts", "groups", "kinds"])  # Those are the training table's own.
         predicted = networks.predict(net, rows, asked, source(cases), **options)
         emit(predicted, [*notes, *predicted.attrs["notes"], *_score_lines(predicted)])
         return

@@ -222,7 +222,9 @@ def estimate(
     (0.0, 0.979, 0.927, 1)
     """
     question = Question(net, query, evidence)
-    answer = answer_to(question, data, fitting.Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed))
+    answer = answer_to(
+        question, samples.as_data(net, data), fitting.Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
+    )
     warn(answer.notes)
     return answer
 

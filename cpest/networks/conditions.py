@@ -17,10 +17,13 @@ from cpest.tables.bins import Interval
 from cpest.tables.cells import Cells
 from cpest.tables.data import DataTable
 from cpest.tables.dates import parse_date
+from cpest.tables.frames import as_pandas
 from cpest.tables.header import MISSING_MARKS
 from cpest.tables.numbers import parse_number
 from cpest.tables.options import TableOptions
 from cpest.tables.schema import ColumnSchema, Kind
+
+KINDS: dict[str, Kind] = {"number": "numbers", "date": "dates", "time": "times"}
 
 Query: TypeAlias = str | Mapping[str, object]
 """What is asked: conditions such as "tub = yes", or {variable: state}."""
@@ -54,15 +57,7 @@ def states_of(net: Network, name: str) -> Attribute:
         numbers = np.array([min(_edges(interval), key=abs) for interval in bins])
     else:
         numbers = np.array([(parse_number if scale == "number" else parse_date)(state) for state in states])
-    kind: Kind = (
-        "words"
-        if np.isnan(numbers).any()
-        else "dates"
-        if scale == "date"
-        else "times"
-        if scale == "time"
-        else "numbers"
-    )
+    kind = "words" if np.isnan(numbers).any() else KINDS[scale]
     rows, cells = np.arange(len(states)), pd.Series(states, dtype="str")
     return Attribute(name, rows, cells, numbers, np.zeros(len(states), bool), ColumnSchema(kind))
 
@@ -168,7 +163,7 @@ def observed(net: Network, evidence: Evidence, query: Collection[str] = ()) -> d
     if isinstance(evidence, str):
         known = {name: pieces for name, pieces in parse(net, evidence).items() if not _says_missing(name, pieces)}
         return {name: state_meeting(net, name, pieces) for name, pieces in known.items()}
-    if isinstance(evidence, pd.DataFrame):
+    if isinstance(evidence := as_pandas(evidence), pd.DataFrame):
         if len(evidence) != 1:
             raise InputError(f"The evidence must be one row, not {len(evidence):,}; `predict` answers for many.")
         evidence = evidence.astype(object).iloc[0]

@@ -73,6 +73,7 @@ def explain(
     question = Question(net, query, evidence)
     query, known = named(net, question.query), named(net, question.evidence)
     prior, seed = Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
+    data = samples.as_data(net, data)
     training = Training(net, net.order, samples.encode(net, data, net.states), samples.groups_in(data))
     tables = BayesTables(training, prior, seed, part_of(progress, 0, 0.5))
     estimate = float(tables.answer(question)[question.asked])

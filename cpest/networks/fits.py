@@ -32,6 +32,7 @@ class _Fitter:
     def __init__(
         self, net: Network, data: pd.DataFrame, variables: Sequence[str], evidence: Mapping[str, int], seed: int
     ) -> None:
+        data = samples.as_data(net, data)
         codes = samples.encode_for(net, data, variables)
         self.evidence = evidence
         self.training = missing.Training(net, variables, codes, samples.groups_in(data))

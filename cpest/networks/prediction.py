@@ -19,7 +19,7 @@ from cpest.networks.learning.fitting import STARTS, Prior
 from cpest.networks.learning.missing import Training
 from cpest.networks.learning.sampler import BayesTables, mean_tables
 from cpest.networks.model import Network
-from cpest.networks.readers.data import read_cases
+from cpest.networks.readers.cases import read_cases
 from cpest.tables.data import DataSource
 from cpest.tables.options import TableOptions
 
@@ -57,7 +57,7 @@ def predict(
     progress : callable, optional
         Called now and then with the share of the work that is done.
     **reading
-        How to read `rows`, as in `read_data`.
+        How to read `rows`, as in `read_data`. By default they are read as `data` was.
 
     Returns
     -------
@@ -85,9 +85,8 @@ def predict(
         p.one_of("methods", method, ESTIMATES)
     if not methods:
         raise InputError(f"methods is empty: choose from {listed(ESTIMATES)}.")
-    cases, codes, notes = read_cases(
-        pd.DataFrame(rows) if isinstance(rows, list) else rows, net, TableOptions.of(**reading)
-    )
+    data, rows = samples.as_data(net, data), pd.DataFrame(rows) if isinstance(rows, list) else rows
+    cases, codes, _, notes = read_cases(rows, net, data, TableOptions.of(**reading))
     unknown = dict.fromkeys(question.query, np.full(len(cases), samples.MISSING))
     distinct, places = np.unique(np.stack(list({**codes, **unknown}.values())), axis=1, return_inverse=True)
 

@@ -10,7 +10,10 @@ from cpest.common import limits
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
+from cpest.common.notes import warn
 from cpest.networks.model import Network
+from cpest.tables.data import read_data_table
+from cpest.tables.frames import as_pandas
 
 MISSING = -1
 UNKNOWN = -2  # The code of a value that is neither a state nor missing.
@@ -81,10 +84,26 @@ def sample(net: Network, size: int, *, seed: int = 0) -> pd.DataFrame:
     return as_frame(net, draw(net, net.order, p.SIZE.integer(size), rng))
 
 
+def as_data(net: Network, data: pd.DataFrame) -> pd.DataFrame:
+    """Take any frame as a network's data. A column beside the variables may count its rows, or say whose they are."""
+    if not isinstance(data := as_pandas(data), pd.DataFrame):
+        raise InputError(f"The data must be a DataFrame, such as read_data returns, not {quoted(data)}.")
+    if data.empty or groups_in(data) is not None or data.columns.isin(list(net.states)).all():
+        return data
+    try:
+        table = read_data_table(data, expected=net.states)
+    except InputError as error:
+        raise InputError(f"{error} Read the frame with read_data, which takes such options.", error.remedy) from None
+    warn(table.notes)
+    if table.groups is None and table.weights is None:
+        return data
+    table = table.expanded()
+    data = data.iloc[table.rows - 1]
+    return data if table.groups is None else data.set_axis(pd.Index(table.groups, name="whose row"))
+
+
 def encode(net: Network, data: pd.DataFrame, variables: Iterable[str]) -> dict[str, Ints]:
     """Code the data's columns for these variables, and refuse a value that is neither a state nor missing."""
-    if not isinstance(data, pd.DataFrame):
-        raise InputError(f"The data must be a DataFrame, such as read_data returns, not {quoted(data)}.")
     columns = list(data.columns)
     codes = {}
     for name in variables:

@@ -113,7 +113,8 @@ def _binned(attribute: Attribute, cuts: list[float]) -> pd.Categorical:
 
 def _categories(attribute: Attribute) -> pd.Categorical:
     present = np.flatnonzero(~attribute.missing)
-    order = np.argsort((attribute.numbers if attribute.is_date else attribute.values)[present], kind="stable")
+    has_order = attribute.is_date or attribute.kind == "ordered"
+    order = np.argsort((attribute.numbers if has_order else attribute.values)[present], kind="stable")
     states = pd.Index(attribute.values[present[order]].tolist())
     return pd.Categorical.from_codes(states.get_indexer(attribute.values)[attribute.codes], states)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cpest import networks
+from cpest import CpestWarning, networks
 
 
 def visits(seed, people=100, each=8, alike=True):
@@ -40,7 +40,7 @@ def test_copies_of_a_person_add_nothing(gaps):
 
 def test_rows_that_are_not_alike_keep_their_worth():
     rows = visits(0, alike=False)
-    assert width(rows) == pytest.approx(width(rows.drop(columns="patient"), groups=None), rel=0.1)
+    assert width(rows) == pytest.approx(width(rows.drop(columns="patient"), groups=False), rel=0.1)
 
 
 def test_a_person_who_is_a_variable_is_judged_by_their_own_rows():
@@ -66,3 +66,20 @@ def test_a_classifier_is_not_tested_on_people_that_it_was_trained_on():
     rows = people.loc[people.index.repeat(10)].reset_index()
     net, data = networks.network_from_edges("s, t, u, v, w, x -> y", rows, groups="patient")
     assert networks.classifier_study(net, "y", data, sizes=[150], repeats=5).accuracy.max() < 0.7
+
+
+def test_people_are_allowed_for_unasked_also_in_a_bare_frame():
+    rows = visits(0)
+    with pytest.warns(CpestWarning, match="'patient' is taken to say whose row"):
+        net, data = networks.network_from_edges("sex -> ill", rows)
+    with pytest.warns(CpestWarning, match="'patient' is taken to say whose row"):
+        bare = networks.estimate(net, rows, "ill = yes", "sex = f")
+    assert bare.interval() == networks.estimate(net, data, "ill = yes", "sex = f").interval() == answer(rows).interval()
+    assert width(rows, groups=False) < 0.6 * width(rows)
+
+
+def test_a_bare_frame_of_counts_is_counted():
+    net, data = networks.network_from_edges("sex -> ill", visits(0).drop(columns="patient"))
+    with pytest.warns(CpestWarning, match="'Freq' is taken as counts"):
+        counted = networks.estimate(net, data.value_counts().rename("Freq").reset_index(), "ill = yes", "sex = f")
+    assert counted.bayes == networks.estimate(net, data, "ill = yes", "sex = f").bayes

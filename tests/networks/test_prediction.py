@@ -93,7 +93,8 @@ def test_a_number_falls_into_no_bin_of_dates():
     table = pd.DataFrame({"seen": pd.date_range("2024-01-01", periods=40), "y": ["a", "b"] * 20})
     net, data = networks.network_from_edges("seen -> y", table)
     assert "has no state" in refusal(networks.estimate, net, data, {"y": "a"}, {"seen": 2024})
-    assert "'45300' is not one of" in refusal(networks.predict, net, data, {"y": "a"}, "seen,y\n45300,a\n")
+    with pytest.warns(CpestWarning, match="'45300' in row 2 is not a date"):
+        assert list(networks.predict(net, data, {"y": "a"}, "seen,y\n45300,a\n").bayes) == approx([0.5])
 
 
 def test_findings_are_the_answers_without_each_and_with_each_further_one():
@@ -130,3 +131,22 @@ def test_the_scores_are_those_of_the_answers_that_are_shown():
     cases = networks.predict(net, data, "grade = c", data, methods=["wrong_ml"])
     [score] = cases.attrs["scores"]  # Each is told 0.3, so "not c", which is right for seven.
     assert (score["accuracy"], score["brier"]) == pytest.approx((0.7, 2 * 0.3 * 0.7))
+
+
+@pytest.mark.filterwarnings("ignore::cpest.CpestWarning")
+def test_new_cases_are_read_as_the_data_was_and_keep_their_places():
+    ages = [*range(20, 60), *[-99] * 10]
+    rows = [f"{age};{1000 + 40 * place},5;{13 + place % 9}/01/2024;{place % 3 == 0}" for place, age in enumerate(ages)]
+    text = "\n".join(["age;pay;seen;ill", *rows])
+    cuts = {"age": [40], "pay": [1200], "seen": ["2024-01-15"]}
+    net, data = networks.network_from_edges("ill -> *", text, cuts=cuts, keep_incomplete=True)
+    predicted = networks.predict(net, data, "ill = True", "age;pay;seen\n-99;1.500;02/01/2024\n;;\n30;;\n")
+    cases = ["pay > 1200 and seen = 2024-01-02", "", "age = 30"]
+    assert list(predicted.bayes) == approx([networks.estimate(net, data, "ill = True", case).bayes for case in cases])
+
+
+def test_a_part_of_a_column_is_a_variable_in_new_cases_too():
+    table = pd.DataFrame({"seen": pd.date_range("2024-01-01", periods=70)})
+    table["y"] = np.where(table.seen.dt.day_of_week == 0, "a", "b")
+    net, data = networks.network_from_edges("weekday of seen -> y", table)
+    assert list(networks.predict(net, data, "y = a", table[["seen"]].head(2)).bayes) == approx([11 / 12, 1 / 12])

@@ -22,6 +22,7 @@ from tests import pages
 from tests.conftest import SAMPLES
 from tests.pages import labelled, opened, page, ran, said, upload
 
+pytestmark = pytest.mark.filterwarnings("ignore::cpest.CpestWarning")  # The page shows them.
 LAWN = (SAMPLES / "networks/lawn.bif").read_bytes()
 LAWN_DATA = (SAMPLES / "lawn.csv").read_bytes()
 ASIA_QUESTION = {"tub": "yes"}, {"asia": "yes", "xray": "yes"}
@@ -402,18 +403,15 @@ def test_the_answer_without_a_graph_allows_for_groups_under_an_uploaded_network(
     people = networks.sample(networks.asia(), 60).rename_axis("patient_id").reset_index()
     rows = people.loc[people.index.repeat(5)].to_csv(index=False).encode()
     app = upload(link(data="file", query=["bronc = yes"], evidence=["smoke = yes"]), "Data table", rows, "visits.csv")
-    app = ran(labelled(app.button, "Keep the rows of each “patient\\_id” together").click())
     wanted = cpest.ask(rows, "bronc = yes", "smoke = yes", groups="patient_id").iloc[0]
     assert f"the rows give about {wanted.estimate:.2f}; its 95% interval is {wanted.lower:.2f} to" in said(app)
     assert list(snippet(app, visits=rows)[-1].iloc[0]) == pytest.approx(list(wanted))
 
 
-def test_a_repeating_id_is_named_beside_the_scores_that_it_flatters():
+def test_a_repeating_id_is_allowed_for_and_named_beside_the_scores():
     rows = pd.concat([pd.read_csv(io.BytesIO(clinic()))] * 3).to_csv(index=False).encode()
     app = upload(link(network="edges", outcome="ill"), "Data table", rows)
-    assert "looks like an ID that repeats" in said(app)
-    app = ran(labelled(app.button, "Keep the rows of each “id” together").click())
-    assert "looks like an ID that repeats" not in said(app)
+    assert "'id' is taken to say whose row it is" in said(app)
     assert "Ignore every finding" in said(app)
 
 

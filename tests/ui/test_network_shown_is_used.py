@@ -15,6 +15,7 @@ from tests.pages import labelled, page, ran, said, upload
 from tests.ui import test_network_page
 from tests.ui.test_network_page import clinic, link, on_clinic, snippet
 
+pytestmark = pytest.mark.filterwarnings("ignore::cpest.CpestWarning")  # The page shows them.
 files = test_network_page.files
 QUESTION = {"query": ["ill = yes"], "evidence": ["fever = yes"]}
 

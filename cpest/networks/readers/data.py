@@ -1,27 +1,29 @@
 """Data for a network: a table matched to a network's states, or a graph typed over a table's columns."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.common.notes import Note, warn
+from cpest.common.notes import of_kind, warn
 from cpest.networks.model import Network, intervals, matching_columns, scale_of
 from cpest.networks.readers.edges import parse_edges, resolve_parents
 from cpest.networks.samples import MISSING, UNKNOWN, Codes, as_frame, select
 from cpest.tables.attribute import Attribute
 from cpest.tables.bins import Interval
-from cpest.tables.data import DataSource, DataTable, read_data_table
+from cpest.tables.data import FILE_OPTIONS, DataSource, DataTable, read_data_table
 from cpest.tables.discrete import Cuts, discretise
 from cpest.tables.faults import Faults
 from cpest.tables.header import ERROR_CELLS, MISSING_NUMBER_MARKS
 from cpest.tables.options import TableOptions
+from cpest.tables.schema import ColumnSchema, Schema
 
-PLACE = "place among the cases"  # Beside this column, a case of which nothing is known is no blank line.
 REWRITTEN = re.compile(r"[\s,()\[\]]")  # What tools turn into underscores when they write a state's name.
 MOST_COLUMNS_NAMED = 30
 
@@ -38,9 +40,10 @@ def read_data(
     header: bool | None = None,
     names: Sequence[str] = (),
     missing: Sequence[str] = (),
-    counts: str | None = None,
-    groups: str | None = None,
+    counts: str | Literal[False] | None = None,
+    groups: str | Literal[False] | None = None,
     day_first: bool | None = None,
+    kinds: Mapping[str, str | Sequence[str]] | None = None,
 ) -> pd.DataFrame:
     r"""Read data that has a column for each of a network's variables.
 
@@ -61,17 +64,20 @@ def read_data(
         The columns' names, for a file without a header.
     missing : sequence of str, optional
         More cells that mean "missing". An empty cell, "?" and "NA" do already, unless they are states.
-    counts : str, optional
-        The column that says how many examples a row stands for. The result has a row for each example.
-    groups : str, optional
-        The column that says whose row it is. It is no variable, but the result's index.
+    counts : str or False, optional
+        The column that says how many examples a row stands for, by default found. The result has a row for each.
+    groups : str or False, optional
+        The column that says whose row it is, by default found. It becomes the result's index.
     day_first : bool, optional
         How to read a date such as 03/04/2024, where the column leaves that in doubt.
+    kinds : mapping, optional
+        How to read some columns, as in {"zip": "words"}.
 
     Returns
     -------
     DataFrame
-        A categorical column for each variable. `attrs["notes"]` says how the table was read.
+        A categorical column for each variable. `attrs["notes"]` says how the table was read, and `predict` reads new
+        cases by `attrs["schema"]`.
 
     Examples
     --------
@@ -82,7 +88,9 @@ def read_data(
     """
     if not isinstance(net, Network):
         raise InputError(f"Expected a network, such as read_network returns, not {quoted(net)}.")
-    options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
+    options = TableOptions(
+        sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first, kinds
+    )
     table = read_data_table(path, options, net.states)
     data = match_data(table, net, keep_incomplete=keep_incomplete)
     warn(data.attrs["notes"])
@@ -103,9 +111,10 @@ def network_from_edges(
     header: bool | None = None,
     names: Sequence[str] = (),
     missing: Sequence[str] = (),
-    counts: str | None = None,
-    groups: str | None = None,
+    counts: str | Literal[False] | None = None,
+    groups: str | Literal[False] | None = None,
     day_first: bool | None = None,
+    kinds: Mapping[str, str | Sequence[str]] | None = None,
 ) -> tuple[Network, pd.DataFrame]:
     r"""Make a graph over a table's columns, with the table as its data.
 
@@ -119,7 +128,7 @@ def network_from_edges(
         A column of more than 10 different numbers is cut into at most this many bins of about equal size.
     cuts : mapping, optional
         Cut points for numeric columns instead, as in {"age": [18, 65]}. A cut point belongs to the bin below it.
-    keep_incomplete, skip_bad_rows, sheet, decimal, encoding, header, names, missing, counts, groups, day_first
+    keep_incomplete, skip_bad_rows, sheet, decimal, encoding, header, names, missing, counts, groups, day_first, kinds
         As for `read_data`.
 
     Returns
@@ -135,7 +144,9 @@ def network_from_edges(
     >>> net.parents["age"], data["age"].tolist()
     (['ill'], ['> 65', '≤ 65'])
     """
-    options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
+    options = TableOptions(
+        sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first, kinds
+    )
     mentioned = [name for chain in parse_edges(edges) for group in chain.groups for name in group.names]
     table = read_data_table(path, options, mentioned)
     net, data = build_network(edges, table, bins=bins, cuts=cuts, keep_incomplete=keep_incomplete)
@@ -145,75 +156,58 @@ def network_from_edges(
 
 def match_data(table: DataTable, net: Network, *, keep_incomplete: bool = False) -> pd.DataFrame:
     """Match a table to a network's variables and states."""
-    table = table.expanded()
-    columns = matching_columns(net, table.all_names)
+    counts, table = table.counts_column, table.expanded()
+    columns = columns_of(net, table)
     if absent := [name for name in net.states if name not in columns]:
         raise table.no_such_columns(absent)
-    codes, notes = _coded(table, net, columns)
-    keep, row_notes = _usable_rows(table, net, columns, codes, keep_incomplete)
+    codes, notes = code_columns(table, net, columns)
+    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete)
     notes = [*table.notes, *notes, *_unused_notes(table, list(columns.values())), *row_notes]
-    return _frame(table, net, codes, keep, notes)
+    return _frame(table, net, codes, keep, notes, _saved_schema(table, columns, counts))
 
 
 def build_network(
     edges: str, table: DataTable, *, bins: int = 3, cuts: Cuts | None = None, keep_incomplete: bool = False
 ) -> tuple[Network, pd.DataFrame]:
     """Make a graph over a table that is read already."""
-    table = table.expanded()
+    counts, table = table.counts_column, table.expanded()
     parents, star_notes = resolve_parents(parse_edges(edges), table)
     discrete = discretise(table, parents, bins=bins, cuts=cuts)
     states = {name: list(column.cat.categories) for name, column in discrete.frame.items()}
     net = Network(states, parents)
     codes = {name: column.cat.codes.to_numpy(np.int32) for name, column in discrete.frame.items()}
     columns = {name: name for name in parents}
-    keep, row_notes = _usable_rows(table, net, columns, codes, keep_incomplete)
+    keep, row_notes = usable_rows(table, net, columns, codes, keep_incomplete)
     left_out = star_notes or _unused_notes(table, list(parents))
-    return net, _frame(table, net, codes, keep, discrete.notes + table.notes_on(parents) + left_out + row_notes)
+    notes = discrete.notes + table.notes_on(parents) + left_out + row_notes
+    return net, _frame(table, net, codes, keep, notes, _saved_schema(table, columns, counts))
 
 
-def read_cases(rows: DataSource, net: Network, options: TableOptions) -> tuple[pd.DataFrame, Codes, list[str]]:
-    """Read new cases, which may lack values and whole columns. Returns them as they came, their codes, and notes."""
-    source = rows
-    if isinstance(rows, pd.DataFrame):
-        if not len(rows):
-            raise InputError("There are no cases: the table has no rows.")
-        wanted = rows.columns.isin([*matching_columns(net, rows.columns).values(), options.counts, options.groups])
-        source = rows.loc[:, wanted].assign(**{PLACE: np.arange(len(rows))})
-    table = read_data_table(source, options, net.states).expanded()
-    cases = table.to_frame()
-    if isinstance(rows, pd.DataFrame):
-        cases = rows.iloc[cases[PLACE].astype(int)]
+def _saved_schema(table: DataTable, columns: Mapping[str, str], counts: str | None) -> str:
+    """How the variables' columns were read, as JSON, since pandas copies a frame's `attrs` at every step."""
+    schemas = {source: table.schema.columns.get(source) for source in map(table.source_of, columns.values())}
+    options = {name: value for name, value in table.options.keywords().items() if name in FILE_OPTIONS}
+    saved = {name: schema.to_dict() for name, schema in schemas.items() if schema is not None}
+    return json.dumps({"columns": saved, "counts": counts, "options": options})
+
+
+def schema_of(data: pd.DataFrame) -> Schema:
+    """Return the schema of the table that a network's data was read from. Sampled data has an empty one."""
+    saved = json.loads(data.attrs.get("schema", "{}"))
+    columns = {name: ColumnSchema.from_dict(column) for name, column in saved.get("columns", {}).items()}
+    options = TableOptions(**saved.get("options", {}), counts=False, groups=False)
+    return Schema(columns, counts=saved.get("counts"), options=options)
+
+
+def columns_of(net: Network, table: DataTable) -> dict[str, str]:
+    """Find each variable's column, or the part of a column that it names, such as "hour of seen"."""
     columns = matching_columns(net, table.all_names)
-    if not columns:
-        raise InputError(f"The cases have the columns {listed(cases.columns)}, but none of {listed(net.states)}.")
-    codes, notes = _coded(table, net, columns)
-    if not table.options.skip_bad_rows:
-        codes, unseen = _unseen_as_missing(table, net, columns, codes)
-        notes += unseen
-    keep, row_notes = _usable_rows(table, net, columns, codes, keep_incomplete=True)
-    codes = {name: codes.get(name, np.full(table.size, MISSING)) for name in net.states}
-    return cases[keep], select(codes, keep), [*table.notes, *notes, *row_notes]
+    parts = {name: table.find(name) for name in net.states if name not in columns}
+    return columns | {name: part for name, part in parts.items() if part and part not in table.all_names}
 
 
-def _unseen_as_missing(
-    table: DataTable, net: Network, columns: Mapping[str, str], codes: Codes
-) -> tuple[Codes, list[str]]:
-    """Take a value that is no state as missing. A column of which nothing falls into a bin is left to be refused."""
-    codes, notes = dict(codes), list[str]()
-    for name, column in columns.items():
-        unseen = codes[name] == UNKNOWN
-        if unseen.any() and ((codes[name] >= 0).any() or not intervals(net, name)):
-            codes[name] = np.where(unseen, MISSING, codes[name])
-            text = (
-                f"Column {quoted(column)}: the network has no state {listed(table.text(column)[unseen].unique())}, so "
-                f"that is taken as unknown in {counted(int(unseen.sum()), 'case')}, first in row "
-                f"{table.rows[unseen.argmax()]}. Its states are {listed(net.states[name])}."
-            )
-            notes.append(Note(text, "unseen", warns=True))
-    return codes, notes
-
-
-def _coded(table: DataTable, net: Network, columns: Mapping[str, str]) -> tuple[Codes, list[str]]:
+def code_columns(table: DataTable, net: Network, columns: Mapping[str, str]) -> tuple[Codes, list[str]]:
+    """Give each cell of the variables' columns its state's index, with notes on those that needed interpreting."""
     table.cells.refuse_repeated(list(columns.values()))
     codes, notes = {}, []
     for name, column in columns.items():
@@ -228,7 +222,8 @@ def _state_codes(table: DataTable, column: str, net: Network, name: str) -> tupl
     if bins and of_dates and (doubt := table[column].doubt):
         raise doubt
     if bins and table[column].holds_numbers and table[column].is_date == of_dates:
-        return _bin_codes(table[column], bins)
+        notes = ["Numbers were put into the network's bins.", *_column_notes(table, column)]
+        return _bin_codes(table[column], bins), notes
 
     exact = {state: code for code, state in enumerate(net.states[name])}
     rewritten = Counter(REWRITTEN.sub("_", state) for state in exact)
@@ -245,20 +240,29 @@ def _state_codes(table: DataTable, column: str, net: Network, name: str) -> tupl
             code = MISSING if value.lower() in MISSING_NUMBER_MARKS or value in ERROR_CELLS else UNKNOWN
         codes.append(code)
     notes = [f"Column {quoted(column)}: read {respelt[0]}, and its like."] if respelt else []
-    return np.array(codes, np.int32)[cell_codes], notes
+    by_row = np.array(codes, np.int32)[cell_codes]
+    if (unknown := by_row == UNKNOWN).any() and table.readable([column]):  # The table may know a mark or a spelling.
+        attribute = table[column]
+        places = [exact.get(value, UNKNOWN) for value in attribute.values]
+        by_row[unknown] = np.where(attribute.missing, MISSING, places)[attribute.codes[unknown]]
+        if (by_row[unknown] != UNKNOWN).any():
+            notes += _column_notes(table, column)
+    return by_row, notes
 
 
-def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> tuple[Ints, list[str]]:
+def _column_notes(table: DataTable, column: str) -> list[str]:
+    return table.notes_on([column])[len(table.notes) :]
+
+
+def _bin_codes(attribute: Attribute, bins: Sequence[Interval]) -> Ints:
     """Put a column of numbers into a variable's bins."""
     codes = np.where(attribute.missing, MISSING, UNKNOWN).astype(np.int32)
     for code, interval in enumerate(bins):
         codes[interval.holds(attribute.numbers) & (codes == UNKNOWN)] = code
-    notes = ["Numbers were put into the network's bins."]
-    notes += [f"Column {quoted(attribute.name)}: {problem}" for problem in attribute.problems]
-    return codes[attribute.codes], notes
+    return codes[attribute.codes]
 
 
-def _usable_rows(
+def usable_rows(
     table: DataTable, net: Network, columns: Mapping[str, str], codes: Codes, keep_incomplete: bool
 ) -> tuple[Bools, list[str]]:
     """Say which rows can be used, with notes on their missing values and on the other rows."""
@@ -295,17 +299,19 @@ def _missing_notes(gaps: pd.DataFrame) -> list[str]:
     return [f"{incomplete:,} of {counted(len(gaps), 'row')} {verb} missing values: {', '.join(counts)}."]
 
 
-def _frame(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: list[str]) -> pd.DataFrame:
+def _frame(table: DataTable, net: Network, codes: Codes, keep: Bools, notes: list[str], schema: str) -> pd.DataFrame:
     """The rows that are kept, indexed by their group if they have one."""
     frame = as_frame(net, select(codes, keep))
     if table.groups is not None:
         whose = str(table.groups_column)
         names = table.text(whose).mask(table[whose].missing[table[whose].codes])
         frame.index = pd.Index(names[keep], name=f"{whose} (group)" if whose in net.states else whose)
-        if frame.index.has_duplicates:
-            text = f"Rows of one {quoted(whose)} count for less in Bayes and its interval, as far as they are alike."
-            notes = [*notes, Note(text, "dependent rows")]
-    frame.attrs["notes"] = notes
+        if frame.index.has_duplicates and not of_kind(notes, "groups"):
+            notes = [
+                *notes,
+                f"Rows of one {quoted(whose)} count for less in Bayes and its interval, if they are alike.",
+            ]
+    frame.attrs = {"notes": notes, "schema": schema}
     return frame
 
 

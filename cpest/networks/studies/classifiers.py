@@ -74,6 +74,7 @@ def classifier_study(
         raise InputError("sizes is empty: give at least one size of training set.")
     held = TEST_ROWS
     if data is not None:
+        data = samples.as_data(net, data)
         codes, groups = samples.encode(net, data, net.states), samples.groups_in(data)
         labelled = int((codes[target] != samples.MISSING).sum())
         held = min(labelled // 3, TEST_ROWS)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cpest.common.errors import counted, listed
-from cpest.common.notes import of_kind
+from cpest.common.notes import warnings_in
 from cpest.networks.graphs.suggest import constrain
 from cpest.networks.model import Network
 from cpest.networks.readers.data import build_network
@@ -52,7 +52,7 @@ class Recipe:
         code = [f"net, data = {call('networks.network_from_edges', repr(edges), self.source, **options, **reading)}"]
         if self.credit:
             code.insert(0, "import cpest.data")
-        problems = [*changes, *self.table.notes_on(net.states), *of_kind(notes, "dependent rows")]
+        problems = [*changes, *warnings_in(notes)]
         return Loaded(self.name, net, data, self.name, code, notes, problems, self.credit, recipe=self)
 
 

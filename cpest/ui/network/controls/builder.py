@@ -12,6 +12,7 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, quoted
+from cpest.common.notes import warnings_in
 from cpest.networks.graphs.suggest import compare_graphs, edge_confidence
 from cpest.networks.model import intervals
 from cpest.tables.attribute import Attribute
@@ -19,7 +20,7 @@ from cpest.tables.data import DataTable
 from cpest.tables.discrete import BINS, Discretised, discretise
 from cpest.ui.network.content import graphs as content
 from cpest.ui.network.controls.background import Background
-from cpest.ui.network.controls.loading import TABLE, repeating_id
+from cpest.ui.network.controls.loading import TABLE
 from cpest.ui.network.controls.question import QuestionForm, rarest, read_items
 from cpest.ui.network.graph.drawing import Confidence
 from cpest.ui.network.loaded import Loaded, Recipe, Report
@@ -108,10 +109,9 @@ class Builder:
         outcomes = {"": "Choose the column to predict…"} | named(states)
         outcome = self.page.choice("outcome", "Outcome", outcomes, width=320)
         suggestions = st.container()
-        if outcome and (repeating := repeating_id(self.table)):
+        if question is None and (warnings := warnings_in(self.table.notes)):  # With a graph, they stand above the tabs.
             with suggestions:
-                draw.blocks([Notice("\n".join(repeating), "warning")])
-                reading.offers(self.page, repeating, TABLE)
+                draw.blocks([Notice("\n".join(warnings))])
         if outcome or self.recipe.edges or self.recipe.required or self.recipe.forbidden:
             self._knowledge_boxes()
         self._edges_box()

@@ -13,9 +13,9 @@ from cpest.common.notes import Note
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.model import Network
 from cpest.networks.prediction import scored
-from cpest.networks.readers.data import read_cases
+from cpest.networks.readers.cases import read_cases
 from cpest.questions.questions import Questions
-from cpest.tables.data import DataTable
+from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.options import DEFAULT_OPTIONS
 from cpest.ui.network import direct
 from cpest.ui.network.content import cases as content
@@ -43,7 +43,9 @@ def cases_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, Any])
     def read(view: Page) -> DataTable | None:
         table = reading.table(view, slot, tuple(net.states))
         if table is not None:
-            remember("cases fit", (table, net), lambda: len(read_cases(table, net, DEFAULT_OPTIONS)[0]))
+            remember(
+                "cases fit", (table, loaded), lambda: len(read_cases(table, net, loaded.data, DEFAULT_OPTIONS).rows)
+            )
         return table
 
     uploads.uploader(page, slot)
@@ -96,13 +98,14 @@ def _answered(
     """The three estimates for each case, and the answer without a graph if there are `questions`."""
     cases = networks.predict(net, data, query, table, progress=progress, **options)
     if questions is not None:
-        answers = questions.ask(table.expanded())
+        _, codes, places, _ = read_cases(table, net, data, DEFAULT_OPTIONS)
+        answers = questions.ask(read_data_table(table, like=questions.data.schema))
         on_cases = [note for note in answers.attrs["notes"] if note not in questions.notes]
         cases.attrs["notes"] += [*direct.table_warnings(questions), *(_without_graph(note) for note in on_cases)]
         for column, source in content.NO_GRAPH.items():
-            cases[column] = answers[source].to_numpy()[cases.index]
+            cases[column] = answers[source].to_numpy()[places]
         chances = {method: cases[method].to_numpy() for method in ("no_graph", *ESTIMATES)}
-        cases.attrs |= scored(net, query, read_cases(table, net, DEFAULT_OPTIONS)[1], chances)
+        cases.attrs |= scored(net, query, codes, chances)
     return cases
 
 

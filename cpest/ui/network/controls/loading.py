@@ -8,12 +8,11 @@ import cpest.data
 from cpest import networks
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted
-from cpest.common.notes import of_kind
+from cpest.common.notes import warnings_in
 from cpest.networks.model import Network
 from cpest.networks.readers.data import match_data
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.discrete import BINS
-from cpest.tables.groups import dependence_notes
 from cpest.ui.network.controls import what_if
 from cpest.ui.network.loaded import Loaded, Recipe
 from cpest.ui.shell import draw, reading, uploads
@@ -137,18 +136,12 @@ def _uploaded(page: Page, net: Network, name: str, code: str, credit: str) -> Lo
         except InputError as error:
             raise InputError(f"{file.name} does not fit {name}. {error}", error.remedy) from None
         loading = call("networks.read_data", repr(file.name), "net", keep_incomplete=True, **table.options.keywords())
-        repeating = repeating_id(table)
-        notes = [*net.notes, *data.attrs.pop("notes"), *repeating]
-        problems = [*net.notes, *table.notes, *of_kind(notes, "dependent rows"), *repeating]
+        notes = [*net.notes, *data.attrs.pop("notes")]
+        problems = [*net.notes, *warnings_in(notes)]
         lines = [code, f"data = {loading}"]
         return Loaded(name, net, data, file.name, lines, notes, problems, credit)
 
     return remember("loaded", (net, table), match)
-
-
-def repeating_id(table: DataTable) -> list[str]:
-    """A note if a column looks like an ID that repeats, and has not been named as the groups."""
-    return remember("repeating ID", table, lambda: [note for note in dependence_notes(table) if note.option])
 
 
 @cache
