@@ -24,6 +24,7 @@ TIERS = {
     "cpest.rules.analysis": 6,
     "cpest.rules.evaluation": 6,
     "cpest.rules.assessment": 6,
+    "cpest.rules.scoring.saving": 6,
     "cpest.rules.search": 7,
     "cpest.rules.scoring": 7,
     "cpest.networks.__init__": 7,

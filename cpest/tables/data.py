@@ -227,12 +227,17 @@ class DataTable:
         if column in self._attributes:
             return self._attributes[column]
         if column in self.cells.frame:
-            like = self.like.columns.get(self._learnt[column]) if self.like and column in self._learnt else None
-            attribute = read_attribute(self.cells, column, self.options, self._kinds.get(column, ""), like)
+            attribute = read_attribute(
+                self.cells, column, self.options, self._kinds.get(column, ""), self.learnt(column)
+            )
         else:
             attribute = read_part(*next(self._parts_named(column)))
         self._attributes[column] = attribute
         return attribute
+
+    def learnt(self, column: str) -> ColumnSchema | None:
+        """The schema of a column in the table that these rows are like, if that had it."""
+        return self.like.columns.get(self._learnt[column]) if self.like and column in self._learnt else None
 
     def readable(self, names: Iterable[str]) -> list[Attribute]:
         """Those of these columns that can be read."""
@@ -370,7 +375,7 @@ def read_data_table(
         cells, name = _read_file(source, options, expected)
     if like and not examples:
         cells, options = cells.with_empty_rows(), replace(options, counts=False, groups=False)
-    return DataTable(cells, options, name, like, () if like else expected)
+    return DataTable(cells, options, name, like, expected)
 
 
 def _read_file(source: TableSource, options: TableOptions, expected: Collection[str]) -> tuple[Cells, str]:

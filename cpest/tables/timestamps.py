@@ -59,7 +59,7 @@ def read_dates(
             question = f"{where} could have the day or the month first, and the file does not settle which."
             doubt = InputError(f"Column {quoted(locator.name)}: {question}", "day_first")
             return replace(column, problems=(locator.warning(question, kind="day_first"),), doubt=doubt)
-        if order != given or len(proven_orders(moments)) > 1:
+        if order != day_first or len(proven_orders(moments)) > 1:
             problems.append(f"{where} is read with the {'day' if order else 'month'} first, as are its like.")
     preferred, other = ("day_first", "month_first") if order else ("month_first", "day_first")
     numbers = moments[preferred].fillna(moments[other]).where(is_date).to_numpy(float)

@@ -156,10 +156,10 @@ def _respelt(text: pd.Series, skipped: Bools, known: Sequence[str]) -> pd.Series
 
 
 def _key(word: str) -> str | float:
-    """What stays of a word when a spreadsheet has been at it: 007 and 7.0 are 7."""
+    """What stays of a word when a tool has been at it: 007 and 7.0 are 7, and quotes and a full stop go."""
     if re.fullmatch(r"\d+(\.\d*)?", word) and (number := parse_number(word)) < LARGEST_EXACT_INTEGER:
         return number
-    return spelling_key(word)
+    return spelling_key(word.strip("'\"")).removesuffix(".")
 
 
 def ticked_separator(text: pd.Series) -> str:

@@ -64,7 +64,7 @@ def signatures():
     for module in map(import_module, MODULES):
         for name in module.__all__:
             value, path = getattr(module, name), f"{module.__name__}.{name}"
-            surface[path] = parameters(value) if callable(value) else None
+            surface[path] = parameters(value) if callable(value) and name != "CpestWarning" else None
             if inspect.isclass(value):
                 fields = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
                 for member in [*fields, *vars(value)]:

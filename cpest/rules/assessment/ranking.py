@@ -18,6 +18,7 @@ from cpest.rules.counting.counted import Counted
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.files import RuleSet
 from cpest.rules.readers.structure import LIST_POSITION
+from cpest.rules.scoring.saving import Carried, saved_columns
 from cpest.rules.table import RESULTS, RuleTable
 
 NOISE_STEPS = 5
@@ -105,11 +106,22 @@ class AssessedRules:
         notes = [*self.rules.notes, *self.analysis.notes(), *self.evidence.notes, *self.assessment.notes]
         if self.rules.ordered:
             notes.append(ORDERED)
+        if self.saved and not self.counted:
+            notes += self.saved.carried.notes
         if self.saved and self.saved.informed and not self.counted and not self.saved.holds_for(self.analysis):
             notes.append(OUTDATED)
         if self.saved and "threshold" in self.saved.results and self.saved.threshold is None:
             notes.append("The table's column 'threshold' is not one probability for all its rules, so it is not used.")
         return list(dict.fromkeys(notes))
+
+    @cached_property
+    def carried(self) -> Carried:
+        """What the rules take along when they are saved: from their data, or else what they came with."""
+        if self.counted is None:
+            return self.saved.carried if self.saved else Carried()
+        classes = {condition for rule in self.counted.parsed for condition in rule.outcome}
+        conditions = [*self.counted.coverage.conditions, *classes]
+        return Carried.of(self.counted.data, conditions, notes=self.notes, typed=self.counted.typed)
 
     def results(self, rules: Ints) -> dict[str, np.ndarray]:
         """Some rules' assessment, as columns."""
@@ -123,6 +135,7 @@ class AssessedRules:
             "significance": assessment.significance(t) if saved is None else saved[rules],
             "basis": assessment.basis,
             "lift": self.lift[rules],
+            **saved_columns(assessment.posterior, self.carried),
             "checksum": checksum(self.analysis)[rules],
         }
         if t != p.T.default:

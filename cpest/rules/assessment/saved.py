@@ -6,22 +6,24 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy.optimize.elementwise import find_root
-from scipy.special import betainc, betaincinv
+from scipy.special import betainc
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Floats, Ints
+from cpest.common.arrays import Floats, Ints, ratio
 from cpest.common.errors import InputError
 from cpest.estimation.posterior import Posterior
 from cpest.rules.analysis import Analysis, analyse
-from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD, shortlist
+from cpest.rules.assessment.migration import FIRST_COLUMNS, is_version_2, migrated
+from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
+from cpest.rules.scoring.saving import SCHEMA, SHAPES, Carried
 from cpest.rules.table import RESULTS
+from cpest.tables.frames import as_pandas
 
 PREFIX = "assessed_"  # An assessment's column has it where the plain name is taken.
 BASES = ["data", "test", "tree", "counts"]
 ESTIMATES = ["estimate", "lower", "upper"]
-# The first release that assessed rules wrote only these, so that a `lift` beside them alone is the user's own.
-FIRST_COLUMNS = [*ESTIMATES, "significance", "basis", "probability_above", "shortlist"]
 COLUMNS = [*FIRST_COLUMNS, "lift", "tolerance", "threshold", "false_share", "at_any_noise", "folded_under", "checksum"]
+COLUMNS += [*SHAPES, SCHEMA]
 MARKS = ["shortlist", "at_any_noise"]
 INPUTS = ["r", "n", "test_r", "test_n"]
 WIDEST_GUESS = np.log(8)  # A beta's weight is sought within this factor of the normal approximation's.
@@ -34,7 +36,7 @@ def _columns(table: pd.DataFrame) -> dict[str, str]:
         bases = set(table["basis"].dropna()) - {""} if "basis" in table else set()  # A rule added since has none.
         if not bases or not bases <= set(BASES):
             return {}
-        plain = COLUMNS if {"threshold", "checksum", "caught"} & set(table) else FIRST_COLUMNS
+        plain = FIRST_COLUMNS if is_version_2(table) else COLUMNS
         names = {name: name for name in plain if name in table} | names
         # Where `estimate_rules` has been at the table since, it has moved these aside.
         names |= {name: f"{name}_input" for name in names if "p_value" in table and f"{name}_input" in table}
@@ -56,8 +58,11 @@ def _typed(table: pd.DataFrame) -> pd.DataFrame:
         if name in MARKS:
             results[name] = table[column].astype(str).str.lower().isin(["yes", "true", "1"])
         else:
-            results[name] = table[column] if name == "basis" else _numbers(table[column])
-    return pd.DataFrame(results)
+            results[name] = table[column] if name in ("basis", SCHEMA) else _numbers(table[column])
+    typed = pd.DataFrame(results)
+    if SHAPES[0] in typed or not set(ESTIMATES) <= set(typed):
+        return typed
+    return migrated(table, typed, lambda: beta_of(typed))
 
 
 def _numbers(column: pd.Series) -> pd.Series:
@@ -68,17 +73,28 @@ def _numbers(column: pd.Series) -> pd.Series:
 
 def estimates_in(table: pd.DataFrame) -> pd.DataFrame:
     """A table's assessment, or else its columns `estimate`, `lower` and `upper`."""
+    table = as_pandas(table)
     if isinstance(table, pd.DataFrame):
         results = _typed(table)
         if set(ESTIMATES) <= set(results):
             return results
         if set(ESTIMATES) <= set(table):
-            return table[ESTIMATES].apply(_numbers)
+            own = table.filter([SCHEMA]) if SHAPES[0] in table else None  # A list whose `basis` was deleted.
+            return migrated(table, pd.concat([table[ESTIMATES].apply(_numbers), own], axis=1), lambda: beta_of(table))
     raise InputError("This takes a table with the columns estimate, lower and upper, such as assess_rules returns.")
 
 
 def beta_of(results: pd.DataFrame) -> Posterior:
-    """The beta distributions whose means are the estimates, and of which 95% lies in the intervals."""
+    """The rules' posteriors: the saved ones, unless a rule has none or its estimate has been changed since."""
+    a, b = (_numbers(results.get(name, pd.Series(np.nan, results.index))).to_numpy(copy=True) for name in SHAPES)
+    is_saved = (a > 0) & (b > 0) & np.isclose(ratio(a, a + b), results["estimate"].to_numpy(float), atol=5e-3)
+    if not is_saved.all():
+        a[~is_saved], b[~is_saved] = _shapes_of(results[~is_saved])
+    return Posterior.beta(a, b)
+
+
+def _shapes_of(results: pd.DataFrame) -> tuple[Floats, Floats]:
+    """The a and b of the beta distributions whose means are the estimates, and of which 95% lies in the intervals."""
     mean, lower, upper = (results[name].to_numpy(float) for name in ESTIMATES)
     mean = np.clip(mean, 1e-12, 1 - 1e-12)
 
@@ -89,7 +105,7 @@ def beta_of(results: pd.DataFrame) -> Posterior:
     guess = np.log(mean * (1 - mean) * (2 * 1.96 / np.maximum(upper - lower, 1e-9)) ** 2)
     root = find_root(excess, (guess - WIDEST_GUESS, guess + WIDEST_GUESS), args=(mean, lower, upper))
     weight = np.exp(np.where(root.success, root.x, guess))
-    return Posterior.beta(weight * mean, weight * (1 - mean))
+    return weight * mean, weight * (1 - mean)
 
 
 def checksum(rules: Analysis) -> Ints:
@@ -142,32 +158,23 @@ class Saved:
         return beta_of(self.results)
 
     @cached_property
-    def threshold(self) -> float | None:
-        """The threshold of the shortlist. Where only the chances of passing it were saved, it follows from those."""
-        if "threshold" in self.results:
-            return self._stated(THRESHOLD)
-        if not {"probability_above", *ESTIMATES} <= set(self.results):
-            return None
-        chance = self.results["probability_above"].to_numpy()
-        telling = (chance > 1e-6) & (chance < 1 - 1e-6)
-        if not telling.any():
-            return None
-        thresholds = betaincinv(self.posterior.a[telling], self.posterior.b[telling], 1 - chance[telling])
-        return round(float(np.median(thresholds)), 3)
+    def carried(self) -> Carried:
+        """What the table remembers of its training data."""
+        return Carried.read(self.results.get(SCHEMA, ()))
 
-    @cached_property
+    @property
+    def threshold(self) -> float | None:
+        """The threshold of the shortlist."""
+        return self._stated(THRESHOLD)
+
+    @property
     def false_share(self) -> float | None:
-        """The accepted share of false rules. Where it was not saved, it is the roundest that gives the saved list."""
-        if "false_share" in self.results:
-            return self._stated(FALSE_SHARE)
-        if "probability_above" not in self.results:
-            return None
-        chance = self.results["probability_above"].to_numpy()
-        listed = self.results.get("shortlist", True)  # A file of the shortlist alone had no such column.
-        shares = [FALSE_SHARE.default, 0.1, 0.2, *(np.arange(1, 51) / 100).tolist()]
-        return next((share for share in shares if (shortlist(chance, share) == listed).all()), None)
+        """The accepted share of false rules."""
+        return self._stated(FALSE_SHARE)
 
     def _stated(self, parameter: p.Parameter) -> float | None:
         """The value of a column, if the rules that have one agree and it is allowed."""
+        if parameter.name not in self.results:
+            return None
         values = self.results[parameter.name].dropna().unique()
         return float(values[0]) if len(values) == 1 and parameter.allows(values).all() else None

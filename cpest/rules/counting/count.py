@@ -194,7 +194,7 @@ def count_on_data(rules: RuleSource, data: DataSource, options: CountOptions | N
     if options.keep_given:
         table = _with_given(table, matched.reading.table)
     recount = Reading(table, matched.reading.rows, notes, format=reading.format, style=reading.style)
-    return Counted(finish(recount, ReadOptions(prior=options.reading.prior)), coverage)
+    return Counted(finish(recount, ReadOptions(prior=options.reading.prior)), coverage, reading.typed)
 
 
 def _read_tables(reading: Reading, data: DataSource, options: CountOptions) -> tuple[DataTable, DataTable | None]:

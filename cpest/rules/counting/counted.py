@@ -115,6 +115,7 @@ class Counted:
 
     rules: RuleSet
     coverage: Coverage
+    typed: bool = False  # Whether a person wrote the rules, with numbers as the data has them.
 
     @property
     def parsed(self) -> Sequence[Rule]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import counted
+from cpest.common.notes import warn
 from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.scoring.promises import read_promises
 from cpest.tables.data import DataSource
@@ -42,7 +43,7 @@ def apply_rules(rules: RuleSource, rows: DataSource, **options: Any) -> pd.DataF
     0   25  age < 30 => left = yes      0.38
     1   50                               NaN
     """
-    promises = read_promises(rules, rows, **options)
+    promises = read_promises(rules, rows, False, **options)
     table, firing, notes = promises.table, promises.firing(), promises.notes()
     columns = {"rule": np.append(table["rule"], "")[firing]}
     if "class" in table and table["class"].nunique() > 1:
@@ -58,6 +59,7 @@ def apply_rules(rules: RuleSource, rows: DataSource, **options: Any) -> pd.DataF
     is_whole_frame = isinstance(rows, pd.DataFrame) and len(rows) == promises.rows.size
     applied = beside(pd.DataFrame(rows) if is_whole_frame else promises.rows.to_frame(), columns)
     applied.attrs = applied.attrs | {"notes": notes}
+    warn(notes)
     return applied
 
 

@@ -10,11 +10,14 @@ import scipy  # It loads scipy.stats on first use, which spares `import cpest` t
 
 from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.common.notes import Note, warn
 from cpest.common.wording import rough_percent
 from cpest.conditions.condition import Condition
-from cpest.model.belief import Belief, noise_rates
+from cpest.estimation.beta import of_moments, variance_of
+from cpest.estimation.posterior import Posterior
+from cpest.model.belief import noise_rates
 from cpest.model.dependence import correlation_within, effective_size
-from cpest.model.outcome import Outcome, outcome_of
+from cpest.model.outcome import Outcome, outcome_of, trials_named, trials_outcome
 from cpest.rules.assessment.saved import beta_of
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.priors import classes_of
@@ -71,7 +74,7 @@ def check_rules(
        estimate  test_r  test_n verdict
     0      0.38     3.0    60.0   worse
     """
-    promises = read_promises(rules, rows, **options)
+    promises = read_promises(rules, rows, True, **options)
     outcomes, notes = _outcomes(promises, target)
     phi, psi = _noise(promises.table, noise)
     if (phi + psi).any():
@@ -88,7 +91,9 @@ def check_rules(
         correlation = correlation_within(np.concatenate(surprises), groups[np.concatenate(fired)])
 
     def examples(rows: Ints) -> float:
-        return effective_size(rows, promises.rows.weights, groups, correlation)
+        return effective_size(
+            rows, outcomes[0].weights if outcomes[0].has_trials else promises.rows.weights, groups, correlation
+        )
 
     # In a list for one class, the last rule promises a low rate, so its bad news is a higher one.
     is_rest = np.array([not conditions for conditions in promises.conditions])
@@ -103,6 +108,7 @@ def check_rules(
     verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(r, n), group_numbers(table))
     notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(promises.rows)]))
     table.attrs = {"notes": notes, "verdict": verdict, "summary": summary}
+    warn(notes)
     return table
 
 
@@ -114,6 +120,11 @@ def _counts(outcomes: list[Outcome], members: Sequence[Ints]) -> list[Floats]:
 def _outcomes(promises: Promises, target: str | None) -> tuple[list[Outcome], list[str]]:
     """Each rule's class, laid over the rows."""
     rows, written = promises.rows, list(zip(promises.heads, classes_of(promises.table), strict=True))
+    if len(set(written)) == 1 and (pair := trials_named(rows, written[0][0] or written[0][1])):
+        outcome = trials_outcome(rows, *pair)
+        if not outcome.total:
+            raise InputError(f"The rows have no outcome yet: {listed(outcome.columns)} is empty.", "outcome")
+        return [outcome] * len(written), rows.notes_on(pair)
     written = [(label, label) if not head and re.search(r".[<>=]", label) else (head, label) for head, label in written]
     features = {condition.column for conditions in promises.conditions for condition in conditions}
     try:
@@ -145,7 +156,8 @@ def _spelling_notes(promises: Promises, outcome: Outcome, conditions: tuple[Cond
             )
             if not outcome.class_total:
                 raise InputError(f"{text}, and never {quoted(outcome.text)}. Spell it as the training table did.")
-            notes.append(f"{text}, which the training table did not have. That counts as not {quoted(outcome.text)}.")
+            text += f", which the training table seldom or never had. That counts as not {quoted(outcome.text)}."
+            notes.append(Note(text, "unseen", warns=True))
     return notes
 
 
@@ -159,21 +171,22 @@ def _noise(table: pd.DataFrame, noise: Any) -> tuple[Floats, Floats]:
     return eta, eta
 
 
-def _promised(promises: Promises, phi: Floats, psi: Floats) -> Belief:
-    """The belief about each rule's rate of recorded outcomes."""
+def _promised(promises: Promises, phi: Floats, psi: Floats) -> Posterior:
+    """The posterior of each rule's rate of recorded outcomes."""
     results = promises.results
     if results["lower"].isna().any():
         rule = promises.table["rule"][results["lower"].isna()].iloc[0]
         raise InputError(f"The rule {quoted(rule)} has no interval to be held to. Assess the rules on their data.")
-    posterior, kept = beta_of(results), 1 - phi - psi
-    true = Belief(posterior.a, posterior.b)
-    return Belief.of_moments(psi + kept * true.mean, kept**2 * true.variance)
+    true, kept = beta_of(results), 1 - phi - psi
+    return of_moments(psi + kept * true.mean, kept**2 * variance_of(true))
 
 
-def _verdicts(promised: Belief, rates: Floats, examples: Floats, level: float, is_rest: Bools) -> np.ndarray:
+def _verdicts(promised: Posterior, rates: Floats, examples: Floats, level: float, is_rest: Bools) -> np.ndarray:
     """Test each rate in both tails of the beta-binomial distribution that its promise gives."""
     n = np.round(np.minimum(examples, MOST_EXAMPLES))
-    hits, misses = (scipy.stats.betabinom(n, *shapes) for shapes in (promised, promised[::-1]))
+    hits, misses = (
+        scipy.stats.betabinom(n, *shapes) for shapes in ((promised.a, promised.b), (promised.b, promised.a))
+    )
     is_worse = hits.cdf(np.ceil(rates * n - 1e-6)) <= level
     is_better = misses.cdf(np.ceil((1 - rates) * n - 1e-6)) <= level
     could_fail = np.where(is_rest, misses.pmf(0), hits.pmf(0)) <= level
@@ -181,13 +194,15 @@ def _verdicts(promised: Belief, rates: Floats, examples: Floats, level: float, i
     return np.select([is_worse, is_better, is_enough], ["worse", "better", "holds"], "too few")
 
 
-def _pooled_verdict(promised: Belief, r: Floats, n: Floats, examples: float) -> str:
+def _pooled_verdict(promised: Posterior, r: Floats, n: Floats, examples: float) -> str:
     """Test the rows for which any rule fires as one group. The rules' errors are taken to go all the same way."""
     if not n.any():
         return "too few"
-    mean, error = (np.average(values, weights=n, keepdims=True) for values in (promised.mean, promised.variance**0.5))
+    mean, error = (
+        np.average(values, weights=n, keepdims=True) for values in (promised.mean, variance_of(promised) ** 0.5)
+    )
     rate, level = r.sum(keepdims=True) / n.sum(), FALSE_ALARMS * POOLED_SHARE
-    return str(_verdicts(Belief.of_moments(mean, error**2), rate, np.array([examples]), level, np.array([False]))[0])
+    return str(_verdicts(of_moments(mean, error**2), rate, np.array([examples]), level, np.array([False]))[0])
 
 
 def _overall(

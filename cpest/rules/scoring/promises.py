@@ -1,6 +1,5 @@
 """An assessed rule table, laid over rows that it has not seen."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,21 +9,32 @@ import pandas as pd
 
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.common.notes import Note
 from cpest.conditions.condition import Condition, meets
 from cpest.conditions.parser import Parser
 from cpest.conditions.terms import Terms
 from cpest.conditions.values import Vocabulary
+from cpest.rules.assessment.migration import SEEN
 from cpest.rules.assessment.saved import estimates_in
 from cpest.rules.readers import structure
 from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.recognition import RuleSource
-from cpest.tables.attribute import Attribute
+from cpest.rules.scoring.saving import SCHEMA, SHAPES, Carried
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.header import key
 from cpest.tables.options import TableOptions
 
-SEEN = "seen"  # In a found list: {column: its words in training, or its least and greatest number}, as JSON.
-OWN_COLUMNS = ["estimate", "lower", "upper", "basis", "shortlist", "conditions", SEEN, structure.LIST_POSITION]
+OWN_COLUMNS = [
+    "estimate",
+    "lower",
+    "upper",
+    "basis",
+    "shortlist",
+    "conditions",
+    SCHEMA,
+    *SHAPES,
+    structure.LIST_POSITION,
+]
 SAMPLED_RULES = 200  # From how many rules' words the rows' header is recognised.
 
 
@@ -44,8 +54,8 @@ class Promises:
         Whether a rule sees only the rows that earlier ones left.
     parser
         For the new rows.
-    training
-        The values that the training table held, if the rules remember them.
+    carried
+        What the rules remember of their training table.
     """
 
     table: pd.DataFrame
@@ -54,7 +64,7 @@ class Promises:
     heads: Sequence[str]
     is_ordered: bool
     parser: Parser
-    training: DataTable | None
+    carried: Carried
 
     @property
     def rows(self) -> DataTable:
@@ -82,26 +92,28 @@ class Promises:
     def unseen(self, column: str) -> Bools:
         """Mark the distinct values of a column of the new rows that the training table did not have."""
         attribute = self.rows[column]
-        if self.training is None or self.training.find(column) is None or self.training[column].numeric:
+        learnt = self.rows.learnt(column)
+        if learnt is None or learnt.kind != "words":
             return np.zeros(len(attribute.missing), bool)
-        known = [self.parser.terms.values[column].find(word) for word in self.training[column].values]
-        return ~attribute.missing & ~np.isin(attribute.values, [word for word in known if word])
+        return ~attribute.missing & ~np.isin(attribute.values, learnt.words)
 
     def notes(self) -> list[str]:
         """Say how the rows were read, and where they hold what the rules do not know."""
         rows, terms = self.rows, self.parser.terms
         used = list(dict.fromkeys(condition for conditions in self.conditions for condition in conditions))
         columns = list(dict.fromkeys(condition.column for condition in used))
-        notes = rows.notes_on(columns)
+        notes = [*self.carried.notes, *rows.notes_on(columns)]
         for column in columns:
             attribute = rows[column]
             if (unseen := self.unseen(column)).any():
-                notes.append(
+                is_partial = attribute.reading.partial
+                text = (
                     f"In {counted(int(unseen[attribute.codes].sum()), 'row')}, {quoted(column)} is "
-                    f"{listed(attribute.values[unseen], 5)}, which the rules were not learnt on. Such a value differs "
-                    "from every value that they name."
+                    f"{listed(attribute.values[unseen], 5)}, which the rules were not learnt on"
+                    f"{', or on few rows' if is_partial else ''}. Such a value differs from every value that they name."
                 )
-            elif self.training is None and any(part.words for part in used if part.column == column):
+                notes.append(Note(text, "unseen", warns=not is_partial or bool(unseen[attribute.codes].mean() > 0.5)))
+            elif not self.carried.schema.columns and any(part.words for part in used if part.column == column):
                 notes += _unnamed_notes(terms.values, column, used)
             if attribute.missing_count and not any(part.missing for part in used if part.column == column):
                 gaps = counted(attribute.missing_count, "row")
@@ -109,10 +121,11 @@ class Promises:
             if attribute.value_count and (absent := terms.absent.get(column)):
                 notes.append(f"No row has {listed(absent)} in the column {quoted(column)}.")
         if self.is_ordered and self.table[structure.LIST_POSITION].max() > len(self.table):
-            notes.append(
+            text = (
                 "Some rules of this ordered list are not in the table. Later rules now also take the rows that those "
                 "took, which their estimates do not allow for."
             )
+            notes.append(Note(text, "ordered", warns=True))
         if not self.is_ordered and used and not all(self.conditions):
             notes.append(
                 f"Without a column {quoted(structure.LIST_POSITION)} the rules are no ordered list: each one's "
@@ -152,42 +165,30 @@ def read_assessed(rules: RuleSource) -> pd.DataFrame:
     _check_estimates(table, results)
     if structure.LIST_POSITION in table:
         table = table.assign(**{structure.LIST_POSITION: pd.to_numeric(table[structure.LIST_POSITION], "coerce")})
-    elif {SEEN, "caught"} & set(table) and {"conditions", "share"} & set(table):  # A found list that has lost it.
+    elif {SEEN, SCHEMA, "caught"} & set(table) and {"conditions", "share"} & set(
+        table
+    ):  # A found list that has lost it.
         table = table.assign(**{structure.LIST_POSITION: results["estimate"].rank(method="first", ascending=False)})
     return table.assign(**results)
 
 
-def read_promises(rules: RuleSource, rows: DataSource, **options: Any) -> Promises:
-    """Read assessed rules and new rows, and parse the former's conditions on the latter."""
+def read_promises(rules: RuleSource, rows: DataSource, examples: bool = False, **options: Any) -> Promises:
+    """Read assessed rules, and new rows through their schema. As `examples`, the rows have their groups and counts."""
     reading, table = TableOptions.of(**options), read_assessed(rules)
-    results, seen = estimates_in(table), _seen_values(table)
-    expected = {*seen, *" ".join(table["rule"].head(SAMPLED_RULES)).split()}
-    data = read_data_table(rows, reading, expected)
-    size = max(map(len, seen.values()), default=0)
-    training = read_data_table(pd.DataFrame({name: np.resize(seen[name], size) for name in seen})) if size else None
-    parser = Parser(Terms(data, training, structure.is_marked(table, structure.FLOAT32), False), allow_absent=True)
-    # A few new rows may lack the very words that tell where a condition ends, so the training table's come first.
-    own_parser = None if training is None else Parser(Terms(training), allow_absent=False)
-    bodies, heads = zip(*map((own_parser or parser).split, table["rule"]), strict=True)
-    learnt = [_as_learnt(body, own_parser) for body in bodies]
-    needed = dict.fromkeys(part.column for parts in learnt for part in parts)
-    if lacking := [name for name in needed if data.find(name) is None]:
-        raise data.no_such_columns(lacking)
-    conditions = [
-        tuple(_carried(part, training[part.column], parser.terms) for part in parts)
-        if training is not None and parts
-        else _parse(body, parser)
-        for body, parts in zip(bodies, learnt, strict=True)
-    ]
-    return Promises(table, results, conditions, heads, structure.LIST_POSITION in table, parser, training)
-
-
-def _as_learnt(body: str, own_parser: Parser | None) -> tuple[Condition, ...]:
-    """A rule's conditions on the training table's values; none if those are not known, or the rule was edited."""
+    results = estimates_in(table)
+    carried = Carried.read(results.get(SCHEMA, ()))
+    expected = " ".join(table["rule"].head(SAMPLED_RULES)).split()
+    data = read_data_table(rows, reading, expected, carried.schema, examples)
+    terms = Terms(data, float32=structure.is_marked(table, structure.FLOAT32), typed=carried.typed)
+    parser = Parser(terms, allow_absent=True)
+    bodies, heads = zip(*map(parser.split, table["rule"]), strict=True)
     try:
-        return own_parser.conjunction(body) if own_parser else ()
+        conditions = [_parse(body, parser) for body in bodies]
     except InputError:
-        return ()
+        data.require_fit(name for name in carried.schema.columns if any(name in body for body in bodies))
+        raise
+    data.require_fit(condition.column for parts in conditions for condition in parts)
+    return Promises(table, results, conditions, heads, structure.LIST_POSITION in table, parser, carried)
 
 
 def _parse(body: str, parser: Parser) -> tuple[Condition, ...]:
@@ -197,22 +198,6 @@ def _parse(body: str, parser: Parser) -> tuple[Condition, ...]:
     except InputError as error:
         message = f"The rule {quoted(body)} does not fit the rows: {str(error).rstrip('.')}."
         raise InputError(message, error.remedy) from None
-
-
-def _carried(condition: Condition, learnt_on: Attribute, terms: Terms) -> Condition:
-    """A condition in the spelling of the new rows, whose column must be of the kind that it was learnt on."""
-    column = terms.data[condition.column]
-    if learnt_on.numeric and column.doubt:
-        raise column.doubt
-    if learnt_on.numeric and column.value_count and not (column.numeric and column.scale == learnt_on.scale):
-        odd = ~column.missing & (np.isnan(column.numbers) | column.numeric)
-        raise InputError(
-            f"The rules need {learnt_on.scale or 'number'}s in the column {quoted(column.name)}, such as "
-            f"{quoted(learnt_on.values[0])}; the rows have {listed(column.values[odd], 3)}. Correct that, or if it "
-            "means that there is no value, name it as a missing-value mark."
-        )
-    words = tuple(terms.values[column.name].find(word) or word for word in condition.words)
-    return condition._replace(column=column.name, words=words)
 
 
 def _check_estimates(table: pd.DataFrame, results: pd.DataFrame) -> None:
@@ -226,15 +211,3 @@ def _check_estimates(table: pd.DataFrame, results: pd.DataFrame) -> None:
             f"The rule {quoted(table['rule'].iloc[place])} has the estimate {estimate.iloc[place]:g}, from "
             f"{lower.iloc[place]:g} to {upper.iloc[place]:g}. These must be numbers from 0 to 1, the lower end first."
         )
-
-
-def _seen_values(table: pd.DataFrame) -> dict[str, list[str]]:
-    """What a found list remembers of its training table. Another table may have a column of that name of its own."""
-    seen: dict[str, list[str]] = {}
-    if {SEEN, "conditions"} <= set(table):
-        for cell in table[SEEN].dropna():
-            try:
-                seen |= {name: list(map(str, words)) for name, words in json.loads(cell or "{}").items()}
-            except (ValueError, TypeError, AttributeError):
-                raise InputError(f"The rules' column 'seen' is damaged at {quoted(cell)}; remove it.") from None
-    return seen

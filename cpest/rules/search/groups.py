@@ -1,7 +1,6 @@
 """Found groups as a rule table: their order, their counts, and estimates that allow for the search."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,14 +11,14 @@ from cpest.common.errors import quoted
 from cpest.common.notes import Note
 from cpest.conditions.condition import meets
 from cpest.conditions.wording import Candidate
+from cpest.estimation.posterior import Posterior
 from cpest.model.belief import LEAST_SHAPE, Belief
 from cpest.model.combining import count_matches
 from cpest.model.model import Model
 from cpest.rules.readers.files import check_table
 from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.structure import LIST_POSITION
-from cpest.rules.scoring.promises import SEEN
-from cpest.tables.data import DataTable
+from cpest.rules.scoring.saving import Carried, saved_columns
 
 LEAST_EXAMPLES = 8  # That a group is searched for. One that turns out to have under half as many is dropped.
 MODEL_WEIGHT = 100.0  # The m of the m-estimate that draws a group's rate to its held-out chances.
@@ -94,8 +93,6 @@ def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t:
     table["lift"] = belief.mean / (n @ belief.mean / outcome.total)
     table["share"], table["caught"] = n / outcome.total, r / outcome.class_total
     table["conditions"], table[LIST_POSITION] = conditions, np.arange(len(table)) + 1.0
-    named = [*([candidate.condition.column for candidate in group] for group in groups), outcome.columns]
-    table[SEEN] = [_seen_values(training.data, columns) for columns in named]
     if phi != psi:
         table["phi"], table["psi"] = phi, psi
     elif phi:
@@ -105,18 +102,11 @@ def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t:
     if not groups:
         text = f"Nothing in the table tells who has {quoted(outcome.text)} better than chance, so there are no groups."
         notes.insert(0, Note(text, "nothing"))
+    used = [candidate.condition for group in groups for candidate in group]
+    carried = Carried.of(training.data, used, outcome.columns, notes)
+    table = table.assign(**saved_columns(Posterior.beta(belief.a, belief.b), carried))
     table.attrs = {"format": "found rules", "notes": notes, "together": _together(r, n, worth, belief)}
     return table
-
-
-def _seen_values(data: DataTable, columns: Iterable[str]) -> str:
-    seen = {}
-    for attribute in (data[name] for name in columns):
-        if attribute.numeric:
-            seen[attribute.name] = [attribute.show(float(end(attribute.numbers))) for end in (np.nanmin, np.nanmax)]
-        else:
-            seen[attribute.name] = sorted(attribute.values[~attribute.missing])
-    return json.dumps(seen, ensure_ascii=False)
 
 
 def _together(r: Floats, n: Floats, worth: Floats, belief: Belief) -> dict[str, float]:

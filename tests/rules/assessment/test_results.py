@@ -74,7 +74,7 @@ def test_after_a_change_every_figure_is_new(assessed, edit, options):
     again = cpest.assess_rules(assessed.assign(**edit), **options)
     bare = assessed.loc[:, :"noise"].assign(**edit)
     wanted = cpest.assess_rules(bare, threshold=0.9, false_share=0.1, **options)
-    pd.testing.assert_frame_equal(again, wanted)
+    pd.testing.assert_frame_equal(again.drop(columns="schema"), wanted.drop(columns="schema"))
     assert of_kind(again.attrs["notes"], "outdated")
 
 
@@ -145,7 +145,9 @@ def test_a_path_does_for_a_table(function, proteins):
     pd.testing.assert_frame_equal(function(PROTEIN_RULES), function(proteins))
 
 
-@pytest.mark.parametrize("absent", [[], ["threshold", "false_share", "checksum", "lift"]])
+@pytest.mark.parametrize(
+    "absent", [[], ["threshold", "false_share", "checksum", "lift", "posterior_a", "posterior_b", "schema"]]
+)
 def test_a_rule_added_to_an_assessed_table_renews_the_assessment(proteins, absent):
     saved = cpest.assess_rules(proteins, threshold=0.6).drop(columns=absent)
     longer = pd.concat([saved, proteins.iloc[:1]], ignore_index=True)

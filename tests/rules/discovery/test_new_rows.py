@@ -78,7 +78,7 @@ def test_an_unseen_word_is_named_and_another_letter_case_is_none(rules, later):
     ("change", "words", "remedy"),
     [
         (lambda rows: rows.drop(columns="team"), "no column 'team'", None),
-        (lambda rows: rows.drop(columns="left"), "no column 'left'", "outcome"),
+        (lambda rows: rows.drop(columns="left"), "column 'left'", "outcome"),
         (lambda rows: rows.assign(left=None), "no outcome yet", "outcome"),
         (lambda rows: rows.assign(left=rows.left.map({"yes": "ja", "no": "nein"})), "never 'left = yes'", None),
         (lambda rows: rows.assign(hired="soon"), "need dates in the column 'hired'.*'soon'", None),

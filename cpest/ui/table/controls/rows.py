@@ -1,12 +1,9 @@
 """The uploads of new rows and of a saved list."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
 from cpest import data as shipped
-from cpest.questions.findings import dated_like
 from cpest.rules.scoring.promises import read_assessed, read_promises
 from cpest.tables.data import DataTable
 from cpest.ui.common.table_slots import NEW_ROWS, SAVED_LIST
@@ -33,17 +30,14 @@ def list_and_rows(page: Page, study: Study | None) -> tuple[pd.DataFrame | None,
         rules = found
         if file := view.file(SAVED_LIST):
             rules = remember("saved list", file, lambda: read_assessed(file.content))
-        rows = reading.table(view, NEW_ROWS, example=example(view))
-        if rows is None or study is None or file:
-            return rules, rows
-        return rules, remember("dated rows", (study.data, rows), partial(dated_like, study.data, rows))
+        return rules, reading.table(view, NEW_ROWS, example=example(view))
 
     def check(view: Page) -> None:
         rules, rows = read(view)
         if rules is not None and rows is not None:
             read_promises(rules, rows)
 
-    page.advice["day_first"] = "Say which under “Dates”, in the new rows' form."
+    page.advice["day_first"] = "Say which under “Columns”, in the new rows' form."
     uploads.accept(page, check, NEW_ROWS, SAVED_LIST)
     if NEW_ROWS.name in page.saved or NEW_ROWS.name in page.work.candidates:
         reading.form(page, NEW_ROWS)
