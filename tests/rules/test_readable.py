@@ -107,3 +107,8 @@ def test_typed_rules_keep_their_meaning_in_a_table(typed, n):
     assert table.n[0] == n
     assert cpest.count_rules(table[["rule"]], data).n[0] == n
     assert cpest.count_rules(pd.DataFrame({"rule": readable_rules(table.rule, data)}), data).n[0] == n
+
+
+def test_a_reworded_threshold_is_no_thousands_beside_decimal_commas():
+    data = "x;y\n1,5;a\n1,89;b\n2,25;b\n"
+    assert cpest.count_rules(readable_rules(["x > 1.88500 => y = b"], data), data).n.tolist() == [2]

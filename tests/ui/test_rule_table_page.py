@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from html import unescape
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 from pytest import approx
 
 import cpest
+from cpest.common.notes import warnings_in
 from cpest.common.wording import number
 from cpest.rules.analysis import analyse
 from cpest.rules.evaluation.tuning import Tuning
@@ -212,14 +214,14 @@ def test_an_ordered_lists_shortlist_says_so_and_keeps_the_rules_before_it(downlo
     assert cpest.apply_rules(downloads["cpest-shortlist.csv"](), rows).shortlist.tolist() == [False, True]
 
 
-def test_a_repeating_id_is_named_beside_the_result_and_one_click_allows_for_it(downloads):
+def test_a_repeating_id_is_allowed_for_and_named_beside_the_result(downloads):
     data = customers().head(60).rename_axis("customer").reset_index().loc[np.repeat(np.arange(60), 4)]
     data = data.assign(visit=np.arange(240) % 7).to_csv(index=False).encode()
     rule = b"contract = monthly => churn = yes"
     app = upload(upload(page("rules"), "Upload rules", rule), "Upload the training data", data, "rows.csv")
-    assert "'customer' looks like an ID that repeats" in said(app)
-    app = ran(next(button for button in app.button if "customer" in button.label).click())
-    assert "looks like an ID" not in said(app)
+    (warning,) = [note for note in warnings_in(cpest.assess_rules(rule, data).attrs["notes"]) if "customer" in note]
+    assert warning in said(app)
+    assert warning in unescape(downloads["cpest-rules.html"]().decode()).partition("The rules in detail")[0]
     wanted = cpest.assess_rules(rule, data, groups="customer")
     assert table_of(downloads).assessed_lower.tolist() == approx(wanted.lower.tolist())
     files = {"cpest-rules.csv": downloads["cpest-rules.csv"](), "rows.csv": data}
@@ -258,3 +260,29 @@ def test_downloads_have_the_separator_and_the_decimal_mark_of_the_rules_file(dow
         assert pd.read_csv(io.BytesIO(content), sep=";", decimal=",").prior.tolist() == [0.3]
         assert cpest.apply_rules(content, pd.DataFrame({"Größe": [3]})).estimate[0] == approx(95.3 / 101)
     assert b";-65,92;" in downloads["cpest-rules.csv"]()
+
+
+@pytest.mark.parametrize(
+    ("link", "name", "then"),
+    [
+        ("noisy_test=1", "cpest-rules.csv", ""),
+        ("noisy_test=1", "cpest-shortlist.csv", "noisy_test=1"),
+        ("example=tree&file.tests=split", "cpest-rules.csv", "noisy_test=1"),
+        ("noisy_test=0", "cpest-shortlist.csv", "noisy_test=1"),
+    ],
+)
+def test_a_download_says_whether_its_test_labels_are_noisy(link, name, then, downloads):
+    page("rules", f"noise=0.1&{link}")
+    content, before, is_noisy = downloads[name](), table_of(downloads, "cpest-shortlist.csv"), "=0" not in link
+    app = upload(page("rules"), "Upload rules", b"r,n,prior,test_r,test_n\n1,2,0.3,1,2")
+    app = unfold(app, "More options", "Label noise")
+    app = ran(labelled(app.number_input, "Type η: label noise").set_value(0.1))
+    app = ran(labelled(app.toggle, "The test labels are noisy too").set_value(bool(then)))
+    app = upload(app, "Upload rules", content)
+    figures = ["r", "n", "estimate", "lower", "probability_above"]
+    assert table_of(downloads, "cpest-shortlist.csv")[figures].to_numpy() == approx(before[figures].to_numpy())
+    assert labelled(app.toggle, "The test labels are noisy too").value == is_noisy
+    for noisy_test in (None, is_noisy):
+        assert cpest.assess_rules(content, noisy_test=noisy_test).shortlist.sum() == len(before)
+    app = ran(labelled(app.toggle, "The test labels are noisy too").set_value(not is_noisy))
+    assert "its saved figures are not used" in said(app)

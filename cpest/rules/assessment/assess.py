@@ -73,7 +73,8 @@ def assess_rules(
         With `data` and a threshold, adds `at_any_noise`: whether the rule is shortlisted at every η from 0 to the
         most that the data allows.
     noisy_test
-        Whether the test labels are as noisy as the training labels. By default only those of a `split` are.
+        Whether the test labels are as noisy as the training labels. By default those of a `split` are, and those
+        that were when the table was saved.
     progress
         A function that is told, now and then, the share of the work that is done.
     **options
@@ -104,8 +105,6 @@ def assess_rules(
     seed, t, false_share = p.SEED.integer(seed), p.T.number(t), FALSE_SHARE.number(false_share)
     if threshold is not None:
         threshold = THRESHOLD.number(threshold)
-    if noisy_test is None:
-        noisy_test = options.get("split") is not None
     if not isinstance(options.get("target"), str | int | None):
         data, options["target"] = _with_labels(data, options["target"])
     elif _are_labels(noise, data):
@@ -119,6 +118,9 @@ def assess_rules(
         on_data = count_on_data(rules, data, CountOptions.of(seed=seed, keep_given=True, **options))
         rule_set = on_data.rules
     saved = Saved.of(rule_set.table, other_prior=prior is not None)
+    if noisy_test is None:
+        was_noisy = saved is not None and saved.noisy_test and options.get("test") is None
+        noisy_test = was_noisy or options.get("split") is not None
     if saved and threshold is None:
         threshold = saved.threshold
         if not share_is_given:

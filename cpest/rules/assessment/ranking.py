@@ -12,7 +12,7 @@ from cpest.common.notes import Note
 from cpest.rules.analysis import Analysis
 from cpest.rules.assessment.combine import Assessment, assess
 from cpest.rules.assessment.gathering import Evidence
-from cpest.rules.assessment.saved import PREFIX, Saved, checksum
+from cpest.rules.assessment.saved import PREFIX, Saved, checksum, has_noisy_test
 from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.rules.counting.counted import Counted
 from cpest.rules.priors import classes_of
@@ -30,7 +30,8 @@ MOST_TRIED = 2_000  # A threshold that suits the table is sought on this many of
 ORDERED = Note("The rules are an ordered list: each applies only where no earlier one does.", "ordered")
 KEPT = Note("These are the figures that the table was saved with. Its training data would renew them.", "basis")
 OUTDATED = Note(
-    "The counts, P(C) or η are not those that the table was saved with, so its saved figures are not used.", "outdated"
+    "The counts, P(C) or noise are not those that the table was saved with, so its saved figures are not used.",
+    "outdated",
 )
 
 
@@ -60,7 +61,7 @@ class AssessedRules:
     @cached_property
     def kept(self) -> Saved | None:
         """The saved assessment, if it still stands. It may rest on data, leaves or test counts that are not here."""
-        if self.saved is None or self.counted or self.analysis.assumptions.noisy_test:
+        if self.saved is None or self.counted:
             return None
         return self.saved if self.saved.informed and self.saved.holds_for(self.analysis) else None
 
@@ -140,6 +141,8 @@ class AssessedRules:
         }
         if t != p.T.default:
             results["tolerance"] = np.full(len(rules), t)
+        if has_noisy_test(self.analysis):
+            results["noisy_test"] = np.full(len(rules), True)
         return results
 
 

@@ -23,8 +23,8 @@ PREFIX = "assessed_"  # An assessment's column has it where the plain name is ta
 BASES = ["data", "test", "tree", "counts"]
 ESTIMATES = ["estimate", "lower", "upper"]
 COLUMNS = [*FIRST_COLUMNS, "lift", "tolerance", "threshold", "false_share", "at_any_noise", "folded_under", "checksum"]
-COLUMNS += [*SHAPES, SCHEMA]
-MARKS = ["shortlist", "at_any_noise"]
+COLUMNS += ["noisy_test", *SHAPES, SCHEMA]
+MARKS = ["shortlist", "at_any_noise", "noisy_test"]
 INPUTS = ["r", "n", "test_r", "test_n"]
 WIDEST_GUESS = np.log(8)  # A beta's weight is sought within this factor of the normal approximation's.
 
@@ -115,6 +115,11 @@ def checksum(rules: Analysis) -> Ints:
     return np.asarray(whole @ np.uint64(1_000_003) ** np.arange(whole.shape[1], dtype=np.uint64) % 999_983, dtype=int)
 
 
+def has_noisy_test(rules: Analysis) -> bool:
+    """Whether the test labels are taken to be noisy, and that makes a difference."""
+    return bool(rules.assumptions.noisy_test and np.any(rules.rates) and (rules.table.column("test_n") > 0).any())
+
+
 @dataclass(frozen=True, eq=False)
 class Saved:
     """A table's rules with the assessment that it holds. A recount leaves only its threshold."""
@@ -138,6 +143,8 @@ class Saved:
         """Whether the figures are whole, and came from the counts, P(C) and noise that the rules have now."""
         estimate, lower, upper = (self.results[name] for name in ESTIMATES)
         if not (estimate.between(0, 1) & (lower.isna() | ((lower >= 0) & (lower <= upper) & (upper <= 1)))).all():
+            return False
+        if has_noisy_test(rules) != self.noisy_test:
             return False
         if "checksum" in self.results:
             return bool((self.results["checksum"] == checksum(rules)).all())
@@ -166,6 +173,11 @@ class Saved:
     def threshold(self) -> float | None:
         """The threshold of the shortlist."""
         return self._stated(THRESHOLD)
+
+    @property
+    def noisy_test(self) -> bool:
+        """Whether its test labels were taken to be noisy."""
+        return bool(np.any(self.results.get("noisy_test", False)))
 
     @property
     def false_share(self) -> float | None:

@@ -17,6 +17,7 @@ from cpest.conditions.values import AND, NUMBER
 from cpest.rules.readers.trees import membership
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataSource, DataTable, read_data_table
+from cpest.tables.numbers import AMBIGUOUS
 
 RULE = re.compile(rf"(\s*if\s+|)(.*?)((?:{SPACED_ARROW.pattern}).*|)", re.IGNORECASE | re.DOTALL)
 THRESHOLD = re.compile(rf"(\( ?)?([^(].*?) ?(<=|>=|<|>) *({NUMBER})( or missing)?(?(1) ?\))")
@@ -92,13 +93,16 @@ def spelt_out(rules: list[list[Piece]], data: DataTable) -> list[list[Piece]]:
 def _stated(condition: Condition, column: Attribute) -> str:
     if not condition.is_range:
         return membership(column.name, [*condition.words, *map(plain, condition.numbers)], condition.negated)
+    low, high = (
+        _one_way(column.show(end), column) if math.isfinite(end) else "" for end in (condition.low, condition.high)
+    )
     above, below = ("<=" if end in "[]" else "<" for end in condition.ends)
-    if math.isinf(condition.high):
-        text = f"{column.name} {above.replace('<', '>')} {column.show(condition.low)}"
+    if not high:
+        text = f"{column.name} {above.replace('<', '>')} {low}"
     else:
-        text = f"{column.name} {below} {column.show(condition.high)}"
-    if math.isfinite(condition.low) and math.isfinite(condition.high):
-        text = f"{column.show(condition.low)} {above} {text}"
+        text = f"{column.name} {below} {high}"
+    if low and high:
+        text = f"{low} {above} {text}"
     return f"not ({text})" if condition.negated else text
 
 
@@ -137,8 +141,14 @@ def _short(number: float, column: Attribute | None) -> str:
     """Write a threshold without the digits that single precision adds, if no value changes sides by that."""
     short = float(f"{number:.{SHOWN_DIGITS}g}")
     if column is None or (np.sign(column.numbers - short) * np.sign(column.numbers - number) < 1).any():
-        return repr(number).removesuffix(".0")
-    return plain(short)
+        return _one_way(repr(number).removesuffix(".0"), column)
+    return _one_way(plain(short), column)
+
+
+def _one_way(number: str, column: Attribute | None) -> str:
+    """Write 1.885 as 1.8850 beside decimal commas, where it would be taken for thousands once it is typed."""
+    is_doubtful = column is not None and column.reading.decimal == "," and re.fullmatch(AMBIGUOUS, number)
+    return f"{number}0" if is_doubtful else number
 
 
 def _merge_values(pieces: tuple[Piece, ...], column: Attribute, parser: Parser) -> list[str]:

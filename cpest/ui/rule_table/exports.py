@@ -80,7 +80,7 @@ def code(listing: Listing) -> str:
 def _assess_call(listing: Listing) -> str:
     counting, assumed, ranking = listing.loaded.counting, listing.paper.assumptions, listing.ranking
     options: dict[str, object] = {"threshold": ranking.threshold, "false_share": ranking.false_share}
-    if assumed.noisy_test or (counting and "split" in counting.options):
+    if assumed.noisy_test or listing.loaded.has_noisy_test:
         options["noisy_test"] = assumed.noisy_test
     if counting is None:
         return call("cpest.assess_rules", "table", **options)

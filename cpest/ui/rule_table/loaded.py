@@ -9,6 +9,7 @@ import pandas as pd
 
 from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import counted
+from cpest.rules.assessment.saved import Saved
 from cpest.rules.counting.count import CountOptions, count_on_data
 from cpest.rules.counting.counted import Counted
 from cpest.rules.counting.readable import readable_rules
@@ -50,6 +51,12 @@ class Loaded:
     def style(self) -> dict[str, str]:
         """How the rules' file is written, if it is a table; or else how their data is."""
         return dict(self.rules.style or (self.counted.data.cells.style if self.counted else {}))
+
+    @cached_property
+    def has_noisy_test(self) -> bool:
+        """Whether the test labels are known to be as noisy as the others: a split's are, and a saved table says."""
+        options, saved = self.counting.options if self.counting else {}, Saved.of(self.table)
+        return "split" in options or (saved is not None and saved.noisy_test and "test" not in options)
 
     @property
     def is_large(self) -> bool:

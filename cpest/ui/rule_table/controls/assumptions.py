@@ -55,8 +55,7 @@ def noise_controls(page: Controls, form: Form, loaded: Loaded) -> NoiseAndPrior:
     noisy = bool(rate if rate is not None else rates.any()) or any(by_class.values())
     noisy_test = False
     if noisy and "test_n" in loaded.table:
-        from_split = loaded.counting is not None and "split" in loaded.counting.options
-        noisy_test = form.toggle("noisy_test", "The test labels are noisy too", from_split)
+        noisy_test = form.toggle("noisy_test", "The test labels are noisy too", loaded.has_noisy_test)
     overrides = _overrides(own, "noise" in loaded.table, rate, by_class, prior)
     return NoiseAndPrior(rate, by_class, prior, noisy, noisy_test, overrides)
 

@@ -75,6 +75,8 @@ def _take_what_it_states(page: Page, raw: Loaded) -> None:
                 page.put(parameter.name, plain(value), plain(parameter.default))
                 page.notes.append(f"“{parameter.label}” is now {plain(value)}, as {raw.file.name} was saved with.")
     reason = f"{raw.file.name} has its own."
+    if saved and saved.informed and "test_n" in raw.table and page.saved.get("noisy_test") != f"{saved.noisy_test:d}":
+        page.drop("noisy_test", page.work.label("noisy_test"), reason)
     if "noise" in raw.table:
         for name in [p.NOISE.name, *(f"noise.{name}" for name in page.under("noise."))]:
             page.drop(name, page.work.label(name), reason)
