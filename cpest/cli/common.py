@@ -26,7 +26,8 @@ REMEDIES = {
     "header": "Say so with --header, or name the columns with --names A,B,C.",
     "encoding": "Name the encoding with --encoding, as in --encoding cp1251.",
     "day_first": "Say which with --day-first or --month-first.",
-    "counts": "Name the column of frequencies with --counts COLUMN.",
+    "counts": "Name the column of frequencies with --counts COLUMN, or say --no-counts.",
+    "kinds": "Say how to read a column with --kind COLUMN=KIND.",
     "groups": "Name the column that says whose row it is with --groups COLUMN.",
 }
 
@@ -109,6 +110,37 @@ def as_list(_: click.Context, __: click.Parameter, text: str | None) -> list[str
     return [name.strip() for name in text.split(",")] if text else None
 
 
+def _kinds(_: click.Context, __: click.Parameter, texts: Iterable[str]) -> dict[str, str | list[str]] | None:
+    kinds: dict[str, str | list[str]] = {}
+    for text in texts:
+        column, sign, kind = text.partition("=")
+        if not sign:
+            raise InputError(f"--kind {quoted(text)} must have the form COLUMN=KIND.")
+        kinds[column.strip()] = [word.strip() for word in kind.split(",")] if "," in kind else kind.strip()
+    return kinds or None
+
+
+def _role(name: str, about: str) -> Callable[..., Any]:
+    """--NAME COLUMN, and --no-NAME, which gives the option NAME the value False."""
+
+    def undo(context: click.Context, _: click.Parameter, is_set: bool) -> None:
+        context.meta[f"cpest.no_{name}"] = is_set
+
+    def value(context: click.Context, _: click.Parameter, column: str | None) -> str | bool | None:
+        if not context.meta[f"cpest.no_{name}"]:
+            return column
+        if column is not None:
+            raise InputError(f"Give --{name} or --no-{name}, but not both.")
+        return False
+
+    return options(
+        click.option(f"--{name}", metavar="COLUMN", callback=value, help=f"The column that says {about}."),
+        click.option(
+            f"--no-{name}", is_flag=True, is_eager=True, expose_value=False, callback=undo, help="No column does."
+        ),
+    )
+
+
 file_options = options(
     click.option("--skip-bad-rows", is_flag=True, help="Leave out rows that cannot be used, and list them."),
     click.option("--sheet", help="The workbook's sheet to read."),
@@ -123,7 +155,15 @@ file_options = options(
 data_options = options(
     file_options,
     click.option("--day-first/--month-first", default=None, help="How to read 03/04/2024, if it is in doubt."),
-    click.option("--counts", metavar="COLUMN", help="The column that says how many examples a row stands for."),
-    click.option("--groups", metavar="COLUMN", help="The column that says whose row it is, such as a patient's ID."),
+    _role("counts", "how many examples a row stands for"),
+    _role("groups", "whose row it is, such as a patient's ID"),
+    click.option(
+        "--kind",
+        "kinds",
+        multiple=True,
+        metavar="COLUMN=KIND",
+        callback=_kinds,
+        help="How to read a column: numbers, dates, words, ticked, or its order, as in use=never,sometimes,often.",
+    ),
 )
 """How to read a data table. The flags have the names of the fields of `TableOptions`."""

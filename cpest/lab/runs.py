@@ -1,10 +1,11 @@
 """One experiment: split, add noise, learn rules, count them, and choose an estimator without the test set."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -187,9 +188,10 @@ def run(
     names: Sequence[str] = (),
     missing: Sequence[str] = (),
     skip_bad_rows: bool = False,
-    counts: str | None = None,
-    groups: str | None = None,
+    counts: str | Literal[False] | None = None,
+    groups: str | Literal[False] | None = None,
     day_first: bool | None = None,
+    kinds: Mapping[str, str | Sequence[str]] | None = None,
 ) -> Run:
     """Learn rules from raw data, and count them on a training set and a test set.
 
@@ -213,7 +215,7 @@ def run(
         For the split and the noise.
     groups : str, optional
         The column that says whose row it is. A group's rows stay on one side of the split, and in one fold.
-    sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, day_first : optional
+    sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, day_first, kinds : optional
         How to read the table, as for every data table.
 
     Returns
@@ -226,7 +228,9 @@ def run(
     >>> run(rows, target="y = high").table["rule"].tolist()
     ['x > 49']
     """
-    options = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
+    options = TableOptions(
+        sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first, kinds
+    )
     examples = _domain(domain, target, ignore, options)
     limits = p.MIN_COVER.integer(min_cover), p.MAX_LENGTH.integer(max_length)
     seed, noise = p.SEED.integer(seed), p.NOISE.number(noise)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -110,8 +110,8 @@ class DataTable:
         column = quoted(found.column)
         if not found.is_sure:
             raise InputError(
-                f"Each row is a different combination of categories, so the column {column} may count the examples "
-                f"that a row stands for. Say whether it does: counts={column}, or counts=False.",
+                f"Each row is a different combination of categories, so the column {column} may hold counts: how many "
+                "examples the row stands for. Name it as the option counts, or set that to False.",
                 "counts",
                 ("counts", found.column),
             )
@@ -159,6 +159,19 @@ class DataTable:
     def schema(self) -> Schema:
         """What was decided about the table, by which `read_data_table` reads new rows in the same way."""
         return Schema(_ColumnSchemas(self), self.groups_column, self.counts_column, self.options)
+
+    def with_options(self, expected: Collection[str] = (), **changes: Any) -> "DataTable":
+        """The same cells under other `counts`, `groups`, `day_first` or `kinds`. What they affect is typed again."""
+        options = replace(self.options, **changes)
+        kinds = {self.column(name): kind for name, kind in options.kinds}
+        typed = {
+            name: column
+            for name, column in self._attributes.items()
+            if not column.source
+            and kinds.get(name) == self._kinds.get(name)
+            and (column.kind != "dates" or options.day_first == self.options.day_first)
+        }
+        return DataTable(self.cells, options, self.name, self.like, expected, typed)
 
     def expanded(self) -> "DataTable":
         """The table with a row for each example: each row as often as its count says, and so without `weights`."""
@@ -289,10 +302,10 @@ class DataTable:
         """The column of this name, or the one whose part has it."""
         return self._find(name) or self[name].source
 
-    def summary(self) -> pd.DataFrame:
+    def summary(self, names: Iterable[str] | None = None) -> pd.DataFrame:
         """A row for each column: its `kind`, how many different `values` and `missing` ones, and its `problems`."""
         rows = []
-        for column in self.names:
+        for column in self.names if names is None else names:
             try:
                 attribute = self[column]
             except InputError as error:
@@ -366,8 +379,8 @@ def read_data_table(
         counts = source.counts_column if options.counts is None else None
         if like is None and options == source.options and not (counts and _is_mentioned(counts, expected)):
             return source
-        if like is None and (options.day_first, options.kinds) == (source.options.day_first, source.options.kinds):
-            return DataTable(cells, options, name, source.like, expected, source._attributes)
+        if like is None:
+            return source.with_options(expected, **asked)
     else:
         if like:
             inherited = {name: value for name, value in like.options.keywords().items() if name in FILE_OPTIONS}

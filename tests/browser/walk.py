@@ -33,7 +33,7 @@ STARTS = {"lab": "?domain=own", "network": "?network=edges&outcome=ill&edges=ill
 SIDE_BOXES = ("Table", "Example", "Domain", "Network")
 PRESETS = ("Worked example", "Experiment")  # Each sets several numbers.
 TOO_SLOW = re.compile("The paper$|Error against noise|Repeated sampling|As classifiers|Protein")
-BUTTONS = re.compile("^(Use (?!the m-)|Keep the rows|Count each row|Read dates)")
+BUTTONS = re.compile("^(Use (?!the m-)|Keep the rows|Count each row|Read dates|Take each row)")
 LABELS = """all => all.map(one =>
     [one.checkVisibility(), one.ariaLabel ?? one.labels?.[0]?.innerText ?? one.innerText ?? ""])"""
 WIDGETS = """() => Object.fromEntries([...document.querySelectorAll('[data-testid=stMain] :is(input, textarea)')]

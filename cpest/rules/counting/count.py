@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -68,9 +68,10 @@ def count_rules(
     seed: int = 0,
     ordered: bool | None = None,
     target: str | None = None,
-    counts: str | None = None,
-    groups: str | None = None,
+    counts: str | Literal[False] | None = None,
+    groups: str | Literal[False] | None = None,
     day_first: bool | None = None,
+    kinds: Mapping[str, str | Sequence[str]] | None = None,
     skip_bad_rows: bool = False,
     decimal: str | None = None,
     sheet: str | None = None,
@@ -102,13 +103,15 @@ def count_rules(
         own counts do.
     target : str, optional
         The class column; or ``"column = value"``, for rules that name no class.
-    counts : str, optional
-        The column that says how many examples each row stands for.
+    counts : str or False, optional
+        The column that says how many examples each row stands for. Like `groups`, it is found unless this is False.
     groups : str, optional
         The column that says whose row it is. A split keeps a group's rows on one side.
         Where each row is one item, it is the basket.
     day_first : bool, optional
         Whether 03/04/2024 is in April, where the data leaves it in doubt.
+    kinds : mapping, optional
+        How to read some columns of the data, as in ``{"zip": "words"}``.
     skip_bad_rows : bool
         Leave out the rules and the rows that cannot be used, with a note, instead of refusing them.
     decimal, encoding : str, optional
@@ -133,7 +136,9 @@ def count_rules(
           class    r    n  prior
     0  fit = no  2.0  3.0    0.5
     """
-    table = TableOptions(sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first)
+    table = TableOptions(
+        sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first, kinds
+    )
     options = CountOptions.of(columns=columns, class_order=class_order, feature_names=feature_names, **table.keywords())
     options = replace(options, target=target, test=test, split=split, seed=seed, ordered=ordered)
     result = count_on_data(rules, data, options).rules

@@ -1,4 +1,4 @@
-"""The one form for how to read a file, which every page uses. Its options stand in the address."""
+"""The one form for how to read a file and its columns, which every page uses. Its options stand in the address."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -7,40 +7,33 @@ from functools import partial
 
 import streamlit as st
 
-from cpest.common.errors import InputError, counted
-from cpest.common.notes import Note
-from cpest.tables.data import DataTable, read_data_table
+from cpest.common.errors import InputError, quoted
+from cpest.tables.data import COLUMN_OPTIONS, DataTable, read_data_table
 from cpest.tables.options import TableOptions
-from cpest.ui.shell import draw, jobs, uploads
-from cpest.ui.shell.blocks import Notice, literal, small
+from cpest.ui.shell import columns, jobs, uploads
+from cpest.ui.shell.blocks import literal
 from cpest.ui.shell.controls import Controls
 from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import read_once, remember
+from cpest.ui.shell.session import read_once
 from cpest.ui.shell.settings import named
 from cpest.ui.shell.work import Slot
 
 LABELS = {
-    "groups": "Whose row it is",
-    "counts": "Column of counts",
     "sheet": "Sheet",
     "missing": "Missing-value marks",
     "header": "The first row",
     "names": "Column names",
     "decimal": "Decimal mark",
-    "day_first": "Dates",
     "encoding": "Encoding",
     "skip": "Leave out bad rows",
 }
 CHOICES = {
     "header": {"": "Find out", "yes": "Names the columns", "no": "Is data"},
     "decimal": {"": "From the file", ".": "Point: 0.5", ",": "Comma: 0,5"},
-    "day_first": {"": "From the file", "yes": "Day first", "no": "Month first"},
 }
 # Each box's placeholder and help.
 BOXES = {
-    "groups": ("Each its own", "Where one person, say, has several rows: the column that names the person."),
-    "counts": ("None", "The column that says how many examples a row stands for."),
     "missing": ("NA, -99", "Besides an empty cell and ?."),
     "names": ("age, sex, outcome", "For a table without a header."),
     "encoding": ("Unicode or Western", "Such as cp1251, gbk or shift_jis."),
@@ -50,11 +43,13 @@ REMEDIES = {
     "decimal": "choose the decimal mark",
     "header": "say what the first row is",
     "encoding": f"fill in “{LABELS['encoding']}”",
-    "day_first": f"say under “{LABELS['day_first']}” whether the day comes first",
-    "counts": f"choose the “{LABELS['counts']}”",
-    "groups": f"say “{LABELS['groups']}”",
 }
-ROLES = ("groups", "counts")
+ASKED = {  # The remedies under Columns.
+    "day_first": "say whether the dates have the day first",
+    "counts": "say which column holds counts",
+    "groups": "say which column tells whose row it is",
+    "kinds": "change how the column is read",
+}
 SHARED = ("missing", "decimal", "day_first", "encoding")
 ANSWERS = {"yes": True, "no": False}
 WIDTH = 190
@@ -76,7 +71,13 @@ def table(page: Page, slot: Slot, expected: Collection[str] = (), example: File 
         return _read(file, _options(page, slot, page.part(slot.prefix), file, expected), expected)
     except InputError as error:
         advice = f" Under “{_title(file)}”, {REMEDIES[error.remedy]}." if error.remedy in REMEDIES else ""
-        raise InputError(f"Cannot read {file.name}. {error}{advice}") from None
+        refusal = InputError(f"Cannot read {file.name}. {error}{advice}")
+        if error.remedy == "counts" and error.option:
+            column = quoted(error.option[1])
+            refusal = InputError(
+                f"Does each row of {file.name} stand for as many examples as its {column} says?", "counts", error.option
+            )
+        raise refusal from None
 
 
 def _options(page: Page, slot: Slot, form: Controls, file: File, expected: Collection[str]) -> TableOptions:
@@ -87,25 +88,36 @@ def _options(page: Page, slot: Slot, form: Controls, file: File, expected: Colle
     model = options(page.part(slot.like.prefix)).keywords()
     given = TableOptions(**{name: model[name] for name in model if name in SHARED} | own.keywords())
     with suppress(InputError):
-        columns = _read(file, replace(given, counts=None, groups=None), expected)
-        roles = {role: model[role] for role in ROLES if role in model and columns.find(model[role])}
+        plain = _plain(file, given, expected)
+        roles = {
+            role: model[role]
+            for role in columns.ROLES
+            if role in model and (not model[role] or plain.find(model[role]))
+        }
         return TableOptions(**roles | given.keywords())
     return given
 
 
 def _read(file: File, given: TableOptions, expected: Collection[str]) -> DataTable:
-    """The file is parsed once, whatever roles its columns are given, and again only if it lacks the names expected."""
-    plain = replace(given, counts=None, groups=None)
+    """A file's table. It is parsed once, whatever is said of its columns."""
+    plain = _plain(file, given, expected)
+    changes = {name: getattr(given, name) for name in COLUMN_OPTIONS}
+    return read_once(file, (given, plain, tuple(expected)), lambda: plain.with_options(expected, **changes))
+
+
+def _plain(file: File, given: TableOptions, expected: Collection[str]) -> DataTable:
+    """A file's table before anything is said of its columns. It is parsed again only if it lacks the names expected."""
     cells = None
     with suppress(InputError):
-        cells = parsed(file, plain)
+        cells = parsed(file, given)
     if cells is None or not all(map(cells.find, expected)):
-        cells = parsed(file, plain, tuple(expected))
-    return cells if given == plain else read_once(file, (given, cells), lambda: read_data_table(cells, given))
+        cells = parsed(file, given, tuple(expected))
+    return cells
 
 
 def parsed(file: File, given: TableOptions, expected: tuple[str, ...] = ()) -> DataTable:
-    """A file's table. A worker reads a large one, unless it is Parquet, whose columns need no parsing."""
+    """A file's table, in which no column has a role. A worker reads a large one, unless it is Parquet."""
+    given = replace(given, counts=False, groups=False, day_first=None, kinds=())
 
     def read() -> DataTable:
         if file.is_large and not file.name.endswith(".parquet"):
@@ -125,9 +137,9 @@ def options(form: Controls) -> TableOptions:
         return (form.read(name, LABELS[name], "") or "").strip() or None
 
     return TableOptions(
-        **{name: text(name) for name in ("sheet", "decimal", "encoding", "counts", "groups")},
+        **{name: text(name) for name in ("sheet", "decimal", "encoding")},
+        **columns.options(form),
         header=ANSWERS.get(text("header") or ""),
-        day_first=ANSWERS.get(text("day_first") or ""),
         names=comma_separated(text("names")),
         missing=comma_separated(text("missing")),
         skip_bad_rows=form.flag("skip", LABELS["skip"]),
@@ -160,32 +172,47 @@ def panel(form: Page, file: File, remedies: Mapping[str, str], open: bool, lazy:
 
 
 def preview(page: Page, slot: Slot, expected: Collection[str] = (), example: File | None = None) -> DataTable | None:
-    """The table that a slot's form is about, before any column is given a role; None if it cannot be read."""
+    """The table that a slot's form is about, as far as it can be read; or None."""
+    return _attempt(page, slot, expected, example)[0]
+
+
+def _attempt(
+    page: Page, slot: Slot, expected: Collection[str], example: File | None
+) -> tuple[DataTable | None, InputError | None]:
+    """The table that a slot's form is about; or else what stands in the way, and the table without roles, if any."""
     file, settings = subject(page, slot, example)
-    if file is None:
-        return None
+    data = None
     try:
-        return _read(file, replace(_options(page, slot, settings, file, expected), counts=None, groups=None), expected)
-    except InputError:
-        return None
+        if file is not None:
+            given = _options(page, slot, settings, file, expected)
+            data = _plain(file, given, expected)
+            data = _read(file, given, expected)
+    except InputError as error:
+        return data, error
+    return data, None
 
 
 def form(page: Page, slot: Slot, expected: Collection[str] = (), example: File | None = None) -> None:
-    """Draw a table's folded form, with the summary of its columns. A file that cannot be used opens it."""
+    """Draw a table's two folded forms, and a button for each answer to what cpest asks about it.
+
+    A file that cannot be used opens them. New rows are read like their table, so they seldom need the one on columns.
+    """
     file, settings = subject(page, slot, example)
     if file is None:
         return
-    data = preview(page, slot, expected, example)
-    mendable = data is None or not data.has_header or slot.name in page.work.candidates
-    with panel(settings, file, REMEDIES, mendable):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            for role in ROLES:
-                columns = named(filter(None, [*(data.all_names if data else ()), settings.saved.get(role)]))
-                if columns:
-                    settings.pick(role, LABELS[role], columns, BOXES[role][0], help=BOXES[role][1], width=WIDTH)
-            fields(settings, data.sheets if data else ())
-        if data is not None:
-            _summary(data, slot)
+    data, fault = _attempt(page, slot, expected, example)
+    refused = page.work.candidates.get(slot.name)
+    if question := fault or (refused and refused.refusal):
+        columns.buttons(settings, [question])
+    is_about_columns = data is not None and fault is not None
+    mendable = data is None or not data.has_header or (refused is not None and not is_about_columns)
+    with panel(settings, file, REMEDIES, mendable), st.container(horizontal=True, vertical_alignment="bottom"):
+        fields(settings, data.sheets if data else ())
+    if data is not None and (slot.like is None or question or columns.is_changed(settings)):
+        title = f"Columns of {file.name}"
+        for remedy, action in ASKED.items():
+            settings.advice.setdefault(remedy, f"Under “{title}”, {action}.")
+        columns.panel(settings, data, title, slot.name, is_about_columns and not (fault and fault.option))
 
 
 def fields(form: Controls, sheets: Sequence[str], without: Collection[str] = ()) -> None:
@@ -194,7 +221,7 @@ def fields(form: Controls, sheets: Sequence[str], without: Collection[str] = ())
     if len(sheets) > 1 or "sheet" in form.saved:  # There must be a way back from a sheet that cannot be read.
         known = named(filter(None, [*sheets, form.saved.get("sheet")]))
         form.choice("sheet", LABELS["sheet"], {"": "The likeliest"} | known, width=WIDTH)
-    for name in ("missing", "header", "names", "decimal", "day_first", "encoding"):
+    for name in ("missing", "header", "names", "decimal", "encoding"):
         if name in without:
             continue
         if name in CHOICES:
@@ -203,37 +230,6 @@ def fields(form: Controls, sheets: Sequence[str], without: Collection[str] = ())
             form.text(name, LABELS[name], placeholder=BOXES[name][0], help=BOXES[name][1], width=WIDTH)
 
 
-def _summary(data: DataTable, slot: Slot) -> None:
-    summary = remember(f"{slot.name} summary", data, data.summary)
-    size = small(f"{counted(data.size, 'row')} and {counted(len(data.names), 'column')}:")
-    problems = [f"{row.column}: {row.problems}" for row in summary.itertuples() if row.problems]
-    columns = summary.drop(columns="problems").rename(columns=str.capitalize)
-    draw.blocks([size])
-    st.dataframe(columns, hide_index=True, alt="The columns, with their kinds and missing values")
-    if problems:
-        draw.blocks([Notice("\n".join(problems), "warning")])
-
-
 def offers(page: Page, notes: Iterable[str], slot: Slot) -> None:
     """Draw a button for each reading option that one of the notes names, and that the slot's file does not have."""
-    form = page.part(slot.prefix)
-    wanted: dict[tuple[str, str], str] = {}
-    for note in notes:
-        if not isinstance(note, Note):
-            continue
-        name, value = note.option or ("", "")
-        if "day_first" in (name, note.kind):
-            wanted["day_first", "yes"] = "Read dates with the day first"
-            wanted["day_first", "no"] = "Read dates with the month first"
-        elif name == "groups":
-            wanted[name, value] = f"Keep the rows of each “{value}” together"
-        elif name == "counts":
-            wanted[name, value] = f"Count each row “{value}” times"
-        elif name == "missing" and value not in comma_separated(form.saved.get(name)):
-            wanted[name, ", ".join([*comma_separated(form.saved.get(name)), value])] = f"Read “{value}” as missing"
-
-    wanted = {option: label for option, label in wanted.items() if form.saved.get(option[0]) != option[1]}
-    if wanted:
-        with st.container(horizontal=True):
-            for option, label in wanted.items():
-                st.button(literal(label), form.key("offer", option), on_click=form.put, args=option)
+    columns.buttons(page.part(slot.prefix), notes)

@@ -37,7 +37,6 @@ def list_and_rows(page: Page, study: Study | None) -> tuple[pd.DataFrame | None,
         if rules is not None and rows is not None:
             read_promises(rules, rows)
 
-    page.advice["day_first"] = "Say which under “Columns”, in the new rows' form."
     uploads.accept(page, check, NEW_ROWS, SAVED_LIST)
     if NEW_ROWS.name in page.saved or NEW_ROWS.name in page.work.candidates:
         reading.form(page, NEW_ROWS)
