@@ -26,6 +26,7 @@ class Condition(NamedTuple):
     missing: bool = False  # Whether a missing value satisfies it.
     float32: bool = False  # Whether values are compared in single precision, as scikit-learn's trees do.
     encoded: bool = False  # Whether it was written on numbers, such as a one-hot column, that stand for its words.
+    literal: bool = False  # Whether it is another tool's, to which -99 was a number and ticked boxes were one word.
 
     @property
     def is_range(self) -> bool:
@@ -41,10 +42,10 @@ class Condition(NamedTuple):
         """Test a column's distinct values, or those with the given codes."""
         numbers, missing = column.numbers[values], column.missing[values]
         if self.is_range:
-            if self.float32 and column.coded is not None:  # To the tree, -99 was a number.
+            if self.literal and column.coded is not None:
                 numbers, missing = column.coded[values], np.isnan(column.coded[values])
             inside = self.within(numbers)
-        elif column.kind == "ticked" and not self.encoded:
+        elif column.kind == "ticked" and not (self.encoded or self.literal):
             inside = column.has_ticked(self.words)[values]
         else:
             inside = np.isin(numbers, self.numbers)

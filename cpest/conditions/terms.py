@@ -151,7 +151,7 @@ class Terms:
             raise InputError(f"the column {quoted(column)} has no value {listed(unknown)}; {held}")
         if unknown:
             self.absent[column].update(dict.fromkeys(unknown))
-        return Condition(column, (*texts, *unknown), tuple(numbers), missing=missing)
+        return Condition(column, (*texts, *unknown), tuple(numbers), missing=missing, literal=self._is_literal(column))
 
     def one_hot(self, name: str, allow_absent: bool = False) -> Condition | None:
         """Recognise a one-hot column, such as sex_female, that was made from one of the data's."""
@@ -168,16 +168,16 @@ class Terms:
     def is_plain(self, column: str) -> bool:
         """Whether a threshold on the column is simply the number that it looks like."""
         attribute = self.data[column]
-        is_local = self.typed and attribute.reading.decimal == ","
-        return (
-            attribute.kind == "numbers"
-            and attribute.numeric
-            and not is_local
-            and np.isinf(attribute.bounds).all().item()
-        )
+        if attribute.kind != "numbers" or not attribute.numeric or self._is_literal(column):
+            return False
+        return not (self.typed and attribute.reading.decimal == ",") and bool(np.isinf(attribute.bounds).all())
+
+    def _is_literal(self, column: str) -> bool:
+        attribute = self.data[column]
+        return (self.float32 or not self.typed) and (attribute.kind == "ticked" or attribute.coded is not None)
 
     def _is_unknown_code(self, column: str, word: str) -> bool:
-        return self.data[column].kind == "numbers" and bare(word) in self.data[column].reading.missing
+        return bare(word) in self.data[column].reading.unknown
 
     def _is_in_test(self, column: str, word: str) -> bool:
         test = self._test_values
@@ -210,7 +210,10 @@ class Terms:
         are_codes = self.takes_codes and all(map(is_number, texts)) and not self.typed
         if self.takes_codes and self.typed and not bands_of(attribute.reading.order):
             are_codes = all(map(is_number, texts))
-        if not are_codes and (words := words_between(self.values[column], low, high)) is not None:
+        if (
+            not (are_codes or attribute.holds_numbers)
+            and (words := words_between(self.values[column], low, high)) is not None
+        ):
             return Condition(column, words or (NOTHING,))
         start, stop = -np.inf, np.inf
         ends = ["[", "]"] if all(end.closed for end in (low, high) if end) else ["(", ")"]
@@ -233,11 +236,11 @@ class Terms:
     def _span(self, column: str, text: str) -> Condition | None:
         """Recognise a range as people write it, such as 30-39 or "30 to 39". It includes both ends."""
         attribute = self.data[column]
-        if not (attribute.numeric or attribute.reading.order) or self.values[column].find(text) or text[:1] in "{[(":
-            return None
         span = None if attribute.is_date else SPAN.fullmatch(text)
         ends = span.groups() if span else text.split(" to ")
-        if len(ends) != 2 or is_number(text) or text[0] in "'\"\\<]":
+        if len(ends) != 2 or is_number(text) or text[0] in "{[(]<'\"\\":
+            return None
+        if not (attribute.numeric or attribute.reading.order) or self.values[column].find(text):
             return None
         return self._between(column, End(ends[0], True), End(ends[1], True))
 
@@ -330,7 +333,7 @@ class Terms:
             raise InputError(
                 f"some cells of {quoted(column)} say only that they lie beyond {end}; compare it with that"
             )
-        return Condition(column, low=low, high=high, ends=ends, float32=self.float32)
+        return Condition(column, low=low, high=high, ends=ends, float32=self.float32, literal=self._is_literal(column))
 
     def _flag(self, column: str) -> Condition:
         values = self.values[column]

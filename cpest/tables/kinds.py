@@ -16,7 +16,7 @@ from cpest.tables.locator import Locator
 from cpest.tables.naming import names_codes
 from cpest.tables.numbers import NumberColumn
 from cpest.tables.options import TableOptions
-from cpest.tables.quantities import Quantities, without_unknown_codes
+from cpest.tables.quantities import Quantities, without_marks, without_unknown_codes
 from cpest.tables.schema import ColumnSchema
 from cpest.tables.timestamps import read_dates, typed_dates
 from cpest.tables.words import SEPARATORS, read_ticked, read_words, read_words_like, ticked_separator
@@ -56,7 +56,7 @@ def read_attribute(
         return attribute
     if isinstance(dtype, pd.CategoricalDtype) or _are_codes(attribute):
         return _as_codes(attribute)
-    return without_unknown_codes(attribute, cells.rows, None)
+    return without_unknown_codes(attribute, cells.rows)
 
 
 def _typed_locator(cells: Cells, name: str) -> Locator:
@@ -119,13 +119,13 @@ def _like(cells: Cells, name: str, options: TableOptions, like: ColumnSchema) ->
     if (like.kind, dtype) in (("dates", "M"), ("times", "m")):
         return typed_dates(_typed_locator(cells, name), like)
     if like.kind == "numbers" and dtype in "iuf":
-        return without_unknown_codes(replace(_typed_numbers(cells, name), reading=like), cells.rows, like)
+        return without_marks(replace(_typed_numbers(cells, name), reading=like))
     column = NumberColumn(cells.text(name), money=True)
     column.missing = column.missing | (column.text.isin(like.missing).to_numpy() & ~column.is_number)
     locator = Locator(name, column.text, column.place, cells.rows)
     if like.kind == "numbers":
         attribute = Quantities(cells, locator, column, like).read(options.decimal, as_written=False)
-        return without_unknown_codes(attribute, cells.rows, like)
+        return without_marks(attribute)
     missing = column.missing | column.text.isin(like.missing).to_numpy()
     dates = read_dates(cells, locator, missing, options.day_first, like, insist=True)
     assert dates is not None

@@ -84,7 +84,7 @@ class TableOptions:
             if answer is not None and not isinstance(answer, bool):
                 raise InputError(f"{name} = {quoted(answer)} must be True, False or None.")
         for name, column in (("counts", self.counts), ("groups", self.groups)):
-            if column is True or not isinstance(column, str | int | None):
+            if not isinstance(column, str | int | None) or (isinstance(column, bool) and column):
                 raise InputError(f"{name} must be the name of one column, not a {type(column).__name__}.")
         object.__setattr__(self, "names", _as_texts(self.names))
         object.__setattr__(self, "missing", _as_texts(self.missing))

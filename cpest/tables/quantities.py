@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Bools, Floats
+from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, listed, plain, quoted
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.cells import Cells
 from cpest.tables.decimals import decimal_mark
 from cpest.tables.export import DECIMAL
 from cpest.tables.locator import Locator
-from cpest.tables.numbers import NumberColumn, currency_of
+from cpest.tables.numbers import NumberColumn, currency_of, parse_number
 from cpest.tables.schema import ColumnSchema
 
 WITH_UNIT = re.compile(r"[-+$€£]?[\d.,]+((?: [^\W\d]|[°/]|[^\W\d]{2})\D{0,11})")
@@ -116,30 +116,30 @@ def _shared_unit(present: pd.Series) -> str:
     return "" if NumberColumn(present.str.removesuffix(first[1]), money=True).unreadable.any() else first[1].strip()
 
 
-def without_unknown_codes(column: Attribute, rows: np.ndarray, like: ColumnSchema | None) -> Attribute:
-    """Take numbers such as -99 as missing: those that stand far from all others, or that did so in the table."""
-    if like:
-        marks = pd.to_numeric(pd.Series(like.missing, dtype="str"), errors="coerce").dropna().tolist()
-    else:
-        marks = _unknown_codes(column) if column.numeric else []
-    if not marks:
+def without_unknown_codes(column: Attribute, rows: Ints) -> Attribute:
+    """Take numbers such as -99 as missing, where they stand far from all others."""
+    codes = _unknown_codes(column) if column.numeric else []
+    if not codes:
         return column
     column = column.merged()
-    is_mark = np.isin(column.numbers, marks)
-    if like:
-        is_mark |= column.cells.isin(like.missing).to_numpy()
-    problems = []
-    if not like:
-        complaint = "stands far from all other values, so it is taken as missing"
-        problems = Locator(column.name, column.cells, column.codes, rows).describe(is_mark, complaint, "numbers")
-    return replace(
-        column,
-        numbers=np.where(is_mark, np.nan, column.numbers),
-        missing=column.missing | is_mark,
-        reading=like or replace(column.reading, missing=tuple(map(plain, marks))),
-        problems=(*column.problems, *problems),
-        coded=column.numbers,
+    locator, is_code = Locator(column.name, column.cells, column.codes, rows), np.isin(column.numbers, codes)
+    problems = locator.describe(is_code, "stands far from all other values, so it is taken as missing", "numbers")
+    reading = replace(column.reading, unknown=tuple(map(plain, codes)))
+    return without_marks(replace(column, reading=reading, problems=(*column.problems, *problems)))
+
+
+def without_marks(column: Attribute) -> Attribute:
+    """Take as missing the numbers that the column's schema says are."""
+    schema = column.reading
+    if not (schema.missing or schema.unknown):
+        return column
+    is_mark = (
+        np.isin(column.numbers, [*map(parse_number, schema.missing)]) | column.cells.isin(schema.missing).to_numpy()
     )
+    coded = np.where(is_mark, np.nan, column.numbers)
+    is_mark = is_mark | np.isin(coded, [*map(parse_number, schema.unknown)])
+    numbers, missing = np.where(is_mark, np.nan, coded), column.missing | is_mark
+    return replace(column, numbers=numbers, missing=missing, coded=coded if schema.unknown else None)
 
 
 def _unknown_codes(column: Attribute) -> list[float]:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpest.common.arrays import Ints, distinct
-from cpest.tables.attribute import FEW_VALUES, MANY_WORDS, Attribute
+from cpest.common.arrays import Floats, Ints, distinct
+from cpest.tables.attribute import FEW_VALUES, MANY_WORDS, NEARLY_ALL, Attribute
 from cpest.tables.naming import OWNER_NAME, TRAIT_NAME, name_words, names_a_measure
 
 LEAST_GROUPS = 10
 LEAST_REPEATED = 0.05  # The share of the rows that must repeat an ID, or an earlier row.
 LARGEST_SHARE = 0.25  # Of the rows, for one group or for the rows that name none.
-FIRST_COMPARED = 200  # Rows. Few columns pass, and only those are compared in all.
+SAMPLED_ROWS, SAMPLED_PAIRS = 3000, 50  # Few columns agree in these, and only those are compared in all rows.
 UNLIKELY = 0.001
 ENOUGH_SETTLED = 2  # Columns. An age or its like is enough by itself.
 
@@ -103,16 +103,29 @@ def _could_be_counts(column: Attribute) -> bool:
 def find_owner(columns: Sequence[Attribute]) -> str | None:
     """The column that says whose row it is: its name says so, or other columns never change while it stays the same."""
     best, best_score = None, (False, 0, 0, False, "")
-    for column in filter(_repeats_like_an_id, columns):
-        column = column.merged()
+    places = [place for place, column in enumerate(columns) if _repeats_like_an_id(column)]
+    sample = np.array([_sampled(column) for column in columns if places])
+    for place in places:
+        column = columns[place].merged()
         is_named = bool(OWNER_NAME.fullmatch(name_words(column.name)))
-        settled = _settled_by(column, columns)
+        ascending = np.argsort(sample[place], kind="stable")
+        values = sample[place, ascending]
+        pairs = np.flatnonzero((values[1:] == values[:-1]) & np.isfinite(values[1:]))
+        pairs = pairs[:: len(pairs) // SAMPLED_PAIRS + 1]
+        agree = (sample[:, ascending[pairs]] == sample[:, ascending[pairs + 1]]).all(axis=1)
+        settled = _settled_by(column, [columns[other] for other in np.flatnonzero(agree) if other != place])
         evidence = sum(_weight(other) for other in settled if not _restates(other, column))
         are_copies = len(settled) == len(columns) - 1
         score = (is_named, evidence, column.value_count, not column.numeric, column.name)
         if (is_named or (evidence >= ENOUGH_SETTLED and not are_copies)) and score > best_score:
             best, best_score = column.name, score
     return best
+
+
+def _sampled(column: Attribute) -> Floats:
+    """A number for the value in each of some rows, which is infinite where it is missing."""
+    codes = column.codes[:: len(column.codes) // SAMPLED_ROWS + 1]
+    return np.where(column.missing[codes], np.inf, column.numbers[codes] if column.numeric else codes)
 
 
 def _repeats_like_an_id(column: Attribute) -> bool:
@@ -135,12 +148,12 @@ def _could_be_ids(numbers: np.ndarray) -> bool:
 
 
 def _settled_by(column: Attribute, columns: Sequence[Attribute]) -> list[Attribute]:
-    """The columns that never change while this one stays the same, as a person's sex and birthplace do."""
+    """Those of some columns that never change while this one stays the same, as a person's sex does."""
+    if not columns:
+        return []
     first = _first_rows(column)[column.codes]
     repeats = np.flatnonzero((first != np.arange(len(first))) & ~column.missing[column.codes])
-    sample = repeats[:: len(repeats) // FIRST_COMPARED + 1]
-    others = [other for other in columns if other.name != column.name and _agree(other, sample, first[sample])]
-    others = [other.merged() for other in others if _agree(other, repeats, first[repeats])]
+    others = [other.merged() for other in columns if _agree(other, repeats, first[repeats])]
     return [other for other in others if chance_of_match(other) ** len(repeats) < UNLIKELY]
 
 
@@ -162,15 +175,17 @@ def _first_rows(column: Attribute) -> Ints:
 def _restates(other: Attribute, column: Attribute) -> bool:
     """Whether a settled column only says the same again: as a label, a one-hot column, or a band of its numbers."""
     codes = other.codes[_first_rows(column)]
-    if np.bincount(codes).max() >= len(codes) - 1 or (not other.numeric and other.value_count == column.value_count):
+    if np.bincount(codes).max() >= len(codes) - 1 or (
+        not other.numeric and other.value_count >= NEARLY_ALL * column.value_count
+    ):
         return True
     if not column.numeric:
         return False
     ascending = codes[np.argsort(column.numbers)]
     if not other.numeric:
-        return np.count_nonzero(np.diff(ascending)) <= len(other.missing)
+        return bool(np.count_nonzero(np.diff(ascending)) <= len(other.missing))
     turns = np.diff(np.sign(np.diff(other.numbers[ascending]))[np.diff(ascending) != 0])
-    return np.count_nonzero(turns) <= 1  # A square, say.
+    return bool(np.count_nonzero(turns) <= 1)  # A square, say.
 
 
 def _weight(column: Attribute) -> int:

@@ -21,7 +21,9 @@ class ColumnSchema:
     order : tuple of str
         Those of the words that have an order, from the lowest. In an ordered column all have.
     missing : tuple of str
-        The cells that were found to mean "missing", such as "-99".
+        The cells that mean "missing" in it, besides the usual ones.
+    unknown : tuple of str
+        The numbers that were found to mean that, such as "-99".
     decimal : {"", ".", ","}
         The decimal mark, if the column or its file shows one.
     unit, currency : str
@@ -40,6 +42,7 @@ class ColumnSchema:
     words: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
     decimal: str = ""
     unit: str = ""
     currency: str = ""

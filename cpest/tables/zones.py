@@ -52,7 +52,7 @@ def in_zone(days: Floats, offsets: Floats, zone: str) -> Floats:
     converted = days.copy()
     if zone[0] in "+-":
         own = [_minutes(offset) for offset in zone.split()]
-        moved = (utc + int(own[0]) * (DAY // MINUTES)) / DAY
+        moved = np.asarray((utc + int(own[0]) * (DAY // MINUTES)) / DAY, float)
     else:
         own = []
         try:

@@ -102,6 +102,11 @@ def test_a_tree_that_took_a_mark_for_a_number_keeps_its_leaves():
     assert cpest.count_rules(tree, rows).n.tolist() == [66, 108]
 
 
+def test_a_tools_rule_takes_ticked_boxes_for_one_word():
+    table = table_of(["a", "b", "c", "a;b", "a;c", "b;c"])
+    assert [Terms(table, typed=typed).parse("x = a").holds(table["x"]).sum() for typed in (True, False)] == [3, 1]
+
+
 def test_a_value_past_the_scale_is_a_number_and_no_question_goes_beyond_it():
     table = table_of([*range(1, 21), *[">60"] * 15, "<0.5"])
     assert passing(table, "x > 19") == {"20", ">60"}
@@ -192,8 +197,8 @@ def test_an_order_can_be_given_in_python_and_on_the_command_line(tmp_path):
     (tmp_path / "rules.txt").write_text("x >= some => y = 1")
     (tmp_path / "data.csv").write_text("x,y,Freq\nlots,1,3\nnil,0,4\nsome,0,5")
     arguments = ["count", tmp_path / "rules.txt", tmp_path / "data.csv", "--kind", "x=nil,some,lots"]
-    assert ",3.0,8.0," in run(*arguments).stdout
-    assert ",1.0,2.0," in run(*arguments, "--no-counts").stdout
+    assert ",3,8," in run(*arguments).stdout
+    assert ",1,2," in run(*arguments, "--no-counts").stdout
 
 
 @pytest.mark.parametrize("separator", [";", ", ", "|"])
@@ -247,7 +252,7 @@ def test_only_parts_that_come_round_again_are_offered():
 
 def test_long_durations_read_back():
     frame = pd.DataFrame({"x": pd.to_timedelta([30, 1500, 2880, 2886.5], "h")})
-    for x in (read(frame)["x"], read(frame.to_csv())["x"]):
+    for x in (read(frame)["x"], read(frame.to_csv(index_label="row"))["x"]):
         assert [*map(x.show, x.numbers)] == ["30:00", "62 days 12:00", "120 days", "120 days 06:30"]
         assert [x.parse(x.show(days)) for days in x.numbers] == x.numbers.tolist()
     assert x.parse("2880:00") == 120

@@ -100,7 +100,8 @@ class Coverage:
         """Keep the rows that satisfy a condition. A threshold, of which a forest has very many, is one comparison."""
         is_upper, key = condition.low == -np.inf, (condition.column, condition.float32)
         threshold = condition.high if is_upper else condition.low
-        if condition.negated or condition.missing or is_upper == (condition.high == np.inf) or abs(threshold) > 1e38:
+        is_special = condition.negated or condition.missing or condition.literal
+        if is_special or is_upper == (condition.high == np.inf) or abs(threshold) > 1e38:
             return condition.select(self.data[condition.column], rows)
         if key not in self._numbers:
             column = self.data[condition.column]

@@ -148,7 +148,7 @@ def _outcomes(promises: Promises, target: str | None) -> tuple[list[Outcome], li
 
 def _spelling_notes(promises: Promises, outcome: Outcome, conditions: tuple[Condition, ...]) -> list[str]:
     """Name outcomes that the training table did not have. If there is none of the class too, they are misspelt."""
-    notes = []
+    notes: list[str] = []
     for condition in conditions:
         if (unseen := promises.unseen(condition.column)).any():
             text = (

@@ -148,8 +148,8 @@ def _read_as(form: Controls, data: DataTable, name: str, reading: str) -> None:
     wanted = options(trial)
     if reading != "counts":
         wanted["counts"] = False
-    column = data.with_options(**wanted)[name]
-    if reading in ("yes", "no") and column.kind != "dates":
+    kind = data.with_options(**wanted)[name].kind
+    if reading in ("yes", "no") and kind != "dates":
         raise InputError(f"The column {quoted(name)} holds no dates.")
     for setting, text in changes.items():
         form.put(setting, text)

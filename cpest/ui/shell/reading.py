@@ -137,7 +137,9 @@ def options(form: Controls) -> TableOptions:
         return (form.read(name, LABELS[name], "") or "").strip() or None
 
     return TableOptions(
-        **{name: text(name) for name in ("sheet", "decimal", "encoding")},
+        sheet=text("sheet"),
+        decimal=text("decimal"),
+        encoding=text("encoding"),
         **columns.options(form),
         header=ANSWERS.get(text("header") or ""),
         names=comma_separated(text("names")),
