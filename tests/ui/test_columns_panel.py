@@ -67,7 +67,7 @@ def test_what_cpest_asks_is_a_button_and_there_is_no_answer_before():
 
 def test_words_are_put_in_an_order():
     app = choose(choose(with_table(VISITS), "Change a column", "use"), "Read it as", "ordered")
-    app = choose(app, "Move a word to the top", "lots")
+    app = choose(app, "Move a word to the end", "lots")
     assert json.loads(address(app)["file.kind.use"]) == ["nil", "some", "lots"]
     assert app.dataframe[0].value["Read as"][2] == "nil < some < lots"
     assert address(choose(app, "Read it as", "")) == {"file": "a.csv"}
@@ -85,3 +85,5 @@ def test_a_new_file_keeps_the_kinds_that_apply():
     app = upload(app, "Table", b"age,ill\n1,y\n2,n\n", "b.csv")
     assert address(app) == {"file": "b.csv", "file.kind.age": "words"}
     assert "“use” was 'words', and is dropped" in said(app)
+    app = press(upload(app, "Table", TALLIED.encode(), "c.csv"), "Count each row once")
+    assert address(app) == {"file": "c.csv", "file.counts": "(none)"}

@@ -59,6 +59,15 @@ def _in_words(text: str) -> str:
     return " < ".join(parse_items(text) or [text])
 
 
+def drop_absent(form: Controls, data: DataTable, file: str) -> None:
+    """Drop, with a note, what the user has said of columns that a file does not have."""
+    about = {KIND + name: (name, name) for name in form.under(KIND)}
+    about |= {role: (form.saved[role], ROLES[role]) for role in ROLES if form.saved.get(role, NO_COLUMN) != NO_COLUMN}
+    for setting, (column, label) in about.items():
+        if data.has_header and data.find(column.strip()) is None:
+            form.drop(setting, label, f"There is no such column in {file}.")
+
+
 def is_changed(form: Controls) -> bool:
     """Whether the user has said anything about the columns."""
     return any(name in form.saved for name in (*ROLES, "day_first")) or bool(form.under(KIND))
@@ -106,9 +115,9 @@ def _editor(form: Controls, data: DataTable) -> None:
         st.selectbox("Read it as", offered, format_func=READINGS.__getitem__, width=230, **bound)
     if reading == "ordered":
         order = parse_items(form.saved[KIND + name]) or []
-        bound = form.bind("lowest", (name, order), None, partial(_move_to_top, form, name, order))
+        bound = form.bind("lowest", (name, order), None, partial(_move_to_end, form, name, order))
         draw.blocks([small(f"From the lowest: {' < '.join(order)}")])
-        st.selectbox("Move a word to the top", order, None, placeholder="Choose each in turn", width=230, **bound)
+        st.selectbox("Move a word to the end", order, None, placeholder="Choose each in turn", width=230, **bound)
 
 
 def _words_of(data: DataTable, name: str) -> list[str]:
@@ -155,7 +164,7 @@ def _read_as(form: Controls, data: DataTable, name: str, reading: str) -> None:
         form.put(setting, text)
 
 
-def _move_to_top(form: Controls, name: str, order: list[str], word: str | None) -> None:
+def _move_to_end(form: Controls, name: str, order: list[str], word: str | None) -> None:
     if word is not None:
         form.put(KIND + name, json.dumps([*(other for other in order if other != word), word], ensure_ascii=False))
 

@@ -82,6 +82,9 @@ def table(page: Page, slot: Slot, expected: Collection[str] = (), example: File 
 
 def _options(page: Page, slot: Slot, form: Controls, file: File, expected: Collection[str]) -> TableOptions:
     """A table's own options, and for the rest those of the table that it is like."""
+    if slot.like is None and columns.is_changed(form):
+        with suppress(InputError):
+            columns.drop_absent(form, _plain(file, options(form), expected), file.name)
     own = options(form)
     if slot.like is None:
         return own
