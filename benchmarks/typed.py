@@ -37,6 +37,10 @@ def singles_with_gaps(rows: int) -> pd.DataFrame:
     return table.drop(columns="y").astype("float32").where(lambda numbers: numbers < 1.3).assign(y=table["y"])
 
 
+def without_ids(rows: int) -> pd.DataFrame:
+    return patients(rows).drop(columns="id")
+
+
 def with_pandas(path: Path) -> object:
     return pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
 
@@ -92,7 +96,8 @@ def main(rows: int) -> None:
         for make in (measurements, rounded, singles_with_gaps):
             compare(make, rows, "parquet", [with_pandas, count, count_frame, upload], folder)
         compare(measurements, rows // 5, "csv", [with_pandas, upload], folder)
-        compare(patients, rows // 2, "csv", [with_pandas, upload], folder)
+        for make in (patients, without_ids):
+            compare(make, rows // 2, "csv", [with_pandas, upload], folder)
 
 
 if __name__ == "__main__":
