@@ -158,7 +158,11 @@ class Terms:
         cuts = [(self.find(name[: cut.start()]), name[cut.end() :]) for cut in re.finditer("[_=.]", name)]
         candidates = [(column, word) for column, word in reversed(cuts) if column and word]
         for column, word in candidates:
-            if self.values[column].find(word) or word.lower() in MISSING_WORDS:
+            if (
+                self.values[column].find(word)
+                or word.lower() in MISSING_WORDS
+                or word in self.data[column].reading.missing
+            ):
                 return self.equal(column, [word])._replace(encoded=True)
         for column, word in candidates:
             if allow_absent and not self.data[column].holds_numbers:

@@ -25,13 +25,14 @@ SERIAL_NAME = re.compile(
 MEASURE_NAME = re.compile(
     r".*\b(age|rank|ranking|position|percentile|score|point|level|count|n|t|time|date|period|second|minute|hour|day"
     r"|week|month|year|tenure|experience|dose|size|dist|distance|depth|height|weight|speed|temperature|price"
-    r"|yield|cost|income|salary|amount|length|rating|value|response)s?\b.*"
+    r"|yield|cost|income|salary|length|rating)s?\b.*"
 )
 OWNER_NAME = re.compile(
     rf"({PERSON}|cust|emp|pat|child|worker|player|animal|full) ?({NUMBERED}|name|key)|(id )?({PERSON})|[up]?id|mrn|ssn"
     r"|e ?mail"
 )
 TRAIT_NAME = re.compile(r"(.* )?(age|born|birth\w*|dob|height|bmi|alter)( .*)?")  # What tells of one person.
+NEVER_ZERO_NAME = re.compile(r"(.* )?(age|height|bmi|blood pressure|glucose|cholesterol)( .*)?")
 
 
 def name_words(name: str) -> str:

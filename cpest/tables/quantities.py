@@ -13,11 +13,13 @@ from cpest.tables.cells import Cells
 from cpest.tables.decimals import decimal_mark
 from cpest.tables.export import DECIMAL
 from cpest.tables.locator import Locator
+from cpest.tables.naming import NEVER_ZERO_NAME, name_words
 from cpest.tables.numbers import NumberColumn, currency_of, parse_number
 from cpest.tables.schema import ColumnSchema
 
 WITH_UNIT = re.compile(r"[-+$€£]?[\d.,]+((?: [^\W\d]|[°/]|[^\W\d]{2})\D{0,11})")
-PAST_THE_SCALE = r"^(?:[<>]=?|[≤≥]) ?|(?:\+| or more)$"
+BELOW, ABOVE = "<|under|below|less than", ">|over|above|more than"
+PAST_THE_SCALE = rf"(?i)^(?:[<>]=|[≤≥]|{BELOW}|{ABOVE}) ?|(?:\+| or more)$"
 JUST_PAST = 1e-6  # ">60" is held as 60 and this share of it.
 UNKNOWN_CODES = np.array(
     [-1, -7, -8, -9]
@@ -65,9 +67,9 @@ class Quantities:
         bounds = [-np.inf, np.inf]
         for code in np.flatnonzero(self.is_bound).tolist():
             cell, bound = locator.cells[code], numbers[code]
-            is_above = cell[0] not in "<≤"
+            is_above = not re.match(f"≤|{BELOW}", cell, re.IGNORECASE)
             bounds[is_above] = min(bounds[1], bound) if is_above else max(bounds[0], bound)
-            if re.match("[<>](?!=)", cell):
+            if re.match(f"(?:{BELOW}|{ABOVE})(?!=)", cell, re.IGNORECASE):
                 numbers[code] += (1 if is_above else -1) * JUST_PAST * (abs(bound) or JUST_PAST)
         problems += locator.describe(self.is_bound, "is past the scale, and is counted as just at its end")
 
@@ -145,10 +147,16 @@ def without_marks(column: Attribute) -> Attribute:
 def _unknown_codes(column: Attribute) -> list[float]:
     """The numbers of a column that look like codes for "unknown", and that its other numbers do not lead up to."""
     numbers = column.numbers
-    if not np.isin([np.nanmin(numbers), np.nanmax(numbers)], UNKNOWN_CODES).any():
+    ends = np.array([np.nanmin(numbers), np.nanmax(numbers)])
+    is_round = (ends % 100 == 0) & ((ends != 0) | bool(NEVER_ZERO_NAME.fullmatch(name_words(column.name))))
+    if not (is_round.any() or np.isin(ends, UNKNOWN_CODES).any()):
         return []
     values, counts = np.unique(numbers[column.codes][~column.missing[column.codes]], return_counts=True)
     is_code = np.isin(values, UNKNOWN_CODES)
+    if len(values) > 2 * FEW_VALUES:  # A round number may be a code too, if many rows have it and it is very far off.
+        gaps = np.abs(ends - values[[1, -2]])
+        is_far = (gaps > np.where(ends > 0, 2, 0.25) * (ends[1] - ends[0] - gaps)) & (counts[[0, -1]] >= 5)
+        is_code[[0, -1]] |= is_round & is_far
     others = values[~is_code]
     if len(others) < 2 or np.mean(np.round(others) % 10 == 9) > 0.5:  # Prices end in 9.
         return []

@@ -22,7 +22,7 @@ ENOUGH_SETTLED = 2  # Columns. An age or its like is enough by itself.
 SURE_NAME = re.compile(r"freq|counts?|n|anzahl|häufigkeit")
 LIKELY_NAME = re.compile(
     r"(.* )?(freq|frequency|counts?)|n .*|(num(ber)?|no)( of .*)?|cases|tally|headcount|people|persons|personen"
-    r"|(patient|passenger|respondent|student|employee|customer|applicant|participant|subject|user|household)s"
+    r"|(patient|passenger|respondent|student|employee|customer|applicant|participant|subject|user|household|response)s"
 )
 DOUBTFUL_NAME = re.compile(r"size|weights?|wt|w|total")
 SHARES_NAME = re.compile(r"(.*[ _.])?(percent(age)?|pct|prop(ortion)?|share)|.*%.*", re.IGNORECASE)
@@ -154,7 +154,9 @@ def _settled_by(column: Attribute, columns: Sequence[Attribute]) -> list[Attribu
     first = _first_rows(column)[column.codes]
     repeats = np.flatnonzero((first != np.arange(len(first))) & ~column.missing[column.codes])
     others = [other.merged() for other in columns if _agree(other, repeats, first[repeats])]
-    return [other for other in others if chance_of_match(other) ** len(repeats) < UNLIKELY]
+    return [
+        other for other in others if len(repeats) >= LEAST_GROUPS and chance_of_match(other) ** len(repeats) < UNLIKELY
+    ]
 
 
 def _agree(column: Attribute, rows: Ints, others: Ints) -> bool:

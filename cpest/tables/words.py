@@ -24,6 +24,7 @@ MOST_OPTIONS = 40
 SEPARATORS = ";|,"
 GENOTYPE = re.compile(r"(?:([a-z])\1+)+", re.IGNORECASE)  # AaBb, or a rating such as Aaa.
 INITIALS = set("ynmftdx")  # Of yes and no, male and female, true and false, and other.
+ANSWERS = [{"yes", "no"}, {"y", "n"}, {"true", "false"}]  # Beside these, a dash or None is no third answer.
 SHORT_CODE = re.compile("(?!YES|NO$|TRUE)[A-Z]{2,5}")
 
 
@@ -96,6 +97,9 @@ def _marks(locator: Locator, numbers: Floats, missing: Bools, as_written: bool, 
     if not np.isnan(numbers[~is_blank & ~missing]).any() and not (is_blank | missing).all():
         return np.asarray(is_blank)
     is_mark = (lower.isin(LIKELY_MISSING) & ~text.isin(["Na", "Nan"])).to_numpy() & ~missing
+    is_mark |= (text == ".").to_numpy()
+    if len(text) <= MOST_LEVELS and set(lower[~is_blank & ~is_mark & ~missing]) in ANSWERS:
+        is_mark |= is_blank
     if as_written or not is_mark.any():
         return np.zeros(len(text), bool)
     others = text[~is_mark & ~missing].head(MOST_LEVELS)
@@ -119,7 +123,11 @@ def _one_spelling(locator: Locator, skipped: Bools, problems: list[Note]) -> pd.
         alike.setdefault(spelling_key(words[code]), []).append(code)
     clashes = [sorted(codes, key=lambda code: (-locator.counts[code], words[code])) for codes in alike.values()]
     clashes = [codes for codes in clashes if len(codes) > 1]
-    if not clashes or any(_case_matters([words[code] for code in codes]) for codes in clashes):
+    if (
+        (len(alike) == 1 and not skipped.any())
+        or not clashes
+        or any(_case_matters([words[code] for code in codes]) for codes in clashes)
+    ):
         return text
     changes = {words[code]: words[usual] for usual, *others in clashes for code in others}
     named = [f"{quoted(word)} is read as {quoted(changes[word])}" for word in sorted(changes)[:MOST_NAMED]]

@@ -156,14 +156,12 @@ def test_a_run_that_cannot_be_made_is_refused(domain, options, message):
     assert message in refusal(lab.run, domain, **options)
 
 
-def test_a_repeating_id_is_offered_as_groups_which_then_stay_on_one_side():
-    (note,) = of_kind(lab.run(visits(), target="ill = y").notes, "groups")
-    assert note.option == ("groups", "patient")
-    run = lab.run(visits(), target="ill = y", groups="patient")
+def test_a_repeating_id_is_taken_as_groups_which_then_stay_on_one_side():
+    run = lab.run(visits(), target="ill = y")
     patient = visits().patient
     assert not set(patient[run._train]) & set(patient[run._test])
     assert run.training[run.groups].nunique() == 40
-    assert not of_kind(run.notes, "groups")
+    assert of_kind(run.notes, "groups")[0].warns
 
 
 def test_copies_stay_on_one_side_but_counted_examples_do_not():
@@ -172,7 +170,7 @@ def test_copies_stay_on_one_side_but_counted_examples_do_not():
     assert not set(run._train % len(table)) & set(run._test % len(table))
     run = lab.run(table.assign(times=2), target="ill = y", counts="times")
     assert set(run._train // 2) & set(run._test // 2)
-    assert not of_kind(run.notes, "groups")
+    assert of_kind(run.notes, "groups")[0].warns
 
 
 def test_a_numeric_id_is_in_no_rule():

@@ -45,7 +45,9 @@ def test_the_example_tables_are_taken_as_they_are(path):
         (["AA", "Aa", "aa"], {"AA", "Aa", "aa"}),
         (["AABB", "Aabb", "aabb"], {"AABB", "Aabb", "aabb"}),
         (["a", "A", "b"], {"a", "A", "b"}),
-        (["mW", "MW"], {"mW", "MW"}),
+        (["mW", "MW", "kW"], {"mW", "MW", "kW"}),
+        (["CO", "Co"], {"CO", "Co"}),
+        (["yes", "-", "no", "None"], {"yes", "no"}),
         (["yes", "NA", "no", "N/A"], {"yes", "no"}),
         (["YES", "NA", "NO"], {"YES", "NO"}),
         (["EU", "NA", "APAC"], {"EU", "NA", "APAC"}),
@@ -67,6 +69,8 @@ def test_letter_case_and_na_among_words(cells, values):
         (AGES, [999]),
         (AGES, [99]),
         (AGES, [-1]),
+        (AGES, [-100]),
+        (AGES, [200]),
         (AGES, [997, 998, 999]),
         ([1, 2, 3, 4, 5] * 9, [-9, 99]),
         (np.linspace(-20, 35, 80).round(1), [-999.9]),
@@ -94,6 +98,10 @@ def test_a_number_that_only_resembles_a_mark_is_kept(cells):
     assert table_of(cells)["x"].missing_count == 0
 
 
+def test_zero_is_a_mark_only_where_it_cannot_be_a_value():
+    assert [table_of([*AGES, *[0] * 9], name)[name].missing_count for name in ("age", "hours")] == [9, 0]
+
+
 def test_a_tree_that_took_a_mark_for_a_number_keeps_its_leaves():
     from sklearn.tree import DecisionTreeClassifier
 
@@ -108,9 +116,9 @@ def test_a_tools_rule_takes_ticked_boxes_for_one_word():
 
 
 def test_a_value_past_the_scale_is_a_number_and_no_question_goes_beyond_it():
-    table = table_of([*range(1, 21), *[">60"] * 15, "<0.5"])
+    table = table_of([*range(1, 21), *[">60"] * 15, "Under 0.5"])
     assert passing(table, "x > 19") == {"20", ">60"}
-    assert (passing(table, "x > 60"), passing(table, "x < 0.5")) == ({">60"}, {"<0.5"})
+    assert (passing(table, "x > 60"), passing(table, "x < 0.5")) == ({">60"}, {"Under 0.5"})
     assert "beyond 60" in refusal(passing, table, "x > 80")
 
 

@@ -169,8 +169,8 @@ def _move_to_end(form: Controls, name: str, order: list[str], word: str | None) 
         form.put(KIND + name, json.dumps([*(other for other in order if other != word), word], ensure_ascii=False))
 
 
-def buttons(form: Controls, said: Iterable[str | InputError]) -> None:
-    """Draw a button for each answer to what cpest asks, and for each way to undo what it did."""
+def buttons(form: Controls, said: Iterable[str | InputError], look: Any = "secondary") -> bool:
+    """Draw a button for each answer to what cpest asks, and for each way to undo what it did. Say if any is."""
     wanted: dict[Setting, str] = {}
     for note in said:
         if isinstance(note, InputError):
@@ -181,7 +181,8 @@ def buttons(form: Controls, said: Iterable[str | InputError]) -> None:
     if wanted:
         with st.container(horizontal=True):
             for setting, label in wanted.items():
-                st.button(literal(label), form.key("offer", setting), on_click=form.put, args=setting)
+                st.button(literal(label), form.key("offer", setting), on_click=form.put, args=setting, type=look)
+    return bool(wanted)
 
 
 def _answers(form: Controls, kind: str, option: tuple[str, str] | None) -> dict[Setting, str]:

@@ -207,8 +207,9 @@ def form(page: Page, slot: Slot, expected: Collection[str] = (), example: File |
         return
     data, fault = _attempt(page, slot, expected, example)
     refused = page.work.candidates.get(slot.name)
-    if question := fault or (refused and refused.refusal):
-        columns.buttons(settings, [question])
+    question = fault or (refused.refusal if refused else None)
+    if question and question.remedy and columns.buttons(settings, [question], "primary"):
+        settings.advice[question.remedy] = f"Answer with a button above “{_title(file)}”."
     is_about_columns = data is not None and fault is not None
     mendable = data is None or not data.has_header or (refused is not None and not is_about_columns)
     with panel(settings, file, REMEDIES, mendable), st.container(horizontal=True, vertical_alignment="bottom"):
