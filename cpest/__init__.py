@@ -6,7 +6,7 @@ The names that these four modules list in `__all__` are the public interface.
 """
 
 from importlib import import_module
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from cpest.common.errors import InputError
 from cpest.common.notes import CpestWarning
@@ -15,7 +15,7 @@ from cpest.estimation.estimators import Estimate, estimate, likelihood_ratio, li
 from cpest.questions.questions import Questions, ask
 from cpest.rules.analysis import estimate_rules
 from cpest.rules.assessment.assess import assess_rules
-from cpest.rules.assessment.ceiling import noise_ceiling
+from cpest.model.ceiling import noise_ceiling
 from cpest.rules.counting.count import count_rules
 from cpest.rules.evaluation.calibration import calibrate_rules
 from cpest.rules.evaluation.errors import evaluate_rules
@@ -26,7 +26,11 @@ from cpest.rules.scoring.check import check_rules
 from cpest.rules.search.find import find_rules
 from cpest.version import __version__
 
+if TYPE_CHECKING:
+    from cpest.questions.classifier import Classifier
+
 __all__ = [
+    "Classifier",
     "CpestWarning",
     "Difference",
     "Estimate",
@@ -52,8 +56,10 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    """Import a public submodule on first use, so that `import cpest` does not wait for it, or for Plotly."""
+def __getattr__(name: str) -> Any:
+    """Import a public submodule or the classifier on first use, so that nobody waits for Plotly or scikit-learn."""
     if name in ("data", "lab", "networks", "plot"):
         return import_module(f"cpest.{name}")
+    if name == "Classifier":
+        return import_module("cpest.questions.classifier").Classifier
     raise AttributeError(f"module 'cpest' has no attribute {name!r}")

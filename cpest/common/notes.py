@@ -43,6 +43,11 @@ class Note(str):
         note.kind, note.option, note.warns = kind, option, warns
         return note
 
+    @classmethod
+    def of(cls, text: str) -> "Note":
+        """A note as it is, or a plain sentence as a note."""
+        return text if isinstance(text, Note) else Note(text)
+
     def after(self, words: str) -> "Note":
         """The same note, with some words before it."""
         return Note(words + self, self.kind, self.option, self.warns)

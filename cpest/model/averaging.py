@@ -1,140 +1,187 @@
-"""The model's answer where only some columns are known: its mean over typical rows that are edited to fit."""
+"""The stack's mean chance over plausible rows that meet a case: typical rows, edited to fit."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
-from cpest.common.arrays import Bools, Floats, Ints
-from cpest.model.model import Model
-from cpest.model.training import systematic_sample
+from cpest.common.arrays import Bools, Floats, Ints, Progress, distinct, ratio
+from cpest.model.cases import UNKNOWN, Cases, passing_shares
+from cpest.model.stack import Stack
+from cpest.model.training import Training
 
-TYPICAL_ROWS = 3000
-DRAWS = 128
-DRAWS_PER_GAP = 12
-RIDGE_ROWS = 3.0  # Steadies the regression of the unknown columns' effect on the known columns.
-BATCH_ROWS = 50_000
-MISFIT = 0.007  # The variance of the true log odds about the model's, for any question;
-KNOWN_MISFIT = 0.02  # what is added when all the columns that matter are known;
-DISCORD = 0.3  # how much of the square of the distance between the stack and its additive member;
-UNFOUND = 0.5  # and how much interaction then stays unfound for each unit that was found, on up to 1,000 examples.
-
-
-class Edited(NamedTuple):
-    """Cases that know the same columns, each as several complete rows."""
-
-    known: Bools
-    levels: Ints  # Cases × draws × columns.
-    shifts: Floats  # Cases × draws: what the unknown columns add to the log odds, if they follow the edit.
-    doubt: Floats  # For each case, the posterior variance of its mean log odds.
+TYPICAL_ROWS = 2000
+DRAWS = 96  # The most for one case.
+CANDIDATES = 12  # For each row that is drawn.
+WEIGHT_SD = np.sqrt(np.log(CANDIDATES))  # Of the log weights, at which the candidates are worth as many as are drawn.
+REGRESSION_STEPS = 6
+BATCH_CELLS = 2_000_000
 
 
 class Averages(NamedTuple):
-    """What the model says of each case."""
+    """What the stack says of each case."""
 
-    mean: Floats  # The mean chance of its draws,
+    mean: Floats  # The mean chance of its plausible rows,
     spread: Floats  # and their variance.
-    doubt: Floats  # The variance of the log odds under the additive model's posterior.
-    misfit: Floats  # The variance of the log odds from what the model cannot express.
+    variance: Floats  # The variance of the mean log odds, under the additive member's posterior.
+    disagreement: Floats  # How far the trees move the mean log odds from the additive member's, squared.
+    kept: Floats  # The share of the plausible rows that no earlier rule of a list takes.
 
 
 class Averager:
-    """Averages a model over the columns that a case leaves unknown.
+    """Averages the stack over what a case leaves unknown, by hot-deck imputation with a regression adjustment.
 
-    A typical row takes the case's values and keeps its own elsewhere. Its other columns would differ too if it had
-    those values, so its log odds are shifted by the linear regression of their effect on the known columns.
+    Typical rows are drawn, the more likely the fewer of the case's findings they fail. Each takes the case's values
+    and keeps its own elsewhere. Its other columns would differ too if it had those values, so its log odds are shifted
+    by the regression of their effect on the known columns.
+
+    References
+    ----------
+    R. Andridge and R. Little, "A review of hot deck imputation for survey non-response", International Statistical
+    Review 78, 2010.
     """
 
-    def __init__(self, model: Model) -> None:
-        self.model, training, additive, encoding = model, model.training, model.additive, model.encoding
-        self.levels = encoding.levels(training.typical_rows(TYPICAL_ROWS))
-        basis = self._basis(self.levels)
-        self.owners = encoding.basis_owners[additive.features]
-        self.centre = basis.mean(axis=0)
-        self.scatter = (basis - self.centre).T.astype(float) @ (basis - self.centre)
-        self.coefficients = additive.coefficients * model.weights.sum()
-        self.effects = (basis * self.coefficients) @ (self.owners[:, None] == np.arange(len(encoding)))
-        self.strengths = self.effects.var(axis=0) + 1e-9
-        sample = encoding.basis(training.levels)
-        self.covariance = additive.covariance(sample, training.sample_groups, model.correlation)
-        self.usual_discord = np.mean(model.log_odds(self.levels) - additive.log_odds(encoding.basis(self.levels)))
+    def __init__(self, training: Training, stack: Stack, correlation: float) -> None:
+        self.training, self.stack, self.encoding = training, stack, training.encoding
+        rows = training.typical_rows(TYPICAL_ROWS)
+        levels = self.encoding.levels(rows)
+        effects = stack.effects(levels)
+        order = np.argsort(np.abs(effects.sum(axis=1)).round(4), kind="stable")
+        self.rows, self.levels, self.effects = rows[order], levels[order], (effects - effects.mean(axis=0))[order]
+        self.effects *= -1 if training.is_flipped else 1  # So that the draws are the same for either class.
+        splits = self.encoding.splits(self.levels)
+        self.centre, self.scale = splits.mean(axis=0), np.sqrt(splits.var(axis=0) + 3 / len(rows))
+        self.regressors = (splits - self.centre) / self.scale
+        self.gram = self.regressors.T @ self.regressors / len(rows)
+        np.fill_diagonal(self.gram, 1)  # With the 3 above, this is a ridge of three rows.
+        self.cross = self.effects.T @ self.regressors / len(rows)
+        sample = self.encoding.basis(training.levels)
+        self.covariance = stack.additive.covariance(sample, training.sample_groups, correlation).astype(np.float32)
+        self.usual_gap = float(np.mean(stack.log_odds(levels[:500]) - effects[:500].sum(axis=1)))
 
-    def draw(self, known: Bools) -> Ints:
-        """Choose typical rows to fill the gaps of some rows with."""
-        return self._evenly(known, np.ones(len(self.levels)), np.clip(DRAWS_PER_GAP * (~known).sum(), 1, DRAWS))
+    def known_share(self, cases: Cases) -> Floats:
+        """How much of the variance of the log odds is due to the columns that each case knows."""
+        return ratio((cases.choices != UNKNOWN) @ self.stack.strengths, self.stack.strengths.sum())
 
-    def meeting(self, findings: Sequence[tuple[int, Floats]]) -> Edited:
-        """Make typical rows meet findings, each a column's place and how the rows that pass are spread over its levels.
+    def average(self, cases: Cases, progress: Progress) -> Averages:
+        """Average each case over as many rows as it needs: one if all is known, and the most for conditions."""
+        needed = DRAWS * (1 - self.known_share(cases)) ** 2
+        draws = np.minimum(2 ** np.ceil(np.log2(np.maximum(needed, 2))), DRAWS).astype(int)
+        draws[(cases.choices != UNKNOWN).all(axis=1)] = 1
+        counts = [len(column.shares) for column in self.encoding.columns]
+        draws[(cases.choices >= counts).any(axis=1) | (cases.positions > 0)] = DRAWS
+        tables = [np.vstack([np.eye(count), *spreads]) for count, spreads in zip(counts, cases.spreads, strict=True)]
 
-        Rows that nearly meet them are preferred, since they need the least editing: those that fail one finding weigh
-        together half as much as those that pass it.
+        results, done = np.empty((len(Averages._fields), cases.size)), 0
+        for count in np.unique(draws).tolist():
+            alike = np.flatnonzero(draws == count)
+            cells = len(alike) * count * (len(self.encoding.basis_owners) + CANDIDATES)
+            for batch in np.array_split(alike, min(1 + cells // BATCH_CELLS, len(alike))):
+                results[:, batch] = self._sum_up(cases, batch, *self._edit(cases.choices[batch], tables, count))
+                done += len(batch) * count
+                progress(done / draws.sum())
+        return Averages(*results)
+
+    def _edit(self, choices: Ints, tables: list[Floats], count: int) -> tuple[Ints, Ints, Floats]:
+        """Draw and edit rows. Returns, as cases × draws, the rows, their levels, and the shifts of their log odds."""
+        if count == 1:
+            return np.zeros((len(choices), 1), int), choices[:, None].astype(np.uint8), np.zeros((len(choices), 1))
+        known = choices != UNKNOWN
+        size = min(CANDIDATES * count, len(self.rows))
+        candidates = ((np.arange(size) + 0.5) / size * len(self.rows)).astype(int)
+        slopes = self._slopes(known)
+        fitted = slopes @ self.regressors[candidates].T
+        residuals = ~known @ self.effects[candidates].T - fitted
+        weights = self._weights(choices, tables, self.levels[candidates])
+        drawn = _systematic_draws(weights, np.argsort(residuals.round(4), axis=1, kind="stable"), count)
+
+        levels = self.levels[candidates[drawn]]
+        for place in np.flatnonzero(known.any(axis=0)).tolist():
+            table, choice = tables[place], choices[:, place]
+            is_level = known[:, place] & (choice < table.shape[1])
+            levels[is_level, :, place] = choice[is_level, None]
+            spread = np.flatnonzero(choice >= table.shape[1])
+            if len(spread):
+                quantiles = (np.random.default_rng(place).permutation(count) + 0.5) / count
+                used, which = np.unique(choice[spread], return_inverse=True)
+                passing = np.array([np.searchsorted(np.cumsum(table[row]), quantiles) for row in used])[which]
+                own = levels[spread, :, place]
+                levels[spread, :, place] = np.where(table[choice[spread, None], own] > 0, own, passing)
+
+        edited = (self.encoding.splits(levels.reshape(-1, len(tables))) - self.centre) / self.scale
+        shifts = np.einsum("cdf,cf->cd", edited.reshape(len(choices), count, -1), slopes)
+        shifts -= np.take_along_axis(fitted, drawn, axis=1)
+        # As a control variate, the residuals' known mean of 0 takes out the luck of a few candidates and draws.
+        luck = np.take_along_axis(residuals, drawn, axis=1).mean(axis=1) + residuals.mean(axis=1)
+        shifts += ((weights * residuals).sum(axis=1) - luck)[:, None]
+        return self.rows[candidates[drawn]], levels, -shifts if self.training.is_flipped else shifts
+
+    def _weights(self, choices: Ints, tables: list[Floats], levels: Ints) -> Floats:
+        """Cases × candidates. Those that fail a finding weigh together half as much as those that pass it.
+
+        The weights are tempered, so that with many findings they do not all go to one row.
         """
-        known, weights = np.zeros(self.levels.shape[1], bool), np.ones(len(self.levels))
-        for place, shares in findings:
-            known[place], passes = True, shares[self.levels[:, place]] > 0
-            share = np.clip(passes.mean(), 0.1, 0.5)
-            weights[~passes] *= share / (1 - share) / 2
-            weights /= weights.max()
-        drawn = self._evenly(known, weights, DRAWS)
-        levels = self.levels[drawn]
-        for place, shares in findings:
-            failing = np.flatnonzero(shares[levels[:, place]] == 0)
-            quantiles = (np.random.default_rng(place).permutation(len(failing)) + 0.5) / max(len(failing), 1)
-            levels[failing, place] = np.searchsorted(np.cumsum(shares), quantiles)
-        return self.edited(known, drawn, levels[None])
+        log_weights = np.zeros((len(choices), len(levels)), np.float32)
+        for place in np.flatnonzero((choices != UNKNOWN).any(axis=0)).tolist():
+            passes = tables[place] > 0
+            share = np.clip(passes @ self.encoding.columns[place].shares, 0.1, 0.5)
+            gains = passes[:, levels[:, place]] * np.log(2 * (1 - share) / share)[:, None]
+            log_weights += np.vstack([gains, np.zeros(len(levels))], dtype=np.float32)[choices[:, place]]
+        temperatures = np.maximum(log_weights.std(axis=1, keepdims=True) / np.float32(WEIGHT_SD), 1)
+        return np.asarray(softmax(log_weights / temperatures, axis=1))
 
-    def _evenly(self, known: Bools, weights: Floats, count: int) -> Ints:
-        """Draw typical rows by their weights, evenly over what the unknown columns say."""
-        return systematic_sample(weights, np.argsort(self.effects @ ~known, kind="stable"), count)
+    def _slopes(self, known: Bools) -> Floats:
+        """Cases × regressors: the regression of the unknown columns' effect on the known columns.
 
-    def edited(self, known: Bools, drawn: Ints, levels: Ints) -> Edited:
-        """Describe some drawn rows after their edit, which `levels` holds as cases × draws × columns."""
-        own = known[self.owners]
-        basis = self._basis(np.concatenate(levels))[:, own].reshape(*levels.shape[:2], own.sum())
-        inverse = np.linalg.inv(self.scatter[own][:, own] + RIDGE_ROWS * np.eye(own.sum()))
-        regression = inverse @ self.scatter[own][:, ~own]
-        slopes = regression @ self.coefficients[~own]
-        shifts = (basis - self._basis(self.levels[drawn])[:, own]) @ slopes
+        A few steps of conjugate gradients, which is partial least squares, solve it for all patterns at once.
+        """
+        columns, pattern = distinct(list(known.T), (len(known),))
+        known = np.array(columns).T
+        mask = known[:, self.encoding.split_owners]
+        residual = (~known @ self.cross) * mask
+        slopes, direction, norm = np.zeros_like(residual), residual, np.square(residual).sum(axis=1, keepdims=True)
+        for _ in range(REGRESSION_STEPS):
+            image = (direction @ self.gram) * mask
+            step = norm / ((direction * image).sum(axis=1, keepdims=True) + 1e-12)
+            slopes, residual, before = slopes + step * direction, residual - step * image, norm
+            norm = np.square(residual).sum(axis=1, keepdims=True)
+            direction = residual + norm / (before + 1e-12) * direction
+        return np.asarray(slopes[pattern])
 
-        offsets = basis.mean(axis=1) - self.centre[own]
-        features = np.tile(np.append(1, self.centre), (len(levels), 1))
-        features[:, 1:][:, own] += offsets
-        features[:, 1:][:, ~own] += offsets @ regression
-        leverage = ((offsets @ inverse) * offsets).sum(axis=1) * len(self.levels) / self.model.examples
-        doubt = ((features @ self.covariance) * features).sum(axis=1) + leverage * (self.effects @ ~known).var()
-        return Edited(known, levels, shifts, doubt)
+    def _sum_up(self, cases: Cases, batch: Ints, rows: Ints, levels: Ints, shifts: Floats) -> Floats:
+        flat = levels.reshape(shifts.size, len(self.encoding))
+        log_odds = self.stack.log_odds(flat)
+        gaps = (log_odds - self.stack.effects(flat).sum(axis=1) - self.usual_gap).reshape(shifts.shape)
+        chances = expit(log_odds.reshape(shifts.shape) + shifts)
+        is_left = self._left_by_earlier(cases, batch, rows, levels)
+        weights = is_left + np.float32(1e-6)
+        weights /= weights.sum(axis=1, keepdims=True)
 
-    def average(self, parts: Iterable[Edited]) -> Averages:
-        """Ask the model about all the rows, in few calls, and sum up each case."""
-        results: list[Floats] = []
-        for batch in _batches(parts):
-            levels = [np.concatenate(part.levels) for part in batch]
-            log_odds = self.model.log_odds(np.concatenate(levels))
-            ends = np.cumsum([part.shifts.size for part in batch])
-            results += map(self._sum_up, batch, np.split(log_odds, ends[:-1]))
-        return Averages(*np.hstack([np.empty((len(Averages._fields), 0)), *results]))
+        mean = np.average(chances, axis=1, weights=weights)
+        spread = np.average(np.square(chances - mean[:, None]), axis=1, weights=weights)
+        basis = np.einsum("cdf,cd->cf", self.encoding.basis(flat).reshape(*shifts.shape, -1), weights)
+        design = self.stack.additive.design(basis).astype(np.float32)
+        variance = np.einsum("cf,cf->c", design @ self.covariance, design)
+        return np.array([mean, spread, variance, (weights * gaps).sum(axis=1) ** 2, is_left.mean(axis=1)])
 
-    def _sum_up(self, part: Edited, log_odds: Floats) -> Floats:
-        chances = expit(log_odds.reshape(part.shifts.shape) + part.shifts)
-        known_share = self.strengths[part.known].sum() / (self.strengths.sum() or 1)
-        unfound = UNFOUND * self.model.interaction * min(1, np.sqrt(1000 / self.model.examples))
-        additive = self.model.additive.log_odds(self.model.encoding.basis(np.concatenate(part.levels)))
-        discord = (log_odds - additive - self.usual_discord).reshape(chances.shape).mean(axis=1) ** 2
-        misfit = MISFIT + (KNOWN_MISFIT + unfound) * known_share**2 + DISCORD * discord
-        return np.array([chances.mean(axis=1), chances.var(axis=1), part.doubt, misfit])
+    def _left_by_earlier(self, cases: Cases, batch: Ints, rows: Ints, levels: Ints) -> Bools:
+        """Mark the edited rows that meet no earlier rule of a list."""
+        is_left, positions = np.ones(rows.shape, bool), cases.positions[batch]
+        for position, conjunction in enumerate(cases.ordered[: positions.max()]):
+            meets = np.repeat((positions > position)[:, None], rows.shape[1], axis=1)
+            for condition in conjunction:
+                if (place := self.encoding.places.get(condition.column)) is None:
+                    attribute = self.training.data[condition.column]
+                    meets &= condition.accepts(attribute)[attribute.codes[rows]]
+                else:
+                    column = self.encoding.columns[place]
+                    meets &= (passing_shares(column, (condition,)) > column.shares / 2)[levels[:, :, place]]
+            is_left &= ~meets
+        return is_left
 
-    def _basis(self, levels: Ints) -> Floats:
-        return self.model.encoding.basis(levels)[:, self.model.additive.features]
 
-
-def _batches(parts: Iterable[Edited]) -> Iterator[list[Edited]]:
-    batch, size = [], 0
-    for part in parts:
-        batch.append(part)
-        size += part.shifts.size
-        if size >= BATCH_ROWS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _systematic_draws(weights: Floats, order: Ints, count: int) -> Ints:
+    """For each row of weights, step evenly through the candidates in its order."""
+    reached = np.cumsum(np.take_along_axis(weights, order, axis=1), axis=1, dtype=float)
+    taken = np.diff(np.floor(reached / reached[:, -1:] * count + 0.5), axis=1, prepend=0).astype(int)
+    return np.repeat(order.ravel(), taken.ravel()).reshape(len(order), count)

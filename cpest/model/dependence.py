@@ -1,4 +1,4 @@
-"""Rows that depend on each other: finding them in a table, and what they are worth."""
+"""Rows that depend on each other, such as one person's: how alike they are, and what they are worth."""
 
 import numpy as np
 
@@ -10,65 +10,58 @@ from cpest.tables.groups import groups_of
 from cpest.tables.roles import LEAST_GROUPS
 
 
-def example_groups(table: DataTable, rows: Ints) -> Ints:
-    """The groups of some examples, which need at least two. An example that has none is a group of its own."""
-    groups = groups_of(table)
-    if groups is None:
-        return np.arange(len(rows))
-    if np.ptp(groups[rows]) == 0:
-        raise InputError("All the rows are of one group, so they cannot show how another group would fare.", "groups")
-    return groups[rows]
-
-
 def grouping_note(table: DataTable, groups: Ints, correlation: float) -> Note:
     """Say what the examples of the groups that were named are worth."""
     count = len(np.unique(groups))
     text = (
         f"Grouped by {quoted(table.groups_column)}: {len(groups):,} rows of {count:,} groups are worth about "
-        f"{effective_rows(groups, correlation):,.0f} independent ones. The estimates are for new groups."
+        f"{effective_size(np.arange(len(groups)), None, groups, correlation):,.0f} independent ones. The estimates are for new groups."
     )
     if count < LEAST_GROUPS:
         text += " So few groups say little about others, and the intervals may still be too narrow."
-    return Note(text, "grouped")
+    return Note(text, "grouped", warns=count < LEAST_GROUPS)
 
 
-def correlation_within(residuals: Floats, groups: Ints) -> float:
-    """ρ: the mean product of the residuals of two rows of one group, over their mean square; within [0, 1].
+def correlation_within(
+    residuals: Floats, groups: Ints, weights: Floats | None = None, within: Floats | float = 0.0
+) -> float:
+    """ρ: the mean product of the residuals of two examples of one group, over their mean square; within [0, 1].
 
-    The residuals must come from predictions that saw no row of the group. A pair counts for less in a large group,
-    so that each row has the same say.
+    The residuals must come from predictions that saw no row of the group. A pair counts for less in a large group, so
+    that each example has the same say. A row may stand for `weights` examples, whose residuals have its residual as
+    their mean and the variance `within`.
     """
-    residuals = residuals - residuals.mean()
-    others = np.bincount(groups)[groups] - 1
-    paired = others > 0
-    square = np.square(residuals[paired]).sum()
-    if square == 0:
+    weights = np.ones(len(residuals)) if weights is None else weights
+    residuals = residuals - np.average(residuals, weights=weights)
+    sizes, sums = np.bincount(groups, weights), np.bincount(groups, weights * residuals)
+    squares = np.bincount(groups, weights * (residuals**2 + within))
+    paired = sizes > 1
+    if squares[paired].sum() < 1e-18:
         return 0.0
-    others_mean = (np.bincount(groups, residuals)[groups] - residuals)[paired] / others[paired]
-    return float(np.clip(residuals[paired] @ others_mean / square, 0, 1))
+    products = (sums**2 - squares)[paired] / (sizes[paired] - 1)
+    return float(np.clip(products.sum() / squares[paired].sum(), 0, 1))
 
 
-def effective_rows(groups: Ints, correlation: float) -> float:
-    """How many independent rows some rows are worth, given their groups: n/(1 + ρ(Σ n_g²/n − 1)).
+def design_effect(group_size: Floats, correlation: float) -> Floats:
+    """How many examples are worth one independent example: 1 + ρ(Σ n_g²/n − 1), where `group_size` is Σ n_g²/n.
 
-    Examples
-    --------
-    >>> effective_rows(np.array([4, 4, 7, 7]), 1.0), effective_rows(np.array([4, 4, 7, 7]), 0.0)
-    (2.0, 4.0)
+    References
+    ----------
+    L. Kish, Survey Sampling, Wiley, 1965.
     """
-    return _effective_size(np.unique(groups, return_counts=True)[1], correlation)
+    return 1 + correlation * (group_size - 1)
 
 
 def effective_size(rows: Ints, weights: Floats | None, groups: Ints | None, correlation: float) -> float:
-    """`effective_rows`, for rows that each stand for `weights` examples."""
+    """How many independent examples some rows are worth, which each stand for `weights` examples.
+
+    Examples
+    --------
+    >>> groups = np.array([4, 4, 7, 7])
+    >>> effective_size(np.arange(4), None, groups, 1.0), effective_size(np.arange(4), None, groups, 0.0)
+    (2.0, 4.0)
+    """
     sizes = np.ones(len(rows)) if weights is None else weights[rows]
-    if groups is None:
+    if groups is None or not sizes.any():
         return float(sizes.sum())
-    return _effective_size(np.bincount(groups[rows], sizes), correlation)
-
-
-def _effective_size(group_sizes: Floats | Ints, correlation: float) -> float:
-    n = group_sizes.sum()
-    if n == 0:
-        return 0.0
-    return float(n / (1 + correlation * (np.square(group_sizes).sum() / n - 1)))
+    return float(sizes.sum() / design_effect(np.square(np.bincount(groups[rows], sizes)).sum() / sizes.sum(), correlation))

@@ -7,12 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from cpest.common.arrays import Floats, Ints
+from cpest.model.constants import BEND, KNOTS
 from cpest.tables.attribute import Attribute
 
-MOST_WORDS = 30
-MOST_STEPS = 200  # A numeric column is known to the model to half a percentile.
-KNOTS = np.array([0, 0.04, 0.15, 0.35, 0.65, 0.85, 0.96, 1])
-BEND = 0.4  # The prior size of a bend between two knots, beside that of the straight line.
+MOST_LEVELS = 200  # A column of numbers is known to the model to half a percentile.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,92 +23,95 @@ class Column:
     levels
         The level of each of the attribute's distinct values.
     sizes
-        The share of the examples that has each of them.
+        The share of the examples that has each distinct value.
     borders
         For numbers, the points between one level and the next.
-    splits
-        Levels × features for trees: a rank, or an indicator for each word.
-    basis
-        Levels × features for the additive model, each of mean 0.
     """
 
     attribute: Attribute
     levels: Ints
     sizes: Floats
     borders: Floats
-    splits: Floats
-    basis: Floats
+
+    @classmethod
+    def of(cls, attribute: Attribute, weights: Floats) -> "Column":
+        """Sort a column's values into levels. `weights` says how many examples each row stands for."""
+        sizes = np.bincount(attribute.codes, weights, len(attribute.missing)) / weights.sum()
+        if attribute.numeric:
+            held = ~attribute.missing & (sizes > 0)
+            borders = _borders(attribute.numbers[held], sizes[held])
+            levels, count = np.searchsorted(borders, attribute.numbers), len(borders) + 1
+        else:
+            commonest_first = np.lexsort((attribute.values.astype(str), -sizes, attribute.missing))
+            borders, levels, count = np.empty(0), np.argsort(commonest_first), attribute.value_count
+        return cls(attribute, np.where(attribute.missing, count, levels).astype(np.int32), sizes, borders)
 
     @property
     def name(self) -> str:
         return self.attribute.name
 
-    def codes_of(self, numbers: Floats) -> Ints:
-        """For each number, the first of the attribute's distinct values that equals it, or -1."""
-        distinct, firsts = np.unique(self.attribute.numbers, return_index=True)
-        places = np.minimum(np.searchsorted(distinct, numbers), len(distinct) - 1)
-        return np.where(distinct[places] == numbers, firsts[places], -1)
+    @cached_property
+    def shares(self) -> Floats:
+        """The share of the examples at each level."""
+        count = len(self.borders) + 1 if self.attribute.numeric else self.attribute.value_count
+        return np.bincount(self.levels, self.sizes, count + 1).astype(float)
 
     @cached_property
-    def row_codes(self) -> Ints:
-        """Each row's code, where two spellings of one number have the same; -1 for a missing value."""
-        attribute = self.attribute
-        codes = self.codes_of(attribute.numbers) if attribute.numeric else np.arange(len(attribute.missing))
-        return np.where(attribute.missing, -1, codes).astype(np.int32)[attribute.codes]
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest number that an example has."""
+        numbers = self.attribute.numbers[~self.attribute.missing & (self.sizes > 0)]
+        return (float(numbers.min()), float(numbers.max())) if len(numbers) else (np.nan, np.nan)
 
+    @cached_property
+    def splits(self) -> Floats:
+        """Levels × features for trees: a number's rank, or an indicator for each word, and one for a gap."""
+        count = len(self.shares) - 1
+        if count == 2:
+            features = np.array([[0], [1], [self.shares[1]]])
+        elif self.attribute.numeric:  # A missing value ranks midway.
+            shares = self.shares[:-1]
+            features = np.append((np.cumsum(shares) - shares / 2) / (shares.sum() or 1), 0.5)[:, None]
+        else:
+            features = np.eye(count + 1, count)
+        if self.shares[-1] > 0:
+            features = np.column_stack([features, np.arange(count + 1) == count])
+        return features.astype(np.float32)
 
-def encode(attribute: Attribute, weights: Floats) -> Column:
-    """Encode a column. `weights` says how many examples each row of the table stands for."""
-    sizes = np.bincount(attribute.codes, weights, len(attribute.missing)) / weights.sum()
-    if attribute.numeric:
-        borders = _borders(attribute.numbers[~attribute.missing], sizes[~attribute.missing])
-        levels, count = np.searchsorted(borders, attribute.numbers), len(borders) + 1
-    else:
-        commonest_first = np.argsort(np.where(attribute.missing, np.inf, -sizes), kind="stable")
-        borders, count = np.empty(0), min(attribute.value_count, MOST_WORDS + 1)
-        levels = np.minimum(np.argsort(commonest_first), MOST_WORDS)
-    levels = np.where(attribute.missing, count, levels).astype(np.uint8)
-    shares = np.bincount(levels, sizes, count + 1).astype(float)
-
-    if count == 2:
-        splits = basis = np.array([[0], [1], [shares[1]]])
-    elif attribute.numeric:
-        splits, basis = _ranks(shares[:-1])
-    else:
-        splits = basis = np.eye(count + 1, count) * 0.8
-    if shares[-1] > 0:
-        is_missing = np.arange(count + 1) == count
-        splits, basis = np.column_stack([splits, is_missing]), np.column_stack([basis, is_missing])
-    basis = basis - shares @ basis
-    return Column(attribute, levels, sizes, borders, splits.astype(np.float32), basis.astype(np.float32))
+    @cached_property
+    def basis(self) -> Floats:
+        """Levels × features for the additive model, each of mean 0. A rank becomes a linear spline."""
+        features = self.splits.astype(float)
+        if self.attribute.numeric and len(self.shares) > 3:
+            ranks = features[:, :1]
+            ramps = np.clip((ranks - KNOTS[:-1]) / np.diff(KNOTS), 0, 1)
+            features = np.column_stack([2 * ranks, BEND * ramps[:, np.ptp(ramps, axis=0) > 0], features[:, 1:]])
+        return np.asarray(features - self.shares @ features, np.float32)
 
 
 def _borders(numbers: Floats, sizes: Floats) -> Floats:
-    """Midpoints between neighbouring numbers: all of them, or those that make steps of about equal size."""
+    """Midpoints between neighbouring numbers: all of them, or those that make levels of about equal size."""
     distinct, place = np.unique(numbers, return_inverse=True)
     midpoints = distinct[:-1] / 2 + distinct[1:] / 2
-    if len(distinct) <= MOST_STEPS:
+    if len(distinct) <= MOST_LEVELS:
         return midpoints
-    below = np.cumsum(np.bincount(place, sizes))
-    steps = np.searchsorted(below, np.arange(1, MOST_STEPS) / MOST_STEPS * below[-1])
+    below = np.cumsum(np.bincount(place, sizes)).round(12)
+    steps = np.searchsorted(below, (np.arange(1, MOST_LEVELS) - 1e-6) / MOST_LEVELS * below[-1])
     return midpoints[np.unique(np.minimum(steps, len(midpoints) - 1))]
-
-
-def _ranks(shares: Floats) -> tuple[Floats, Floats]:
-    """Each level's rank, and a line through the ranks that may bend at the knots. A missing value ranks midway."""
-    ranks = np.append((np.cumsum(shares) - shares / 2) / (shares.sum() or 1), 0.5)[:, None]
-    ramps = np.clip((ranks - KNOTS[:-1]) / np.diff(KNOTS), 0, 1)
-    return ranks, np.column_stack([2 * ranks - 1, BEND * ramps[:, np.ptp(ramps, axis=0) > 0]])
 
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """The columns that a model may use. Rows are passed about as a matrix of rows × columns that holds levels."""
+    """The columns that the stack learns from. Rows are passed about as a matrix of rows × columns that holds levels."""
 
     columns: Sequence[Column]
 
     def __len__(self) -> int:
         return len(self.columns)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each column's place, by its name."""
+        return {column.name: place for place, column in enumerate(self.columns)}
 
     def levels(self, rows: Ints) -> Ints:
         """Some rows of the table."""
@@ -126,6 +127,11 @@ class Encoding:
     def basis(self, levels: Ints) -> Floats:
         """Rows × features for the additive model."""
         return _features([column.basis for column in self.columns], levels)
+
+    @cached_property
+    def split_owners(self) -> Ints:
+        """The column that each feature of `splits` comes from."""
+        return np.repeat(np.arange(len(self)), [column.splits.shape[1] for column in self.columns])
 
     @cached_property
     def basis_owners(self) -> Ints:

@@ -1,175 +1,204 @@
-"""Each row's chance of the outcome: a stack of an additive model, gradient boosting and a forest."""
+"""The one model of a table, and what it knows of any set of rows."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from cpest.common.arrays import Bools, Floats, Ints, Progress
-from cpest.common.errors import quoted
+from cpest.common import parameters as p
+from cpest.common.arrays import Floats, Ints, Progress, distinct, no_progress, ratio
+from cpest.common.errors import listed, quoted
 from cpest.common.notes import Note
 from cpest.common.wording import percent
-from cpest.model.additive import Additive
-from cpest.model.dependence import correlation_within, effective_size, grouping_note
-from cpest.model.training import FOLDS, Training
-from cpest.tables.folds import assign_folds
-
-MANY_ROWS = 10_000  # From here on, three folds do.
-TREES = 20  # In each fold's forest.
-USUAL_WEIGHTS = np.array([0.55, 0.2, 0.3])  # Of the additive model, boosting and the forest, on the log odds.
-WEIGHT_DOUBT = 0.2  # The prior standard deviation of each weight.
-BATCH_CELLS = 4_000_000
-
-
-class Trees:
-    """Boosting and a forest on the same rows. More rows get deeper boosting and larger leaves."""
-
-    def __init__(self, splits: Floats, right: Bools, seed: int) -> None:
-        from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestRegressor
-
-        self.base_rate = (right.sum() + 0.5) / (len(right) + 1)
-        self.is_constant = right.all() or not right.any() or not splits.size
-        if self.is_constant:
-            return
-        thousands = max(len(right) / 1000, 1)
-        self.boosting = HistGradientBoostingClassifier(
-            max_iter=round(30 * thousands**0.25),
-            learning_rate=0.15,
-            max_depth=3 + round(np.log10(thousands) * 1.5),
-            min_samples_leaf=10,
-            max_features=0.5,
-            l2_regularization=3.0,
-            early_stopping=False,
-            random_state=seed,
-        ).fit(splits, right)
-        self.forest = RandomForestRegressor(
-            TREES,
-            min_samples_leaf=round(4 * thousands**0.4),
-            max_features=min(round(1.3 * splits.shape[1] ** 0.5), splits.shape[1]),
-            max_samples=min(len(right), 10_000),
-            random_state=seed,
-        ).fit(splits, right)
-
-    def log_odds(self, splits: Floats) -> Floats:
-        """Two rows of log odds: boosting's and the forest's."""
-        if self.is_constant:
-            return np.full((2, len(splits)), logit(self.base_rate))
-        # The trees are asked one by one, since the forest's own checks take longer than a single question.
-        votes = np.mean([tree.predict(splits, check_input=False) for tree in self.forest.estimators_], axis=0)
-        return np.array([self.boosting.decision_function(splits), logit(0.96 * votes + 0.04 * self.base_rate)])
+from cpest.estimation.posterior import Posterior
+from cpest.model import constants
+from cpest.model.averaging import Averager, Averages
+from cpest.model.cases import UNKNOWN, Cases, Conjunction
+from cpest.model.dependence import correlation_within, design_effect, effective_size, grouping_note
+from cpest.model.matching import Matches, count_matches
+from cpest.model.posterior import Evidence, posterior
+from cpest.model.siblings import Siblings, value_effects
+from cpest.model.stack import Stack
+from cpest.model.training import Training, read_training
+from cpest.tables.data import DataSource
+from cpest.tables.groups import dependence_notes
+from cpest.model.columns import without_giveaways
 
 
 class Model:
-    """The stack. Its members are fitted in folds, and weighed by how they predict the rows that they did not see.
+    """A table's stack, its held-out chances, and the effects of its columns with many values.
 
     Attributes
     ----------
-    training, encoding
-    additive
-        Fitted on the whole sample.
-    trees
-        One pair for each fold, fitted on the other folds. Their mean is used.
-    weights, intercept
-        How the three members' log odds add up.
-    held_out
-        The log odds of each row of the sample, from members that did not see that row or its group.
+    training, seed, stack
     chances
-        For each row of the table, the chance of the outcome from members that did not see the row's own.
-    interaction
-        The variance of the log odds that the trees explain and the additive model does not.
+        For each row of the table, the chance of the outcome by a stack that saw neither the row nor its group.
+    explained
+        R²: the share of the outcome's variance that those chances explain.
     correlation
-        ρ: how alike the surprises of two rows of one group are.
+        ρ: how alike the residuals of two rows of one group are.
     """
 
-    def __init__(self, training: Training, seed: int, progress: Progress) -> None:
-        self.training, self.encoding = training, training.encoding
-        outcome, groups = training.outcome, training.sample_groups
-        right = outcome.y[training.sample] > 0
-        members = self._fit_members(right, seed, progress)
-        self.weights, intercept = _stack(members, right)
-        stacked = intercept + self.weights @ members
-        # An error of variance v in the log odds adds v·p(1 − p)/2 to the log loss.
-        saved = _log_loss(members[0], right) - _log_loss(stacked, right)
-        self.interaction = max(2 * saved / (expit(stacked) @ expit(-stacked)), 0)
+    def __init__(self, training: Training, seed: int = 0, progress: Progress = no_progress) -> None:
+        self.training, self.seed, self.stack = training, seed, Stack(training, seed, progress)
+        outcome, sample, size = training.outcome, training.sample, training.data.size
+        times = np.bincount(sample, minlength=size)
+        log_odds = ratio(np.bincount(sample, self.stack.held_out, size), times)
+        unseen = np.flatnonzero((times == 0) & (outcome.weights > 0))
+        log_odds[unseen] = self.stack.log_odds(training.encoding.levels(unseen))
+        self.chances: Floats = expit(log_odds.clip(-20, 20))
 
-        # The offset undoes a sample that holds more than its share of one class.
-        offset = np.log(outcome.class_total / right.sum() * (~right).sum() / (outcome.total - outcome.class_total))
-        self.intercept, self.held_out = intercept + offset, stacked + offset
-        self.correlation = 0.0 if groups is None else correlation_within(right - expit(stacked), groups)
-
-        log_odds = np.zeros(training.data.size)
-        log_odds[training.sample] = self.held_out
-        others = np.setdiff1d(np.flatnonzero(outcome.weights), training.sample)
-        log_odds[others] = self.log_odds(self.encoding.levels(others))
-        self.chances = expit(log_odds)
-
-    def _fit_members(self, right: Bools, seed: int, progress: Progress) -> Floats:
-        """Fit the three members, and return their held-out log odds as members × rows."""
-        training, owners = self.training, self.encoding.basis_owners
-        basis, splits = self.encoding.basis(training.levels), self.encoding.splits(training.levels)
-        count = FOLDS if len(right) < MANY_ROWS else 3
-        folds = assign_folds(len(right), count, seed, groups=training.sample_groups, strata=right)
-        seeds = np.random.default_rng(seed).integers(2**31, size=FOLDS).tolist()
-        members, self.trees = np.empty((3, len(right))), list[Trees]()
-        for fold in np.unique(folds):
-            held = folds == fold
-            self.trees.append(Trees(splits[~held], right[~held], seeds[fold]))
-            members[0, held] = Additive(basis[~held], owners, right[~held]).log_odds(basis[held])
-            members[1:, held] = self.trees[-1].log_odds(splits[held])
-            progress((fold + 1) / (FOLDS + 1))
-        self.additive = Additive(basis, owners, right)
-        return members
-
-    def log_odds(self, levels: Ints) -> Floats:
-        members = np.empty((3, len(levels)))
-        size = BATCH_CELLS // (len(self.encoding.basis_owners) + 1)
-        for start in range(0, len(levels), size):
-            rows = slice(start, start + size)
-            splits = self.encoding.splits(levels[rows])
-            members[0, rows] = self.additive.log_odds(self.encoding.basis(levels[rows]))
-            members[1:, rows] = np.mean([trees.log_odds(splits) for trees in self.trees], axis=0)
-        return np.asarray(self.intercept + self.weights @ members)
+        squares = outcome.successes * (1 - self.chances) ** 2 + (outcome.weights - outcome.successes) * self.chances**2
+        self.explained = max(1 - float(ratio(squares.sum(), outcome.class_total * (1 - training.base_rate), 1)), 0)
+        self.correlation = 0.0
+        if training.groups is not None:
+            rows = training.order
+            residuals = outcome.y[rows] - self.chances[rows]
+            noise = outcome.y[rows] * (1 - outcome.y[rows])
+            self.correlation = correlation_within(residuals, training.groups[rows], outcome.weights[rows], noise)
+        self._siblings: dict[tuple[str, ...], Siblings] = {}
+        self._with_giveaways: dict[frozenset[str], Model] = {}
 
     @cached_property
-    def examples(self) -> float:
-        """How many independent examples the table is worth."""
-        return self.worth(np.flatnonzero(self.training.outcome.weights))
+    def averager(self) -> Averager:
+        return Averager(self.training, self.stack, self.correlation)
 
-    def notes(self, phi: float, psi: float) -> list[str]:
-        """The notes on the table, on what its groups are worth, and on noise that the table refutes."""
+    @cached_property
+    def effective_size(self) -> float:
+        """How many independent examples the table is worth."""
         training = self.training
-        notes, rate = list(training.notes), training.base_rate
-        if (groups := training.data.groups) is not None:
-            notes.append(grouping_note(training.data, groups[training.outcome.known], self.correlation))
-        if not psi < rate < 1 - phi:
+        return effective_size(training.order, training.outcome.weights, training.groups, self.correlation)
+
+    def siblings(self, names: tuple[str, ...]) -> Siblings:
+        """The effect of the last of some columns outside the stack, beyond that of the stack and of the others."""
+        if names not in self._siblings:
+            chances = self.siblings(names[:-1]).chances if names[:-1] else self.chances
+            self._siblings[names] = Siblings(self.training, names[-1], chances, self.correlation)
+        return self._siblings[names]
+
+    def all_siblings(self) -> list[Siblings]:
+        """The effects of the usable columns with many values, each beyond those before it."""
+        names = tuple(column.name for column in self.training.many_valued)
+        return [self.siblings(names[: count + 1]) for count in range(len(names))]
+
+    def naming(self, columns: Iterable[str]) -> "Model":
+        """The model for a question that names some columns. It includes those of them that give the outcome away."""
+        training = self.training
+        if not training.usable.giveaways:
+            return self
+        named = frozenset(map(training.data.source_of, columns)) & frozenset(training.usable.giveaways)
+        if named and named not in self._with_giveaways:
+            including = Training(training.data, training.outcome, training.leave_out, {*training.keep, *named})
+            self._with_giveaways[named] = Model(including, self.seed)
+        return self._with_giveaways.get(named, self)
+
+    def posterior(self, conjunctions: Sequence[Conjunction], phi: float = 0.0, psi: float = 0.0) -> Posterior:
+        """The posterior of the outcome's probability, given each of some sets of conditions."""
+        return posterior(self.evidence(conjunctions), phi, psi)
+
+    def evidence(
+        self,
+        conjunctions: Sequence[Conjunction],
+        notes: list[str] | None = None,
+        *,
+        ordered: Sequence[Conjunction] = (),
+        positions: Ints | None = None,
+        progress: Progress = no_progress,
+    ) -> Evidence:
+        """What the table says of some sets of conditions. What had to be taken as unknown is added to `notes`.
+
+        With `ordered` and `positions`, they are rules of that list, and have only the rows that earlier ones left.
+        """
+        by_model: dict[Model, list[int]] = defaultdict(list)
+        in_list = {part.column for conjunction in ordered for part in conjunction}
+        for case, conjunction in enumerate(conjunctions):
+            by_model[self.naming(chain(in_list, (part.column for part in conjunction)))].append(case)
+        evidence = np.empty((len(Evidence._fields), len(conjunctions)))
+        for model, members in by_model.items():
+            cases = Cases.of_conditions(model.training, [conjunctions[case] for case in members])
+            if positions is not None:
+                cases.ordered, cases.positions = ordered, positions[members]
+            evidence[:, members] = model.evidence_on(cases, progress)
+            if notes is not None:
+                notes += cases.notes
+        return Evidence(*evidence)
+
+    def evidence_on(self, cases: Cases, progress: Progress = no_progress) -> Evidence:
+        """Put together the matching rows, the stack's mean over plausible rows, and the values' own effects.
+
+        The prior's mean is the stack's over the matching rows and the edited ones, which count for fewer where a
+        column's values have rows of their own kind. The misfit is a variance of the log odds, so it moves the rate
+        the less, the nearer the rows' chances are to 0 and 1.
+        """
+        matches, averages = count_matches(cases, self.chances), self.averager.average(cases, progress)
+        effects = value_effects(cases, matches, self.siblings)
+        size = np.where(effects.is_group, matches.n, self.size_of(matches))
+        edited = 1 / (1 / (constants.EDITED_ROWS * np.maximum(averages.kept, 0.01)) + effects.precision)
+        mean = np.clip((size * matches.chance + edited * averages.mean) / (size + edited), 1e-7, 1 - 1e-7)
+
+        # Beyond the table's range, an effect may go on, or not. MacKay's (1992) probit factor averages over that.
+        extrapolation = np.square(cases.beyond) @ (constants.EXTRAPOLATION + 12 * self.stack.strengths)
+        prior = expit((logit(mean) + effects.shift) / np.sqrt(1 + np.pi * extrapolation / 8)).clip(1e-9, 1 - 1e-9)
+        binomial = prior * (1 - prior)
+        flatness = np.clip(1 - ratio(averages.spread, averages.mean * (1 - averages.mean)), 0.05, 1)
+
+        known = self.averager.known_share(cases)
+        unfound = constants.UNFOUND_INTERACTION * self.stack.interaction * min(1, np.sqrt(1000 / self.effective_size))
+        misfit = constants.MISFIT * (known > 0) + unfound * known**2 + constants.DISAGREEMENT * averages.disagreement
+        return Evidence(
+            r=matches.r,
+            n=matches.n,
+            size=size,
+            prior=prior,
+            prior_variance=averages.variance * (binomial * flatness) ** 2 + 2 * averages.spread / (size + edited + 1),
+            misfit=(misfit * flatness**2 + extrapolation) * binomial,
+            siblings=effects.dispersion,
+            base_rate=np.full(cases.size, self.training.base_rate),
+            explained=np.full(cases.size, self.explained),
+        )
+
+    def size_of(self, matches: Matches) -> Floats:
+        """How many independent examples each set's matching ones are worth. None is worth less than its groups."""
+        effect = design_effect(matches.group_size, self.correlation) ** constants.GROUP_EXPONENT
+        return np.asarray(matches.n / np.minimum(effect, matches.group_size))
+
+    def learning_notes(self, named: Collection[str] = ()) -> list[str]:
+        """What was left out, but for the `named` columns, and what the table's groups are worth."""
+        training, data = self.training, self.training.data
+        notes = [*without_giveaways(training.usable.notes, map(data.source_of, named)), *dependence_notes(data)]
+        if training.leave_out:
+            notes.insert(0, f"Left out as asked: {listed(training.leave_out)}.")
+        if data.groups is not None:
+            notes.append(grouping_note(data, data.groups[training.order], self.correlation))
+        return notes
+
+    def notes(self, phi: float = 0.0, psi: float = 0.0) -> list[str]:
+        """The notes on how the table was read and learnt from, and on noise that it refutes."""
+        training = self.training
+        notes, rate = [*training.notes(), *self.learning_notes()], training.base_rate
+        if phi + psi and not psi < rate < 1 - phi:
             text = (
                 f"{percent(rate)} of the rows have {quoted(training.outcome.text)}, but so much noise alone would give "
                 f"{percent(psi)} to {percent(1 - phi)}. The noise is probably less, and these estimates mean little."
             )
-            notes.append(Note(text, "noise"))
+            notes.append(Note(text, "noise", warns=True))
         return notes
 
-    def worth(self, rows: Ints) -> float:
-        """How many independent examples some rows are worth."""
-        return effective_size(rows, self.training.outcome.weights, self.training.groups, self.correlation)
 
-
-def _log_loss(log_odds: Floats, right: Bools) -> float:
-    return float((np.logaddexp(0, log_odds) - right * log_odds).sum())
-
-
-def _stack(members: Floats, right: Bools) -> tuple[Floats, float]:
-    """Logistic regression on the members, with weights that are not negative and are drawn to the usual ones."""
-    means = members.mean(axis=1)
-    design = np.vstack([members - means[:, None], np.ones(len(right))])
-    usual = np.append(USUAL_WEIGHTS, means[0])
-    precision = np.array([*[WEIGHT_DOUBT**-2] * 3, 1.0])
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        log_odds, pull = weights @ design, precision * (weights - usual)
-        value = _log_loss(log_odds, right) + pull @ (weights - usual) / 2
-        return value, design @ (expit(log_odds) - right) + pull
-
-    best = minimize(loss, usual, jac=True, method="L-BFGS-B", bounds=[*[(0, None)] * 3, (None, None)]).x
-    return best[:3], best[3] - best[:3] @ means
+def fit_model(
+    data: DataSource,
+    target: str,
+    *,
+    leave_out: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    seed: int = 0,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Model:
+    """Read a table, and fit the model of an outcome. The options say how to read it."""
+    seed = p.SEED.integer(seed)
+    return Model(read_training(data, target, leave_out, keep, **options), seed, progress)

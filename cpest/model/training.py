@@ -1,60 +1,112 @@
-"""A bare table, made ready to learn from: its outcome, its usable columns, and the rows for the model."""
+"""A table made ready to learn from, in an order that depends only on what its cells hold."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from cpest.common.arrays import Floats, Ints, ratio
+from cpest.common.arrays import Bools, Floats, Ints, distinct
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.common.notes import Note
-from cpest.model.encoding import Column, Encoding, encode
+from cpest.model.columns import usable_columns
+from cpest.model.constants import MOST_WORDS
+from cpest.model.encoding import Column, Encoding
 from cpest.model.outcome import Outcome, read_outcome
+from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.groups import dependence_notes, groups_of
 from cpest.tables.options import TableOptions
 
-FOLDS = 5
-MOST_ROWS = 30_000  # The model learns from a sample of at most so many examples,
+MOST_EXAMPLES = 30_000  # The stack learns from a sample of at most so many examples,
 MOST_CELLS = 6_000_000  # and of fewer where they have many features.
 
-# A column gives the outcome away, as a leaving date does for leaving, by these measures.
-LEAST_EXAMPLES = 10  # Of each class.
-EXPLAINED = 0.75  # The share of the outcome's variance from which one column explains too much.
-PURE = 0.99  # A part of a column this pure is as telling, if it holds
-CAUGHT = 0.5  # this share of the rarer class.
 
-
-@dataclass(frozen=True, eq=False)
 class Training:
-    """A table with its outcome.
+    """A table with its outcome, its usable columns, and the sample that the stack learns from.
+
+    Nothing here depends on the order of the rows or the columns, or on which of two classes is the outcome.
 
     Attributes
     ----------
-    data, outcome, encoding
-    left_out
-        The columns that the user left out.
+    data, outcome
+    leave_out, keep
+        The columns that the user left out, and those that stay although they give the outcome away.
+    usable
+        What the policy on columns chose.
+    encoding
+        The columns of the stack, sorted by name.
+    many_valued
+        The other usable columns. Their values learn from their siblings.
     groups
         Whose row each is, if rows depend on each other.
-    sample
-        The rows that the model learns from. A row that stands for several examples is there several times.
-    notes
+    order
+        The rows that have an outcome, sorted by a hash of their cells.
+    is_flipped
+        Whether the rarer class is the absence of the outcome.
+    sample, is_rare
+        The row of each example of the sample, and whether it is of the rarer class.
     """
 
-    data: DataTable
-    outcome: Outcome
-    encoding: Encoding
-    left_out: tuple[str, ...]
-    groups: Ints | None
-    sample: Ints
-    notes: list[str]
+    def __init__(
+        self, data: DataTable, outcome: Outcome, leave_out: Collection[str] = (), keep: Collection[str] = ()
+    ) -> None:
+        self.data, self.outcome, self.leave_out, self.keep = data, outcome, leave_out, keep
+        offered = [name for name in data.names if name not in (*map(data.source_of, outcome.columns), *leave_out)]
+        self.usable = usable_columns(data, offered, outcome, keep)
+        columns = sorted(self.usable.columns, key=lambda column: column.name)
+        self.many_valued = [column for column in columns if _has_siblings(column, len(columns))]
+        self.encoding = Encoding([column for column in columns if column not in self.many_valued])
+
+        cells = _hashes(data.size, ((column.levels, column.attribute.codes) for column in columns))
+        rare, common = outcome.successes, outcome.weights - outcome.successes
+        tie_breaker = (rare - common) @ (cells % 1024).astype(float)
+        self.is_flipped = bool((rare.sum() - common.sum() or tie_breaker) > 0)
+        if self.is_flipped:
+            rare, common = common, rare
+        keys = [rare, common, _hashes(data.size, map(_exact_cells, columns)), cells]
+        self.groups = _sorted_groups(self._given_groups(), keys)
+        order = np.lexsort(keys if self.groups is None else [self.groups, *keys])
+        self.order: Ints = order[outcome.weights[order] > 0]
+
+        most = max(min(MOST_EXAMPLES, MOST_CELLS // (len(self.encoding.basis_owners) + 1)), 1000)
+        rare_size = int(rare.sum() if outcome.total <= most else min(rare.sum(), most // 2))
+        common_size = int(min(common.sum(), most - rare_size))
+        parts = systematic_sample(rare, self.order, rare_size), systematic_sample(common, self.order, common_size)
+        self.sample: Ints = np.concatenate(parts)
+        self.is_rare: Bools = np.arange(len(self.sample)) < rare_size
+
+    def _given_groups(self) -> Ints | None:
+        """The table's groups. A row of trials is a group too, unless the table has one row for each cell."""
+        groups, rows = groups_of(self.data), np.flatnonzero(self.outcome.weights)
+        if groups is None and self.outcome.has_trials:
+            factors = [column for column in self.usable.columns if len(column.shares) <= FEW_VALUES + 1]
+            place = distinct([column.attribute.codes[rows] for column in factors], rows.shape)[1]
+            if len(rows) > FEW_VALUES and place.max() + 1 < len(rows):
+                return np.arange(self.data.size)
+        if groups is not None and np.ptp(groups[rows]) == 0:
+            raise InputError("All the rows are of one group, so they cannot show how another would fare.", "groups")
+        return groups
 
     @property
     def base_rate(self) -> float:
         return self.outcome.class_total / self.outcome.total
+
+    @property
+    def y(self) -> Bools:
+        """Whether each example of the sample has the outcome."""
+        return self.is_rare != self.is_flipped
+
+    @cached_property
+    def parts(self) -> dict[str, list[Attribute]]:
+        """The usable parts of each column that has any."""
+        parts = defaultdict(list)
+        for column in self.usable.columns:
+            if column.attribute.source:
+                parts[column.attribute.source].append(column.attribute)
+        return dict(parts)
 
     @cached_property
     def levels(self) -> Ints:
@@ -67,13 +119,26 @@ class Training:
 
     def typical_rows(self, most: int) -> Ints:
         """At most so many rows, which stand for all the examples alike."""
-        return _sample(self.outcome.weights, min(most, int(self.outcome.total)), 0)
+        return systematic_sample(self.outcome.weights, self.order, min(most, int(self.outcome.total)))
+
+    def notes(self) -> list[str]:
+        """How the table was read, and which of its rows count."""
+        data, outcome = self.data, self.outcome
+        notes = data.notes_on([*outcome.columns, *self.usable.names, *self.usable.doubtful])
+        if not outcome.known.all():
+            unknown = counted(int((~outcome.known).sum()), "row")
+            notes.append(f"Not counted, since {listed(outcome.columns)} is missing there: {unknown}.")
+        if len(self.sample) < outcome.total and len(self.encoding):
+            notes.append(f"All {outcome.total:,.0f} examples are counted; the model learnt from {len(self.sample):,}.")
+        return notes
 
 
-def read_training(source: DataSource, target: str, leave_out: Iterable[str], seed: int, **options: Any) -> Training:
-    """Read the table, find its outcome, and choose the columns and rows to learn from."""
-    named = re.split(r"\s*[<>=!≤≥≠]", str(target))[0]
-    data = read_data_table(source, TableOptions.of(**options), [str(target), named])
+def read_training(
+    source: DataSource, target: str, leave_out: Iterable[str] = (), keep: Iterable[str] = (), **options: Any
+) -> Training:
+    """Read a table and find its outcome, which some of its examples must have and some must lack."""
+    named = [name.strip() for name in re.split("[<>=!≤≥≠/]", str(target))]
+    data = read_data_table(source, TableOptions.of(**options), [str(target), *named[: 1 + ("/" in str(target))]])
     outcome = read_outcome(data, target)
     if outcome.class_total in (0, outcome.total):
         how_many = "No row" if outcome.class_total == 0 else "Every row"
@@ -85,114 +150,42 @@ def read_training(source: DataSource, target: str, leave_out: Iterable[str], see
                 f"means no, the outcome is {filled}."
             )
         raise InputError(message, "target")
-    groups = groups_of(data)
-    if groups is not None and len(np.unique(groups[outcome.weights > 0])) < FOLDS:
-        raise InputError(
-            f"The column {quoted(data.groups_column)} makes fewer than {FOLDS} groups, too few to learn what holds "
-            "for another. Name a column that says whose row each is, or none."
-        )
-    left_out = tuple(map(data.column, [leave_out] if isinstance(leave_out, str) else leave_out or ()))
-    columns, column_notes = _usable_columns(data, outcome, left_out)
-    encoding = Encoding(columns)
-    most = min(MOST_ROWS, MOST_CELLS // (len(encoding.basis_owners) + 1))
-    sample = _learning_sample(outcome, max(most, 1000), seed)
+    return Training(data, outcome, columns_named(data, leave_out), columns_named(data, keep))
 
-    notes = [*data.notes_on([*outcome.columns, *(column.name for column in columns)]), *column_notes]
-    if not outcome.known.all():
-        unknown = counted(int((~outcome.known).sum()), "row")
-        notes.append(f"Not counted, since {listed(outcome.columns)} is missing there: {unknown}.")
-    if len(sample) < outcome.total:
-        notes.append(f"All {outcome.total:,.0f} examples are counted; the model learnt from {len(sample):,} of them.")
-    notes += [*_giveaway_notes(columns, outcome), *dependence_notes(data)]
-    return Training(data, outcome, encoding, left_out, groups, sample, notes)
+
+def columns_named(data: DataTable, names: Iterable[str] | None) -> tuple[str, ...]:
+    """The columns that an option names: one, several or none."""
+    return tuple(map(data.column, [names] if isinstance(names, str) else names or ()))
 
 
 def systematic_sample(weights: Floats, order: Ints, size: int) -> Ints:
     """Step evenly through the rows in an order, which takes each about as often as its weight says."""
     reached = np.cumsum(weights[order])
-    return order[np.searchsorted(reached, (np.arange(size) + 0.5) / size * reached[-1])]
+    return order[np.searchsorted(reached, (np.arange(size) + 0.5) / max(size, 1) * reached[-1])]
 
 
-def _sample(weights: Floats, size: int, seed: int) -> Ints:
-    return np.sort(systematic_sample(weights, np.random.default_rng(seed).permutation(len(weights)), size))
+def _has_siblings(column: Column, columns: int) -> bool:
+    """Whether a column's words are too many for a feature each, or have no other column to act with."""
+    return not column.attribute.numeric and (np.count_nonzero(column.shares) > MOST_WORDS or columns == 1)
 
 
-def _rarer(outcome: Outcome) -> np.ndarray:
-    return (outcome.y > 0) == (2 * outcome.class_total < outcome.total)
+def _exact_cells(column: Column) -> tuple[np.ndarray, Ints]:
+    attribute = column.attribute
+    return (attribute.numbers if attribute.numeric else column.levels), attribute.codes
 
 
-def _learning_sample(outcome: Outcome, most: int, seed: int) -> Ints:
-    """Every example if there is room. Otherwise a random sample, in which the rarer class has up to half."""
-    if outcome.total <= most:
-        return np.repeat(np.arange(len(outcome.weights)), outcome.weights.astype(int))
-    rare_size = min(int(outcome.weights @ _rarer(outcome)), most // 2)
-    parts = (_rarer(outcome), rare_size), (~_rarer(outcome), most - rare_size)
-    return np.concatenate([_sample(outcome.weights * part, size, seed) for part, size in parts])
+def _hashes(size: int, columns: Iterable[tuple[np.ndarray, Ints]]) -> np.ndarray:
+    """A hash of each row, from each column's distinct values and its rows' codes."""
+    hashes = np.zeros(size, np.uint64)
+    for values, codes in columns:
+        hashes = hashes * np.uint64(1_000_003) + pd.util.hash_array(values + 1)[codes]
+    return hashes
 
 
-def _usable_columns(data: DataTable, outcome: Outcome, left_out: Collection[str]) -> tuple[list[Column], list[str]]:
-    """Encode the columns that can say something, and name those that were left out."""
-    columns, notes = [], []
-    unused: dict[str, list[str]] = {"as asked": [], "for only telling rows apart": [], "for having one value": []}
-    asked, identifiers, constants = unused.values()
-    for name in data.names:
-        if name in outcome.columns:
-            continue
-        if name in left_out:
-            asked.append(name)
-            continue
-        try:
-            attribute = data[name]
-        except InputError as error:
-            notes.append(f"Left out for being unreadable: {quoted(name)}. {error}")
-            continue
-        if attribute.doubt:
-            notes.append(Note(f"Left out: {quoted(name)}. {attribute.doubt}", "day_first", ("day_first", "yes")))
-        elif attribute.is_too_varied:
-            identifiers.append(name)
-        else:
-            column = encode(attribute, outcome.weights)
-            if np.ptp(column.levels[attribute.codes[outcome.weights > 0]]) == 0:
-                constants.append(name)
-            else:
-                columns.append(column)
-    return columns, [*(f"Left out {reason}: {listed(names)}." for reason, names in unused.items() if names), *notes]
-
-
-def _giveaway_notes(columns: Sequence[Column], outcome: Outcome) -> list[Note]:
-    """Warn of each column that nearly settles the outcome by itself."""
-    if min(outcome.class_total, outcome.total - outcome.class_total) < LEAST_EXAMPLES:
-        return []
-    return [
-        Note(
-            f"Column {quoted(column.name)} nearly gives {quoted(outcome.text)} away by itself. If it is only known "
-            "afterwards, or says the same in other words, leave it out.",
-            "giveaway",
-            ("leave_out", column.name),
-        )
-        for column in columns
-        if _gives_away(column, outcome)
-    ]
-
-
-def _gives_away(column: Column, outcome: Outcome) -> bool:
-    levels = column.levels[column.attribute.codes]
-    n = np.bincount(levels, outcome.weights, len(column.basis))
-    r = np.bincount(levels, outcome.weights * _rarer(outcome), len(column.basis))
-    if column.attribute.numeric:
-        part_n, part_r = _numeric_parts(n), _numeric_parts(r)
-    else:
-        # A word with few rows can be pure by chance, so such words go last.
-        order = np.argsort(-ratio(r, n) * (n >= LEAST_EXAMPLES / 2), kind="stable")
-        part_n, part_r = np.cumsum(n[order]), np.cumsum(r[order])
-    total, share = n.sum(), r.sum() / n.sum()
-    explained = ratio(np.square(part_r - part_n * share), part_n * (total - part_n) / total * r.sum() * (1 - share))
-    is_pure = (part_r >= PURE * part_n) & (part_r >= max(CAUGHT * r.sum(), 2 * LEAST_EXAMPLES))
-    return bool((explained >= EXPLAINED).any() or is_pure.any())
-
-
-def _numeric_parts(sizes: np.ndarray) -> np.ndarray:
-    """The sums below and above each border, without and with the missing values."""
-    below = np.append(0, np.cumsum(sizes[:-1]))
-    sides = np.append(below, below[-1] - below)
-    return np.append(sides, sides + sizes[-1])
+def _sorted_groups(groups: Ints | None, keys: list[np.ndarray]) -> Ints | None:
+    """Number the groups by a hash of the rows that they hold."""
+    if groups is None:
+        return None
+    sums = np.zeros(groups.max() + 1, np.uint64)
+    np.add.at(sums, groups, pd.util.hash_array(_hashes(len(groups), ((key, np.arange(len(key))) for key in keys))))
+    return np.argsort(np.argsort(sums, kind="stable"))[groups]

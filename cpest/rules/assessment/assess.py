@@ -1,5 +1,6 @@
 """`assess_rules`."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,10 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress
 from cpest.common.errors import InputError, counted, quoted
+from cpest.common.notes import warn
+from cpest.tables.frames import as_pandas
+from cpest.model.model import Model
+from cpest.model.training import columns_named
 from cpest.rules.analysis import TableNoise, analyse
 from cpest.rules.assessment.gathering import gather
 from cpest.rules.assessment.ranking import AssessedRules, Ranking, with_assessment
@@ -21,12 +26,12 @@ from cpest.rules.readers.recognition import RuleSource
 from cpest.tables.data import DataSource
 from cpest.tables.options import check_keywords
 
-OWN_KEYWORDS = ["noise", "t", "threshold", "false_share", "fold", "any_noise", "noisy_test", "progress"]
+OWN_KEYWORDS = ["noise", "t", "threshold", "false_share", "fold", "any_noise", "noisy_test", "leave_out", "keep", "progress"]
 
 
 def assess_rules(
     rules: RuleSource,
-    data: DataSource | None = None,
+    data: DataSource | Model | None = None,
     noise: TableNoise = None,
     seed: int = 0,
     *,
@@ -37,6 +42,8 @@ def assess_rules(
     fold: bool = False,
     any_noise: bool = False,
     noisy_test: bool | None = None,
+    leave_out: Iterable[str] = (),
+    keep: Iterable[str] = (),
     progress: Progress = no_progress,
     **options: Any,
 ) -> pd.DataFrame:
@@ -75,6 +82,8 @@ def assess_rules(
     noisy_test
         Whether the test labels are as noisy as the training labels. By default those of a `split` are, and those
         that were when the table was saved.
+    leave_out, keep
+        With `data`, columns not to learn from, and columns to learn from although they give the class away.
     progress
         A function that is told, now and then, the share of the work that is done.
     **options
@@ -105,6 +114,10 @@ def assess_rules(
     seed, t, false_share = p.SEED.integer(seed), p.T.number(t), FALSE_SHARE.number(false_share)
     if threshold is not None:
         threshold = THRESHOLD.number(threshold)
+    fitted = []
+    if isinstance(data, Model):
+        fitted, data = [data], data.training.data
+    data, noise = as_pandas(data), as_pandas(noise)
     if not isinstance(options.get("target"), str | int | None):
         data, options["target"] = _with_labels(data, options["target"])
     elif _are_labels(noise, data):
@@ -130,9 +143,10 @@ def assess_rules(
     analysis = analyse(without_results(rule_set.table), prior, noise=noise, t=t, noisy_test=noisy_test)
     analysis.notes()  # This refuses a bad `noise` before the slow step.
 
-    assessed = AssessedRules(
-        rule_set, on_data, gather(rule_set, on_data, seed=seed, progress=progress), analysis, saved
-    )
+    if on_data is not None:
+        leave_out, keep = columns_named(on_data.data, leave_out), columns_named(on_data.data, keep)
+    evidence = gather(rule_set, on_data, seed=seed, leave_out=[*leave_out], keep=[*keep], fitted=fitted, progress=progress)
+    assessed = AssessedRules(rule_set, on_data, evidence, analysis, saved)
     every = np.arange(len(assessed))
     ranking = Ranking(assessed, THRESHOLD.default if threshold is None else threshold, false_share, every >= 0)
     results, notes = assessed.results(every), list(assessed.notes)
@@ -145,6 +159,7 @@ def assess_rules(
         notes += ranking.folding_notes()
     table = with_assessment(analysis, results)
     table.attrs = {"format": rule_set.format, "notes": notes}
+    warn(notes)
     return table
 
 
@@ -162,7 +177,7 @@ def _with_labels(features: Any, labels: Any) -> tuple[pd.DataFrame, str]:
         raise InputError("Labels that are given apart need the data as a DataFrame or an array of rows.", "target")
     if isinstance(features, np.ndarray):
         features = pd.DataFrame(features).add_prefix("feature_")
-    column = pd.DataFrame(labels)
+    column = pd.DataFrame(as_pandas(labels))
     if column.shape != (len(features), 1):
         raise InputError(
             f"The data has {counted(len(features), 'row')}, but the labels have the shape {np.shape(labels)}."

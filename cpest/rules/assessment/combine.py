@@ -11,11 +11,13 @@ from cpest.estimation.noise import denoise
 from cpest.estimation.posterior import Posterior
 from cpest.rules.analysis import Analysis
 from cpest.rules.assessment import held_out
-from cpest.rules.assessment.gathering import Evidence
+from cpest.rules.assessment.gathering import Gathered
+from cpest.model.posterior import posterior as posterior_of
+from cpest.estimation.beta import credible_interval
 
-TREE_WORTH = 0.35  # A leaf's rate is worth this many fresh examples for each of n + BORROWED.
+LEAF_SHARE = 0.35  # A leaf's rate is worth this many fresh examples for each of n + BORROWED.
 BORROWED = 12
-DATA_MARGIN, TREE_MARGIN = 1.0, 1.2  # Over n + BORROWED, the share of the way to P(C) that keeps a mean off 0 and 1.
+MARGIN = 1.2  # Over n + BORROWED, the share of the way to P(C) that keeps a leaf's mean off 0 and 1.
 
 ADVICE = {
     "data": "Assessed on the training data. Test counts would narrow the intervals.",
@@ -23,7 +25,7 @@ ADVICE = {
     "test": "Assessed on the test counts. The training data would improve the estimates.",
     "tree": "Assessed on the tree's own structure. The training data or test counts would improve the estimates.",
     "counts": (
-        "Assessed on the counts alone: if the rules were learnt on these counts, they will do worse than shown. "
+        "Estimated from the counts alone: if the rules were learnt on these counts, they will do worse than shown. "
         "The training data or test counts would correct that."
     ),
 }
@@ -59,19 +61,10 @@ class Assessment:
         return Assessment(self.posterior.take(rules), self.estimate[rules], self.basis[rules], self.notes)
 
     def interval(self, level: float = p.LEVEL.default) -> tuple[Floats, Floats]:
-        """The lower and upper ends of an interval that holds `level` of the posterior.
-
-        Its tails are equal, unless the density is unbounded at the end nearer the estimate. Then it reaches that
-        end, since many rules are always right. From counts alone the tails are always equal, as `unit`'s are. The
-        mean of a very skewed posterior can lie in a tail, and the interval is then stretched to hold it.
-        """
-        tail = 1 - level
-        lower, upper = self.posterior.quantiles(tail / 2, 1 - tail / 2)
-        pole_at_0, pole_at_1 = self.posterior.poles
-        informed, high = self.basis != "counts", self.estimate > 0.5
-        to_0, to_1 = np.flatnonzero(informed & pole_at_0 & ~high), np.flatnonzero(informed & pole_at_1 & high)
-        lower[to_0], upper[to_0] = 0, self.posterior.take(to_0).quantiles(1 - tail)[0]
-        lower[to_1], upper[to_1] = self.posterior.take(to_1).quantiles(tail)[0], 1
+        """The ends of `credible_interval`. From counts alone the tails are always equal, as `unit`'s are."""
+        lower, upper = credible_interval(self.posterior, level)
+        plain = np.flatnonzero(self.basis == "counts")
+        lower[plain], upper[plain] = self.posterior.take(plain).quantiles((1 - level) / 2, (1 + level) / 2)
         return np.minimum(lower, self.estimate), np.maximum(upper, self.estimate)
 
     def significance(self, t: float = p.T.default) -> Floats:
@@ -83,7 +76,7 @@ class Assessment:
         return self.posterior.mass(np.array(threshold), np.array(1.0))
 
 
-def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
+def assess(evidence: Gathered, analysis: Analysis) -> Assessment:
     """Give each rule the posterior that its best evidence supports. Noise always follows the exact model."""
     analysis = analysis.assuming(noise_model="exact")
     table, prior, (phi, psi) = analysis.table, analysis.prior, analysis.rates
@@ -91,15 +84,15 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
     r: Floats = table.r * share
     n: Floats = table.n * share
     test = _test_counts(analysis, share)
-    has_data, has_tree, tested = ~np.isnan(evidence.data_rates), ~np.isnan(evidence.tree_rates), test.n > 0
+    has_data, has_tree, tested = ~np.isnan(evidence.data.n), ~np.isnan(evidence.tree_rates), test.n > 0
     basis = np.select([has_data, tested, has_tree], ["data", "test", "tree"], "counts").astype(object)
 
     # Without a rate, a rule has `unit`'s prior, which its training counts update.
-    rated = (has_data | has_tree) & (table.n > 0)
-    rate = np.where(has_data, evidence.data_rates, evidence.tree_rates)
-    worth = np.where(has_data, evidence.data_worth, TREE_WORTH * (n + BORROWED))
-    margin = np.where(has_data, DATA_MARGIN, TREE_MARGIN) / (n + BORROWED)
-    a, b = np.where(rated, beta_about(rate, worth, margin, prior, phi, psi), (prior, 1 - prior))
+    rated = has_data | (has_tree & (table.n > 0))
+    leaves = beta_about(evidence.tree_rates, LEAF_SHARE * (n + BORROWED), MARGIN / (n + BORROWED), prior, phi, psi)
+    a, b = np.where(rated, leaves, (prior, 1 - prior))
+    modelled = posterior_of(evidence.data.take(np.flatnonzero(has_data)), phi[has_data], psi[has_data])
+    a[has_data], b[has_data] = modelled.a, modelled.b
     r, n = np.where(rated, 0, r), np.where(rated, 0, n)
 
     if tested.any():
@@ -117,21 +110,21 @@ def assess(evidence: Evidence, analysis: Analysis) -> Assessment:
 
 
 def beta_about(
-    rate: Floats, worth: Floats, margin: Floats, prior: Floats, phi: Floats, psi: Floats
+    rate: Floats, size: Floats, margin: Floats, prior: Floats, phi: Floats, psi: Floats
 ) -> tuple[Floats, Floats]:
-    """The parameters a and b of the posterior of the true probability, given a rate of recorded labels and its worth.
+    """The parameters a and b of the posterior of the true probability, given a rate of recorded labels and its size.
 
     The mean θ is the rate corrected for noise (7), kept `margin`/(1 − φ − ψ) of the way from 0 or 1 to P(C). Noise also
     takes its share of the information, as in Winkler's n*/n (9), here at the recorded rate u = ψ + (1 − φ − ψ)θ:
 
-        a + b = worth · (1 − φ − ψ)² θ(1 − θ)/(u(1 − u))
+        a + b = size · (1 − φ − ψ)² θ(1 − θ)/(u(1 − u))
     """
     kept = 1 - phi - psi
     margin = np.minimum(margin / kept, 1)
     mean = np.clip(denoise(rate, phi, psi), margin * prior, 1 - margin * (1 - prior))
     mean = np.clip(mean, np.finfo(float).eps, 1 - np.finfo(float).eps)
     recorded = psi + kept * mean
-    weight = worth * kept**2 * mean * (1 - mean) / (recorded * (1 - recorded))
+    weight = size * kept**2 * mean * (1 - mean) / (recorded * (1 - recorded))
     return weight * mean, weight * (1 - mean)
 
 
@@ -161,7 +154,7 @@ def _before_test(
     return a, b
 
 
-def _notes(basis: np.ndarray, tested: Bools, evidence: Evidence, analysis: Analysis) -> tuple[str, ...]:
+def _notes(basis: np.ndarray, tested: Bools, evidence: Gathered, analysis: Analysis) -> tuple[str, ...]:
     sizes = {name: int((basis == name).sum()) for name in ("data", "test", "tree", "counts")}
     main, *others = sorted(sizes, key=lambda name: -sizes[name])
     notes = [ADVICE["data and test" if main == "data" and tested.any() else main]]

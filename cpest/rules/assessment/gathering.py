@@ -1,180 +1,139 @@
 """Gather the evidence on rules that were read or counted. This is the slow step of an assessment."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from cpest.common.arrays import Floats, Ints, Progress, no_progress, part_of
-from cpest.common.errors import counted as how_many
-from cpest.common.errors import listed
-from cpest.model.dependence import effective_rows, example_groups, grouping_note
-from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
-from cpest.rules.assessment.classifiers import LEAST_ROWS, MOST_CLASSES, Predictions, predict
-from cpest.rules.assessment.features import example_rows, from_attributes, usable_columns
-from cpest.rules.assessment.neighbours import Recombination
-from cpest.rules.assessment.rates import data_rates, data_worth, most_luck, tree_rates, unexplained_share
+from cpest.common.arrays import Floats, Ints, Progress, no_progress, part_of, ratio
+from cpest.common.notes import Note
+from cpest.model.ceiling import NoiseCeiling, ceiling_of
+from cpest.model.classes import MOST_CLASSES, ClassModel, ClassModels
+from cpest.model.emulation import emulate
+from cpest.model.matching import tally_each
+from cpest.model.model import Model
+from cpest.model.outcome import Outcome
+from cpest.model.posterior import Evidence
+from cpest.rules.assessment.trees import tree_rates
 from cpest.rules.counting.counted import Counted, Coverage
 from cpest.rules.priors import classes_of
 from cpest.rules.readers.files import RuleSet
-from cpest.tables.attribute import Attribute
-from cpest.tables.data import DataTable
-from cpest.tables.groups import dependence_notes
 
-CLASSIFIERS_SHARE = 0.9  # Of the time, for progress.
+MOST_EXACT = 4000  # Of more rules of one class, a sample gets the full method, and the others an approximation.
+SAMPLED_RULES = 800
 
 
-class Evidence:
-    """What is known about some rules beyond their counts: at first nothing. It depends on neither η nor P(C).
+@dataclass(eq=False)
+class Gathered:
+    """What is known about some rules beyond their counts. It depends on neither η nor P(C).
 
     Attributes
     ----------
-    data_rates, data_worth, tree_rates
-        The rates of recorded labels that the data and a tree predict, or NaN; see `cpest.rules.assessment.rates`.
-    independent_share
-        The share of its n that a rule's rows are worth as independent ones. It is under 1 where they come in groups.
+    data
+        The model's evidence on each rule's class, or NaN.
+    tree_rates
+        The rates of recorded labels that a tree's structure predicts, or NaN.
     weighted
         Whether r and n are sums of weights, and so no sample sizes.
     ceiling
-        The most that η can be, if there is data and the rules' classes are the values of one column.
+        The most that η can be, if there is data and the rules' classes exclude each other.
     notes
         What was done to the data.
     """
 
-    def __init__(self, rules: int, weighted: bool = False) -> None:
-        self.data_rates, self.data_worth = np.full(rules, np.nan), np.full(rules, np.nan)
-        self.tree_rates: Floats = np.full(rules, np.nan)
-        self.independent_share, self.weighted = np.ones(rules), weighted
-        self.ceiling: NoiseCeiling | None = None
-        self.notes: list[str] = []
+    data: Evidence
+    tree_rates: Floats
+    weighted: bool = False
+    ceiling: NoiseCeiling | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def nothing(cls, rules: int, weighted: bool = False) -> "Gathered":
+        return cls(Evidence(*np.full((len(Evidence._fields), rules), np.nan)), np.full(rules, np.nan), weighted)
+
+    @property
+    def independent_share(self) -> Floats:
+        """The share of its n that a rule's rows are worth as independent ones, which is under 1 in groups."""
+        return ratio(self.data.size, self.data.n, 1.0)
 
 
 def gather(
-    rules: RuleSet, counted: Counted | None = None, *, seed: int = 0, progress: Progress = no_progress
-) -> Evidence:
-    """Find what the data on which the rules were counted says about each, or else a tree's structure."""
-    evidence = Evidence(len(rules.table), rules.weighted)
-    if counted is not None:
-        tasks, notes = _tasks(counted.coverage)
-        evidence.notes += [*dependence_notes(counted.data), *notes]
-        for done, task in enumerate(tasks):
-            task_progress = part_of(progress, done / len(tasks), (done + 1) / len(tasks))
-            evidence.notes += _add_task(evidence, counted, task, len(tasks), seed, task_progress)
-    if np.isnan(evidence.data_rates).any() and (tree := rules.tree) is not None:
-        classes = classes_of(rules.table).map(tree.classes.index).to_numpy(int)
-        evidence.tree_rates = tree_rates(tree.parents, tree.n, tree.counts, tree.leaves, classes)
-    progress(1.0)
-    return evidence
+    rules: RuleSet,
+    counted: Counted | None = None,
+    *,
+    seed: int = 0,
+    leave_out: Collection[str] = (),
+    keep: Collection[str] = (),
+    fitted: Sequence[Model] = (),
+    progress: Progress = no_progress,
+) -> Gathered:
+    """Ask the data on which the rules were counted about each, or else a tree's structure.
 
-
-def _tasks(coverage: Coverage) -> tuple[list[list[int]], list[str]]:
-    """Group the rules whose classes are about the same columns. Only association rules make several groups."""
-    outcomes = Counter(rule.outcome for rule in coverage.parsed)
-    commonest = dict(outcomes.most_common(MOST_CLASSES))
-    tasks = defaultdict(list)
-    for place, rule in enumerate(coverage.parsed):
-        if rule.outcome in commonest:
-            counts_missing = rule.itemset or any(condition.missing for condition in rule.outcome)
-            tasks[frozenset(condition.column for condition in rule.outcome), counts_missing].append(place)
-    notes = []
-    if len(outcomes) > MOST_CLASSES:
-        notes.append(
-            f"The rules have {len(outcomes):,} classes. The data is used for the {MOST_CLASSES} that have most rules."
-        )
-    return list(tasks.values()), notes
-
-
-def _add_task(
-    evidence: Evidence, counted: Counted, rules: list[int], tasks: int, seed: int, progress: Progress
-) -> list[str]:
-    """Fill in what the data says about some rules whose classes are about the same columns, and return notes."""
-    data, parsed = counted.data, counted.parsed
-    example_of = {parsed[rule].outcome: rule for rule in sorted(rules, key=lambda rule: parsed[rule].label)}
-    class_of = {outcome: place for place, outcome in enumerate(example_of)}
-    labels = np.array([class_of[parsed[rule].outcome] for rule in rules])
-    rows = example_rows(data, counted.coverage.rows & counted.coverage.class_rows(rules[0])[0], seed)
-    classes = np.array([counted.coverage.class_rows(rule)[1][rows] for rule in example_of.values()])
-    if len(rows) < LEAST_ROWS:
-        return [f"With {how_many(len(rows), 'row')}, the data is too small to learn from; it takes {LEAST_ROWS}."]
-
-    outcome = sorted({condition.column for condition in parsed[rules[0]].outcome})
-    in_rules = {condition.column for rule in rules for condition in parsed[rule].conditions}
-    attributes, notes = usable_columns(data, rows, classes, outcome, in_rules)
-    if not attributes:
-        return [*notes, f"The data has no column from which to predict {listed(outcome)}."]
-    features, groups = from_attributes(attributes, rows), example_groups(data, rows)
-    predictions = predict(features, classes, groups, seed, part_of(progress, 0, CLASSIFIERS_SHARE), tasks)
-    covers = _covers(counted.coverage, rules, _Versions(data, rows, attributes, predictions.recombination))
-    r, n = counted.rules.table[["r", "n"]].to_numpy()[rules].T
-    means, shares = _means_and_shares(predictions, groups, labels, n, covers, part_of(progress, CLASSIFIERS_SHARE, 1))
-    means[n == 0] = classes.mean(axis=1)[labels[n == 0]]
-
-    lengths = np.array([len(parsed[rule].conditions) for rule in rules])
-    if counted.coverage.order is not None:  # What is left for a rule of a list was chosen by the others too.
-        lengths[:] = lengths.max()
-    unexplained = unexplained_share(predictions.chances[:, 0])[labels]
-    luck = most_luck(lengths, len(features.column), unexplained)
-    evidence.data_rates[rules] = data_rates(r, n, shares, means, luck)
-    evidence.data_worth[rules] = data_worth(n * shares, predictions.sizes[labels], unexplained)
-    evidence.independent_share[rules] = shares
-    correlation = predictions.correlations.max()
-    if data.groups is not None:
-        # One ρ does not tell all: groups also differ in how well a rule suits them.
-        evidence.data_worth[rules] *= np.sqrt(shares)
-        notes.append(grouping_note(data, groups, correlation))
-    if tasks == 1 and classes.sum(axis=0).max() == 1:
-        names = [parsed[rule].label for rule in example_of.values()]
-        evidence.ceiling = NoiseCeiling.of(class_bounds(predictions.scores, classes, names, groups, correlation))
-    return notes
-
-
-def _means_and_shares(
-    predictions: Predictions, groups: Ints, labels: Ints, n: Floats, covers: Iterator[Ints], progress: Progress
-) -> tuple[Floats, Floats]:
-    """Each rule's mean chance over the recombined rows, and the share of its n that is worth independent rows.
-
-    Its own rows count as one more recombined row. A rule that covers none of them has no mean.
+    A model that is `fitted` already is used for the class that it is of, and for that class's opposite.
     """
-    means, shares = np.full(len(n), np.nan), np.ones(len(n))
-    chances = predictions.chances.reshape(len(predictions.chances), -1)
-    for place, (label, cover) in enumerate(zip(labels.tolist(), covers, strict=True)):
-        if own := int(cover.searchsorted(len(groups))):
-            covered = chances[label][cover]
-            means[place] = (covered[:own].sum() / own + covered[own:].sum()) / (len(cover) - own + 1)
-            if correlation := predictions.correlations[label]:
-                excess = own / effective_rows(groups[cover[:own]], correlation) - 1
-                shares[place] = 1 / (1 + excess * n[place] / own)  # Beyond a sample, the rest are in the same groups.
-        if place % 1000 == 0:
-            progress(place / len(n))
-    return means, shares
+    gathered = Gathered.nothing(len(rules.table), rules.weighted)
+    if counted is not None:
+        _ask_data(gathered, counted.coverage, ClassModels(counted.data, leave_out, keep, seed, list(fitted)), progress)
+    if np.isnan(gathered.data.n).any() and (tree := rules.tree) is not None:
+        classes = classes_of(rules.table).map(tree.classes.index).to_numpy(int)
+        gathered.tree_rates = tree_rates(tree.parents, tree.n, tree.counts, tree.leaves, classes)
+    progress(1.0)
+    return gathered
 
 
-def _covers(coverage: Coverage, rules: list[int], data: DataTable) -> Iterator[Ints]:
-    """Yield the rows of a table that each of some rules covers. In an ordered list, all the rules take their rows."""
-    rows = np.ones(data.size, dtype=bool)
+def _ask_data(gathered: Gathered, coverage: Coverage, models: ClassModels, progress: Progress) -> None:
+    by_class = defaultdict(list)
+    for place, rule in enumerate(coverage.parsed):
+        by_class[rule.outcome, rule.itemset].append(place)
+    classes = sorted(by_class.values(), key=len, reverse=True)
+    if len(classes) > MOST_CLASSES:
+        gathered.notes.append(
+            f"The rules have {len(classes):,} classes. The data is used for the {MOST_CLASSES} that have most rules."
+        )
+    classes, used = classes[:MOST_CLASSES], list[ClassModel]()
+    named = {condition.column for condition in coverage.conditions}
+    for done, rules in enumerate(classes):
+        outcome, step = _outcome(coverage, rules[0]), part_of(progress, done / len(classes), (done + 1) / len(classes))
+        if not outcome.total:
+            continue
+        used.append(fit := models.of(outcome, part_of(step, 0, 0.7)))
+        evidence = _evidence(fit.model, coverage, np.array(rules), gathered.notes, part_of(step, 0.7, 1))
+        for column, values in zip(gathered.data, evidence.complement() if fit.is_opposite else evidence, strict=True):
+            column[rules] = values
+        gathered.notes += fit.model.learning_notes(named)
+    if used and sum(fit.outcome.y for fit in used).max() <= 1 and len({fit.outcome.columns for fit in used}) == 1:
+        gathered.ceiling = ceiling_of([fit._replace(model=fit.model.naming(named)) for fit in used])
+
+
+def _outcome(coverage: Coverage, rule: int) -> Outcome:
+    """A rule's class, on the rows that it was counted on."""
+    parsed, (known, right), weights = coverage.parsed[rule], coverage.class_rows(rule), coverage.data.weights
+    columns = tuple(condition.column for condition in parsed.outcome)
+    examples = (known & coverage.rows) * (1.0 if weights is None else weights)
+    return Outcome(parsed.label, columns, right.astype(float), known, examples)
+
+
+def _evidence(model: Model, coverage: Coverage, rules: Ints, notes: list[str], progress: Progress) -> Evidence:
+    """The model's evidence on some of the rules."""
+    sample = np.arange(len(rules))
+    if len(rules) > MOST_EXACT:
+        sample = np.sort(np.random.default_rng(model.seed).choice(sample, SAMPLED_RULES, replace=False))
+    conjunctions = [coverage.parsed[rule].conditions for rule in rules[sample]]
     if coverage.order is None:
-        return Coverage([coverage.parsed[rule] for rule in rules], data, rows, None).covered_rows()
-    wanted = set(rules)
-    covers = Coverage(coverage.parsed, data, rows, coverage.order).covered_rows()
-    return (cover for rule, cover in enumerate(covers) if rule in wanted)
+        exact = model.evidence(conjunctions, progress=progress)
+    else:
+        ordered, positions = [coverage.parsed[rule].conditions for rule in coverage.order], np.argsort(coverage.order)
+        exact = model.evidence(conjunctions, ordered=ordered, positions=positions[rules[sample]], progress=progress)
+    if len(sample) == len(rules):
+        return exact
 
-
-class _Versions(DataTable):
-    """Some rows and then their recombined copies, as a table on which rules can be counted."""
-
-    def __init__(self, data: DataTable, rows: Ints, attributes: list[Attribute], recombination: Recombination) -> None:
-        super().__init__(data.cells, replace(data.options, counts=False, groups=False), data.name)
-        self.size = (1 + recombination.copies) * len(rows)
-        self._data, self._rows, self._recombination = data, rows, recombination
-        self._places = {attribute.name: place for place, attribute in enumerate(attributes)}
-        self._versions: dict[str, Attribute] = {}
-
-    def __getitem__(self, name: str) -> Attribute:
-        if name not in self._versions:
-            attribute = self._data[name]
-            sources = np.tile(self._rows, 1 + self._recombination.copies)
-            if attribute.name in self._places:
-                sources[len(self._rows) :] = self._rows[self._recombination.sources(self._places[attribute.name])].flat
-            self._versions[name] = replace(attribute, codes=attribute.codes[sources])
-        return self._versions[name]
+    notes.append(Note("With so many rules, each one's prior is approximated, so `ask` may differ by a few points."))
+    model = model.naming(condition.column for condition in coverage.conditions)
+    if coverage.order is None:
+        members = Coverage([coverage.parsed[rule] for rule in rules], coverage.data, coverage.rows, None).covered_rows()
+    else:
+        wanted = set(rules.tolist())
+        members = (rows for rule, rows in enumerate(coverage.covered_rows()) if rule in wanted)
+    matches = tally_each(model.training, model.chances, members)
+    return emulate(matches, model.size_of(matches), sample, exact)

@@ -13,19 +13,23 @@ SHUFFLES = 500
 MOST_ROWS = 6000
 SHUFFLED_LEVEL = 0.04
 HELD_OUT_Z = 4.3
+BAYES_FACTOR = 50
 
 
-def beats_chance(model: Model, seed: int) -> bool:
+def beats_chance(model: Model) -> bool:
     """Test the outcome against all the columns at once. Unrelated outcomes pass in at most 5% of tables.
 
     Single columns are tested against shuffled outcomes. What shows only in several columns together is left to the
     model's held-out predictions, at a strict level, since their correlation with the outcome is only roughly normal.
+    A column with many values must have a high Bayes factor for their differing.
     """
-    training = model.training
+    training, seed = model.training, model.seed
+    if any(siblings.prior.log_bayes_factor > np.log(BAYES_FACTOR) for siblings in model.all_siblings()):
+        return True
     if not len(training.encoding):
         return False
     residuals, groups, correlation = _residuals(training)
-    scores = _standardised(expit(model.held_out)[:, None], groups, correlation)[:, 0]
+    scores = _standardised(expit(model.stack.held_out)[:, None], groups, correlation)[:, 0]
     return bool(residuals @ scores / residuals.std() > HELD_OUT_Z or shuffled_p_value(training, seed) <= SHUFFLED_LEVEL)
 
 
@@ -45,8 +49,7 @@ def shuffled_p_value(training: Training, seed: int) -> float:
 
 def _residuals(training: Training) -> tuple[Floats, Ints | None, float]:
     """The sample's outcomes less their mean, its groups, and how alike the outcomes of one group are."""
-    right = training.outcome.y[training.sample]
-    residuals, groups = right - right.mean(), training.sample_groups
+    residuals, groups = training.y - training.y.mean(), training.sample_groups
     return residuals, groups, 0.0 if groups is None else correlation_within(residuals, groups)
 
 

@@ -13,29 +13,24 @@ from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, part
 from cpest.conditions.parser import Parser
 from cpest.conditions.terms import Terms
 from cpest.conditions.wording import Candidate
-from cpest.model.belief import noise_rates
-from cpest.model.model import Model
-from cpest.model.training import read_training
-from cpest.rules.assessment.features import from_attributes
-from cpest.rules.assessment.neighbours import recombine, similar_blocks
+from cpest.common.notes import warn
+from cpest.conditions.condition import Condition
+from cpest.model import constants
+from cpest.model.model import Model, fit_model
+from cpest.model.posterior import noise_rates
+from cpest.rules.search.pool import pool
+from cpest.tables.data import DataTable
 from cpest.rules.search.candidates import candidates
 from cpest.rules.search.chance import beats_chance
-from cpest.rules.search.groups import LEAST_EXAMPLES, Group, in_order, rule_table
+from cpest.rules.search.groups import LEAST_EXAMPLES, Group, in_order, rule_table, without_idle_conditions
 from cpest.rules.search.search import Search, gain
 from cpest.tables.data import DataSource
 
 MOST = p.Parameter("most", "Most groups", 5, 1, 20, "The most rules in the list, besides everyone else.", whole=True)
 MAX_LENGTH = p.MAX_LENGTH.but(default=3, high=6)
 
-POOL_ROWS = 8000
-SWAPPED_SHARE = 0.5  # Of its values, a copy of a row takes so many from a neighbour.
+RARE = 0.03  # An outcome that is rarer is also sought in very small groups.
 MOST_CONDITIONS = 500
-BUDGETS = np.array([0.04, 0.07, 0.1, 0.15, 0.2, 0.25])  # Shares of the rows that a user might act on;
-RARE_BUDGETS = np.array([0.005, 0.01, 0.02, *BUDGETS[:-1]])  # and those for an outcome
-RARE = 0.03  # that is rarer than this.
-COST_SHARE = 0.003  # A condition must add this share of the model's own gain,
-COST_ERRORS = 0.06  # and so many standard errors of the base rate.
-WORD_COST = 0.5  # Each further word in a set costs this share of a condition.
 
 
 def find_rules(
@@ -47,6 +42,7 @@ def find_rules(
     *,
     noise: float | tuple[float, float] | None = None,
     leave_out: Iterable[str] = (),
+    keep: Iterable[str] = (),
     t: float = p.T.default,
     progress: Progress = no_progress,
     **options: Any,
@@ -67,8 +63,8 @@ def find_rules(
         The same seed gives the same result.
     noise
         η, or (φ, ψ): how often the recorded outcome is wrong.
-    leave_out
-        Columns not to use.
+    leave_out, keep
+        Columns not to use, and columns to use although they give the outcome away.
     t
         The tolerance of the significance.
     progress
@@ -86,8 +82,7 @@ def find_rules(
         the rule's columns held, so that `apply_rules` can name new ones.
 
         ``attrs["together"]`` is for all the groups but the last: their `share`, what they `caught`, and the `expected`
-        catch in new rows with its `lower` and `upper` ends. ``attrs["notes"]`` say what was left out, and warn of a
-        column that gives the outcome away.
+        catch in new rows with its `lower` and `upper` ends. ``attrs["notes"]`` say what was left out.
 
     Examples
     --------
@@ -100,70 +95,85 @@ def find_rules(
     0  age <= 30 and shift = night       0.7
     1                    (default)       0.1
     """
-    most, max_length, seed, t = MOST.integer(most), MAX_LENGTH.integer(max_length), p.SEED.integer(seed), p.T.number(t)
+    MOST.integer(most), MAX_LENGTH.integer(max_length), p.T.number(t)  # These refuse before the slow step.
     phi, psi = noise_rates(noise)
-    model = Model(read_training(data, target, leave_out, seed, **options), seed, part_of(progress, 0, 0.6))
-    groups: list[Group] = []
-    if beats_chance(model, seed):
-        groups = _search(model, most, max_length, seed, part_of(progress, 0.6, 1))
-    table = rule_table(model, in_order(model, groups), phi, psi, t)
+    learning = part_of(progress, 0, 0.6)
+    model = fit_model(data, target, leave_out=leave_out, keep=keep, seed=seed, progress=learning, **options)
+    table = find_groups(model, most, max_length, phi, psi, t, part_of(progress, 0.6, 1))
+    warn(table.attrs["notes"])
+    return table
+
+
+def find_groups(
+    model: Model, most: int, max_length: int, phi: float, psi: float, t: float, progress: Progress
+) -> pd.DataFrame:
+    """`find_rules`, on a model that is fitted already."""
+    most, max_length, t = MOST.integer(most), MAX_LENGTH.integer(max_length), p.T.number(t)
+    groups = _search(model, most, max_length, progress) if beats_chance(model) else []
+    groups = in_order(model, without_idle_conditions(model, groups), phi, psi)
+    table = rule_table(model, groups, phi, psi, t)
     progress(1)
     return table
 
 
-def _search(model: Model, most: int, max_length: int, seed: int, progress: Progress) -> list[Group]:
+def _search(model: Model, most: int, max_length: int, progress: Progress) -> list[Group]:
     """Search on the model's chances, which are far less noisy than the outcomes."""
-    training, rate = model.training, model.training.base_rate
-    conditions, holds, values = _search_space(model, seed)
+    rate = model.training.base_rate
+    conditions, holds, values = _search_space(model)
     if not conditions:
         return []
-    least = LEAST_EXAMPLES / model.examples
-    budgets = np.maximum(RARE_BUDGETS if rate < RARE else BUDGETS, min(least, 0.5))
+    least = LEAST_EXAMPLES / model.effective_size
+    budgets = np.maximum(_budgets(rate), min(least, 0.5))
     own_gain = gain(budgets, np.full(len(values), 1 / len(values)), np.sort(values)[::-1] / len(values))
-    cost = COST_SHARE * own_gain + COST_ERRORS * np.sqrt(rate * (1 - rate) / model.examples)
-    costs = cost * np.array([1 + WORD_COST * max(len(condition.words) - 1, 0) for _, condition in conditions])
-    places = np.array([training.data.names.index(condition.column) for _, condition in conditions])
-    kinds = 2 * places + [np.isfinite(condition.high) for _, condition in conditions]  # An upper bound reads last.
+    cost = np.dot(constants.CONDITION_COST, [own_gain, np.sqrt(rate * (1 - rate) / model.effective_size)])
+    costs = cost * np.array([_length(condition, model.training.data) for _, condition in conditions])
+    names = sorted(model.training.usable.names)
+    kinds = np.array([2 * names.index(part.column) + np.isfinite(part.high) for _, part in conditions])
     search = Search(holds, values, budgets, max_length, max(least, budgets[0] / 2), costs, kinds)
     return [[conditions[at] for at in sorted(rule, key=kinds.item)] for rule in search.best_list(most, progress)]
 
 
-def _search_space(model: Model, seed: int) -> tuple[list[Candidate], Bools, Floats]:
+def _budgets(rate: float) -> Floats:
+    """The shares of the rows that a user might act on. They reach far enough to hold all who have the outcome."""
+    budgets = np.array(constants.BUDGETS)
+    if rate < RARE:
+        return np.append([0.005, 0.01, 0.02], budgets[:-1])
+    return np.append(budgets, np.arange(budgets[-1] + 0.1, min(rate + 0.1, 1), 0.1))
+
+
+def _length(condition: Condition, data: DataTable) -> float:
+    """How many conditions it takes to read one. A further word is half, and "not this" also says "and filled in"."""
+    attribute = data[condition.column]
+    if attribute.kind == "ordered" and not condition.negated:
+        return 1
+    hides_gaps = bool(condition.negated and condition.words and attribute.missing.any())
+    return 1 + max(len(condition.words) - 1, 0) / 2 + hides_gaps
+
+
+def _search_space(model: Model) -> tuple[list[Candidate], Bools, Floats]:
     """The conditions of the most relevant columns, the pool's rows that meet each, and those rows' centred chances."""
-    training, columns = model.training, model.training.encoding.columns
-    codes = [column.attribute.codes[rows] for column, rows in zip(columns, _pool(model, seed), strict=True)]
+    training, sources = model.training, pool(model.training, model.seed)
+    columns = [*training.encoding.columns, *training.many_valued]
+    codes = [column.attribute.codes[sources[column.name]] for column in columns]
     levels = np.column_stack([column.levels[own] for column, own in zip(columns, codes, strict=True)])
-    values = expit(model.log_odds(levels))
-    values -= values.mean()
+    stacked = len(training.encoding)
+    log_odds = model.stack.log_odds(levels[:, :stacked])
+    for effects, own in zip(model.all_siblings(), codes[stacked:], strict=True):
+        log_odds += effects.shifts()[own]
+    values = expit(log_odds) - expit(log_odds).mean()
+
     parser = Parser(Terms(training.data), allow_absent=False)
     conditions, holds = list[Candidate](), []
-    for place in np.argsort(-_relevance(levels, values), kind="stable"):
+    by_relevance = np.argsort(-_relevance(levels[:, :stacked], values), kind="stable")
+    for place in [*range(stacked, len(columns)), *by_relevance]:
         if len(conditions) >= MOST_CONDITIONS:
             break
         column, own = columns[place], codes[place]
         risks = ratio(*(np.bincount(own, weights, len(column.sizes)) for weights in (values, None)))
-        added = candidates(column, risks, training.base_rate < RARE, parser)
+        added = candidates(column, risks, training.outcome.total, training.base_rate < RARE, parser)
         conditions += added
         holds += [condition.accepts(column.attribute)[own] for _, condition in added]
     return conditions, np.array(holds), values
-
-
-def _pool(model: Model, seed: int) -> Ints:
-    """The rows to search on, as columns × rows: the row of the table that each cell is taken from.
-
-    A small table is filled up with copies of its rows that take some values from a neighbour. Borders are then not
-    drawn around the very rows at hand.
-    """
-    training = model.training
-    attributes, rows = [column.attribute for column in training.encoding.columns], training.typical_rows(POOL_ROWS)
-    sources = np.tile(rows, (len(attributes), 1))
-    if 2 * len(rows) > POOL_ROWS:
-        return sources
-    features, groups = from_attributes(attributes, rows), None if training.groups is None else training.groups[rows]
-    blocks, rng = similar_blocks(features.values), np.random.default_rng(seed)
-    mixed = recombine(features, blocks, rng, groups=groups, copies=POOL_ROWS // len(rows) - 1)
-    mixed = replace(mixed, swapped=rng.random(mixed.swapped.shape) < SWAPPED_SHARE)
-    return np.hstack([sources, [rows[mixed.sources(place)].ravel() for place in range(len(attributes))]])
 
 
 def _relevance(levels: Ints, values: Floats) -> Floats:

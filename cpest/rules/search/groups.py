@@ -1,83 +1,91 @@
-"""Found groups as a rule table: their order, their counts, and estimates that allow for the search."""
+"""Found groups as a rule table: their order, their counts, and their estimates."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression
 
-from cpest.common.arrays import Bools, Floats, Ints, ratio
+from cpest.common.arrays import Floats, Ints, ratio
 from cpest.common.errors import quoted
 from cpest.common.notes import Note
 from cpest.conditions.condition import meets
 from cpest.conditions.wording import Candidate
+from cpest.estimation.beta import summary
 from cpest.estimation.posterior import Posterior
-from cpest.model.belief import LEAST_SHAPE, Belief
-from cpest.model.combining import count_matches
+from cpest.model.cases import Conjunction
 from cpest.model.model import Model
+from cpest.model.posterior import Evidence, posterior
 from cpest.rules.readers.files import check_table
 from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.structure import LIST_POSITION
+import json
+from collections.abc import Iterable
+from cpest.tables.data import DataTable
 from cpest.rules.scoring.saving import Carried, saved_columns
+from cpest.rules.search.drift import drift_notes
 
 LEAST_EXAMPLES = 8  # That a group is searched for. One that turns out to have under half as many is dropped.
-MODEL_WEIGHT = 100.0  # The m of the m-estimate that draws a group's rate to its held-out chances.
-WORTH, BORROWED = 0.8, 20.0  # A group of n examples is worth WORTH·(n + BORROWED) fresh ones.
-DISPUTED = 0.7  # This share of the distance between its rate and its estimate is a further standard error.
 
 Group = Sequence[Candidate]
 
 
-def _members(model: Model, groups: Sequence[Group]) -> list[Ints]:
-    """The rows of each group of a list, and then everyone else."""
+def _conjunctions(groups: Sequence[Group]) -> list[Conjunction]:
+    """The conditions of each group, and then those of everyone else."""
+    return [*(tuple(candidate.condition for candidate in group) for group in groups), ()]
+
+
+def _evidence(model: Model, groups: Sequence[Group]) -> Evidence:
+    rules = _conjunctions(groups)
+    return model.evidence(rules, ordered=rules, positions=np.arange(len(rules)))
+
+
+def _firing(model: Model, groups: Sequence[Group]) -> Ints:
+    """The group that each example of the table is in."""
     training = model.training
-    left: Bools = training.outcome.weights > 0
-    members = []
-    for group in groups:
-        rows = left & meets(training.data, tuple(candidate.condition for candidate in group))
-        members.append(np.flatnonzero(rows))
-        left = left & ~rows
-    return [*members, np.flatnonzero(left)]
+    return np.argmax([meets(training.data, rule)[training.order] for rule in _conjunctions(groups)], axis=0)
 
 
-def _rates(model: Model, members: Sequence[Ints]) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each group's r and n, the independent examples that it is worth, and the rate to expect of it."""
-    r, n, worth, expected = np.array([count_matches(model, rows) for rows in members]).T
-    if len(members) == 1:
-        return r, n, worth, (worth * r / n + 0.5) / (worth + 1)
-    return r, n, worth, (worth * ratio(r, n) + MODEL_WEIGHT * expected) / (worth + MODEL_WEIGHT)
+def without_idle_conditions(model: Model, groups: list[Group]) -> list[Group]:
+    """Drop each condition that moves no row of the table into another group."""
+    firing = _firing(model, groups)
+    for place in range(len(groups)):
+        for candidate in reversed(groups[place]):
+            shorter = [*groups[:place], [other for other in groups[place] if other != candidate], *groups[place + 1 :]]
+            if shorter[place] and np.array_equal(_firing(model, shorter), firing):
+                groups = shorter
+    return groups
 
 
-def in_order(model: Model, groups: list[Group]) -> list[Group]:
-    """Drop the groups that are too small or no riskier than all, and let a riskier group go before its neighbour."""
-    for _ in range(len(groups) ** 2 + len(groups)):
-        _, n, _, rates = _rates(model, _members(model, groups))
-        weak = np.flatnonzero(((n < LEAST_EXAMPLES / 2) | (rates <= model.training.base_rate))[:-1])
-        if len(weak) or (groups and n[-1] == 0):
-            del groups[weak[-1] if len(weak) else -1]
+def in_order(model: Model, groups: list[Group], phi: float, psi: float) -> list[Group]:
+    """Change a list until its estimates fall from first to last, and every group is above the whole table's rate.
+
+    A group that is below the next changes places with it. If that does not help, the smaller of the two goes.
+    """
+    tried: set[tuple[Conjunction, ...]] = set()
+    while groups:
+        tried.add(tuple(_conjunctions(groups)))
+        evidence = _evidence(model, groups)
+        estimates, recorded = posterior(evidence, phi, psi).mean, posterior(evidence).mean
+        is_weak = (evidence.n < LEAST_EXAMPLES / 2) | (recorded <= model.training.base_rate) | (estimates < estimates[-1])
+        if is_weak[:-1].any() or evidence.n[-1] == 0:
+            del groups[max(np.flatnonzero(is_weak[:-1]), default=-1)]
             continue
-        for place in np.flatnonzero(np.diff(rates[:-1]) > 0).tolist():
-            swapped = [*groups[:place], groups[place + 1], groups[place], *groups[place + 2 :]]
-            new_rates = _rates(model, _members(model, swapped))[3]
-            if new_rates[place] >= new_rates[place + 1]:
-                groups = swapped
-                break
-        else:
+        rising = np.flatnonzero(np.diff(estimates[:-1]) > 0)
+        if not len(rising):
             break
+        place = int(rising[0])
+        swapped = [*groups[:place], groups[place + 1], groups[place], *groups[place + 2 :]]
+        if tuple(_conjunctions(swapped)) in tried:
+            del groups[place + int(evidence.n[place : place + 2].argmin())]
+        else:
+            groups = swapped
     return groups
 
 
 def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t: float) -> pd.DataFrame:
-    training, outcome = model.training, model.training.outcome
-    r, n, worth, rates = _rates(model, _members(model, groups))
-    sizes = WORTH * (worth + BORROWED) if groups else worth + 1
-    rates = np.clip(rates, LEAST_SHAPE / sizes, 1 - LEAST_SHAPE / sizes)
-    rates = isotonic_regression(rates, weights=n, increasing=False).x
-    variances = Belief.of_size(rates, sizes).variance + (DISPUTED * (r / n - rates)) ** 2
-    belief = Belief.of_moments(rates, variances).without_noise(phi, psi)
-    if (np.diff(belief.mean) > 0).any():  # Near what noise alone gives, a smaller group is corrected less.
-        belief = Belief.of_size(isotonic_regression(belief.mean, weights=n, increasing=False).x, belief.a + belief.b)
-
+    """The list as an assessed rule table. Its estimates are those that `ask` and `assess_rules` give."""
+    outcome, evidence = model.training.outcome, _evidence(model, groups)
+    r, n, betas = evidence.r, evidence.n, posterior(evidence, phi, psi)
     conditions = [*(" and ".join(candidate.text for candidate in group) for group in groups), DEFAULT_RULE]
     counts = {
         "rule": [f"{text} => {outcome.text}" for text in conditions],
@@ -87,10 +95,8 @@ def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t:
         "total": outcome.total,
         "class_total": outcome.class_total,
     }
-    summary = belief.summary(t)
-    summary["estimate"] = np.minimum.accumulate(summary["estimate"])  # Ties must survive rounding.
-    table = check_table(pd.DataFrame(counts), "found rules").to_frame().assign(**summary, basis="data")
-    table["lift"] = belief.mean / (n @ belief.mean / outcome.total)
+    table = check_table(pd.DataFrame(counts), "found rules").to_frame().assign(**summary(betas, t), basis="data")
+    table["lift"] = betas.mean / (n @ betas.mean / outcome.total)
     table["share"], table["caught"] = n / outcome.total, r / outcome.class_total
     table["conditions"], table[LIST_POSITION] = conditions, np.arange(len(table)) + 1.0
     if phi != psi:
@@ -98,23 +104,22 @@ def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t:
     elif phi:
         table["noise"] = phi
 
-    notes = model.notes(phi, psi)
+    notes = [*model.notes(phi, psi), *drift_notes(model)]
     if not groups:
         text = f"Nothing in the table tells who has {quoted(outcome.text)} better than chance, so there are no groups."
         notes.insert(0, Note(text, "nothing"))
     used = [candidate.condition for group in groups for candidate in group]
-    carried = Carried.of(training.data, used, outcome.columns, notes)
-    table = table.assign(**saved_columns(Posterior.beta(belief.a, belief.b), carried))
-    table.attrs = {"format": "found rules", "notes": notes, "together": _together(r, n, worth, belief)}
+    table = table.assign(**saved_columns(betas, Carried.of(model.training.data, used, outcome.columns, notes)))
+    table.attrs = {"format": "found rules", "notes": notes, "together": _together(r, n, evidence.size, betas)}
     return table
 
 
-def _together(r: Floats, n: Floats, worth: Floats, belief: Belief) -> dict[str, float]:
+def _together(r: Floats, n: Floats, sizes: Floats, betas: Posterior) -> dict[str, float]:
     """What all the groups but the last hold and catch, and how much of the class they should catch in new rows."""
     rng = np.random.default_rng(0)
-    shares = rng.dirichlet(n / n.sum() * worth.sum(), 4000)
-    hits = shares * rng.beta(belief.a, belief.b, shares.shape)
+    shares = rng.dirichlet(n / n.sum() * sizes.sum(), 4000)
+    hits = shares * rng.beta(betas.a, betas.b, shares.shape)
     lower, upper = np.quantile(ratio(hits[:, :-1].sum(axis=1), hits.sum(axis=1)), [0.025, 0.975])
-    expected = n[:-1] @ belief.mean[:-1] / (n @ belief.mean)
+    expected = n[:-1] @ betas.mean[:-1] / (n @ betas.mean)
     together = {"share": n[:-1].sum() / n.sum(), "caught": r[:-1].sum() / r.sum(), "expected": expected}
     return {name: float(value) for name, value in (together | {"lower": lower, "upper": upper}).items()}
