@@ -22,7 +22,7 @@ from cpest.lab.domain import Domain, domain_of
 from cpest.lab.domains import DOMAINS
 from cpest.rules.analysis import analyse
 from cpest.rules.assessment.combine import Assessment, assess
-from cpest.rules.assessment.gathering import Evidence, gather
+from cpest.rules.assessment.gathering import Gathered, gather
 from cpest.rules.assessment.shortlist import shortlist
 from cpest.rules.counting.count import CountOptions, count_on_data
 from cpest.tables.data import read_data_table
@@ -92,7 +92,7 @@ def estimates(
     """Yield whether test counts were set aside, a way of estimating the rules, and its results."""
     counted = count_on_data(learnt.source, training, CountOptions.of(groups="chain" if "chain" in training else None))
     analysis = analyse(counted.rules.table, noise=noise)
-    evidence = {"unit": Evidence(len(analysis)), "data": gather(counted.rules, counted)}
+    evidence = {"unit": Gathered.nothing(len(analysis)), "data": gather(counted.rules, counted)}
     if counted.rules.tree is not None:
         evidence["tree"] = gather(counted.rules)
     frequency = analysis.estimate("frequency").value

@@ -12,10 +12,10 @@ from cpest.common.errors import InputError
 from cpest.common.notes import CpestWarning
 from cpest.estimation.difference import Difference, difference
 from cpest.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
+from cpest.model.ceiling import noise_ceiling
 from cpest.questions.questions import Questions, ask
 from cpest.rules.analysis import estimate_rules
 from cpest.rules.assessment.assess import assess_rules
-from cpest.model.ceiling import noise_ceiling
 from cpest.rules.counting.count import count_rules
 from cpest.rules.evaluation.calibration import calibrate_rules
 from cpest.rules.evaluation.errors import evaluate_rules

@@ -18,6 +18,7 @@ learning_flags = common.options(
     click.argument("data"),
     click.option("--target", required=True, metavar="C=V", help='The outcome, such as left=yes or "wage > 20".'),
     click.option("--leave-out", multiple=True, metavar="COLUMN", help="A column not to use."),
+    click.option("--keep", multiple=True, metavar="COLUMN", help="A column to use although it gives the outcome away."),
     option(p.NOISE),
     option(p.SEED),
     option(p.T),

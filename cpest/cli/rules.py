@@ -156,6 +156,7 @@ def assess(rules: str, data: str | None, **flags: Any) -> None:
 @click.option(
     "--target", metavar="COLUMN=CLASS", help="For a FILE, the class to learn; or a condition such as wage>20."
 )
+@click.option("--keep", multiple=True, metavar="COLUMN", help="A column to use although it gives the class away.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="A column of the FILE that is no feature.")
 @common.data_options
 def lab(domain: str, **flags: Any) -> None:

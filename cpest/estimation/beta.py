@@ -18,11 +18,6 @@ def of_moments(mean: Floats, variance: Floats) -> Posterior:
     return Posterior.beta(mean * size, (1 - mean) * size)
 
 
-def variance_of(beta: Posterior) -> Floats:
-    """The variances of plain beta distributions."""
-    return beta.mean * (1 - beta.mean) / (beta.a + beta.b + 1)
-
-
 def credible_interval(posterior: Posterior, level: float = p.LEVEL.default) -> tuple[Floats, Floats]:
     """The ends of an interval that holds `level` of each posterior, and its mean.
 

@@ -8,10 +8,12 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.model.outcome import read_outcome
+from cpest.conditions.condition import Condition
+from cpest.model.columns import usable_columns
+from cpest.model.outcome import Outcome, outcome_of, read_outcome
+from cpest.model.training import columns_named
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
-from cpest.tables.discrete import usable_columns
 from cpest.tables.folds import shuffled_places
 from cpest.tables.groups import dependence_notes, groups_of
 
@@ -64,15 +66,18 @@ class Domain:
         return train, test
 
 
-def domain_of(table: DataTable, target: str | tuple[str, str], ignore: Sequence[str] = ()) -> Domain:
+def domain_of(
+    table: DataTable, target: str | tuple[str, str], ignore: Sequence[str] = (), keep: Sequence[str] = ()
+) -> Domain:
     """The task of telling a class from the rest, by the columns not ignored."""
     dependence, table = dependence_notes(table), table.expanded()
-    sources, label, known, positive = _class_of(table, target)
-    skipped = {table.column(name) for name in (*sources, *([ignore] if isinstance(ignore, str) else ignore))}
-    offered = [name for name in table.names if name not in skipped]
-    names, left_out = usable_columns(table, offered)
+    outcome = _class_of(table, target)
+    sources, label, known, positive = outcome.columns, outcome.text, outcome.known, outcome.y > 0
+    offered = [name for name in table.names if name not in (*sources, *columns_named(table, ignore))]
     if len(offered) == 1 and table[offered[0]].numeric:  # Alone, even a count from 1 on is meant as a feature.
-        names, left_out = offered, []
+        keep = offered
+    usable = usable_columns(table, offered, outcome, columns_named(table, keep), as_variables=True)
+    names, left_out = usable.names, usable.notes
     columns = [table[name] for name in names]
     tests = {name: (column, holds) for column in columns for name, holds in _tests(column).items()}
     limits.check(len(tests) * table.size, 4 * limits.CELLS, "The features would have", "cells")
@@ -80,7 +85,7 @@ def domain_of(table: DataTable, target: str | tuple[str, str], ignore: Sequence[
         needs = f"Learning needs at least {LEAST_ROWS} rows with a class, and another column whose values vary."
         raise InputError(" ".join([needs, *left_out]))
 
-    notes = [*dependence, *table.notes_on([*sources, *names]), *left_out]
+    notes = [*dependence, *table.notes_on([*sources, *names, *usable.doubtful]), *left_out]
     if crowded := [column.name for column in columns if _is_crowded(column)]:
         notes.append(f"Only the {COMMONEST} commonest values of these columns are used: {listed(crowded)}.")
     if not known.all():
@@ -101,19 +106,21 @@ def domain_of(table: DataTable, target: str | tuple[str, str], ignore: Sequence[
     )
 
 
-def _class_of(table: DataTable, target: str | tuple[str, str]) -> tuple[tuple[str, ...], str, Bools, Bools]:
-    """The columns that a class is made from, its label, the rows in which it is known, and those that are of it."""
+def _class_of(table: DataTable, target: str | tuple[str, str]) -> Outcome:
+    """The class, which is named by its value alone where it is one of a column's."""
     if isinstance(target, str):
         name, _, label = map(str.strip, target.rpartition("="))
         if table.find(name) is None or label not in table[name].values:
             outcome = read_outcome(table, target)
-            return outcome.columns, outcome.text, outcome.known, outcome.y > 0
+            if outcome.has_trials:
+                raise InputError(f"The Lab learns from a row for each example, and {quoted(target)} is many.", "target")
+            return outcome
     else:
         name, label = map(str, target)
     column = table[name]
     if label not in column.values:
         raise InputError(f"The column {quoted(name)} has no value {quoted(label)}; it has {listed(column.values)}.")
-    return (column.name,), label, ~column.missing[column.codes], (column.values == label)[column.codes]
+    return outcome_of(table, label, (Condition(column.name, (label,)),))
 
 
 def _cells(column: Attribute) -> np.ndarray:

@@ -176,6 +176,7 @@ def run(
     *,
     target: str | tuple[str, str] | None = None,
     ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
     noise: float = 0.0,
     size: int | None = None,
     min_cover: int = int(p.MIN_COVER.default),
@@ -201,8 +202,8 @@ def run(
         A built-in domain, or a table with a row for each example.
     target : str or (str, str), optional
         For a table, the class to learn: "potent = yes", a condition such as "wage > 20", or a column and its value.
-    ignore : sequence of str, optional
-        Columns of the table that are no features.
+    ignore, keep : sequence of str, optional
+        Columns of the table that are no features, and columns that are although they give the class away.
     noise : float
         η, the chance that each training label is flipped.
     size : int, optional
@@ -231,7 +232,7 @@ def run(
     options = TableOptions(
         sheet, decimal, encoding, header, names, missing, skip_bad_rows, counts, groups, day_first, kinds
     )
-    examples = _domain(domain, target, ignore, options)
+    examples = _domain(domain, target, ignore, keep, options)
     limits = p.MIN_COVER.integer(min_cover), p.MAX_LENGTH.integer(max_length)
     seed, noise = p.SEED.integer(seed), p.NOISE.number(noise)
     rng = np.random.default_rng(seed)
@@ -241,7 +242,11 @@ def run(
 
 
 def _domain(
-    source: DataSource, target: str | tuple[str, str] | None, ignore: Sequence[str], options: TableOptions
+    source: DataSource,
+    target: str | tuple[str, str] | None,
+    ignore: Sequence[str],
+    keep: Sequence[str],
+    options: TableOptions,
 ) -> Domain:
     if isinstance(source, str) and source in DOMAINS and (target is None or not Path(source).exists()):
         if target is not None or options.groups is not None or options.counts is not None:
@@ -254,4 +259,4 @@ def _domain(
     if not isinstance(target, str) and np.shape(target) != (2,):
         raise InputError(f"target = {quoted(target)} must be a text such as 'potent = yes', or a column and its value.")
     column = re.split("[=<>!]", target)[0].strip() if isinstance(target, str) else str(target[0])
-    return domain_of(read_data_table(source, options, [column]), target, ignore)
+    return domain_of(read_data_table(source, options, [column]), target, ignore, keep)

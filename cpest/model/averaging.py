@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from cpest.common.arrays import Bools, Floats, Ints, Progress, distinct, ratio
 from cpest.model.cases import UNKNOWN, Cases, passing_shares
@@ -23,6 +23,7 @@ class Averages(NamedTuple):
 
     mean: Floats  # The mean chance of its plausible rows,
     spread: Floats  # and their variance.
+    derivative: Floats  # Of the mean chance by the log odds.
     variance: Floats  # The variance of the mean log odds, under the additive member's posterior.
     disagreement: Floats  # How far the trees move the mean log odds from the additive member's, squared.
     kept: Floats  # The share of the plausible rows that no earlier rule of a list takes.
@@ -67,9 +68,9 @@ class Averager:
         """Average each case over as many rows as it needs: one if all is known, and the most for conditions."""
         needed = DRAWS * (1 - self.known_share(cases)) ** 2
         draws = np.minimum(2 ** np.ceil(np.log2(np.maximum(needed, 2))), DRAWS).astype(int)
-        draws[(cases.choices != UNKNOWN).all(axis=1)] = 1
         counts = [len(column.shares) for column in self.encoding.columns]
         draws[(cases.choices >= counts).any(axis=1) | (cases.positions > 0)] = DRAWS
+        draws[((cases.choices != UNKNOWN) & (cases.choices < counts)).all(axis=1) & (cases.positions == 0)] = 1
         tables = [np.vstack([np.eye(count), *spreads]) for count, spreads in zip(counts, cases.spreads, strict=True)]
 
         results, done = np.empty((len(Averages._fields), cases.size)), 0
@@ -108,8 +109,8 @@ class Averager:
                 own = levels[spread, :, place]
                 levels[spread, :, place] = np.where(table[choice[spread, None], own] > 0, own, passing)
 
-        edited = (self.encoding.splits(levels.reshape(-1, len(tables))) - self.centre) / self.scale
-        shifts = np.einsum("cdf,cf->cd", edited.reshape(len(choices), count, -1), slopes)
+        edited = (self.encoding.splits(levels.reshape(len(choices) * count, len(tables))) - self.centre) / self.scale
+        shifts = np.einsum("cdf,cf->cd", edited.reshape(len(choices), count, len(self.centre)), slopes)
         shifts -= np.take_along_axis(fitted, drawn, axis=1)
         # As a control variate, the residuals' known mean of 0 takes out the luck of a few candidates and draws.
         luck = np.take_along_axis(residuals, drawn, axis=1).mean(axis=1) + residuals.mean(axis=1)
@@ -136,7 +137,7 @@ class Averager:
         A few steps of conjugate gradients, which is partial least squares, solve it for all patterns at once.
         """
         columns, pattern = distinct(list(known.T), (len(known),))
-        known = np.array(columns).T
+        known = np.array(columns, bool).reshape(len(columns), pattern.max() + 1).T
         mask = known[:, self.encoding.split_owners]
         residual = (~known @ self.cross) * mask
         slopes, direction, norm = np.zeros_like(residual), residual, np.square(residual).sum(axis=1, keepdims=True)
@@ -152,17 +153,21 @@ class Averager:
         flat = levels.reshape(shifts.size, len(self.encoding))
         log_odds = self.stack.log_odds(flat)
         gaps = (log_odds - self.stack.effects(flat).sum(axis=1) - self.usual_gap).reshape(shifts.shape)
-        chances = expit(log_odds.reshape(shifts.shape) + shifts)
+        log_odds = log_odds.reshape(shifts.shape) + shifts
+        chances = self.stack.chance(log_odds)
         is_left = self._left_by_earlier(cases, batch, rows, levels)
         weights = is_left + np.float32(1e-6)
         weights /= weights.sum(axis=1, keepdims=True)
 
         mean = np.average(chances, axis=1, weights=weights)
         spread = np.average(np.square(chances - mean[:, None]), axis=1, weights=weights)
-        basis = np.einsum("cdf,cd->cf", self.encoding.basis(flat).reshape(*shifts.shape, -1), weights)
+        basis = np.einsum(
+            "cdf,cd->cf", self.encoding.basis(flat).reshape(*shifts.shape, len(self.encoding.basis_owners)), weights
+        )
         design = self.stack.additive.design(basis).astype(np.float32)
         variance = np.einsum("cf,cf->c", design @ self.covariance, design)
-        return np.array([mean, spread, variance, (weights * gaps).sum(axis=1) ** 2, is_left.mean(axis=1)])
+        derivative = np.average(self.stack.derivative(log_odds), axis=1, weights=weights)
+        return np.array([mean, spread, derivative, variance, (weights * gaps).sum(axis=1) ** 2, is_left.mean(axis=1)])
 
     def _left_by_earlier(self, cases: Cases, batch: Ints, rows: Ints, levels: Ints) -> Bools:
         """Mark the edited rows that meet no earlier rule of a list."""

@@ -215,7 +215,8 @@ def accepted(attribute: Attribute, conditions: Conjunction) -> Bools:
 
 def passing_shares(column: Column, conditions: Conjunction) -> Floats:
     """At each level, the share of all examples that are there and pass."""
-    return np.bincount(column.levels, column.sizes * accepted(column.attribute, conditions), len(column.shares))
+    sizes = column.sizes * accepted(column.attribute, conditions)
+    return np.bincount(column.levels, sizes, len(column.shares)).astype(float)
 
 
 def value_codes(attribute: Attribute) -> Ints:

@@ -1,6 +1,7 @@
 """`noise_ceiling`: the most that the label noise can be."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -8,24 +9,16 @@ import pandas as pd
 from scipy.special import betaincinv
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
+from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, part_of
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.conditions.condition import Rule
-from cpest.conditions.parser import Parser
-from cpest.conditions.terms import Terms
-from cpest.model.dependence import effective_rows, example_groups
 from cpest.common.notes import warn
 from cpest.conditions.condition import Condition
-from cpest.model.constants import CONFIDENT_SHARE
 from cpest.model.classes import MOST_CLASSES, ClassModel, ClassModels
+from cpest.model.constants import CONFIDENT_SHARE
 from cpest.model.dependence import effective_size
 from cpest.model.outcome import Outcome, outcome_of, read_outcome
 from cpest.model.training import columns_named
-from cpest.common.arrays import part_of
-from collections.abc import Iterable
-from dataclasses import replace
 from cpest.tables.data import DataSource, DataTable, read_data_table
-from cpest.tables.groups import dependence_notes
 from cpest.tables.options import TableOptions
 
 LEAST_EXAMPLES = 20
@@ -102,7 +95,14 @@ def ceiling_of(classes: Sequence[ClassModel], notes: Sequence[str] = ()) -> Nois
 
 
 def noise_ceiling(
-    data: DataSource, target: str, *, leave_out: Iterable[str] = (), keep: Iterable[str] = (), seed: int = 0, progress: Progress = no_progress, **options: Any
+    data: DataSource,
+    target: str,
+    *,
+    leave_out: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    seed: int = 0,
+    progress: Progress = no_progress,
+    **options: Any,
 ) -> NoiseCeiling:
     """Estimate the most that the label noise η can be, in each class.
 
@@ -149,7 +149,9 @@ def noise_ceiling(
     sources, total = outcomes[0].columns, int(outcomes[0].total)
     if total < LEAST_EXAMPLES:
         few = counted(total, "row")
-        raise InputError(f"Column {listed(sources)} has a class in {few}; it takes {LEAST_EXAMPLES} to bound the noise.")
+        raise InputError(
+            f"Column {listed(sources)} has a class in {few}; it takes {LEAST_EXAMPLES} to bound the noise."
+        )
     if outcomes[0].class_total in (0, total):
         raise InputError(f"Column {listed(sources)} has only the value {quoted(outcomes[0].text)}.")
     models = ClassModels(table, columns_named(table, leave_out), columns_named(table, keep), seed)
@@ -160,7 +162,9 @@ def noise_ceiling(
         raise InputError(" ".join([f"The data has no column from which to predict {listed(sources)}.", *notes]))
     ceiling = cast(NoiseCeiling, ceiling_of(classes, notes))
     if unbounded := ceiling.by_class.index[ceiling.by_class["upper"] >= 0.5].tolist():
-        ceiling.notes.append(f"The other columns predict {listed(unbounded)} too weakly to keep the noise there under ½.")
+        ceiling.notes.append(
+            f"The other columns predict {listed(unbounded)} too weakly to keep the noise there under ½."
+        )
     progress(1)
     warn(ceiling.notes)
     return ceiling

@@ -22,15 +22,16 @@ STACK_WEIGHTS = (0.55, 0.2, 0.3)  # Tried. The prior mean of the weights of the 
 STACK_SD = 0.2  # and their prior standard deviation.
 
 # The prior of a set of rows.
-EDITED_ROWS = 40  # Fitted. What the edited rows count for, beside the matching ones, in saying who is in the set.
-MISFIT = 0.007  # Fitted. The variance of a set's true log odds about the stack's,
-UNFOUND_INTERACTION = 0.1  # plus this share of the interaction that was found, if every column is known,
-DISAGREEMENT = 0.17  # plus this share of the squared distance between the stack and its additive member.
+EDITED_ROWS = 30  # Fitted. What the edited rows count for, beside the matching ones, in saying who is in the set.
+MISFIT = 0.01  # Fitted. The variance of a set's true log odds about the stack's,
+UNFOUND_INTERACTION = 0.15  # plus this share of the interaction that was found, if every column is known,
+DISAGREEMENT = 0.14  # plus this share of the squared distance between the stack and its additive member.
 MISFIT_CHANCES = {1: 0.925, 6: 0.07, 36: 0.005}  # Fitted. Now and then the misfit is a multiple of that.
 SIBLING_WIDENING = 1.5  # Fitted. Values differ by more than their fitted spread, as they are not quite beta.
 GROUP_EXPONENT = 1.5  # Fitted. Of the design effect, since groups also differ in how well a rule suits them.
-GUARD = (0.8, 12)  # Fitted. The chance that the model says little of a set is 0.8·(R²)¹², and 0.01 more for siblings.
-PRIOR_CAP = 0.75  # Fitted. The prior's own error is at most this share of the matching rows' sampling variance.
+GUARD = (0.06, 6)  # Fitted. The chance that the model says little of a set is 0.06·(R²)⁶, and 0.01 more for siblings.
+SELECTION = 2  # Fitted. The variance grows by 1 + 2·(R²)², for the luck in which rows the table happens to hold.
+PRIOR_CAP = 0.4  # Fitted. The prior's own error is at most this share of the matching rows' sampling variance.
 EXTRAPOLATION = 0.25  # Judged. Of the log odds one range beyond the table's, even if the column has no effect within.
 
 CONFIDENT_SHARE = 0.4  # Tried on noisy KRK. The share of a class whose error rate bounds its noise.

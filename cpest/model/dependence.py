@@ -3,19 +3,18 @@
 import numpy as np
 
 from cpest.common.arrays import Floats, Ints
-from cpest.common.errors import InputError, quoted
+from cpest.common.errors import quoted
 from cpest.common.notes import Note
 from cpest.tables.data import DataTable
-from cpest.tables.groups import groups_of
 from cpest.tables.roles import LEAST_GROUPS
 
 
 def grouping_note(table: DataTable, groups: Ints, correlation: float) -> Note:
     """Say what the examples of the groups that were named are worth."""
-    count = len(np.unique(groups))
+    count, size = len(np.unique(groups)), effective_size(np.arange(len(groups)), None, groups, correlation)
     text = (
         f"Grouped by {quoted(table.groups_column)}: {len(groups):,} rows of {count:,} groups are worth about "
-        f"{effective_size(np.arange(len(groups)), None, groups, correlation):,.0f} independent ones. The estimates are for new groups."
+        f"{size:,.0f} independent ones. The estimates are for new groups."
     )
     if count < LEAST_GROUPS:
         text += " So few groups say little about others, and the intervals may still be too narrow."
@@ -64,4 +63,6 @@ def effective_size(rows: Ints, weights: Floats | None, groups: Ints | None, corr
     sizes = np.ones(len(rows)) if weights is None else weights[rows]
     if groups is None or not sizes.any():
         return float(sizes.sum())
-    return float(sizes.sum() / design_effect(np.square(np.bincount(groups[rows], sizes)).sum() / sizes.sum(), correlation))
+    return float(
+        sizes.sum() / design_effect(np.square(np.bincount(groups[rows], sizes)).sum() / sizes.sum(), correlation)
+    )

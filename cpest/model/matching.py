@@ -27,10 +27,10 @@ def tally(training: Training, chances: Floats, cases: Ints, rows: Ints, size: in
     """Count pairs of a case and one of its rows."""
     weights = training.outcome.weights[rows]
     r, n, expected = (
-        np.bincount(cases, values, size)
+        np.bincount(cases, values, size).astype(float)
         for values in (training.outcome.successes[rows], weights, weights * chances[rows])
     )
-    group_size = np.ones(size)
+    group_size: Floats = np.ones(size)
     if training.groups is not None:
         cells = pd.factorize(cases.astype(np.int64) * len(training.groups) + training.groups[rows])[0]
         group_size = ratio(np.bincount(cases, weights * np.bincount(cells, weights)[cells], size), n, 1.0)
@@ -69,7 +69,9 @@ def count_matches(cases: Cases, chances: Floats) -> Matches:
     plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
     counts[:, others] = tally_each(training, chances, _members(cases, others, codes))
     if len(plain):
-        nodes, pairs, rows = _join({name: cases.values[name][plain] for name in codes}, len(plain), codes, training.order)
+        nodes, pairs, rows = _join(
+            {name: cases.values[name][plain] for name in codes}, len(plain), codes, training.order
+        )
         counts[:, plain] = np.array(tally(training, chances, pairs, rows, nodes.max() + 1))[:, nodes]
     return Matches(*counts)
 

@@ -10,14 +10,15 @@ import numpy as np
 from scipy.special import expit, logit
 
 from cpest.common import parameters as p
-from cpest.common.arrays import Floats, Ints, Progress, distinct, no_progress, ratio
+from cpest.common.arrays import Floats, Ints, Progress, no_progress, ratio
 from cpest.common.errors import listed, quoted
 from cpest.common.notes import Note
 from cpest.common.wording import percent
 from cpest.estimation.posterior import Posterior
 from cpest.model import constants
-from cpest.model.averaging import Averager, Averages
-from cpest.model.cases import UNKNOWN, Cases, Conjunction
+from cpest.model.averaging import Averager
+from cpest.model.cases import Cases, Conjunction
+from cpest.model.columns import without_giveaways
 from cpest.model.dependence import correlation_within, design_effect, effective_size, grouping_note
 from cpest.model.matching import Matches, count_matches
 from cpest.model.posterior import Evidence, posterior
@@ -26,7 +27,6 @@ from cpest.model.stack import Stack
 from cpest.model.training import Training, read_training
 from cpest.tables.data import DataSource
 from cpest.tables.groups import dependence_notes
-from cpest.model.columns import without_giveaways
 
 
 class Model:
@@ -50,7 +50,7 @@ class Model:
         log_odds = ratio(np.bincount(sample, self.stack.held_out, size), times)
         unseen = np.flatnonzero((times == 0) & (outcome.weights > 0))
         log_odds[unseen] = self.stack.log_odds(training.encoding.levels(unseen))
-        self.chances: Floats = expit(log_odds.clip(-20, 20))
+        self.chances: Floats = self.stack.chance(log_odds)
 
         squares = outcome.successes * (1 - self.chances) ** 2 + (outcome.weights - outcome.successes) * self.chances**2
         self.explained = max(1 - float(ratio(squares.sum(), outcome.class_total * (1 - training.base_rate), 1)), 0)
@@ -144,7 +144,7 @@ class Model:
         extrapolation = np.square(cases.beyond) @ (constants.EXTRAPOLATION + 12 * self.stack.strengths)
         prior = expit((logit(mean) + effects.shift) / np.sqrt(1 + np.pi * extrapolation / 8)).clip(1e-9, 1 - 1e-9)
         binomial = prior * (1 - prior)
-        flatness = np.clip(1 - ratio(averages.spread, averages.mean * (1 - averages.mean)), 0.05, 1)
+        flatness = np.maximum(ratio(averages.derivative, averages.mean * (1 - averages.mean)), 0.1)
 
         known = self.averager.known_share(cases)
         unfound = constants.UNFOUND_INTERACTION * self.stack.interaction * min(1, np.sqrt(1000 / self.effective_size))
@@ -154,7 +154,7 @@ class Model:
             n=matches.n,
             size=size,
             prior=prior,
-            prior_variance=averages.variance * (binomial * flatness) ** 2 + 2 * averages.spread / (size + edited + 1),
+            prior_variance=averages.variance * (binomial * flatness) ** 2 + averages.spread / (size + edited + 1),
             misfit=(misfit * flatness**2 + extrapolation) * binomial,
             siblings=effects.dispersion,
             base_rate=np.full(cases.size, self.training.base_rate),

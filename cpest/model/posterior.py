@@ -63,7 +63,12 @@ def posterior(evidence: Evidence, phi: Floats | float = 0.0, psi: Floats | float
     guard_likelihood, guard_mean, guard_variance = _guard(evidence, r, phi, psi)
     weight = expit(logit(chance) + guard_likelihood - log_likelihood)
     between = weight * (1 - weight) * (guard_mean - mean) ** 2
-    return of_moments(mean + weight * (guard_mean - mean), variance + weight * (guard_variance - variance) + between)
+    mean, variance = mean + weight * (guard_mean - mean), variance + weight * (guard_variance - variance) + between
+    # The more the columns explain, the more of a count's luck lies in which rows there are, which no model corrects.
+    variance = np.minimum(
+        variance * (1 + constants.SELECTION * explained**2), np.maximum(variance, mean * (1 - mean) / 2)
+    )
+    return of_moments(mean, variance)
 
 
 def _m_estimates(evidence: Evidence, r: Floats) -> tuple[Floats, Floats, Floats]:

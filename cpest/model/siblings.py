@@ -73,13 +73,17 @@ class Siblings:
             own_residual = np.bincount(cells, outcome.successes - outcome.weights * chances)[cells]
         value = self.values
         others, residual = n[value] - own_n, (r - n * expected)[value] - own_residual
-        shifts, _ = _update(expected[value], self.trend[value], self.prior.dispersion, others, residual, self.share[value])
+        shifts, _ = _update(
+            expected[value], self.trend[value], self.prior.dispersion, others, residual, self.share[value]
+        )
         return np.asarray(expit(logit(chances) + shifts))
 
     def shifts(self) -> Floats:
         """For each distinct cell, what its value adds to the log odds, learnt from all its rows."""
         r, n, expected, _ = self.counts
-        return _update(expected, self.trend, self.prior.dispersion, n, r - n * expected, self.share)[0][self.cell_values]
+        return _update(expected, self.trend, self.prior.dispersion, n, r - n * expected, self.share)[0][
+            self.cell_values
+        ]
 
     def effect(self, cases: Cases, matching: Floats, residual: Floats) -> tuple[Floats, Floats]:
         """What each case's values add to its log odds, and the dispersion that is left about that.
@@ -161,7 +165,9 @@ def fit_prior(r: Floats, n: Floats, offsets: Floats, design: Floats) -> Prior:
     return Prior(weights @ trends, float(weights @ dispersions), float(logsumexp(log_weights) - none))
 
 
-def _log_likelihoods(r: Floats, n: Floats, offsets: Floats, design: Floats, dispersions: Floats) -> tuple[Floats, Floats]:
+def _log_likelihoods(
+    r: Floats, n: Floats, offsets: Floats, design: Floats, dispersions: Floats
+) -> tuple[Floats, Floats]:
     """For each dispersion, the log likelihood with α and β integrated out by Laplace's method, and their best values.
 
     They are found by Fisher scoring with Williams' weights. Their priors are N(0, 1) and N(0, 0.3²).

@@ -7,6 +7,7 @@ from scipy.special import expit, logit
 from cpest.common.arrays import Bools, Floats, Ints, Progress
 from cpest.model import constants
 from cpest.model.additive import Additive
+from cpest.model.link import fit_link
 from cpest.model.training import Training
 from cpest.tables.folds import assign_folds
 
@@ -99,6 +100,7 @@ class Stack:
         offset = logit((outcome.class_total + 0.5) / (outcome.total + 1)) - sign * _log_odds_of(y)
         self.weights, self.intercept = sign * weights, sign * intercept + offset
         self.held_out = sign * stacked + offset
+        self._link, self._sign, self._offset = fit_link(stacked, y, training.sample_groups), sign, offset
 
         coefficients = np.zeros(len(self.encoding.basis_owners))
         coefficients[self.additive.features] = self.additive.coefficients
@@ -107,6 +109,18 @@ class Stack:
         self._scale = self.weights.sum()
         variances = [column.shares @ effect**2 for column, effect in zip(columns, self._effects, strict=True)]
         self.strengths = self._scale**2 * np.array(variances) + (self.interaction + 0.01) * self._importances()
+
+    def chance(self, log_odds: Floats) -> Floats:
+        """The chance of the outcome at some of the stack's log odds."""
+        return expit(self._sign * logit(self._in_sample(log_odds)) + self._offset)
+
+    def derivative(self, log_odds: Floats) -> Floats:
+        """Of that chance by the log odds."""
+        sampled, chance = self._in_sample(log_odds), self.chance(log_odds)
+        return self._link.derivative(sampled) * chance * (1 - chance) / (sampled * (1 - sampled))
+
+    def _in_sample(self, log_odds: Floats) -> Floats:
+        return self._link.chance(self._sign * (log_odds - self._offset)).clip(1e-9, 1 - 1e-9)
 
     def _fit_members(self, training: Training, rng: np.random.Generator, progress: Progress) -> Floats:
         """Fit the members, and return their held-out log odds as members × examples.
@@ -135,7 +149,7 @@ class Stack:
         gains = np.full(len(self.encoding.split_owners), 1e-9)
         for tree in (tree for trees in self.trees for tree in trees.forest):
             gains += tree.tree_.compute_feature_importances(normalize=False)
-        return np.bincount(self.encoding.split_owners, gains / gains.sum())
+        return np.bincount(self.encoding.split_owners, gains / gains.sum()).astype(float)
 
     def effects(self, levels: Ints) -> Floats:
         """Rows × columns: what each column adds to the log odds, by the additive member on the scale of the stack."""

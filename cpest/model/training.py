@@ -17,7 +17,7 @@ from cpest.model.encoding import Column, Encoding
 from cpest.model.outcome import Outcome, read_outcome
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.data import DataSource, DataTable, read_data_table
-from cpest.tables.groups import dependence_notes, groups_of
+from cpest.tables.groups import groups_of
 from cpest.tables.options import TableOptions
 
 MOST_EXAMPLES = 30_000  # The stack learns from a sample of at most so many examples,
@@ -166,7 +166,7 @@ def systematic_sample(weights: Floats, order: Ints, size: int) -> Ints:
 
 def _has_siblings(column: Column, columns: int) -> bool:
     """Whether a column's words are too many for a feature each, or have no other column to act with."""
-    return not column.attribute.numeric and (np.count_nonzero(column.shares) > MOST_WORDS or columns == 1)
+    return not column.attribute.numeric and (int(np.count_nonzero(column.shares)) > MOST_WORDS or columns == 1)
 
 
 def _exact_cells(column: Column) -> tuple[np.ndarray, Ints]:

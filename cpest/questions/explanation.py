@@ -101,5 +101,3 @@ def _reach(columns: list[str], estimates: Floats, sizes: Floats, estimate: float
     reach = by_column["answer"].agg(lowest="min", highest="max")
     reach["expected_change"] = by_column["change"].sum() / by_column["size"].sum()
     return reach.sort_values("expected_change", ascending=False, kind="stable").reset_index()
-
-

@@ -4,27 +4,21 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
-from cpest.model.cases import Conjunction
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Bools, Floats, Ints
-from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.common.notes import Note
+from cpest.common.errors import InputError, quoted
 from cpest.conditions.condition import Condition
 from cpest.conditions.parser import Parser, Piece
 from cpest.conditions.terms import Terms
-from cpest.model.encoding import Column
+from cpest.model.cases import Conjunction
 from cpest.model.training import Training
-from cpest.tables.data import DataTable
 from cpest.tables.frames import as_text
 from cpest.tables.header import MISSING_MARKS
 
 COMPARISON = re.compile(r"[<>≤≥≠]|[!=]?=|(not )?in |is ")
-RANGE = re.compile(r" to |(?<=\d)\s*[-–]\s*")
-
+DATE_RANGE, NUMBER_RANGE = re.compile(" to "), re.compile(r" to |(?<=\d)\s*[-–]\s*")
 
 
 class Finding(NamedTuple):
@@ -100,8 +94,17 @@ class CaseReader:
     def _finding(self, column: str, value: object) -> Finding | None:
         """What a value says, which is nothing if it is missing."""
         attribute = self.data[column] if type(value) in (int, float) else None
-        if attribute and attribute.kind == "numbers" and not attribute.reading.missing and isinstance(value, int | float):
-            return None if math.isnan(value) else Finding(f"{column} = {value:.15g}", (Condition(column, numbers=(float(value),)),))
+        if (
+            attribute
+            and attribute.kind == "numbers"
+            and not attribute.reading.missing
+            and isinstance(value, int | float)
+        ):
+            return (
+                None
+                if math.isnan(value)
+                else Finding(f"{column} = {value:.15g}", (Condition(column, numbers=(float(value),)),))
+            )
         if isinstance(value, list | tuple | set):
             text = f"in {{{', '.join(map(as_text, value))}}}"
         else:
@@ -119,8 +122,13 @@ class CaseReader:
             return Finding(f"{column} {text}", tuple(piece.condition for piece in self._parse(f"`{column}` {text}")))
         if text in attribute.reading.missing:
             return Finding(f"{column} is missing", (Condition(column, missing=True),))
-        if attribute.holds_numbers and not RANGE.search(text):
-            attribute.parse(text)  # It refuses in the plainest words.
+        ends = (DATE_RANGE if attribute.is_date else NUMBER_RANGE).split(text, 1)
+        if attribute.holds_numbers and len(ends) == 2:
+            low, high = sorted(ends, key=attribute.parse)
+            return Finding(f"{low} <= {column} <= {high}", (self.parser.terms.parse(f"{low} <= `{column}` <= {high}"),))
+        if attribute.holds_numbers:
+            number = attribute.parse(text)
+            text = text if attribute.is_date else attribute.show(number)
         try:
             condition = self.parser.terms.parse(f"`{column}` = {text}", allow_absent=True)
         except InputError as error:

@@ -79,7 +79,9 @@ class Questions:
         """Answer a question, a list of them, or each row of a table, as `cpest.ask` does."""
         t, (evidence, notes) = p.T.number(t), self._evidence(given, progress)
         index = given.index if isinstance(given, pd.DataFrame) and len(given) == len(evidence.n) else None
-        answers = pd.DataFrame({**summary(posterior(evidence, *self.noise), t), "r": evidence.r, "n": evidence.n}, index)
+        answers = pd.DataFrame(
+            {**summary(posterior(evidence, *self.noise), t), "r": evidence.r, "n": evidence.n}, index
+        )
         answers.attrs["notes"] = notes
         return answers
 
@@ -110,7 +112,8 @@ class Questions:
         """
         training = self.model.training
         own = {"target": self.target, "leave_out": training.leave_out, "keep": training.keep, "seed": self.model.seed}
-        return assess_rules(rules, self.model, **own | {"noise": self.noise if any(self.noise) else None} | options)
+        options = own | {"noise": self.noise if any(self.noise) else None} | options
+        return assess_rules(rules, self.model, **options)
 
     def read_rows(self, source: DataSource) -> DataTable:
         """Read further rows through the table's schema."""
@@ -213,7 +216,9 @@ def ask(
     """
     t = p.T.number(t)
     learning, answering = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
-    questions = Questions(data, target, noise=noise, leave_out=leave_out, keep=keep, seed=seed, progress=learning, **options)
+    questions = Questions(
+        data, target, noise=noise, leave_out=leave_out, keep=keep, seed=seed, progress=learning, **options
+    )
     answers = questions.ask(given, t=t, progress=answering)
     progress(1)
     return answers

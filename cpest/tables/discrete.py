@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.common.notes import Note
 from cpest.common.parameters import Parameter
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.bins import bin_names
@@ -31,37 +30,14 @@ class Discretised:
     notes: list[str]
 
 
-def usable_columns(table: DataTable, names: Iterable[str]) -> tuple[list[str], list[str]]:
-    """Those of these columns that can be variables, and notes on the others: IDs, empty ones and dates in doubt."""
-    usable, identifiers, empty, notes = [], [], [], list[str]()
-    for name in names:
-        attribute = table[name]
-        if attribute.value_count == 0:
-            empty.append(name)
-        elif attribute.is_too_varied:
-            identifiers.append(name)
-        elif attribute.doubt and attribute.value_count > FEW_VALUES:
-            text = f"Left out until you say whether its dates have the day or the month first: {quoted(name)}."
-            notes.append(Note(text, "day_first"))
-        else:
-            usable.append(name)
-    if identifiers:
-        notes.append(f"Left out as ID-like, with too many different values to learn from: {listed(identifiers)}.")
-    if empty:
-        notes.append(f"Left out as empty: {listed(empty)}.")
-    return usable, notes
-
-
-def discretise(
-    table: DataTable, names: Iterable[str] | None = None, *, bins: int = 3, cuts: Cuts | None = None
-) -> Discretised:
+def discretise(table: DataTable, names: Iterable[str], *, bins: int = 3, cuts: Cuts | None = None) -> Discretised:
     r"""Make a categorical variable of each column.
 
     Parameters
     ----------
     table : DataTable
-    names : iterable of str, optional
-        The columns wanted. By default, all but identifiers and empty ones.
+    names : iterable of str
+        The columns wanted.
     bins : int
         A column of more than 10 different numbers is cut into at most this many bins of about equal size.
     cuts : mapping, optional
@@ -75,14 +51,11 @@ def discretise(
     --------
     >>> from cpest.tables.data import read_data_table
     >>> table = read_data_table("bili,sex\n0.5,f\n2.5,m\n5.0,f")
-    >>> discretise(table, cuts={"bili": [1, 2.5]}).frame["bili"].tolist()
+    >>> discretise(table, ["bili"], cuts={"bili": [1, 2.5]}).frame["bili"].tolist()
     ['≤ 1', '1 to 2.5', '> 2.5']
     """
     bins = BINS.integer(bins)
     given = _checked_cuts(table, {} if cuts is None else cuts)
-    left_out: list[str] = []
-    if names is None:
-        names, left_out = usable_columns(table, table.names)
 
     columns, used_cuts = {}, {}
     for attribute in (table[name] for name in names):
@@ -103,7 +76,7 @@ def discretise(
     for name in given:
         if name in used_cuts:
             notes.append(f"Cut {quoted(name)} at {', '.join(map(table[name].show, given[name]))}.")
-    return Discretised(pd.DataFrame(columns), used_cuts, notes + left_out)
+    return Discretised(pd.DataFrame(columns), used_cuts, notes)
 
 
 def _binned(attribute: Attribute, cuts: list[float]) -> pd.Categorical:

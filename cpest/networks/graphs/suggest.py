@@ -13,6 +13,7 @@ from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import warn
 from cpest.common.statistics import mean_and_error
+from cpest.model.columns import usable_columns
 from cpest.networks.graphs.structure import LEARNERS, OUTCOME, Columns, ancestors
 from cpest.networks.learning.classification import SWEEPS, NewRows, accuracy
 from cpest.networks.learning.fitting import Prior
@@ -22,7 +23,7 @@ from cpest.networks.model import Network
 from cpest.networks.readers.edges import format_edges, parse_edges, resolve_parents
 from cpest.networks.samples import MISSING
 from cpest.tables.data import DataSource, DataTable, read_data_table
-from cpest.tables.discrete import Cuts, discretise, usable_columns
+from cpest.tables.discrete import Cuts, discretise
 from cpest.tables.folds import assign_folds
 from cpest.tables.options import TableOptions
 
@@ -258,7 +259,8 @@ def _read(
     outcome = table.column(outcome)
     if table[outcome].is_too_varied:
         raise InputError(f"The outcome {quoted(outcome)} is ID-like: it has too many different values to predict.")
-    others, notes = usable_columns(table, [name for name in table.names if name != outcome])
+    usable = usable_columns(table, [name for name in table.names if name != outcome], as_variables=True)
+    others, notes = usable.names, usable.notes
     if not others:
         raise InputError(" ".join([f"No column is left to predict {quoted(outcome)} from.", *notes]))
     names = [outcome, *others]

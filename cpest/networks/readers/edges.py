@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from cpest.common import limits
 from cpest.common.errors import InputError, listed, quoted
+from cpest.model.columns import usable_columns
 from cpest.networks.readers.blocks import C_COMMENT, without_comments
 from cpest.tables.cells import read_cells
 from cpest.tables.data import DataTable
-from cpest.tables.discrete import usable_columns
 from cpest.tables.header import key
 from cpest.tables.options import TableOptions
 
@@ -80,7 +80,8 @@ def resolve_parents(chains: list[Chain], table: DataTable) -> tuple[dict[str, li
             raise InputError(f"Edge {number}, {quoted(chain.text)}: {error}", error.remedy) from None
         named = [name for group in groups for name in group]
         if not all(groups):
-            others, notes = usable_columns(table, [name for name in table.names if name not in named])
+            usable = usable_columns(table, [name for name in table.names if name not in named], as_variables=True)
+            others, notes = usable.names, usable.notes
             groups = [group or others for group in groups]
             named += others
         for name in named:

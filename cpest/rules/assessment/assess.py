@@ -10,7 +10,6 @@ from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress
 from cpest.common.errors import InputError, counted, quoted
 from cpest.common.notes import warn
-from cpest.tables.frames import as_pandas
 from cpest.model.model import Model
 from cpest.model.training import columns_named
 from cpest.rules.analysis import TableNoise, analyse
@@ -24,9 +23,21 @@ from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.reading import READ_KEYWORDS, ReadOptions
 from cpest.rules.readers.recognition import RuleSource
 from cpest.tables.data import DataSource
+from cpest.tables.frames import as_pandas
 from cpest.tables.options import check_keywords
 
-OWN_KEYWORDS = ["noise", "t", "threshold", "false_share", "fold", "any_noise", "noisy_test", "leave_out", "keep", "progress"]
+OWN_KEYWORDS = [
+    "noise",
+    "t",
+    "threshold",
+    "false_share",
+    "fold",
+    "any_noise",
+    "noisy_test",
+    "leave_out",
+    "keep",
+    "progress",
+]
 
 
 def assess_rules(
@@ -145,7 +156,9 @@ def assess_rules(
 
     if on_data is not None:
         leave_out, keep = columns_named(on_data.data, leave_out), columns_named(on_data.data, keep)
-    evidence = gather(rule_set, on_data, seed=seed, leave_out=[*leave_out], keep=[*keep], fitted=fitted, progress=progress)
+    evidence = gather(
+        rule_set, on_data, seed=seed, leave_out=[*leave_out], keep=[*keep], fitted=fitted, progress=progress
+    )
     assessed = AssessedRules(rule_set, on_data, evidence, analysis, saved)
     every = np.arange(len(assessed))
     ranking = Ranking(assessed, THRESHOLD.default if threshold is None else threshold, false_share, every >= 0)

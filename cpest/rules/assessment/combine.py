@@ -7,13 +7,13 @@ import numpy as np
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import counted
+from cpest.estimation.beta import credible_interval
 from cpest.estimation.noise import denoise
 from cpest.estimation.posterior import Posterior
+from cpest.model.posterior import posterior as posterior_of
 from cpest.rules.analysis import Analysis
 from cpest.rules.assessment import held_out
 from cpest.rules.assessment.gathering import Gathered
-from cpest.model.posterior import posterior as posterior_of
-from cpest.estimation.beta import credible_interval
 
 LEAF_SHARE = 0.35  # A leaf's rate is worth this many fresh examples for each of n + BORROWED.
 BORROWED = 12

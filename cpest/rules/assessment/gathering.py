@@ -102,7 +102,11 @@ def _ask_data(gathered: Gathered, coverage: Coverage, models: ClassModels, progr
         for column, values in zip(gathered.data, evidence.complement() if fit.is_opposite else evidence, strict=True):
             column[rules] = values
         gathered.notes += fit.model.learning_notes(named)
-    if used and sum(fit.outcome.y for fit in used).max() <= 1 and len({fit.outcome.columns for fit in used}) == 1:
+    if (
+        used
+        and len({fit.outcome.columns for fit in used}) == 1
+        and np.sum([fit.outcome.y for fit in used], 0).max() <= 1
+    ):
         gathered.ceiling = ceiling_of([fit._replace(model=fit.model.naming(named)) for fit in used])
 
 

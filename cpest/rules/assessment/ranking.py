@@ -11,7 +11,7 @@ from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.notes import Note
 from cpest.rules.analysis import Analysis
 from cpest.rules.assessment.combine import Assessment, assess
-from cpest.rules.assessment.gathering import Evidence
+from cpest.rules.assessment.gathering import Gathered
 from cpest.rules.assessment.saved import PREFIX, Saved, checksum, has_noisy_test
 from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.rules.counting.counted import Counted
@@ -51,7 +51,7 @@ class AssessedRules:
 
     rules: RuleSet
     counted: Counted | None
-    evidence: Evidence
+    evidence: Gathered
     analysis: Analysis
     saved: Saved | None = None
 

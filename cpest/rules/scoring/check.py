@@ -13,11 +13,11 @@ from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import Note, warn
 from cpest.common.wording import rough_percent
 from cpest.conditions.condition import Condition
-from cpest.estimation.beta import of_moments, variance_of
+from cpest.estimation.beta import of_moments
 from cpest.estimation.posterior import Posterior
-from cpest.model.belief import noise_rates
 from cpest.model.dependence import correlation_within, effective_size
 from cpest.model.outcome import Outcome, outcome_of, trials_named, trials_outcome
+from cpest.model.posterior import noise_rates
 from cpest.rules.assessment.saved import beta_of
 from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.priors import classes_of
@@ -178,7 +178,7 @@ def _promised(promises: Promises, phi: Floats, psi: Floats) -> Posterior:
         rule = promises.table["rule"][results["lower"].isna()].iloc[0]
         raise InputError(f"The rule {quoted(rule)} has no interval to be held to. Assess the rules on their data.")
     true, kept = beta_of(results), 1 - phi - psi
-    return of_moments(psi + kept * true.mean, kept**2 * variance_of(true))
+    return of_moments(psi + kept * true.mean, kept**2 * true.variance)
 
 
 def _verdicts(promised: Posterior, rates: Floats, examples: Floats, level: float, is_rest: Bools) -> np.ndarray:
@@ -198,9 +198,7 @@ def _pooled_verdict(promised: Posterior, r: Floats, n: Floats, examples: float) 
     """Test the rows for which any rule fires as one group. The rules' errors are taken to go all the same way."""
     if not n.any():
         return "too few"
-    mean, error = (
-        np.average(values, weights=n, keepdims=True) for values in (promised.mean, variance_of(promised) ** 0.5)
-    )
+    mean, error = (np.average(values, weights=n, keepdims=True) for values in (promised.mean, promised.variance**0.5))
     rate, level = r.sum(keepdims=True) / n.sum(), FALSE_ALARMS * POOLED_SHARE
     return str(_verdicts(of_moments(mean, error**2), rate, np.array([examples]), level, np.array([False]))[0])
 

@@ -24,12 +24,12 @@ def candidates(column: Column, risks: Floats, examples: float, rare: bool, parse
     date is not cut at all, since no later row could be on its early side.
     """
     attribute, tests = column.attribute, list[tuple[str, list[str]]]()
-    if attribute.numeric and attribute.scale != "date":
-        tests += _cuts(column, rare)
-    if attribute.kind == "ordered" and attribute.value_count > 2:
-        tests += [test for test in _words(column, risks, examples) if test[0] == "="]
+    if attribute.kind == "ordered":
+        tests += _ranks(column, examples)
     elif not attribute.numeric:
         tests += _words(column, risks, examples)
+    elif attribute.scale != "date":
+        tests += _cuts(column, rare)
     if column.sizes[column.attribute.missing].any():
         tests += [("is missing", []), ("is not missing", [])]
     return [candidate for sign, values in tests if (candidate := readable(parser, column.name, sign, values))]
@@ -45,6 +45,15 @@ def _cuts(column: Column, rare: bool) -> Iterator[tuple[str, list[str]]]:
     for cut in round_cuts(attribute, RARE_QUANTILES if rare else QUANTILES, column.sizes):
         below = "=" if is_count and cut == 0 else "<="
         yield from ((sign, [attribute.show(cut)]) for sign in (("<", ">=") if attribute.is_date else (below, ">")))
+
+
+def _ranks(column: Column, examples: float) -> Iterator[tuple[str, list[str]]]:
+    """One of some ordered words, or all up to one, or all from one on."""
+    attribute = column.attribute
+    ranks = np.unique(attribute.numbers[~attribute.missing & (column.sizes * examples > LEAST_NAMED - 0.5)])
+    words = [attribute.show(rank) for rank in ranks]
+    yield from (("=", [word]) for word in words)
+    yield from ((sign, [word]) for word in words[1:-1] for sign in ("<=", ">="))
 
 
 def _words(column: Column, risks: Floats, examples: float) -> Iterator[tuple[str, list[str]]]:

@@ -1,30 +1,28 @@
 """`find_rules`: the groups in a bare table in which an outcome is most probable."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Bools, Floats, Ints, Progress, no_progress, part_of, ratio
+from cpest.common.notes import warn
+from cpest.conditions.condition import Condition
 from cpest.conditions.parser import Parser
 from cpest.conditions.terms import Terms
 from cpest.conditions.wording import Candidate
-from cpest.common.notes import warn
-from cpest.conditions.condition import Condition
 from cpest.model import constants
 from cpest.model.model import Model, fit_model
 from cpest.model.posterior import noise_rates
-from cpest.rules.search.pool import pool
-from cpest.tables.data import DataTable
 from cpest.rules.search.candidates import candidates
 from cpest.rules.search.chance import beats_chance
 from cpest.rules.search.groups import LEAST_EXAMPLES, Group, in_order, rule_table, without_idle_conditions
+from cpest.rules.search.pool import pool
 from cpest.rules.search.search import Search, gain
-from cpest.tables.data import DataSource
+from cpest.tables.data import DataSource, DataTable
 
 MOST = p.Parameter("most", "Most groups", 5, 1, 20, "The most rules in the list, besides everyone else.", whole=True)
 MAX_LENGTH = p.MAX_LENGTH.but(default=3, high=6)
@@ -157,7 +155,7 @@ def _search_space(model: Model) -> tuple[list[Candidate], Bools, Floats]:
     codes = [column.attribute.codes[sources[column.name]] for column in columns]
     levels = np.column_stack([column.levels[own] for column, own in zip(columns, codes, strict=True)])
     stacked = len(training.encoding)
-    log_odds = model.stack.log_odds(levels[:, :stacked])
+    log_odds = logit(model.stack.chance(_undated_log_odds(model, levels[:, :stacked])))
     for effects, own in zip(model.all_siblings(), codes[stacked:], strict=True):
         log_odds += effects.shifts()[own]
     values = expit(log_odds) - expit(log_odds).mean()
@@ -174,6 +172,19 @@ def _search_space(model: Model) -> tuple[list[Candidate], Bools, Floats]:
         conditions += added
         holds += [condition.accepts(column.attribute)[own] for _, condition in added]
     return conditions, np.array(holds), values
+
+
+def _undated_log_odds(model: Model, levels: Ints) -> Floats:
+    """The stack's log odds, averaged over an early, a middle and a late date, so that no group stands in for one."""
+    columns = model.training.encoding.columns
+    dated = [place for place, column in enumerate(columns) if column.attribute.scale == "date"]
+    log_odds, levels = [], levels.copy()
+    for quantile in (1 / 6, 1 / 2, 5 / 6) if dated else (0,):
+        for place in dated:
+            shares = columns[place].shares[:-1]
+            levels[levels[:, place] < len(shares), place] = np.searchsorted(np.cumsum(shares), quantile * shares.sum())
+        log_odds.append(model.stack.log_odds(levels))
+    return np.asarray(np.mean(log_odds, axis=0))
 
 
 def _relevance(levels: Ints, values: Floats) -> Floats:

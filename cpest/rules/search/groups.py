@@ -18,9 +18,6 @@ from cpest.model.posterior import Evidence, posterior
 from cpest.rules.readers.files import check_table
 from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.structure import LIST_POSITION
-import json
-from collections.abc import Iterable
-from cpest.tables.data import DataTable
 from cpest.rules.scoring.saving import Carried, saved_columns
 from cpest.rules.search.drift import drift_notes
 
@@ -66,7 +63,9 @@ def in_order(model: Model, groups: list[Group], phi: float, psi: float) -> list[
         tried.add(tuple(_conjunctions(groups)))
         evidence = _evidence(model, groups)
         estimates, recorded = posterior(evidence, phi, psi).mean, posterior(evidence).mean
-        is_weak = (evidence.n < LEAST_EXAMPLES / 2) | (recorded <= model.training.base_rate) | (estimates < estimates[-1])
+        is_weak = (
+            (evidence.n < LEAST_EXAMPLES / 2) | (recorded <= model.training.base_rate) | (estimates < estimates[-1])
+        )
         if is_weak[:-1].any() or evidence.n[-1] == 0:
             del groups[max(np.flatnonzero(is_weak[:-1]), default=-1)]
             continue

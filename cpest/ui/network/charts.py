@@ -13,7 +13,7 @@ from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.plot import theme
 from cpest.plot.densities import QUIET
 from cpest.plot.theme import Figure, Trace, axis, figure
-from cpest.questions.questions import Explanation
+from cpest.questions.explanation import Explanation
 
 ZOOM_BELOW = 0.25  # The axis is the whole of [0, 1] unless all that matters lies within this width.
 # Curves have a height of 1. Under the axis each mark has its own, so that equal estimates do not hide another.

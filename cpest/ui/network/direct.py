@@ -13,7 +13,8 @@ from cpest.conditions.parser import Parser
 from cpest.conditions.terms import Terms
 from cpest.conditions.wording import readable
 from cpest.networks.model import describe
-from cpest.questions.questions import Explanation, Questions
+from cpest.questions.explanation import Explanation
+from cpest.questions.questions import Questions
 from cpest.tables.bins import interval_of
 from cpest.tables.data import DataTable, read_data_table
 from cpest.tables.options import TableOptions

@@ -9,7 +9,7 @@ from cpest.conditions.cuts import round_cuts
 from cpest.estimation.posterior import Posterior
 from cpest.plot.densities import one_density
 from cpest.plot.findings import findings
-from cpest.questions.questions import Explanation
+from cpest.questions.explanation import Explanation
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Text, small
 from cpest.ui.table.who import Words, between

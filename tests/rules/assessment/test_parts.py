@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
+from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
+from cpest.rules.assessment.features import Features, from_attributes
+from cpest.rules.assessment.rates import data_rates, most_luck, tree_rates, unexplained_share
 from scipy import sparse, stats
 
 from cpest.estimation.noise import effective_counts
 from cpest.rules.assessment import classifiers, held_out, neighbours
-from cpest.rules.assessment.ceiling import NoiseCeiling, class_bounds
 from cpest.rules.assessment.combine import beta_about
-from cpest.rules.assessment.features import Features, from_attributes
-from cpest.rules.assessment.rates import data_rates, most_luck, tree_rates, unexplained_share
 from cpest.rules.assessment.shortlist import fold, shortlist
 from cpest.tables.data import read_data_table
 

@@ -14,7 +14,8 @@ from cpest.networks.findings import Findings, cut_off
 from cpest.networks.model import describe
 from cpest.plot import theme
 from cpest.plot.findings import findings as findings_figure
-from cpest.questions.questions import Explanation, Questions
+from cpest.questions.explanation import Explanation
+from cpest.questions.questions import Questions
 from cpest.ui.network import charts
 from cpest.ui.network.direct import table_warnings
 from cpest.ui.network.loaded import Loaded

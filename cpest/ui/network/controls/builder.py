@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from textwrap import indent
 from typing import Any
@@ -13,6 +14,7 @@ import streamlit as st
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, quoted
 from cpest.common.notes import warnings_in
+from cpest.model.columns import usable_columns
 from cpest.networks.graphs.suggest import compare_graphs, edge_confidence
 from cpest.networks.model import intervals
 from cpest.tables.attribute import Attribute
@@ -96,10 +98,16 @@ class Builder:
                 return {frozenset((pair.parent, pair.child)): pair.confidence for pair in pairs.itertuples()}
         return None
 
+    def _columns(self) -> Discretised:
+        """The usable columns as variables, with notes on the others."""
+        usable = usable_columns(self.table, self.table.names, as_variables=True)
+        columns = discretise(self.table, usable.names, **self.binning)
+        return replace(columns, notes=[*columns.notes, *usable.notes])
+
     def tab(self, question: QuestionForm | None = None) -> Report:
         """Draw the outcome, the suggested graphs, the edges with their picture once they have one, and the columns."""
         try:
-            columns = remember("columns", (self.table, self.binning), lambda: discretise(self.table, **self.binning))
+            columns = remember("columns", (self.table, self.binning), self._columns)
         except InputError as error:  # Typed edges can still do without the column that cannot be read.
             draw.blocks([Notice(f"No graph can be suggested. {error}", "warning")])
             self._knowledge_boxes()

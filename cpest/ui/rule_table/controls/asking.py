@@ -10,7 +10,7 @@ import streamlit as st
 from cpest.common import parameters as p
 from cpest.common.errors import quoted
 from cpest.common.wording import number, percent
-from cpest.rules.assessment.gathering import Evidence, gather
+from cpest.rules.assessment.gathering import Gathered, gather
 from cpest.rules.assessment.ranking import AssessedRules, Ranking
 from cpest.rules.assessment.saved import Saved
 from cpest.rules.assessment.shortlist import FALSE_SHARE, THRESHOLD
@@ -110,7 +110,7 @@ def _prepare(slot: str, owner: object, names: list[str], is_slow: bool) -> None:
         object.__setattr__(owner, name, value)
 
 
-def _evidence(loaded: Loaded) -> Evidence:
+def _evidence(loaded: Loaded) -> Gathered:
     counted = loaded.counted
     seed = loaded.counting.options.get("seed", 0) if loaded.counting else 0
     job = partial(gather, loaded.rules, counted, seed=seed)
