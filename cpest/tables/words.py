@@ -113,14 +113,14 @@ def _marks(locator: Locator, numbers: Floats, missing: Bools, as_written: bool, 
 
 
 def _one_spelling(locator: Locator, skipped: Bools, problems: list[Note]) -> pd.Series:
-    """Give the words that differ only in letter case or spacing their commonest spelling, unless the case matters."""
+    """Give the words that differ only in case, spacing or a full stop their commonest spelling, unless case matters."""
     text = locator.cells
     if len(text) > MOST_RESPELT:
         return text
     alike: dict[str, list[int]] = {}
     words = text.tolist()
     for code in np.flatnonzero(~skipped).tolist():
-        alike.setdefault(spelling_key(words[code]), []).append(code)
+        alike.setdefault(spelling_key(words[code]).removesuffix("."), []).append(code)
     clashes = [sorted(codes, key=lambda code: (-locator.counts[code], words[code])) for codes in alike.values()]
     clashes = [codes for codes in clashes if len(codes) > 1]
     if (
@@ -133,14 +133,14 @@ def _one_spelling(locator: Locator, skipped: Bools, problems: list[Note]) -> pd.
     named = [f"{quoted(word)} is read as {quoted(changes[word])}" for word in sorted(changes)[:MOST_NAMED]]
     if len(changes) > MOST_NAMED:
         named.append(f"and so on for {len(changes) - MOST_NAMED:,} more")
-    problems.append(locator.warning(f"{', '.join(named)}: they differ only in letter case or spacing.", undo="words"))
+    problems.append(locator.warning(f"{', '.join(named)}: only the way of writing differs.", undo="words"))
     return pd.Series([changes.get(word, word) for word in words], dtype="str")
 
 
 def _case_matters(spellings: Sequence[str]) -> bool:
     """Whether words that differ only in letter case are meant to: genotypes, single letters, mW and MW."""
     letters = "".join(spellings[0].split())
-    if len({"".join(word.split()) for word in spellings}) == 1:
+    if len({"".join(word.split()).removesuffix(".") for word in spellings}) == 1:
         return False
     if len(letters) == 1:
         return letters.lower() not in INITIALS

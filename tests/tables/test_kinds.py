@@ -41,6 +41,7 @@ def test_the_example_tables_are_taken_as_they_are(path):
     [
         (["yes", "yes", "YES", "no", "No", "no"], {"yes", "no"}),
         (["New York", "New York", "new  york", "NY", "ny", "NY"], {"New York", "NY"}),
+        (["low", "low.", "low", "high"], {"low", "high"}),
         (["m", "M", "M", "F", "f", "F"], {"M", "F"}),
         (["AA", "Aa", "aa"], {"AA", "Aa", "aa"}),
         (["AABB", "Aabb", "aabb"], {"AABB", "Aabb", "aabb"}),

@@ -106,6 +106,8 @@ def check_rules(
 
     table = promises.table.assign(test_r=r, test_n=n, verdict=verdicts)
     verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(r, n), group_numbers(table))
+    if verdict == "too few" and n.sum() >= LEAST_EXAMPLES and not is_rest.all() and not n[~is_rest].any():
+        summary = "None of the rows falls in any of the list's groups, so it cannot be told whether the list holds."
     notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(promises.rows)]))
     table.attrs = {"notes": notes, "verdict": verdict, "summary": summary}
     warn(notes)

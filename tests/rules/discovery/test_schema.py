@@ -109,3 +109,10 @@ def test_successes_out_of_trials_are_checked():
     saved = "rule,r,n,estimate,lower,upper\nx = a => clicks / views,50,500,0.1,0.08,0.13"
     checked = cpest.check_rules(saved, pd.DataFrame({"x": list("aab"), "clicks": [2, 3, 9], "views": [200, 300, 10]}))
     assert (checked.test_r[0], checked.test_n[0], checked.verdict[0]) == (5, 500, "worse")
+
+
+def test_a_list_whose_groups_no_row_can_enter_says_so():
+    saved = "rule,r,n,estimate,lower,upper,list_position\n"
+    saved += "day < 2020-01-01 => y = 1,6,9,0.6,0.4,0.8,1\n(default) => y = 1,30,90,0.33,0.25,0.42,2"
+    checked = cpest.check_rules(saved, pd.DataFrame({"day": "2024-05-06", "y": [1, 0, 0] * 50}))
+    assert "None of the rows falls in any" in checked.attrs["summary"]
