@@ -1,5 +1,6 @@
 """The command on networks."""
 
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -14,6 +15,7 @@ from cpest.common.errors import InputError, counted
 from cpest.networks import conditions
 from cpest.networks.answers import ESTIMATES
 from cpest.networks.conditions import named
+from cpest.networks.direct import Figures
 from cpest.networks.model import describe
 from cpest.networks.readers.data import match_data
 from cpest.tables.data import read_data_table
@@ -83,13 +85,18 @@ def network(
         (lower, upper), significance = posterior.interval(level), posterior.significance(t)
         converged = converged and posterior.converged
 
+    lead, no_graph = [], Figures(np.nan, np.nan, np.nan)
+    if answer.contradicted:
+        lead.append(answer.without_graph_sentence())
+        with suppress(InputError):
+            no_graph = answer.without_graph
     result = {
         "wrong_ml": answer.wrong_ml,
         "right_ml": answer.right_ml,
         "bayes": answer.bayes,
         "unique": answer.unique,
         "converged": converged,
-        "note": " ".join(answer.notes),
+        "note": " ".join([*lead, *answer.notes]),
         "lower": lower,
         "upper": upper,
         "significance": significance,
@@ -97,8 +104,9 @@ def network(
         "rows": len(rows),
         "query": describe(named(net, conditions.asked(net, asked))),
         "evidence": describe(named(net, conditions.observed(net, observed))),
+        **dict(zip(("no_graph", "no_graph_lower", "no_graph_upper"), no_graph, strict=True)),
     }
-    emit(pd.DataFrame([result]), [*notes, *answer.notes])
+    emit(pd.DataFrame([result]), [*lead, *notes, *answer.notes])
 
 
 def _score_lines(predicted: pd.DataFrame) -> list[str]:

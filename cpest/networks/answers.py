@@ -1,7 +1,9 @@
 """`estimate`: wrong ML, right ML and Bayes for one query, and how far they can be trusted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,10 +11,11 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress
 from cpest.common.errors import InputError, counted, quoted
-from cpest.common.notes import warn
+from cpest.common.notes import Note, warn
 from cpest.common.wording import number, percent
 from cpest.networks import samples
-from cpest.networks.conditions import Evidence, Query
+from cpest.networks.conditions import Evidence, Query, named
+from cpest.networks.direct import Figures, Matches, answer_without_graph, count_matches
 from cpest.networks.inference.question import Question
 from cpest.networks.learning import fitting, likelihood
 from cpest.networks.learning.missing import Training
@@ -27,7 +30,7 @@ GAP_THAT_MATTERS = 0.25
 MOST_COLUMNS_NAMED = 8
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Answer:
     """Three estimates of P(query | evidence), and their uncertainty. `estimate` returns one.
 
@@ -49,6 +52,10 @@ class Answer:
         The rows that are known to agree with all of the evidence.
     undecided_rows : int
         Further rows that may agree, but lack one of its values.
+    contradicted : bool
+        Whether the matching rows contradict the interval. The answer is then printed after the one without a graph.
+    without_graph : (estimate, lower, upper)
+        The answer of `cpest.ask` on the same rows, which assumes no graph. It is fitted when it is first read.
     missing : mapping
         The number of missing values in each column that bears on the answer and has any.
     closed_form : bool
@@ -77,6 +84,8 @@ class Answer:
     undecided_rows: int = field(default=0, kw_only=True, repr=False)
     missing: Mapping[str, int] = field(default_factory=dict, kw_only=True, repr=False)
     sampler: Sampler | None = field(default=None, kw_only=True, repr=False)
+    matches: Matches = field(default=Matches(), kw_only=True, repr=False)
+    data: pd.DataFrame | None = field(default=None, kw_only=True, repr=False)
     closed_form: bool = field(init=False, repr=False)
     ml_table: pd.DataFrame = field(init=False, repr=False)
     _posterior: PosteriorDraws | None = field(default=None, init=False, repr=False)
@@ -94,6 +103,36 @@ class Answer:
         if name == "table":
             return self.table_with(self.posterior())
         raise AttributeError(f"An Answer has no attribute {name!r}.")
+
+    def __repr__(self) -> str:
+        lead = f"{self.without_graph_sentence()}\n" if self.contradicted else ""
+        shown = ", ".join(f"{item.name}={getattr(self, item.name)!r}" for item in fields(self) if item.repr)
+        return f"{lead}Answer({shown})"
+
+    @property
+    def contradicted(self) -> bool:
+        """Whether the query's count in the matching rows is outside the middle 95% of what the posterior predicts."""
+        try:  # Where the mean alone explains the count, nothing need be drawn.
+            return self.matches.contradict(self.bayes) and self.matches.contradict(self.posterior().draws)
+        except InputError:  # There is no interval.
+            return False
+
+    @cached_property
+    def without_graph(self) -> Figures:
+        """The estimate and the 95% interval that assume no graph."""
+        if self.sampler is None or self.data is None:
+            raise InputError("Only an answer that `estimate` returned has its rows.")
+        question = self.sampler.question
+        net = question.net
+        rows = self.data[[name for name in net.states if name in self.data]]
+        return answer_without_graph(rows, named(net, question.query), named(net, question.evidence), self.sampler.seed)
+
+    def without_graph_sentence(self) -> str:
+        """Give the answer that assumes no graph, or the reason why there is none."""
+        try:
+            return f"Without a graph, the answer is {self.without_graph}."
+        except InputError as error:
+            return f"There is no answer without a graph. {error}"
 
     def table_with(self, posterior: PosteriorDraws) -> pd.DataFrame:
         """Return `table`, from a posterior that was drawn elsewhere, such as in another process."""
@@ -120,6 +159,13 @@ class Answer:
             self._posterior = self.sampler.run(progress)
             self.notes.extend(self._posterior.notes)
             warn(self._posterior.notes)
+            if self.contradicted:
+                text = (
+                    f"The rows contradict this graph: the query is true in {self.matches.r:,} of "
+                    f"{counted(self.matches.n, 'matching row')}. Prefer the answer without a graph."
+                )
+                self.notes.insert(0, Note(text, "contradicted", warns=True))
+                warn(self.notes[:1])
         return self._posterior
 
     def interval(self, level: float = p.LEVEL.default) -> tuple[float, float]:
@@ -226,6 +272,9 @@ def estimate(
         question, samples.as_data(net, data), fitting.Prior(p.ALPHA.number(alpha), bdeu), p.SEED.integer(seed)
     )
     warn(answer.notes)
+    if answer.closed_form and answer.matches.contradict(answer.bayes):
+        with suppress(InputError):
+            answer.posterior()  # It warns if the rows contradict the interval too.
     return answer
 
 
@@ -234,7 +283,8 @@ def answer_to(question: Question, data: pd.DataFrame, prior: fitting.Prior, seed
     net = question.net
     layout, asked = question.layout, question.asked
     codes = samples.encode_for(net, data, layout.variables)
-    training = Training(net, layout.variables, codes, samples.groups_in(data))
+    groups = samples.groups_in(data)
+    training = Training(net, layout.variables, codes, groups)
     wrong, right = likelihood.maximise(question, training, np.random.default_rng(seed))
 
     used = training.incomplete.layout.variables if training.incomplete else layout.variables
@@ -255,6 +305,8 @@ def answer_to(question: Question, data: pd.DataFrame, prior: fitting.Prior, seed
         matching_rows=matching,
         undecided_rows=undecided,
         missing=missing,
+        matches=count_matches(question, codes, groups),
+        data=data.copy(deep=False),
         sampler=Sampler(question, training, prior, seed),
     )
 

@@ -122,7 +122,6 @@ def test_an_unfilled_row_is_uniform_and_named():
     assert (filled.wrong_ml, filled.right_ml, filled.unique) == (approx(2 / 3), approx(2 / 3), True)
 
 
-@pytest.mark.filterwarnings("ignore:EM has not converged")
 def test_not_converging_is_said(monkeypatch):
     monkeypatch.setattr(acceleration, "MOST_ROUNDS", 1)
     answer = three_variables(60, 0, 0, 40, 0, 0)

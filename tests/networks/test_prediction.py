@@ -133,7 +133,6 @@ def test_the_scores_are_those_of_the_answers_that_are_shown():
     assert (score["accuracy"], score["brier"]) == pytest.approx((0.7, 2 * 0.3 * 0.7))
 
 
-@pytest.mark.filterwarnings("ignore::cpest.CpestWarning")
 def test_new_cases_are_read_as_the_data_was_and_keep_their_places():
     ages = [*range(20, 60), *[-99] * 10]
     rows = [f"{age};{1000 + 40 * place},5;{13 + place % 9}/01/2024;{place % 3 == 0}" for place, age in enumerate(ages)]

@@ -22,7 +22,6 @@ from tests import pages
 from tests.conftest import SAMPLES
 from tests.pages import labelled, opened, page, ran, said, upload
 
-pytestmark = pytest.mark.filterwarnings("ignore::cpest.CpestWarning")  # The page shows them.
 LAWN = (SAMPLES / "networks/lawn.bif").read_bytes()
 LAWN_DATA = (SAMPLES / "lawn.csv").read_bytes()
 ASIA_QUESTION = {"tub": "yes"}, {"asia": "yes", "xray": "yes"}

@@ -7,15 +7,15 @@ import re
 import pandas as pd
 import pytest
 
-from cpest import networks
+from cpest import CpestWarning, networks
 from cpest.common.wording import number, percent
 from cpest.networks.readers.writer import bif_text
 from tests import pages
+from tests.networks.test_direct import BOTH, contradicted
 from tests.pages import labelled, page, ran, said, upload
 from tests.ui import test_network_page
 from tests.ui.test_network_page import clinic, link, on_clinic, snippet
 
-pytestmark = pytest.mark.filterwarnings("ignore::cpest.CpestWarning")  # The page shows them.
 files = test_network_page.files
 QUESTION = {"query": ["ill = yes"], "evidence": ["fever = yes"]}
 
@@ -100,3 +100,14 @@ def test_a_sample_that_favours_wrong_ml_is_explained_and_leads_to_the_study():
         ran(labelled(app.button, "Compare them over many samples").click())
     )
     assert "“Right” is about" not in said(link(evidence=[]))
+
+
+def test_an_uploaded_graph_that_the_rows_contradict_does_not_lead():
+    net, data = contradicted()
+    app = link(network="file", data="file", query="y = yes", evidence=BOTH)
+    app = upload(app, "Network file", bif_text(networks.fit(net, data)).encode(), "net.bif")
+    app = upload(app, "Data table", data.to_csv(index=False).encode(), "rows.csv")
+    with pytest.warns(CpestWarning):
+        answer = networks.estimate(net, data, "y = yes", BOTH)
+    assert f"is {answer.without_graph}. That assumes no graph" in said(app)
+    assert answer.notes[0] in said(app)

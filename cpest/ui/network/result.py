@@ -8,6 +8,7 @@ import pandas as pd
 from cpest import networks
 from cpest.common.arrays import Floats, Progress
 from cpest.common.errors import InputError
+from cpest.common.notes import of_kind
 from cpest.networks.inference.question import Question
 from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.networks.model import Network
@@ -57,5 +58,6 @@ def estimate(
             result.truth = float(result.truths[question.asked])
         except InputError as error:
             result.notes.append(f"There is no truth to compare with. {error}")
-    result.notes[:0] = result.answer.notes
+    by_chance = of_kind(result.answer.notes, "contradicted") if with_truth else []  # The graph is known to be right.
+    result.notes[:0] = [note for note in result.answer.notes if note not in by_chance]
     return result

@@ -1,15 +1,15 @@
 """An answer in words, numbers and pictures."""
 
-import math
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cpest.common.errors import counted, listed
+from cpest.common.notes import of_kind
 from cpest.common.wording import number
 from cpest.networks.answers import ESTIMATES, gap_matters, missing_notes
+from cpest.networks.direct import NOTICEABLE, Figures
 from cpest.networks.findings import Findings, cut_off
 from cpest.networks.model import describe
 from cpest.plot import theme
@@ -27,25 +27,6 @@ MOST_STATES = 16
 DECIMALS = 8  # EM stops a hair short of 0 and 1.
 LONGEST_TITLE = 46
 LUCK = "Here wrong ML is nearer the truth. “Right” is about the likelihood, and is no promise about one sample."
-NOTICEABLE = 0.01  # A smaller difference between two answers is not worth a sentence.
-
-
-class Figures(NamedTuple):
-    """An estimate and its 95% interval."""
-
-    estimate: float
-    lower: float
-    upper: float
-
-    def __str__(self) -> str:
-        """With enough decimals to tell the interval's ends apart."""
-        width = max(self.upper - self.lower, 10.0 ** (1 - DECIMALS))
-        estimate, lower, upper = (f"{value:.{max(2, 1 - math.floor(math.log10(width)))}f}" for value in self)
-        return f"about {estimate}; its 95% interval is {lower} to {upper}"
-
-    def excludes(self, other: "Figures") -> bool:
-        """Whether another estimate lies outside the interval."""
-        return abs(self.estimate - other.estimate) > NOTICEABLE and not self.lower <= other.estimate <= self.upper
 
 
 @dataclass(eq=False)
@@ -62,8 +43,14 @@ class Answers:
 
     @property
     def direct_leads(self) -> bool:
-        """Whether the graph is only a guess, so that the answer without it comes first."""
-        return self.loaded.own_graph and "no graph" not in self.refusals
+        """Whether the graph is only a guess or is contradicted, so that the answer without it comes first."""
+        return (self.loaded.own_graph or self.contradicted) and "no graph" not in self.refusals
+
+    @property
+    def contradicted(self) -> bool:
+        """Whether the matching rows contradict the graph. Rows that were sampled from it can do so only by chance."""
+        result = self.result
+        return not self.loaded.sampled and result is not None and bool(result.posterior and result.answer.contradicted)
 
     @property
     def direct_asked(self) -> Asked:
@@ -180,12 +167,13 @@ def _warnings(answers: Answers) -> list[str]:
     causes = {"graph": "under the graph", "no graph": "without a graph", "findings": "for each finding"}
     warnings = [f"There is no answer {causes[part]}. {reason}" for part, reason in answers.refusals.items()]
     if answers.questions is not None and answers.direct is not None:
-        warnings += [*table_warnings(answers.questions), *answers.direct.notes]
+        on_table = [note for note in table_warnings(answers.questions) if note not in answers.loaded.problems]
+        warnings += [*on_table, *answers.direct.notes]
     if (result := answers.result) is not None:
         if answers.ml_in_front:
             warnings += [note for note in result.notes if note not in missing_notes(result.answer.missing)]
         elif result.posterior is not None:
-            warnings += result.posterior.notes
+            warnings += [*of_kind(result.notes, "contradicted"), *result.posterior.notes]
     return warnings
 
 

@@ -54,7 +54,7 @@ def _gather(background: Background, loaded: Loaded, asked: Asked, options: dict[
         without_graph()
     job = partial(estimate, loaded.net, loaded.data, asked, options, loaded.sampled)
     answers.result = fetch("graph", question, job, "Estimating under the graph…", quick)
-    if loaded.own_data and not loaded.own_graph:
+    if (loaded.own_data or answers.contradicted) and not loaded.own_graph:
         without_graph()
     if start and not answers.direct_leads and "graph" not in answers.refusals:
         explain = partial(networks.explain, loaded.net, loaded.data, asked.query, asked.evidence, **options)
