@@ -93,8 +93,7 @@ def test_a_number_falls_into_no_bin_of_dates():
     table = pd.DataFrame({"seen": pd.date_range("2024-01-01", periods=40), "y": ["a", "b"] * 20})
     net, data = networks.network_from_edges("seen -> y", table)
     assert "has no state" in refusal(networks.estimate, net, data, {"y": "a"}, {"seen": 2024})
-    with pytest.warns(CpestWarning, match="'45300' in row 2 is not a date"):
-        assert list(networks.predict(net, data, {"y": "a"}, "seen,y\n45300,a\n").bayes) == approx([0.5])
+    assert "'seen'; the cases have '45300'" in refusal(networks.predict, net, data, {"y": "a"}, "seen,y\n45300,a\n")
 
 
 def test_findings_are_the_answers_without_each_and_with_each_further_one():

@@ -8,8 +8,8 @@ import pandas as pd
 
 from cpest.common.arrays import Ints
 from cpest.common.errors import InputError, counted, listed, quoted
-from cpest.common.notes import Note
-from cpest.networks.model import Network, matching_columns
+from cpest.common.notes import Note, of_kind
+from cpest.networks.model import Network, intervals, matching_columns
 from cpest.networks.readers.data import code_columns, columns_of, schema_of, usable_rows
 from cpest.networks.samples import MISSING, UNKNOWN, Codes, select
 from cpest.tables.data import DataSource, DataTable, read_data_table
@@ -46,6 +46,13 @@ def read_cases(rows: DataSource, net: Network, data: pd.DataFrame, options: Tabl
     columns = columns_of(net, table)
     if not columns:
         raise InputError(f"The cases have the columns {listed(cases.columns)}, but none of {listed(net.states)}.")
+    for name, column in columns.items():
+        if intervals(net, name) and of_kind(table[column].problems, "misfit"):  # It is more than a stray cell.
+            odd = table.text(column)[table[column].missing[table[column].codes]].unique()
+            raise InputError(
+                f"The data has {table[column].kind} in the column {quoted(column)}; the cases have "
+                f"{listed(filter(None, odd), 3)}. Correct that, or name it as a missing-value mark."
+            )
     codes, notes = code_columns(table, net, columns)
     if not table.options.skip_bad_rows:
         codes, unseen = _unseen_as_missing(table, net, columns, codes)
