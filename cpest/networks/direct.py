@@ -71,7 +71,9 @@ def count_matches(question: Question, codes: samples.Codes, groups: Ints | None)
     matching = np.all([known, *(codes[name] == state for name, state in question.evidence.items())], axis=0)
     size = float(matching.sum())
     if groups is not None and size:
-        size = effective_size(np.flatnonzero(matching), None, groups, correlation_within(true[known].astype(float), groups[known]))
+        size = effective_size(
+            np.flatnonzero(matching), None, groups, correlation_within(true[known].astype(float), groups[known])
+        )
     return Matches(int(true[matching].sum()), int(matching.sum()), size)
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from scipy.special import xlogy
 
-from cpest import InputError, networks
+from cpest import CpestWarning, InputError, networks
 from cpest.networks import samples
 from cpest.networks.graphs import structure
 from cpest.networks.graphs.suggest import compare_graphs
@@ -134,3 +134,12 @@ def test_copies_of_a_row_are_resampled_together_where_they_are_a_group():
     by_row = networks.edge_confidence(copied.drop(columns="person"), "y", resamples=20)
     by_person = networks.edge_confidence(copied, "y", resamples=20, groups="person")
     assert (by_row.confidence < 0.3).sum() > (by_person.confidence < 0.3).sum()
+
+
+def test_a_column_that_gives_the_outcome_away_stays_out_unless_it_is_wanted():
+    table = symptoms()
+    table["treated"] = table["ill"]
+    with pytest.warns(CpestWarning, match="away: 'treated'"):
+        assert "treated" not in networks.suggest_edges(table, "ill")
+    for wanted in ({"keep": ["treated"]}, {"required": "ill -> treated"}):
+        assert "treated" in networks.suggest_edges(table, "ill", **wanted)

@@ -90,7 +90,7 @@ def test_a_refused_file_of_cases_points_to_its_own_form():
     app = link(network="edges", edges="seen -> ill", view="cases", query=["ill = yes"])
     app = upload(app, "Data table", table.to_csv(index=False).encode(), "clinic.csv")
     app = upload(app, "New cases", b"seen,sex\n03/04/2024,f\n", "new.csv")
-    assert "Under “How to read new.csv”" in said(app)
+    assert "Under “Columns of new.csv”" in said(app)
 
 
 def test_a_sample_that_favours_wrong_ml_is_explained_and_leads_to_the_study():
@@ -111,3 +111,10 @@ def test_an_uploaded_graph_that_the_rows_contradict_does_not_lead():
         answer = networks.estimate(net, data, "y = yes", BOTH)
     assert f"is {answer.without_graph}. That assumes no graph" in said(app)
     assert answer.notes[0] in said(app)
+
+
+def test_suggestions_say_which_column_they_left_out_for_giving_the_outcome_away():
+    table = pd.read_csv(io.BytesIO(clinic())).eval("treated = ill")
+    app = upload(link(network="edges", outcome="ill"), "Data table", table.to_csv(index=False).encode())
+    assert "away: 'treated'" in said(app)
+    assert "treated" not in pages.address(ran(app.button("use-naive").click()))["edges"]

@@ -1,6 +1,6 @@
 """From a data table to a suggested graph, as edge text that can be edited, and how it fares on other rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from graphlib import CycleError
 from typing import Any, TypeAlias
@@ -14,12 +14,13 @@ from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import warn
 from cpest.common.statistics import mean_and_error
 from cpest.model.columns import usable_columns
+from cpest.model.outcome import Outcome
 from cpest.networks.graphs.structure import LEARNERS, OUTCOME, Columns, ancestors
 from cpest.networks.learning.classification import SWEEPS, NewRows, accuracy
 from cpest.networks.learning.fitting import Prior
 from cpest.networks.learning.missing import Training
 from cpest.networks.learning.sampler import mean_tables
-from cpest.networks.model import Network
+from cpest.networks.model import Network, describe
 from cpest.networks.readers.edges import format_edges, parse_edges, resolve_parents
 from cpest.networks.samples import MISSING
 from cpest.tables.data import DataSource, DataTable, read_data_table
@@ -43,13 +44,14 @@ def suggest_edges(
     *,
     required: Edges = None,
     forbidden: Edges = None,
+    keep: Collection[str] = (),
     bins: int = 3,
     cuts: Cuts | None = None,
     **reading: Any,
 ) -> str:
     r"""Learn a graph over a table's columns. Its arrows say what predicts what, not what causes what.
 
-    Incomplete rows are used. ID-like and empty columns are left out; `network_from_edges` notes which.
+    Incomplete rows are used. ID-like columns are left out, and with a warning so are those that give the outcome away.
 
     Parameters
     ----------
@@ -61,6 +63,8 @@ def suggest_edges(
     required, forbidden : list of (parent, child), or str, optional
         Edges that the graph must have, and must not have. Text is read as by `network_from_edges`, so "* -> age"
         forbids every edge into age. Forbidding an edge leaves its reverse allowed.
+    keep : collection of str, optional
+        Columns to use although they would be left out. Those of a required edge are kept too.
     bins, cuts
         As in `network_from_edges`, which should be given the same.
     **reading
@@ -82,7 +86,7 @@ def suggest_edges(
     chills -> fever
     """
     p.one_of("kind", kind, LEARNERS)
-    columns, _ = _read(path, outcome, required, forbidden, bins, cuts, reading)
+    columns, _, _ = _read(path, outcome, required, forbidden, keep, bins, cuts, reading)
     return format_edges(columns.parents(LEARNERS[kind].learn(columns)))
 
 
@@ -94,6 +98,7 @@ def compare_graphs(
     seed: int = 0,
     required: Edges = None,
     forbidden: Edges = None,
+    keep: Collection[str] = (),
     bins: int = 3,
     cuts: Cuts | None = None,
     progress: Progress = no_progress,
@@ -106,7 +111,7 @@ def compare_graphs(
 
     Parameters
     ----------
-    path, outcome, required, forbidden, bins, cuts, **reading
+    path, outcome, required, forbidden, keep, bins, cuts, **reading
         As in `suggest_edges`. With `groups=`, a group's rows stay in one fold.
     folds : int, default 5
     seed : int, default 0
@@ -118,12 +123,12 @@ def compare_graphs(
     DataFrame
         A row for each `kind`: its name (`graph`), the `edges` learnt on all rows, their number (`arrows`), and the
         held-out `accuracy`, `log_loss` (in nats; lower is better) and `excess_loss` over the best kind, each with a
-        standard error in `*_se`.
+        standard error in `*_se`. `attrs["notes"]` names the columns that were left out.
 
     Examples
     --------
     >>> table = "ill,fever,chills\n" + "yes,yes,yes\n" * 10 + "no,no,no\n" * 10
-    >>> compare_graphs(table, "ill")[["kind", "arrows", "accuracy"]]
+    >>> compare_graphs(table, "ill", keep=["fever", "chills"])[["kind", "arrows", "accuracy"]]
         kind  arrows  accuracy
     0  naive       2       1.0
     1   tree       3       1.0
@@ -131,7 +136,7 @@ def compare_graphs(
     3   none       0       0.5
     """
     folds, seed = FOLDS.integer(folds), p.SEED.integer(seed)
-    columns, groups = _read(path, outcome, required, forbidden, bins, cuts, reading)
+    columns, groups, notes = _read(path, outcome, required, forbidden, keep, bins, cuts, reading)
     labelled = columns.codes[OUTCOME] != MISSING
     chances = _cross_validate(columns, folds, groups, np.random.default_rng(seed), progress)[..., labelled]
     classes = columns.codes[OUTCOME, labelled]
@@ -145,7 +150,9 @@ def compare_graphs(
         for score, values in scores.items():
             line[score], line[f"{score}_se"] = _mean_and_error(values, None if groups is None else groups[labelled])
         lines.append(line)
-    return pd.DataFrame(lines)
+    graphs = pd.DataFrame(lines)
+    graphs.attrs["notes"] = notes
+    return graphs
 
 
 def _cross_validate(
@@ -191,6 +198,7 @@ def edge_confidence(
     seed: int = 0,
     required: Edges = None,
     forbidden: Edges = None,
+    keep: Collection[str] = (),
     bins: int = 3,
     cuts: Cuts | None = None,
     progress: Progress = no_progress,
@@ -200,7 +208,7 @@ def edge_confidence(
 
     Parameters
     ----------
-    path, outcome, required, forbidden, bins, cuts, **reading
+    path, outcome, required, forbidden, keep, bins, cuts, **reading
         As in `suggest_edges`. A required edge is not imposed on the resamples, so its confidence is what the rows give
         it. With `groups=`, whole groups are resampled.
     kind : {"bic", "tree", "naive"}, default "bic"
@@ -219,13 +227,13 @@ def edge_confidence(
 
     Examples
     --------
-    >>> edge_confidence("ill,fever\n" + "yes,yes\n" * 20 + "no,no\n" * 20, "ill")
+    >>> edge_confidence("ill,fever\n" + "yes,yes\n" * 20 + "no,no\n" * 20, "ill", keep=["fever"])
       parent  child  confidence  direction
     0    ill  fever         1.0        1.0
     """
     p.one_of("kind", kind, LEARNERS)
     resamples, seed = RESAMPLES.integer(resamples), p.SEED.integer(seed)
-    columns, groups = _read(path, outcome, required, forbidden, bins, cuts, reading)
+    columns, groups, _ = _read(path, outcome, required, forbidden, keep, bins, cuts, reading)
     rng, rows = np.random.default_rng(seed), np.arange(columns.codes.shape[1])
     members = rows if groups is None else pd.factorize(groups)[0]
     units = int(members.max()) + 1
@@ -250,16 +258,21 @@ def _read(
     outcome: str,
     required: Edges,
     forbidden: Edges,
+    keep: Collection[str],
     bins: int,
     cuts: Cuts | None,
     reading: dict[str, Any],
-) -> tuple[Columns, Ints | None]:
-    """Return the usable columns, with the outcome first, and each row's group."""
+) -> tuple[Columns, Ints | None, list[str]]:
+    """Return the usable columns, with the outcome first, each row's group, and notes on the other columns."""
     table = read_data_table(path, TableOptions.of(**reading), [outcome]).expanded()
     outcome = table.column(outcome)
     if table[outcome].is_too_varied:
         raise InputError(f"The outcome {quoted(outcome)} is ID-like: it has too many different values to predict.")
-    usable = usable_columns(table, [name for name in table.names if name != outcome], as_variables=True)
+    must, _ = _required_and_forbidden(table, required, forbidden)
+    keep = {table.column(name) for name in ([keep] if isinstance(keep, str) else keep)}
+    keep |= {name for edge in must for name in edge if not table[name].is_too_varied}
+    rarest = _rarest_state(discretise(table, [outcome], bins=bins, cuts=cuts).frame[outcome])
+    usable = usable_columns(table, [name for name in table.names if name != outcome], rarest, keep, as_variables=True)
     others, notes = usable.names, usable.notes
     if not others:
         raise InputError(" ".join([f"No column is left to predict {quoted(outcome)} from.", *notes]))
@@ -270,7 +283,14 @@ def _read(
     if len(states[outcome]) < 2:
         raise InputError(f"The outcome {quoted(outcome)} is always {quoted(states[outcome][0])}: choose another.")
     codes = np.stack([frame[name].cat.codes.to_numpy() for name in names])
-    return Columns(states, codes, *_constraints(table, names, required, forbidden)), table.groups
+    return Columns(states, codes, *_constraints(table, names, required, forbidden)), table.groups, notes
+
+
+def _rarest_state(column: pd.Series) -> Outcome:
+    """A variable's least common state as an outcome, to which the policy on columns holds the others."""
+    counts, known = column.value_counts(), column.notna().to_numpy()
+    name, state = str(column.name), counts[counts > 0].idxmin()
+    return Outcome(describe({name: state}), (name,), (column == state).to_numpy(float), known, known.astype(float))
 
 
 def constrain(edges: str, table: DataTable, required: Edges, forbidden: Edges) -> tuple[str, list[str]]:

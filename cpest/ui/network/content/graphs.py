@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from cpest.common.errors import counted
+from cpest.common.notes import warnings_in
 from cpest.common.wording import with_error
 from cpest.tables.data import DataTable
 from cpest.ui.network.content.studies import TIE, joined, with_errors
-from cpest.ui.shell.blocks import Blocks, Heading, Table, Text, small
+from cpest.ui.shell.blocks import Blocks, Heading, Notice, Table, Text, small
 
 MOST_COLUMNS = 200
 MOST_STATES = 6
@@ -55,6 +56,7 @@ def card(graph: Mapping[str, Any]) -> Blocks:
 
 def verdict(graphs: pd.DataFrame, outcome: str) -> Blocks:
     """Which graph predicts best, unless the scores cannot tell, and which are no better than no graph."""
+    left_out = warnings_in(graphs.attrs["notes"])
     graphs = graphs.set_index("kind")
     baseline, graphs = graphs.loc["none"], graphs.drop("none")
     useless = graphs["log_loss"] > baseline["log_loss"] + TIE
@@ -72,7 +74,10 @@ def verdict(graphs: pd.DataFrame, outcome: str) -> Blocks:
     if beaten := [f"{way} than {_named(graphs[which])}" for way, which in worse.items() if which.any()]:
         sentences.append(f"Ignoring every finding {', and '.join(beaten)}.")
     how = "The scores are cross-validated, ± one standard error. A lower log loss means better probabilities."
-    return [Text(" ".join(sentences)), small(f"{how} {CAUTION}")]
+    blocks: Blocks = [Text(" ".join(sentences)), small(f"{how} {CAUTION}")]
+    if left_out:
+        blocks.append(Notice("\n".join([*left_out, "A column is kept if a required edge names it."]), "warning"))
+    return blocks
 
 
 def _named(graphs: pd.DataFrame) -> str:

@@ -92,6 +92,7 @@ class Builder:
         outcome = self.page.saved.get("outcome") or loaded.net.order[0]
         resamples = RESAMPLES if len(self.table.names) <= WIDE else RESAMPLES_IF_WIDE
         options: dict[str, Any] = self.search | {"resamples": resamples, "seed": int(self.page.value(p.SEED))}
+        options["keep"] = list(loaded.net.states)
         job, key = partial(edge_confidence, self.table, outcome, **options), (self.table, outcome, options)
         with suppress(InputError):
             if (pairs := background.result("confidence", key, job, "Weighing the arrows…")) is not None:
