@@ -90,7 +90,7 @@ def test_a_refused_file_of_cases_points_to_its_own_form():
     app = link(network="edges", edges="seen -> ill", view="cases", query=["ill = yes"])
     app = upload(app, "Data table", table.to_csv(index=False).encode(), "clinic.csv")
     app = upload(app, "New cases", b"seen,sex\n03/04/2024,f\n", "new.csv")
-    assert "Under “Columns of new.csv”" in said(app)
+    assert "“How to read new.csv”" in said(app)
 
 
 def test_a_sample_that_favours_wrong_ml_is_explained_and_leads_to_the_study():
