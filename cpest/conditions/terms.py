@@ -4,32 +4,26 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from cpest.common.arrays import Bools
 from cpest.common.errors import InputError, listed, quoted
 from cpest.conditions.condition import Condition
-from cpest.conditions.ordering import End, words_between
-from cpest.conditions.values import FALSE, MISSING_WORDS, NUMBER, TRUE, Vocabulary, bare, is_number, split_list
-from cpest.tables.attribute import Attribute
+from cpest.conditions.ordering import End
+from cpest.conditions.ranges import Ranges
+from cpest.conditions.values import FALSE, MISSING_WORDS, TRUE, Vocabulary, bare, is_number, split_list
 from cpest.tables.data import DataTable
 from cpest.tables.dates import parse_date
-from cpest.tables.numbers import AMBIGUOUS, parse_number
+from cpest.tables.numbers import parse_number
 from cpest.tables.scales import bands_of
 
 OPERATOR = re.compile(r"(?=(<=|>=|=<|==|!=|<>|%in%|[≤≥≠∈∉<>=:]| not in | in | is not | is ))", re.IGNORECASE)
-NOTHING = ""  # A word that no cell holds, since an empty one is missing.
 SAME = {"≤": "<=", "=<": "<=", "≥": ">=", "%in%": "in", "∈": "in"} | dict.fromkeys(["≠", "∉", "<>", "is not"], "!=")
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 NEGATION = re.compile(r"(?:not\s+|not(?=\()|[!~¬]\s*)(.+)", re.IGNORECASE)
-INTERVAL = re.compile(rf"([\[\](<])\s*({NUMBER})\s*(?:[,:;]|-|\.\.)\s*({NUMBER})\s*([\[\])>])")
 COMMA = re.compile("(,)")
 GROUPED = re.compile(r"\D{0,4}[1-9]\d{0,2}(,\d{3})+(\.\d+)?\D{0,4}")
-SPAN = re.compile(r"(.*?\d\D{0,4}?) ?(?:-|–| to ) ?(\D{0,4}\d.*)")
-PERIOD = re.compile(r"([\[(])([^,]+),([^,]+)([\])])")
 BETWEEN = re.compile(r"([^<>=≤]+)(<=|<|≤)(.+?)(<=|<|≤)([^<>=≤]+)")
 # Other spellings of "x is missing" and "x in {…}", from pandas, R and SQL.
 REWRITES = [
@@ -52,19 +46,14 @@ class Guess(NamedTuple):
     is_plausible: bool = False  # Whether it may stand where there are no counts to confirm it.
 
 
-class Terms:
-    """Parses conditions on the columns of a data table.
-
-    If they are `typed`, a person wrote them: numbers are read as the column's are, and 30-39 includes 30.
-    """
+class Terms(Ranges):
+    """Parses conditions on the columns of a data table."""
 
     def __init__(
         self, data: DataTable, test: DataTable | None = None, float32: bool = False, typed: bool = True
     ) -> None:
-        self.data, self.float32, self.typed = data, float32, typed
-        self.values = Vocabulary(data)
+        super().__init__(data, float32, typed)
         self._test_values = None if test is None else Vocabulary(test)
-        self.takes_codes = False  # Whether a threshold on words passes, for `codings.decode` to make sense of it.
         self.absent: dict[str, dict[str, None]] = defaultdict(dict)  # For each column, values that it does not hold.
         self.guesses: dict[str, Guess] = {}
 
@@ -129,7 +118,7 @@ class Terms:
         for word in words:
             value = values.find(word)
             is_new_word = self._is_in_test(column, word) and np.isnan([parse_number(word), parse_date(word)]).all()
-            if self._is_unknown_code(column, word):
+            if bare(word) in values.column.reading.marks:
                 missing = True
             elif values.column.holds_numbers and not is_new_word and (value or re.search(r"\d", word)):
                 numbers.append(
@@ -137,9 +126,7 @@ class Terms:
                 )
             elif value or self._is_in_test(column, word):
                 texts.append(value or bare(word))
-            elif (
-                bare(word).lower() in MISSING_WORDS or word == "missing" or bare(word) in values.column.reading.missing
-            ):
+            elif bare(word).lower() in MISSING_WORDS or word == "missing":
                 missing = True
             elif bands_of(order := values.column.reading.order) and is_number(bare(word)) and self.typed:
                 texts.append(order[values.column.rank(bare(word))])
@@ -161,27 +148,13 @@ class Terms:
             if (
                 self.values[column].find(word)
                 or word.lower() in MISSING_WORDS
-                or word in self.data[column].reading.missing
+                or word in self.data[column].reading.marks
             ):
                 return self.equal(column, [word])._replace(encoded=True)
         for column, word in candidates:
             if allow_absent and not self.data[column].holds_numbers:
                 return self.equal(column, [word], allow_absent)._replace(encoded=True)
         return None
-
-    def is_plain(self, column: str) -> bool:
-        """Whether a threshold on the column is simply the number that it looks like."""
-        attribute = self.data[column]
-        if attribute.kind != "numbers" or not attribute.numeric or self._is_literal(column):
-            return False
-        return not (self.typed and attribute.reading.decimal == ",") and bool(np.isinf(attribute.bounds).all())
-
-    def _is_literal(self, column: str) -> bool:
-        attribute = self.data[column]
-        return (self.float32 or not self.typed) and (attribute.kind == "ticked" or attribute.coded is not None)
-
-    def _is_unknown_code(self, column: str, word: str) -> bool:
-        return bare(word) in self.data[column].reading.unknown
 
     def _is_in_test(self, column: str, word: str) -> bool:
         test = self._test_values
@@ -207,60 +180,6 @@ class Terms:
             return self._flag(column) if holds_for_one else self._flag(column)._replace(negated=True)
         end = End(operand, "=" in sign)
         return self._between(column, None, end) if "<" in sign else self._between(column, end, None)
-
-    def _between(self, column: str, low: End | None, high: End | None) -> Condition:
-        """Make the condition that a value lies between two ends, of which one may be absent."""
-        attribute, texts = self.data[column], [bare(end.text) for end in (low, high) if end]
-        are_codes = self.takes_codes and all(map(is_number, texts)) and not self.typed
-        if self.takes_codes and self.typed and not bands_of(attribute.reading.order):
-            are_codes = all(map(is_number, texts))
-        if (
-            not (are_codes or attribute.holds_numbers)
-            and (words := words_between(self.values[column], low, high)) is not None
-        ):
-            return Condition(column, words or (NOTHING,))
-        start, stop = -np.inf, np.inf
-        ends = ["[", "]"] if all(end.closed for end in (low, high) if end) else ["(", ")"]
-        if low:
-            start, after = self._period(column, low.text)
-            start, ends[0] = (start, "[") if low.closed else (after, "(" if after == start else "[")
-        if high:
-            stop, after = self._period(column, high.text)
-            stop, ends[1] = (after, "]" if after == stop else ")") if high.closed else (stop, ")")
-        return self._range(column, start, stop, "".join(ends))
-
-    def _period(self, column: str, text: str) -> tuple[float, float]:
-        """Where a value starts and where the next does. They differ for a month, and for a day among timestamps."""
-        attribute = self.data[column]
-        if attribute.is_date:
-            start, after = attribute.period(bare(text))
-            return start, after if attribute.has_times or after > start + 1 else start
-        return (self._number(column, text),) * 2
-
-    def _span(self, column: str, text: str) -> Condition | None:
-        """Recognise a range as people write it, such as 30-39 or "30 to 39". It includes both ends."""
-        attribute = self.data[column]
-        span = None if attribute.is_date else SPAN.fullmatch(text)
-        ends = span.groups() if span else text.split(" to ")
-        if len(ends) != 2 or is_number(text) or text[0] in "{[(]<'\"\\":
-            return None
-        if not (attribute.numeric or attribute.reading.order) or self.values[column].find(text):
-            return None
-        return self._between(column, End(ends[0], True), End(ends[1], True))
-
-    def _number(self, column: str, text: str) -> float:
-        """Read a number, an amount of money, or a date, which needs a column of dates or an empty one."""
-        attribute, text = self.data[column], bare(text)
-        if not attribute.is_date and is_number(text):
-            is_local = self.typed and attribute.kind == "numbers" and re.fullmatch(AMBIGUOUS, text)
-            return attribute.parse(text) if is_local else float(text)
-        if not attribute.is_date and not attribute.doubt and not np.isnan(day := parse_date(text)):
-            if attribute.value_count:
-                raise InputError(
-                    f"{quoted(text)} cannot be compared with the column {quoted(column)}: it holds no dates"
-                )
-            return day
-        return attribute.parse(text)
 
     def _member(self, column: str, operand: str, may_be_list: bool, allow_absent: bool, bare_list: bool) -> Condition:
         values = self.values[column]
@@ -288,26 +207,6 @@ class Terms:
         is_grouped = ", " in text or re.search(r",0\d\d", text)
         return split_list(text, COMMA, lambda item: values.find(item) or (is_grouped and GROUPED.fullmatch(item)))
 
-    def _bin(self, column: str, text: str) -> Condition | None:
-        """Recognise an interval of numbers, in any tool's notation."""
-        is_date = self.data[column].is_date
-        if span := (PERIOD if is_date else INTERVAL).fullmatch(text):
-            return self._between(column, End(span[2], span[1] in "[<"), End(span[3], span[4] in "]>"))
-        if is_date:  # A date without a time stands for the whole day.
-            if not re.search(r"\d", text) or text.startswith("{"):
-                return None
-            with suppress(InputError):
-                start, after = self.data[column].period(text)
-                return self._range(column, start, after, "[)") if after > start else None
-            return None
-        if span := re.fullmatch(rf"({NUMBER}) ?- ?({NUMBER})", text):  # wittgenstein's bins are closed above.
-            return self._range(column, float(span[1]), float(span[2]), "(]")
-        if span := re.fullmatch(rf"([<>])({NUMBER})", text):
-            return self._threshold(column, "<=" if span[1] == "<" else ">", span[2])
-        if text in ("All", "anything"):  # The one bin of a column that Weka or pysubgroup did not cut.
-            return self._range(column, -np.inf, np.inf, "[]")
-        return None
-
     def _factor_range(self, column: str, text: str) -> Condition | None:
         """Recognise C5.0's [low-high] of an ordered factor, and guess that its levels are in sorted order."""
         if not (text.startswith("[") and text.endswith("]")):
@@ -325,42 +224,12 @@ class Terms:
                 return self.equal(column, levels[ends[0] : ends[1] + 1])
         return None
 
-    def _range(self, column: str, low: float, high: float, ends: str) -> Condition:
-        if not self.takes_codes or self.data[column].doubt:
-            require_numbers(self.data, column)
-        if low > high:
-            raise InputError(f"the interval of {quoted(column)} ends below its start")
-        least, most = self.data[column].bounds
-        beyond = [end for end in (low, high) if np.isfinite(end) and not least <= end <= most]
-        if beyond and self.typed and not self.takes_codes:
-            end = self.data[column].show(most if beyond[0] > most else least)
-            raise InputError(
-                f"some cells of {quoted(column)} say only that they lie beyond {end}; compare it with that"
-            )
-        return Condition(column, low=low, high=high, ends=ends, float32=self.float32, literal=self._is_literal(column))
-
     def _flag(self, column: str) -> Condition:
         values = self.values[column]
         if not values.is_flag:
             held = listed(values.present)
             raise InputError(f"{quoted(column)} needs a value, since it is no yes/no column; it has {held}")
         return Condition(column, tuple(sorted(value for value in values.known if value.lower() in TRUE)))
-
-
-def words_of(column: Attribute) -> Bools:
-    """Mark the values that are neither numbers nor missing."""
-    return (np.isnan(column.numbers) | (column.kind == "ordered")) & ~column.missing
-
-
-def require_numbers(data: DataTable, column: str, advice: str = "") -> None:
-    """Refuse to compare a column of words with a number, and say where the first word stands."""
-    attribute = data[column]
-    if attribute.doubt:
-        raise attribute.doubt
-    if (is_word := words_of(attribute)).any():
-        words, row = listed(attribute.values[is_word], 3), data.rows[is_word[attribute.codes].argmax()]
-        fault = f"column {quoted(column)} is compared with a number, but holds {words}, first in row {row}"
-        raise InputError(f"The {fault}. {advice}" if advice else f"the {fault}")
 
 
 def truth_of_one(sign: str, operand: str) -> bool | None:

@@ -94,12 +94,7 @@ class CaseReader:
     def _finding(self, column: str, value: object) -> Finding | None:
         """What a value says, which is nothing if it is missing."""
         attribute = self.data[column] if type(value) in (int, float) else None
-        if (
-            attribute
-            and attribute.kind == "numbers"
-            and not attribute.reading.missing
-            and isinstance(value, int | float)
-        ):
+        if attribute and attribute.kind == "numbers" and not attribute.reading.marks and isinstance(value, int | float):
             return (
                 None
                 if math.isnan(value)
@@ -120,7 +115,7 @@ class CaseReader:
         attribute, word = self.data[column], self.parser.terms.values[column].find(text)
         if not word and COMPARISON.match(text):
             return Finding(f"{column} {text}", tuple(piece.condition for piece in self._parse(f"`{column}` {text}")))
-        if text in attribute.reading.missing:
+        if text in attribute.reading.marks:
             return Finding(f"{column} is missing", (Condition(column, missing=True),))
         ends = (DATE_RANGE if attribute.is_date else NUMBER_RANGE).split(text, 1)
         if attribute.holds_numbers and len(ends) == 2:

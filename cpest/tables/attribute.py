@@ -132,6 +132,8 @@ class Attribute:
             if own and currency_of(text) not in ("", own):
                 raise InputError(f"{quoted(text)} is in another currency than the column {quoted(self.name)}, {own}.")
             number = parse_number(text.removesuffix(self.reading.unit).strip(), self.reading.decimal)
+        if np.isnan(number) and np.isfinite(self.bounds).any() and text in self.values:  # Such as ">60".
+            number = float(self.numbers[self.values == text][0])
         if np.isnan(number):
             example = self.show(self.numbers[~self.missing][0] if self.numeric else 0)
             wanted = f"a {self.scale}, such as {example}" if self.scale else "a number"

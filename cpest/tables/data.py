@@ -243,6 +243,8 @@ class DataTable:
             attribute = read_attribute(
                 self.cells, column, self.options, self._kinds.get(column, ""), self.learnt(column)
             )
+            marks = tuple(dict.fromkeys([*attribute.reading.missing, *self.options.missing]))
+            attribute = replace(attribute, reading=replace(attribute.reading, missing=marks))
         else:
             attribute = read_part(*next(self._parts_named(column)))
         self._attributes[column] = attribute
@@ -326,7 +328,7 @@ class _ColumnSchemas(Mapping[str, ColumnSchema]):
         columns = self._table.readable([name] if name in self._table.all_names else [])
         if not columns or not columns[0].value_count:
             raise KeyError(name)
-        return replace(columns[0].schema, missing=(*columns[0].schema.missing, *self._table.options.missing))
+        return columns[0].schema
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._table.all_names)
@@ -367,7 +369,7 @@ def read_data_table(
 
     Examples
     --------
-    >>> table = read_data_table("depth,crop\n20,yes\n,yes\n58,Yes")
+    >>> table = read_data_table("depth,crop\n20,yes\n,yes\n58,no")
     >>> table["depth"].numeric, table["depth"].missing_count
     (True, 1)
     >>> read_data_table("depth,crop\n7,YES", like=table.schema)["crop"].values.tolist()

@@ -113,7 +113,7 @@ def find_owner(columns: Sequence[Attribute]) -> str | None:
         pairs = np.flatnonzero((values[1:] == values[:-1]) & np.isfinite(values[1:]))
         pairs = pairs[:: len(pairs) // SAMPLED_PAIRS + 1]
         agree = (sample[:, ascending[pairs]] == sample[:, ascending[pairs + 1]]).all(axis=1)
-        settled = _settled_by(column, [columns[other] for other in np.flatnonzero(agree) if other != place])
+        settled = _settled_by(column, [columns[other] for other in np.flatnonzero(agree).tolist() if other != place])
         evidence = sum(_weight(other) for other in settled if not _restates(other, column))
         are_copies = len(settled) == len(columns) - 1
         score = (is_named, evidence, column.value_count, not column.numeric, column.name)

@@ -51,6 +51,11 @@ class ColumnSchema:
     separator: str = ""
     partial: bool = False
 
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """All that means "missing" in it, besides the usual cells."""
+        return (*self.missing, *self.unknown)
+
     def to_dict(self) -> dict[str, Any]:
         """Its kind, and the fields that are not at their defaults."""
         defaults = asdict(ColumnSchema())

@@ -81,7 +81,7 @@ def test_the_order_of_day_and_month_is_asked_for():
         cpest.count_rules(["when < 2024-01-04 => late = yes"], text)
     assert error.value.remedy == "day_first"
     assert "day or the month" in refusal(networks.network_from_edges, "late -> when", text)
-    assert of_kind(discretise(read(text)).notes, "day_first")
+    assert of_kind(read(text).notes_on(), "day_first")
     rule = ["when < 02/03/2024 => late = yes"]
     assert [cpest.count_rules(rule, text, day_first=answer).n[0] for answer in (True, False)] == [9, 6]
 
@@ -103,10 +103,10 @@ def test_a_threshold_is_not_guessed_where_the_column_gives_no_order():
 
 def test_dates_are_cut_into_bins_that_read_as_dates():
     table = read(pd.DataFrame({"when": DAYS}))
-    states = discretise(table, bins=2).frame["when"].cat.categories.tolist()
+    states = discretise(table, ["when"], bins=2).frame["when"].cat.categories.tolist()
     assert states == ["≤ 2023-06-25", "> 2023-06-25"]
     assert [bin_of(states, day) for day in ("2023-06-25", datetime.date(2023, 6, 26))] == [0, 1]
-    cut = discretise(table, cuts={"when": ["1 Feb 2023"]})
+    cut = discretise(table, ["when"], cuts={"when": ["1 Feb 2023"]})
     assert cut.frame["when"].value_counts()["≤ 2023-02-01"] == 4
     assert cut.notes == ["Cut 'when' at 2023-02-01."]
 

@@ -11,7 +11,7 @@ from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
 from cpest.conditions.condition import Condition
 from cpest.conditions.parser import THRESHOLD, Piece
-from cpest.conditions.terms import require_numbers, words_of
+from cpest.conditions.ranges import require_numbers, words_of
 from cpest.conditions.values import count_examples
 from cpest.rules.readers import structure
 from cpest.rules.readers.reading import Reading

@@ -116,3 +116,9 @@ def test_a_list_whose_groups_no_row_can_enter_says_so():
     saved += "day < 2020-01-01 => y = 1,6,9,0.6,0.4,0.8,1\n(default) => y = 1,30,90,0.33,0.25,0.42,2"
     checked = cpest.check_rules(saved, pd.DataFrame({"day": "2024-05-06", "y": [1, 0, 0] * 50}))
     assert "None of the rows falls in any" in checked.attrs["summary"]
+
+
+def test_a_typed_value_means_what_the_same_cell_does():
+    cells = [*range(18, 60), *[-99] * 12, *[">60"] * 9, *[17] * 7]
+    questions = cpest.Questions(pd.DataFrame({"x": cells, "y": np.resize([0, 1], 70)}), "y = 1", missing=["17"])
+    assert questions.ask([{"x": -99}, "x = -99", {"x": 17}, {"x": ">60"}]).n.tolist() == [19, 19, 19, 9]
