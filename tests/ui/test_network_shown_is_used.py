@@ -118,3 +118,13 @@ def test_suggestions_say_which_column_they_left_out_for_giving_the_outcome_away(
     app = upload(link(network="edges", outcome="ill"), "Data table", table.to_csv(index=False).encode())
     assert "away: 'treated'" in said(app)
     assert "treated" not in pages.address(ran(app.button("use-naive").click()))["edges"]
+
+
+def test_what_cpest_decided_is_said_once_beside_the_answer_and_can_be_undone(files):
+    rows = pd.concat([pd.read_csv(io.BytesIO(clinic()))] * 3).to_csv(index=False).encode()
+    app = upload(link(network="edges", edges="ill -> fever", **QUESTION), "Data table", rows)
+    assert said(app).count("is taken to say whose row it is") == 1
+    handout = files("cpest-network.html").decode()
+    assert handout.index("is taken to say whose row it is") < handout.index("That assumes no graph")
+    [undo] = [button for button in app.button if "row" in button.label]
+    assert "is taken to say whose row it is" not in said(ran(undo.click()))

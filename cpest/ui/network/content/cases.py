@@ -16,10 +16,10 @@ TITLES = {"no_graph": "No graph", "no_graph_lower": "95% from", "no_graph_upper"
 MOST_LISTED = 100
 
 
-def summary(cases: pd.DataFrame, asked: Asked, name: str) -> Blocks:
-    """What was answered, and how the cases were read."""
+def summary(cases: pd.DataFrame, asked: Asked, name: str, said: list[str]) -> Blocks:
+    """What was answered, and how the cases were read, without what has been `said` of the data already."""
     lead = f"P({describe(asked.query)}) for {counted(len(cases), 'case')} from {name}, each given its own values."
-    notes = list(cases.attrs["notes"])
+    notes = [note for note in cases.attrs["notes"] if note not in said]
     if "no_graph" in cases:
         notes.insert(0, "“No graph” and its interval assume no graph. The three estimates take this one as given.")
     warnings = warnings_in(notes)

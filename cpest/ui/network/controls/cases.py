@@ -71,7 +71,7 @@ def cases_tab(page: Page, loaded: Loaded, asked: Asked, options: dict[str, Any])
     answering = partial(_answered, net, loaded.data, asked.query, table, questions, options)
     cases = jobs.study("cases", (loaded, asked.query, table, options), answering, label="Answering each case…")
 
-    summary, scores = content.summary(cases, asked, name), content.scores(cases)
+    summary, scores = content.summary(cases, asked, name, loaded.problems), content.scores(cases)
     draw.blocks(summary)
     downloads(lambda: cases, "cpest-cases", "cases with answers as")
     st.dataframe(

@@ -10,7 +10,7 @@ from cpest.networks.readers.writer import bif_text
 from cpest.ui.network.controls.background import Background
 from cpest.ui.network.graph.drawing import Drawing
 from cpest.ui.network.loaded import Loaded, Report
-from cpest.ui.shell.blocks import Blocks, Heading, small
+from cpest.ui.shell.blocks import Blocks, Heading, Notice, small
 from cpest.ui.shell.page import Page, downloads
 from cpest.ui.shell.session import remember
 
@@ -50,8 +50,11 @@ def _network_button(background: Background, loaded: Loaded, options: dict[str, A
 
 def handout_button(page: Page, loaded: Loaded, drawing: Drawing, report: Report, used: list[str]) -> None:
     """The handout of the open tab, with the graph and the notes on the data; and the same in Python."""
-    blocks: Blocks = [small(loaded.describe()), *report.blocks, Heading("The graph"), drawing]
-    blocks += [small(note) for note in loaded.notes]
+    blocks: Blocks = [small(loaded.describe())]
+    if loaded.problems:
+        blocks.append(Notice("\n".join(loaded.problems)))
+    blocks += [*report.blocks, Heading("The graph"), drawing]
+    blocks += [small(note) for note in loaded.notes if note not in loaded.problems]
     page.handout_button(
         lambda: blocks, "\n".join(["from cpest import networks", "", *loaded.code, *report.code]), used=used
     )
