@@ -64,9 +64,9 @@ def test_a_link_holds_the_reading_options_and_takes_its_table_by_another_name(pa
     upload(page, "Data table", files["table", "good"])
     unmarked = page.locator(".cp-table").first.inner_text()
     page.get_by_text("How to read table.csv").click()
-    page.get_by_label("Missing-value marks", exact=True).fill("-99")
+    page.get_by_label("Missing-value marks", exact=True).fill("58")  # An age that is not taken for a mark unasked.
     page.keyboard.press("Enter")
-    shows(page, "How to read table.csv: Missing-value marks = -99")
+    shows(page, "How to read table.csv: Missing-value marks = 58")
     expect(page.get_by_label("Missing-value marks", exact=True)).to_be_visible()  # The panel stays open.
     before, marked = settings(page), page.locator(".cp-table").first.inner_text()
     assert marked != unmarked
