@@ -7,14 +7,14 @@ from scipy.special import softmax
 
 from cpest.common.arrays import Bools, Floats, Ints, Progress, distinct, ratio
 from cpest.model.cases import UNKNOWN, Cases, passing_shares
+from cpest.model.constants import WEIGHT_SD
 from cpest.model.stack import Stack
 from cpest.model.training import Training
 
 TYPICAL_ROWS = 2000
-DRAWS = 96  # The most for one case.
+DRAWS = 128  # The most for one case.
 CANDIDATES = 12  # For each row that is drawn.
-WEIGHT_SD = np.sqrt(np.log(CANDIDATES))  # Of the log weights, at which the candidates are worth as many as are drawn.
-REGRESSION_STEPS = 6
+REGRESSION_STEPS = 4
 BATCH_CELLS = 2_000_000
 
 

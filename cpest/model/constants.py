@@ -15,23 +15,24 @@ GIVEAWAY_PURITY = 0.99  # and so does one with a part this pure that holds half 
 KNOTS = (0, 0.04, 0.15, 0.35, 0.65, 0.85, 0.96, 1)  # Tried. The ranks at which a number's effect may bend,
 BEND = 0.4  # and the prior size of a bend, beside that of the straight line.
 COEFFICIENT_VARIANCE = 0.25  # Tried. Where the search for a column's own prior variance starts.
-BOOSTING = {"learning_rate": 0.2, "max_depth": 4, "min_samples_leaf": 8, "max_features": 0.5, "l2_regularization": 2}
+BOOSTING = {"learning_rate": 0.2, "max_depth": 4, "min_samples_leaf": 5, "max_features": 0.5, "l2_regularization": 1}
 """Tried, for 1,000 examples. The depth grows by one with ten times as many."""
-FOREST_LEAF = 3  # Tried. The least leaf for 1,000 examples.
-STACK_WEIGHTS = (0.55, 0.2, 0.3)  # Tried. The prior mean of the weights of the additive model, boosting and the forest,
-STACK_SD = 0.2  # and their prior standard deviation.
+FOREST_LEAF = 2  # Tried. The least leaf for 1,000 examples.
+STACK_WEIGHTS = (0.5, 0.2, 0.35)  # Tried. The centre of the weights of the additive model, boosting and the forest,
+STACK_SCALE = 0.14  # and the scale of their Cauchy priors.
 
 # The prior of a set of rows.
+WEIGHT_SD = 1.1  # Tried. The most spread in the log weights by which rows are drawn to be edited.
 EDITED_ROWS = 30  # Fitted. What the edited rows count for, beside the matching ones, in saying who is in the set.
-MISFIT = 0.01  # Fitted. The variance of a set's true log odds about the stack's,
-UNFOUND_INTERACTION = 0.15  # plus this share of the interaction that was found, if every column is known,
+MISFIT = 0.007  # Fitted. The variance of a set's true log odds about the stack's,
+UNFOUND_INTERACTION = 0.1  # plus this share of the interaction that was found, if every column is known,
 DISAGREEMENT = 0.14  # plus this share of the squared distance between the stack and its additive member.
 MISFIT_CHANCES = {1: 0.925, 6: 0.07, 36: 0.005}  # Fitted. Now and then the misfit is a multiple of that.
-SIBLING_WIDENING = 1.5  # Fitted. Values differ by more than their fitted spread, as they are not quite beta.
-GROUP_EXPONENT = 1.5  # Fitted. Of the design effect, since groups also differ in how well a rule suits them.
-GUARD = (0.06, 6)  # Fitted. The chance that the model says little of a set is 0.06·(R²)⁶, and 0.01 more for siblings.
-SELECTION = 2  # Fitted. The variance grows by 1 + 2·(R²)², for the luck in which rows the table happens to hold.
-PRIOR_CAP = 0.4  # Fitted. The prior's own error is at most this share of the matching rows' sampling variance.
+SIBLING_WIDENING = 2  # Fitted. Values differ by more than their fitted spread, as they are not quite beta.
+GROUP_KINDS = 0.75  # Fitted. A set of g groups that are alike by ρ has a further dispersion of 0.75·ρ/(g + 1).
+GUARD = (0.05, 6)  # Fitted. The chance that the model says little of a set is 0.05·(R²)⁶, and 0.01 more for siblings.
+EXACT = (0.5, 4, 3)  # Tried. The odds that a set always has the outcome are 0.5·(R²)⁴·μ³, and likewise for never.
+PRIOR_CAP = 0.6  # Fitted. The prior's own error is at most this share of the matching rows' sampling variance.
 EXTRAPOLATION = 0.25  # Judged. Of the log odds one range beyond the table's, even if the column has no effect within.
 
 CONFIDENT_SHARE = 0.4  # Tried on noisy KRK. The share of a class whose error rate bounds its noise.

@@ -6,16 +6,17 @@ from scipy.special import expit, logit
 from cpest.common.arrays import Floats, Ints, ratio
 from cpest.model.constants import EDITED_ROWS
 from cpest.model.matching import Matches
+from cpest.model.model import Model
 from cpest.model.posterior import Evidence
 
 
-def emulate(matches: Matches, size: Floats, sample: Ints, exact: Evidence) -> Evidence:
+def emulate(model: Model, matches: Matches, sample: Ints, exact: Evidence) -> Evidence:
     """Predict each rule's evidence from its matching rows alone, given the `exact` evidence on a `sample` of them.
 
     The prior's log odds are linear in those of the rows' held-out chances and in their residual, as far as the edited
     rows have a say. What that misses is added to the prior's variance.
     """
-    base_rate = exact.base_rate[0]
+    base_rate, size = model.training.base_rate, model.size_of(matches)
     chance = np.where(matches.n > 0, matches.chance, base_rate).clip(1e-6, 1 - 1e-6)
     say = EDITED_ROWS / (size + EDITED_ROWS)
     residual = ratio(matches.r, matches.n, chance) - chance
@@ -38,6 +39,7 @@ def emulate(matches: Matches, size: Floats, sample: Ints, exact: Evidence) -> Ev
         prior_variance=predicted(exact.prior_variance) + missed * np.square(say * binomial),
         misfit=predicted(exact.misfit),
         siblings=np.full(len(say), exact.siblings.mean()),
+        groups=model.suitability(matches),
         base_rate=np.full(len(say), base_rate),
         explained=np.full(len(say), exact.explained.max()),
     )

@@ -154,17 +154,22 @@ class Model:
             n=matches.n,
             size=size,
             prior=prior,
-            prior_variance=averages.variance * (binomial * flatness) ** 2 + averages.spread / (size + edited + 1),
+            prior_variance=averages.variance * (binomial * flatness) ** 2 + 2 * averages.spread / (size + edited + 1),
             misfit=(misfit * flatness**2 + extrapolation) * binomial,
             siblings=effects.dispersion,
+            groups=np.where(effects.is_group, 0, self.suitability(matches)),
             base_rate=np.full(cases.size, self.training.base_rate),
             explained=np.full(cases.size, self.explained),
         )
 
     def size_of(self, matches: Matches) -> Floats:
-        """How many independent examples each set's matching ones are worth. None is worth less than its groups."""
-        effect = design_effect(matches.group_size, self.correlation) ** constants.GROUP_EXPONENT
-        return np.asarray(matches.n / np.minimum(effect, matches.group_size))
+        """How many independent examples each set's matching ones are worth."""
+        return matches.n / design_effect(matches.group_size, self.correlation)
+
+    def suitability(self, matches: Matches) -> Floats:
+        """The dispersion that groups add to a part of the table, since some kinds suit it better than others."""
+        share, groups = matches.n / self.training.outcome.total, matches.n / matches.group_size
+        return constants.GROUP_KINDS * self.correlation * (1 - share) * (1 - 1 / matches.group_size) / (groups + 1)
 
     def learning_notes(self, named: Collection[str] = ()) -> list[str]:
         """What was left out, but for the `named` columns, and what the table's groups are worth."""

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import betainc, betaln, expit, logit, logsumexp, softmax
+from scipy.special import betainc, betaln, logsumexp, softmax, xlogy
 
-from cpest.common.arrays import Floats, Ints, distinct, ratio
+from cpest.common.arrays import Floats, Ints, ratio
 from cpest.common.errors import InputError, quoted
 from cpest.estimation.beta import of_moments
 from cpest.estimation.noise import denoise, rates
@@ -26,6 +26,7 @@ class Evidence(NamedTuple):
     prior_variance: Floats  # Of μ itself, since the model was fitted on finitely many rows.
     misfit: Floats  # The dispersion of the rate about μ, from what the model cannot express.
     siblings: Floats  # The dispersion that a column with many values adds.
+    groups: Floats  # That which groups add, and the matching rows do not lessen.
     base_rate: Floats  # Of the whole table,
     explained: Floats  # and the model's R² there.
 
@@ -40,9 +41,10 @@ class Evidence(NamedTuple):
 def posterior(evidence: Evidence, phi: Floats | float = 0.0, psi: Floats | float = 0.0) -> Posterior:
     """The posterior of each set's true probability, as the beta distribution of its mean and variance.
 
-    The prior is a mixture of beta distributions about the model's chance, weighed by how well each explains r and n.
-    Its widest part is the guard, of weight 1. So where the counts refute the model they have the last word, and the
-    answer comes close to `unit`'s. That is likeliest where the outcome follows from the columns, as in a game.
+    The prior is a mixture, whose parts are weighed by how well each explains r and n. Most are beta distributions
+    about the model's chance. The widest of those is the guard, of weight 1: where the counts refute the model they
+    have the last word, and the answer comes close to `unit`'s. Two more parts say that the set always has the outcome,
+    or never. Both they and the guard are likeliest where the outcome follows from the columns, as in a game.
 
     References
     ----------
@@ -51,35 +53,34 @@ def posterior(evidence: Evidence, phi: Floats | float = 0.0, psi: Floats | float
     information", Biometrics 70, 2014.
     """
     phi, psi = (np.broadcast_to(np.asarray(rate, float), evidence.n.shape) for rate in (phi, psi))
-    r = ratio(evidence.r, evidence.n) * evidence.size
-    log_likelihood, mean, variance = _m_estimates(evidence, r)
+    r, n, rate = ratio(evidence.r, evidence.n) * evidence.size, evidence.size, evidence.base_rate
+    # R² for the true outcome, of which noise hides some.
+    explained = ratio(evidence.explained * rate * (1 - rate), (rate - psi) * (1 - phi - rate)).clip(0, 1)
+    log_likelihood, mean, variance = _m_estimates(evidence, r, explained)
     mean, variance = _without_noise(mean, variance, phi, psi)
 
-    # Noise hides some of what the columns explain.
-    rate = evidence.base_rate
-    explained = ratio(evidence.explained * rate * (1 - rate), (rate - psi) * (1 - phi - rate)).clip(0, 1)
-    scale, power = constants.GUARD
-    chance = (1e-4 + 0.01 * (evidence.siblings > 0) + scale * explained**power) * np.minimum(evidence.size, 1)
-    guard_likelihood, guard_mean, guard_variance = _guard(evidence, r, phi, psi)
-    weight = expit(logit(chance) + guard_likelihood - log_likelihood)
-    between = weight * (1 - weight) * (guard_mean - mean) ** 2
-    mean, variance = mean + weight * (guard_mean - mean), variance + weight * (guard_variance - variance) + between
-    # The more the columns explain, the more of a count's luck lies in which rows there are, which no model corrects.
-    variance = np.minimum(
-        variance * (1 + constants.SELECTION * explained**2), np.maximum(variance, mean * (1 - mean) / 2)
-    )
-    return of_moments(mean, variance)
+    scale, power, steepness = constants.EXACT
+    prior, odds = denoise(evidence.prior, phi, psi).clip(0, 1), scale * explained**power
+    always = xlogy(1, odds * prior**steepness) + xlogy(r, 1 - phi) + xlogy(n - r, phi)
+    never = xlogy(1, odds * (1 - prior) ** steepness) + xlogy(r, psi) + xlogy(n - r, 1 - psi)
+    between, always, never = softmax([log_likelihood, always, never], axis=0)
+    overall = between * mean + always
+    variance = between * (variance + (mean - overall) ** 2) + always * (1 - overall) ** 2 + never * overall**2
+    return of_moments(overall, np.minimum(variance, overall * (1 - overall) / 2))
 
 
-def _m_estimates(evidence: Evidence, r: Floats) -> tuple[Floats, Floats, Floats]:
+def _m_estimates(evidence: Evidence, r: Floats, explained: Floats) -> tuple[Floats, Floats, Floats]:
     """The log likelihood of the counts, and the recorded rate's mean and variance, under a mixture over m.
 
     Each part's mean is (r + mμ)/(n + m), Cussens' equation 2. Its variance gains that of μ, as far as μ is relied on.
+    The more the columns explain, the more of a count's luck lies in which rows the table happens to hold. No model
+    corrects that when a rule is picked for it, so the variance grows by (R²)².
     """
-    n, prior = evidence.size, evidence.prior
+    n, prior, (scale, power) = evidence.size, evidence.prior, constants.GUARD
     multiples, chances = np.array([*constants.MISFIT_CHANCES.items()]).T[:, :, None]
     dispersions = multiples * evidence.misfit + np.cbrt(multiples) * constants.SIBLING_WIDENING * evidence.siblings
-    m = 1 / np.clip(dispersions, 1e-9, 0.5) - 1
+    m = np.vstack([1 / np.clip(dispersions, 1e-9, 0.5) - 1, np.ones(len(n))])
+    chances = np.vstack([chances * np.ones(len(n)), 1e-4 + 0.01 * (evidence.siblings > 0) + scale * explained**power])
     a, b = m * prior, m * (1 - prior)
     log_weights = np.log(chances) + betaln(a + r, b + n - r) - betaln(a, b)
     weights, means = softmax(log_weights, axis=0), (r + a) / (n + m)
@@ -87,17 +88,8 @@ def _m_estimates(evidence: Evidence, r: Floats) -> tuple[Floats, Floats, Floats]
 
     prior_variance = np.minimum(evidence.prior_variance, constants.PRIOR_CAP * prior * (1 - prior) / np.maximum(n, 1))
     variances = means * (1 - means) / (n + m + 1) + (1 - (n / (n + m)) ** 2) * prior_variance + (means - mean) ** 2
-    return logsumexp(log_weights, axis=0), mean, (weights * variances).sum(axis=0)
-
-
-def _guard(evidence: Evidence, r: Floats, phi: Floats, psi: Floats) -> tuple[Floats, Floats, Floats]:
-    """The log likelihood, mean and variance under a prior of weight 1, whose mean is the model's to a tenth."""
-    a = np.round(denoise(evidence.prior, phi, psi).clip(0, 1), 1) * 0.9 + 0.05
-    (a, r, n, phi, psi), place = distinct([a, r, evidence.size, phi, psi], r.shape)
-    clean = phi + psi == 0
-    shapes = a + r * clean, 1 - a + (n - r) * clean
-    guard = Posterior(*shapes, r * ~clean, n * ~clean, phi, psi, np.full(len(a), True), np.full(len(a), np.nan))
-    return (guard.log_integral() - betaln(a, 1 - a))[place], guard.mean[place], guard.variance[place]
+    variance = (weights * variances).sum(axis=0) * (1 + explained**2) + evidence.groups * mean * (1 - mean)
+    return logsumexp(log_weights, axis=0), mean, variance
 
 
 def _without_noise(mean: Floats, variance: Floats, phi: Floats, psi: Floats) -> tuple[Floats, Floats]:

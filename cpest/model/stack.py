@@ -182,15 +182,16 @@ def _log_loss(log_odds: Floats, y: Bools) -> float:
 
 
 def _stack_weights(members: Floats, y: Bools) -> tuple[Floats, float]:
-    """Logistic regression on the members, with weights that are not negative and have a normal prior."""
+    """Logistic regression on the members, with weights that are not negative and have Cauchy priors."""
     means = members.mean(axis=1)
     design = np.vstack([members - means[:, None], np.ones(len(y))])
     prior_mean = np.append(constants.STACK_WEIGHTS, means[0])
-    precision = np.array([*[constants.STACK_SD**-2] * 3, 1.0])
+    scales = np.array([*[constants.STACK_SCALE] * 3, 1.0])
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        log_odds, pull = weights @ design, precision * (weights - prior_mean)
-        return _log_loss(log_odds, y) + pull @ (weights - prior_mean) / 2, design @ (expit(log_odds) - y) + pull
+        log_odds, distances = weights @ design, (weights - prior_mean) / scales
+        pull = 2 * distances / (1 + distances**2) / scales
+        return _log_loss(log_odds, y) + np.log1p(distances**2).sum(), design @ (expit(log_odds) - y) + pull
 
     best = minimize(loss, prior_mean, jac=True, method="L-BFGS-B", bounds=[*[(0, None)] * 3, (None, None)]).x
     return best[:3], best[3] - best[:3] @ means

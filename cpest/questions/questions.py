@@ -111,7 +111,12 @@ class Questions:
         A rule that names no class is for the outcome. Rules for it and for its opposite need no new fit.
         """
         training = self.model.training
-        own = {"target": self.target, "leave_out": training.leave_out, "keep": training.keep, "seed": self.model.seed}
+        own: dict[str, Any] = {
+            "target": self.target,
+            "leave_out": training.leave_out,
+            "keep": training.keep,
+            "seed": self.model.seed,
+        }
         options = own | {"noise": self.noise if any(self.noise) else None} | options
         return assess_rules(rules, self.model, **options)
 

@@ -139,5 +139,4 @@ def _evidence(model: Model, coverage: Coverage, rules: Ints, notes: list[str], p
     else:
         wanted = set(rules.tolist())
         members = (rows for rule, rows in enumerate(coverage.covered_rows()) if rule in wanted)
-    matches = tally_each(model.training, model.chances, members)
-    return emulate(matches, model.size_of(matches), sample, exact)
+    return emulate(model, tally_each(model.training, model.chances, members), sample, exact)
