@@ -6,6 +6,7 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
+from cpest.rules.scoring.words import spoken
 from cpest.rules.search.find import MAX_LENGTH, MOST
 from cpest.ui.common.table_slots import NEW_ROWS, SAVED_LIST
 from cpest.ui.shell import draw, jobs, reading
@@ -32,7 +33,8 @@ def groups_code(study: Study) -> str:
 
 def used(study: Study) -> list[str]:
     """The settings that a handout lists. Its title or its sentences name the outcome."""
-    return [name for name, value in {"leave_out": study.leave_out, "noise": study.noise}.items() if value]
+    settings = {"leave_out": study.leave_out, "keep": study.keep, "noise": study.noise}
+    return [name for name, value in settings.items() if value]
 
 
 def show_groups(page: Page, study: Study) -> None:
@@ -43,7 +45,7 @@ def show_groups(page: Page, study: Study) -> None:
     blocks = who.groups(rules, study.words, study.noise > 0)
     draw.blocks(blocks + remarks(notes))
     downloads(lambda: rules, "cpest-groups", "list as", xlsx=False)
-    title, code = f"Who is most likely to have {who.spoken(study.outcome)}?", f"import cpest\n\n{groups_code(study)}"
+    title, code = f"Who is most likely to have {spoken(study.outcome)}?", f"import cpest\n\n{groups_code(study)}"
     page.handout_button(lambda: warnings(notes) + blocks + study.credit, code, title, used(study), python=False)
 
 
@@ -56,7 +58,7 @@ def show_what_if(page: Page, study: Study) -> None:
         remember(f"case {number}", (questions, case, t), partial(questions.explain, case, t=t))
         for number, case in enumerate(known)
     ]
-    blocks = what_if.answers(explained, who.spoken(questions.target), study.words, t)
+    blocks = what_if.answers(explained, study.words, t)
     draw.blocks(blocks + remarks(questions.notes))
     code = f"import cpest\n\n{study.code('cpest.ask', repr(known), t=None if t == p.T.default else t)}"
     page.handout_button(
@@ -102,7 +104,7 @@ def show_new_rows(page: Page, study: Study | None) -> None:
     if study:
         lines.append(study.code("cpest.ask", source))
     content = warnings(scored.notes) + blocks + (study.credit if study else [])
-    title = f"New rows: {who.spoken(scored.outcome)}" if scored.outcome else "New rows"
+    title = f"New rows: {spoken(scored.outcome)}" if scored.outcome else "New rows"
     page.handout_button(lambda: content, "\n".join(lines), title, used(study) if study else [], python=False)
 
 

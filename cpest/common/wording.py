@@ -2,6 +2,8 @@
 
 import math
 
+TINY = 0.00011
+
 
 def number(value: float, digits: int = 4) -> str:
     """A number to so many significant digits, or to more where it would otherwise read as 1."""
@@ -42,6 +44,17 @@ def rough_percent(share: float) -> str:
         return "<0.01%" if share < 0.5 else ">99.99%"
     gap = float(f"{gap:.1g}")
     return f"{gap if share < 0.5 else 100 - gap:g}%"
+
+
+def between(lower: float, upper: float) -> str:
+    """A range in words, with its ends rounded outwards where they are all but 0 or 1.
+
+    >>> between(0.391, 0.578), between(0.00001, 0.004)
+    ('between 39% and 58%', 'between 0% and 0.4%')
+    """
+    lower = 0 if lower < TINY else min(lower, 1 - TINY)
+    upper = 1 if upper > 1 - TINY else max(upper, TINY)
+    return f"between {rough_percent(lower)} and {rough_percent(upper)}"
 
 
 def with_error(mean: float, error: float) -> str:

@@ -57,13 +57,16 @@ def test_shuffled_outcomes_give_no_groups():
     assert "No group stands out" in said(own(frame))
 
 
-def test_a_column_that_gives_the_outcome_away_is_left_out_in_one_click():
+def test_a_column_that_gives_the_outcome_away_stays_out_until_it_is_kept():
     frame = customers(400)
     app = own(frame.assign(Refund=np.where(frame["Cancelled"] == "yes", "paid", "none")))
-    assert "'Refund' nearly gives" in said(app)
-    app = ran(labelled(app.button, "Leave out “Refund”").click())
-    assert json.loads(app.query_params["leave_out"]) == ["Refund"]
-    assert "Refund =" not in said(app)
+    assert "away: 'Refund'" in said(app)
+    assert "paid" not in said(app)
+    app = ran(labelled(app.button, "Keep “Refund”").click())
+    assert json.loads(app.query_params["keep"]) == ["Refund"]
+    assert "paid" in said(app)
+    assert "away: 'Refund'" not in said(app)
+    assert "keep=['Refund']" in snippet(app)
 
 
 def test_a_numeric_outcome_can_be_typed():
@@ -154,7 +157,7 @@ def test_a_lone_new_row_has_its_date_read_as_the_tables_were():
     days = pd.date_range("2021-01-01", periods=200)
     frame = pd.DataFrame({"Joined": days.strftime("%d/%m/%Y"), "Cancelled": np.where(days.month > 5, "yes", "no")})
     app = upload(own(frame, view="rows"), "Upload new rows", b"Joined,Name\n02/07/2021,Ada\n", "new.csv")
-    assert "The new row is in a group" in said(app)
+    assert app.dataframe[0].value["own_estimate"].item() > 0.8  # In February it would be low.
     assert "read with the day first" in said(app)
 
 
@@ -200,3 +203,15 @@ def test_both_charts_of_a_what_if_are_in_per_cent_like_its_sentence():
     estimate = re.search(r"left = yes is (\d+%)", words(app))[1]
     assert re.search(f"estimate {estimate}<.* within ±2.5 points", posterior["data"][-1]["text"][1])
     assert all(chart["layout"]["xaxis"]["tickformat"].endswith("%") for chart in (posterior, findings))
+
+
+def test_successes_out_of_trials_are_an_outcome_in_every_view():
+    rng = np.random.default_rng(0)
+    place, views = rng.choice(["top", "side"], 120), rng.integers(50, 150, 120)
+    ads = pd.DataFrame({"place": place, "views": views, "clicks": rng.binomial(views, 0.02 + 0.06 * (place == "top"))})
+    rate = ads["clicks"].sum() / views.sum()
+    assert f"Of {views.sum():,} views, {rate:.0%} were clicks." in said(own(ads, "clicks / views"))
+    asked = own(ads, "clicks / views", view="what-if", **{"a.place": "top"})
+    assert "Given place = top, the rate of clicks out of views is 8%" in said(asked)
+    checked = upload(own(ads, "clicks / views", view="rows"), "Upload new rows", to_csv(ads), "new.csv")
+    assert "The list holds" in said(checked)

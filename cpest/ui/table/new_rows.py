@@ -15,9 +15,10 @@ from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.scoring.apply import apply_rules, beside
 from cpest.rules.scoring.check import check_rules
 from cpest.rules.scoring.promises import group_numbers, read_promises
+from cpest.rules.scoring.words import spoken
 from cpest.tables.data import DataTable
 from cpest.ui.shell.blocks import Blocks, Text, small
-from cpest.ui.table.who import group_list, group_row, spoken
+from cpest.ui.table.who import group_list, group_row
 
 MOST_LISTED = 30
 MOST_PREVIEWED = 100
@@ -75,7 +76,7 @@ def score(
         if error.remedy == "target" and target is None:
             needs_target = True
         elif error.remedy != "outcome" or target:
-            notes.append(Note(f"The list is not checked. {error}", "unchecked"))
+            notes.append(Note(f"The list is not checked. {error}", "unchecked", warns=True))
     rules = rules.assign(new_rows=np.bincount(firing[firing >= 0], minlength=len(rules)))
     added = [*columns, *applied.columns[len(rows.to_frame().columns) :]]
     return Scored(beside(applied, columns), added, rules, summary, needs_target, list(dict.fromkeys(notes)))

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cpest.common.wording import rough_percent
+from cpest.common.wording import between, rough_percent
 from cpest.conditions.cuts import round_cuts
 from cpest.estimation.posterior import Posterior
 from cpest.plot.densities import one_density
 from cpest.plot.findings import findings
 from cpest.questions.explanation import Explanation
+from cpest.rules.scoring.words import Words
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Text, small
-from cpest.ui.table.who import Words, between
 
 MOST_WORDS = 200
 CASES = ("First case", "Second case")
@@ -33,27 +33,27 @@ def values_of(column: Attribute) -> list[str]:
     return [f"{sign} {cut}" for sign in (("<", ">=") if column.is_date else ("<=", ">")) for cut in cuts]
 
 
-def answers(cases: Sequence[Explanation], outcome: str, words: Words, t: float) -> Blocks:
+def answers(cases: Sequence[Explanation], words: Words, t: float) -> Blocks:
     """A sentence for each case, then its posterior, and what moves it."""
     notes = dict.fromkeys(note for case in cases for note in case.notes)
     blocks: Blocks = [Notice(note, "warning") for note in notes]
     if len(cases) == 1:
         (case,) = cases
-        blocks += [Text(_answer(case, outcome), "lead"), Text(f"{_matching(case, words)} {_telling(case)}")]
+        blocks += [Text(_answer(case, words), "lead"), Text(f"{_matching(case, words)} {_telling(case)}")]
         blocks.append(Beside([_posterior(case, "", t), _findings(case, "")]))
     else:
         blocks.append(Text(_difference(*cases), "lead"))
         named = list(zip(cases, CASES, strict=True))
-        blocks += [Text(f"{name}. {_answer(case, outcome)} {_matching(case, words)}") for case, name in named]
+        blocks += [Text(f"{name}. {_answer(case, words)} {_matching(case, words)}") for case, name in named]
         blocks.append(Beside([_posterior(case, name, t) for case, name in named]))
         blocks.append(Beside([_findings(case, name) for case, name in named]))
     return [*blocks, small(NO_EFFECT)]
 
 
-def _answer(case: Explanation, outcome: str) -> str:
+def _answer(case: Explanation, words: Words) -> str:
     given = f"Given {' and '.join(case.without['finding'])}" if len(case.without) else "With nothing known"
     estimate, likely = rough_percent(case.estimate), between(case.lower, case.upper)
-    return f"{given}, the probability of {outcome} is {estimate}, and probably {likely}."
+    return f"{given}, {words.chance} is {estimate}, and probably {likely}."
 
 
 def _matching(case: Explanation, words: Words) -> str:

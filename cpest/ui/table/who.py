@@ -2,53 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.wording import rough_percent
+from cpest.common.wording import between, rough_percent
 from cpest.plot import theme
 from cpest.rules.readers.reading import DEFAULT_RULE
+from cpest.rules.scoring.words import Words
 from cpest.ui.common.rule_list import Row, RuleList
 from cpest.ui.shell.blocks import Blocks, Text, small
 
 EVERYONE_ELSE = "Everyone else"
-TINY = 0.00011
 NUMBER_WORDS = {2: "two", 3: "three", 4: "four", 5: "five"}
 SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ "}
-
-
-class Words(NamedTuple):
-    """How sentences speak of a table's examples and of its outcome."""
-
-    one: str
-    many: str
-    had: str
-    who_had: str
-
-    def counted(self, examples: float) -> str:
-        return f"{examples:,.0f} {self.one if examples == 1 else self.many}"
-
-
-def spoken(outcome: str) -> str:
-    """An outcome as it can stand after "had".
-
-    >>> spoken("leaving date is not missing"), spoken("wage > 20")
-    ('leaving date filled in', 'wage > 20')
-    """
-    return outcome.replace(" is not missing", " filled in").replace(" is missing", " empty")
-
-
-def between(lower: float, upper: float) -> str:
-    """A range in words, with its ends rounded outwards where they are all but 0 or 1.
-
-    >>> between(0.391, 0.578), between(0.00001, 0.004)
-    ('between 39% and 58%', 'between 0% and 0.4%')
-    """
-    lower = 0 if lower < TINY else min(lower, 1 - TINY)
-    upper = 1 if upper > 1 - TINY else max(upper, TINY)
-    return f"between {rough_percent(lower)} and {rough_percent(upper)}"
 
 
 def group_row(rule: pd.Series, number: int, facts: Sequence[str], outcome: str) -> Row:

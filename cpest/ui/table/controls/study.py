@@ -1,7 +1,7 @@
 """The table and the outcome, which every view works on."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,19 +11,19 @@ import streamlit as st
 
 from cpest import data as shipped
 from cpest.common import parameters as p
-from cpest.common.notes import of_kind
+from cpest.common.notes import of_kind, warnings_in
 from cpest.model.outcome import likely_outcomes, read_outcome
 from cpest.questions.questions import Questions
-from cpest.rules.search.find import MAX_LENGTH, MOST, find_rules
+from cpest.rules.scoring.words import Words
+from cpest.rules.search.find import MAX_LENGTH, MOST
 from cpest.tables.data import DataTable
 from cpest.ui.common.table_slots import TABLE
 from cpest.ui.shell import draw, jobs, reading, uploads
 from cpest.ui.shell.blocks import Blocks, Notice, call, literal, small
 from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
-from cpest.ui.shell.session import Result, remember
+from cpest.ui.shell.session import remember
 from cpest.ui.shell.settings import named
-from cpest.ui.table.who import Words, spoken
 
 STAFF = File("staff.csv", shipped.STAFF)
 STAFF_OUTCOME = "left = yes"
@@ -31,7 +31,6 @@ STORY = "Which of a company's people are likely to leave? Each row is one person
 NOISE = p.NOISE.but(
     label="Share of wrong outcomes", help="How often the outcome was recorded wrongly: 0.05 is one row in twenty."
 )
-WARNINGS = ("giveaway", "groups", "counts", "day_first", "noise", "unchecked")
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ class Study:
     name: str
     outcome: str
     leave_out: tuple[str, ...]
+    keep: tuple[str, ...]  # Columns that are used although they give the outcome away.
     noise: float
     search: tuple[int, int]  # The most groups, and the most conditions in one.
     is_example: bool
@@ -49,33 +49,34 @@ class Study:
     @property
     def words(self) -> Words:
         """How sentences speak of this table."""
-        if self.is_example and self.outcome == STAFF_OUTCOME:
-            return Words("person", "people", "left", "who left")
-        one = "row" if self.data.weights is None else "case"
-        return Words(one, f"{one}s", f"had {spoken(self.outcome)}", f"with {spoken(self.outcome)}")
+        words = Words.of(self.questions().model.training.outcome, self.data.weights is not None)
+        return words.called("person", "left") if self.is_example and self.outcome == STAFF_OUTCOME else words
 
     @property
     def credit(self) -> Blocks:
         """The example's source, for a handout."""
         return [small(shipped.STAFF_CREDIT)] if self.is_example else []
 
-    def groups(self) -> pd.DataFrame:
-        """The groups, found in a worker."""
-        return self._run(find_rules, self.search, "Looking for groups…")
+    @property
+    def key(self) -> object:
+        """All that the model depends on. The example's is the same for every visitor."""
+        return self.data.options if self.is_example else self.data, self.outcome, self.leave_out, self.keep, self.noise
 
     def questions(self) -> Questions:
-        """The table, prepared in a worker to answer questions."""
-        return self._run(Questions, (), "Learning from the table…")
+        """The model of the table, fitted in a worker. Every view answers from this one."""
+        job = partial(Questions, self.data, self.outcome, leave_out=self.leave_out, keep=self.keep, noise=self.noise)
+        return jobs.study("questions", self.key, job, self.is_example, "Learning from the table…")
 
-    def _run(self, function: Callable[..., Result], arguments: tuple[int, ...], label: str) -> Result:
-        job = partial(function, self.data, self.outcome, *arguments, leave_out=self.leave_out, noise=self.noise)
-        key = self.data.options if self.is_example else self.data, job.args[1:], job.keywords
-        return jobs.study(function.__name__, key, job, self.is_example, label)
+    def groups(self) -> pd.DataFrame:
+        """The groups, found in a worker."""
+        job = partial(self.questions().find_rules, *self.search)
+        return jobs.study("groups", (self.key, self.search), job, self.is_example, "Looking for groups…")
 
     def code(self, function: str, *arguments: str, **options: Any) -> str:
         """A call of the library on this table."""
         source = "cpest.data.STAFF" if self.is_example else repr(self.name)
-        options |= {"leave_out": list(self.leave_out) or None, "noise": self.noise or None}
+        options |= {"leave_out": list(self.leave_out) or None, "keep": list(self.keep) or None}
+        options |= {"noise": self.noise or None}
         return call(function, source, repr(self.outcome), *arguments, **options, **self.data.options.keywords())
 
 
@@ -94,13 +95,18 @@ def study(page: Page, is_example: bool, view: str) -> Study | None:
         return None
     with options_box, page.folded("More options"):
         leave_out = page.several("leave_out", "Columns to leave out", data.names, [], placeholder="None")
-        if view == "what-if":
-            search = int(page.value(MOST)), int(page.value(MAX_LENGTH))
-            page.number(p.T)
-        else:
+        keep = []
+        if "keep" in page.saved:
+            keep = page.several("keep", "Kept although they give the outcome away", data.names, [], placeholder="None")
+        if view in ("who", "rows"):
             search = page.integer(MOST), page.integer(MAX_LENGTH)
+        else:
+            search = int(page.value(MOST)), int(page.value(MAX_LENGTH))
+        if view == "what-if":
+            page.number(p.T)
         noise = page.number(NOISE)
-    return Study(data, page.saved.get(TABLE.name, ""), outcome, tuple(leave_out), noise, search, is_example)
+    name = page.saved.get(TABLE.name, "")
+    return Study(data, name, outcome, tuple(leave_out), tuple(keep), noise, search, is_example)
 
 
 def _outcome(page: Page, data: DataTable, default: str | None) -> str | None:
@@ -114,28 +120,26 @@ def _outcome(page: Page, data: DataTable, default: str | None) -> str | None:
 
 
 def warnings(notes: Iterable[str]) -> Blocks:
-    """The notes that put the answer in doubt."""
-    return [Notice(note, "warning") for kind in WARNINGS for note in of_kind(notes, kind)]
+    """The notes that bear on the answer."""
+    return [Notice(note, "warning") for note in warnings_in(notes)]
 
 
 def warn(page: Page, study: Study, notes: list[str]) -> None:
-    """Draw the notes that put the answer in doubt, each with a button that acts on it."""
+    """Draw the notes on the table that bear on the answer, and the buttons that undo what they say."""
 
-    def leave_out(column: str) -> None:
-        page.put("leave_out", json.dumps([*study.leave_out, column]))
+    def keep(column: str) -> None:
+        page.put("keep", json.dumps([*study.keep, column]))
 
     draw.blocks(warnings(notes))
-    if columns := [note.option[1] for note in of_kind(notes, "giveaway") if note.option]:
+    if columns := [note.option[1] for note in of_kind(warnings_in(notes), "giveaway") if note.option]:
         with st.container(horizontal=True):
             for column in columns:
-                st.button(
-                    literal(f"Leave out “{column}”"), page.key("leave", column), on_click=leave_out, args=[column]
-                )
+                st.button(literal(f"Keep “{column}”"), page.key("keep", column), on_click=keep, args=[column])
     reading.offers(page, notes, TABLE)
 
 
 def remarks(notes: list[str]) -> Blocks:
     """The other notes: how the table was read, and what was left out."""
-    said = [note for kind in (*WARNINGS, "nothing") for note in of_kind(notes, kind)]
-    others = [note for note in notes if note not in said]
+    said = [*warnings_in(notes), *of_kind(notes, "nothing")]
+    others = [note for note in dict.fromkeys(notes) if note not in said]
     return [Notice("\n".join(others))] if others else []

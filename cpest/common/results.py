@@ -1,0 +1,70 @@
+"""A DataFrame that prints what matters first."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from html import escape
+from textwrap import fill
+from typing import Self
+
+import pandas as pd
+
+from cpest.common.notes import warnings_in
+
+WIDTH = 100
+
+
+class ResultFrame(pd.DataFrame):
+    """A result that prints as ``attrs["summary"]``, the warnings in ``attrs["notes"]``, and its main columns.
+
+    It has all its columns. Whatever is made from it is a plain DataFrame, since the sentence may not be true of that.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"group": ["young"], "estimate": [0.61803], "basis": ["data"]})
+    >>> frame.attrs["summary"] = "One group stands out."
+    >>> ResultFrame.of(frame, ["group", "estimate"])
+    One group stands out.
+       group  estimate
+    0  young     0.618
+    Further columns: basis.
+    """
+
+    _metadata = ["_folded"]  # noqa: RUF012
+    _folded: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, main: Iterable[str]) -> Self:
+        """The same table and `attrs`, of which the `main` columns are printed, and any that are added later."""
+        result, shown = cls(frame), set(main)
+        result.attrs, result._folded = frame.attrs, tuple(name for name in frame if name not in shown)
+        return result
+
+    def __repr__(self) -> str:
+        before, table, after = self._parts()
+        with _display():
+            lines = [*(fill(text, WIDTH) for text in before), repr(table), *(fill(text, WIDTH) for text in after)]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str | None:
+        before, table, after = self._parts()
+        with _display():
+            html = table._repr_html_()  # type: ignore[operator]
+        if html is None:
+            return None
+        above = "".join(f"<p>{escape(text)}</p>" for text in before)
+        below = "".join(f"<p><small>{escape(text)}</small></p>" for text in after)
+        # Without these classes, a notebook takes the text between two dollar signs for a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{above}{html}{below}</div>'
+
+    def _parts(self) -> tuple[list[str], pd.DataFrame, list[str]]:
+        """The sentences above the table, its main columns, and the sentence below it."""
+        before = [f"Warning: {note}" for note in warnings_in(self.attrs.get("notes", ()))]
+        if summary := self.attrs.get("summary"):
+            before.insert(0, summary)
+        folded = [name for name in self._folded if name in self]
+        after = [f"Further columns: {', '.join(map(str, folded))}."] if folded else []
+        return before, pd.DataFrame(self).drop(columns=folded), after
+
+
+def _display() -> AbstractContextManager[None]:
+    return pd.option_context("display.max_colwidth", WIDTH, "display.expand_frame_repr", False, "display.precision", 3)
