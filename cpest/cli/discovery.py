@@ -48,6 +48,7 @@ def ask(data: str, given: tuple[str, ...], rows: str | None, t: float, **flags: 
 @click.command()
 @option(MOST)
 @option(MAX_LENGTH)
+@click.option("--least", is_flag=True, help="Find the groups in which the outcome is least probable.")
 @learning_flags
 def find(data: str, **flags: Any) -> None:
     """Find the groups in which an outcome is most probable. Save the result for `apply` and `check`."""

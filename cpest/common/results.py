@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from functools import partial
 from html import escape
 from textwrap import fill
 from typing import Self
@@ -9,6 +10,7 @@ from typing import Self
 import pandas as pd
 
 from cpest.common.notes import warnings_in
+from cpest.common.wording import number
 
 WIDTH = 100
 
@@ -29,14 +31,16 @@ class ResultFrame(pd.DataFrame):
     Further columns: basis.
     """
 
-    _metadata = ["_folded"]  # noqa: RUF012
+    _metadata = ["_main", "_folded"]  # noqa: RUF012
+    _main: tuple[str, ...] = ()
     _folded: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, frame: pd.DataFrame, main: Iterable[str]) -> Self:
         """The same table and `attrs`, of which the `main` columns are printed, and any that are added later."""
-        result, shown = cls(frame), set(main)
-        result.attrs, result._folded = frame.attrs, tuple(name for name in frame if name not in shown)
+        result = cls(frame)
+        result.attrs, result._main = frame.attrs, tuple(dict.fromkeys(main))
+        result._folded = tuple(name for name in frame if name not in result._main)
         return result
 
     def __repr__(self) -> str:
@@ -63,8 +67,10 @@ class ResultFrame(pd.DataFrame):
             before.insert(0, summary)
         folded = [name for name in self._folded if name in self]
         after = [f"Further columns: {', '.join(map(str, folded))}."] if folded else []
-        return before, pd.DataFrame(self).drop(columns=folded), after
+        shown = dict.fromkeys(name for name in (*self._main, *self) if name in self and name not in folded)
+        return before, self[list(shown)], after
 
 
 def _display() -> AbstractContextManager[None]:
-    return pd.option_context("display.max_colwidth", WIDTH, "display.expand_frame_repr", False, "display.precision", 3)
+    options = {"max_colwidth": 200, "expand_frame_repr": False, "float_format": partial(number, digits=3)}
+    return pd.option_context({f"display.{name}": value for name, value in options.items()})

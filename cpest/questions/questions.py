@@ -98,10 +98,16 @@ class Questions:
         return explanation
 
     def find_rules(
-        self, most: int = 5, max_length: int = 3, *, t: float = p.T.default, progress: Progress = no_progress
+        self,
+        most: int = 5,
+        max_length: int = 3,
+        *,
+        least: bool = False,
+        t: float = p.T.default,
+        progress: Progress = no_progress,
     ) -> pd.DataFrame:
         """Find the groups in which the outcome is most probable, as `cpest.find_rules` does."""
-        rules = find_groups(self.model, most, max_length, *self.noise, t, progress)
+        rules = find_groups(self.model, most, max_length, *self.noise, t, progress, least)
         self._warn(rules.attrs["notes"])
         return rules
 

@@ -157,7 +157,7 @@ def test_a_lone_new_row_has_its_date_read_as_the_tables_were():
     days = pd.date_range("2021-01-01", periods=200)
     frame = pd.DataFrame({"Joined": days.strftime("%d/%m/%Y"), "Cancelled": np.where(days.month > 5, "yes", "no")})
     app = upload(own(frame, view="rows"), "Upload new rows", b"Joined,Name\n02/07/2021,Ada\n", "new.csv")
-    assert app.dataframe[0].value["own_estimate"].item() > 0.8  # In February it would be low.
+    assert app.dataframe[-1].value["own_estimate"].item() > 0.8  # In February it would be low.
     assert "read with the day first" in said(app)
 
 

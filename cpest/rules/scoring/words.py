@@ -80,3 +80,12 @@ def spoken(outcome: str) -> str:
     ('leaving date filled in', 'wage > 20')
     """
     return outcome.replace(" is not missing", " filled in").replace(" is missing", " empty")
+
+
+def not_in_earlier(number: int) -> str:
+    """The condition that a rule of an ordered list has without naming it.
+
+    >>> not_in_earlier(2), not_in_earlier(5)
+    ('not in group 1', 'not in groups 1 to 4')
+    """
+    return {2: "not in group 1", 3: "not in group 1 or 2"}.get(number, f"not in groups 1 to {number - 1}")

@@ -38,6 +38,7 @@ def find_rules(
     max_length: int = 3,
     seed: int = 0,
     *,
+    least: bool = False,
     noise: float | tuple[float, float] | None = None,
     leave_out: Iterable[str] = (),
     keep: Iterable[str] = (),
@@ -59,6 +60,8 @@ def find_rules(
         The most conditions in one rule.
     seed
         The same seed gives the same result.
+    least
+        Find the groups in which it is least probable instead. The lowest estimate then comes first.
     noise
         η, or (φ, ψ): how often the recorded outcome is wrong.
     leave_out, keep
@@ -76,8 +79,8 @@ def find_rules(
         An assessed rule table that is an ordered list. Each rule is counted on what the earlier ones left, the highest
         `estimate` comes first, and the last row is everyone else; it is the only one where nothing can be told from
         chance. `conditions` is the rule without its class, `lift` the estimate over the base rate, `share` the part
-        of all examples that are in the group, and `caught` the part of the class that is. `seen` has the values that
-        the rule's columns held, so that `apply_rules` can name new ones.
+        of all examples that are in the group, and `caught` the part of the class that is. `in_words` is the group in
+        words. `n_alone` and `estimate_alone` are for all that meet its conditions, in whichever group.
 
         ``attrs["together"]`` is for all the groups but the last: their `share`, what they `caught`, and the `expected`
         catch in new rows with its `lower` and `upper` ends. ``attrs["notes"]`` say what was left out.
@@ -97,27 +100,27 @@ def find_rules(
     phi, psi = noise_rates(noise)
     learning = part_of(progress, 0, 0.6)
     model = fit_model(data, target, leave_out=leave_out, keep=keep, seed=seed, progress=learning, **options)
-    table = find_groups(model, most, max_length, phi, psi, t, part_of(progress, 0.6, 1))
+    table = find_groups(model, most, max_length, phi, psi, t, part_of(progress, 0.6, 1), least)
     warn(table.attrs["notes"])
     return table
 
 
 def find_groups(
-    model: Model, most: int, max_length: int, phi: float, psi: float, t: float, progress: Progress
+    model: Model, most: int, max_length: int, phi: float, psi: float, t: float, progress: Progress, least: bool = False
 ) -> pd.DataFrame:
     """`find_rules`, on a model that is fitted already."""
     most, max_length, t = MOST.integer(most), MAX_LENGTH.integer(max_length), p.T.number(t)
-    groups = _search(model, most, max_length, progress) if beats_chance(model) else []
-    groups = in_order(model, without_idle_conditions(model, groups), phi, psi)
+    groups = _search(model, most, max_length, progress, least) if beats_chance(model) else []
+    groups = in_order(model, without_idle_conditions(model, groups), phi, psi, least)
     table = rule_table(model, groups, phi, psi, t)
     progress(1)
     return table
 
 
-def _search(model: Model, most: int, max_length: int, progress: Progress) -> list[Group]:
+def _search(model: Model, most: int, max_length: int, progress: Progress, lowest: bool) -> list[Group]:
     """Search on the model's chances, which are far less noisy than the outcomes."""
-    rate = model.training.base_rate
-    conditions, holds, values = _search_space(model)
+    rate = 1 - model.training.base_rate if lowest else model.training.base_rate
+    conditions, holds, values = _search_space(model, lowest)
     if not conditions:
         return []
     least = LEAST_EXAMPLES / model.effective_size
@@ -148,7 +151,7 @@ def _length(condition: Condition, data: DataTable) -> float:
     return 1 + max(len(condition.words) - 1, 0) / 2 + hides_gaps
 
 
-def _search_space(model: Model) -> tuple[list[Candidate], Bools, Floats]:
+def _search_space(model: Model, lowest: bool) -> tuple[list[Candidate], Bools, Floats]:
     """The conditions of the most relevant columns, the pool's rows that meet each, and those rows' centred chances."""
     training, sources = model.training, pool(model.training, model.seed)
     columns = [*training.encoding.columns, *training.many_valued]
@@ -158,7 +161,7 @@ def _search_space(model: Model) -> tuple[list[Candidate], Bools, Floats]:
     log_odds = logit(model.stack.chance(_undated_log_odds(model, levels[:, :stacked])))
     for effects, own in zip(model.all_siblings(), codes[stacked:], strict=True):
         log_odds += effects.shifts()[own]
-    values = expit(log_odds) - expit(log_odds).mean()
+    values = (expit(log_odds) - expit(log_odds).mean()) * (-1 if lowest else 1)
 
     parser = Parser(Terms(training.data), allow_absent=False)
     conditions, holds = list[Candidate](), []

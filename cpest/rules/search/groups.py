@@ -5,21 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Floats, Ints, ratio
+from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import quoted
 from cpest.common.notes import Note
+from cpest.common.results import ResultFrame
 from cpest.conditions.condition import meets
+from cpest.conditions.spoken import in_words
 from cpest.conditions.wording import Candidate
 from cpest.estimation.beta import summary
-from cpest.estimation.posterior import Posterior
 from cpest.model.cases import Conjunction
 from cpest.model.model import Model
 from cpest.model.posterior import Evidence, posterior
 from cpest.rules.readers.files import check_table
 from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.structure import LIST_POSITION
+from cpest.rules.scoring.headline import catch, headline
 from cpest.rules.scoring.saving import Carried, saved_columns
+from cpest.rules.scoring.words import Words, not_in_earlier
 from cpest.rules.search.drift import drift_notes
+from cpest.tables.data import DataTable
 
 LEAST_EXAMPLES = 8  # That a group is searched for. One that turns out to have under half as many is dropped.
 
@@ -53,18 +57,22 @@ def without_idle_conditions(model: Model, groups: list[Group]) -> list[Group]:
     return groups
 
 
-def in_order(model: Model, groups: list[Group], phi: float, psi: float) -> list[Group]:
+def in_order(model: Model, groups: list[Group], phi: float, psi: float, least: bool = False) -> list[Group]:
     """Change a list until its estimates fall from first to last, and every group is above the whole table's rate.
 
-    A group that is below the next changes places with it. If that does not help, the smaller of the two goes.
+    A group that is below the next changes places with it. If that does not help, the smaller of the two goes. For the
+    `least` likely groups, all this holds of the outcome's absence.
     """
     tried: set[tuple[Conjunction, ...]] = set()
+    sign = -1 if least else 1
     while groups:
         tried.add(tuple(_conjunctions(groups)))
         evidence = _evidence(model, groups)
-        estimates, recorded = posterior(evidence, phi, psi).mean, posterior(evidence).mean
+        estimates, recorded = sign * posterior(evidence, phi, psi).mean, sign * posterior(evidence).mean
         is_weak = (
-            (evidence.n < LEAST_EXAMPLES / 2) | (recorded <= model.training.base_rate) | (estimates < estimates[-1])
+            (evidence.n < LEAST_EXAMPLES / 2)
+            | (recorded <= sign * model.training.base_rate)
+            | (estimates < estimates[-1])
         )
         if is_weak[:-1].any() or evidence.n[-1] == 0:
             del groups[max(np.flatnonzero(is_weak[:-1]), default=-1)]
@@ -98,6 +106,10 @@ def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t:
     table["lift"] = betas.mean / (n @ betas.mean / outcome.total)
     table["share"], table["caught"] = n / outcome.total, r / outcome.class_total
     table["conditions"], table[LIST_POSITION] = conditions, np.arange(len(table)) + 1.0
+    data, alone = model.training.data, model.evidence(_conjunctions(groups))
+    lines = _in_words(data, groups, alone.n > n)
+    table["in_words"] = ["; ".join(line) for line in lines]
+    table["n_alone"], table["estimate_alone"] = alone.n, posterior(alone, phi, psi).mean
     if phi != psi:
         table["phi"], table["psi"] = phi, psi
     elif phi:
@@ -108,17 +120,17 @@ def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t:
         text = f"Nothing in the table tells who has {quoted(outcome.text)} better than chance, so there are no groups."
         notes.insert(0, Note(text, "nothing"))
     used = [candidate.condition for group in groups for candidate in group]
-    table = table.assign(**saved_columns(betas, Carried.of(model.training.data, used, outcome.columns, notes)))
-    table.attrs = {"format": "found rules", "notes": notes, "together": _together(r, n, evidence.size, betas)}
-    return table
+    table = table.assign(**saved_columns(betas, Carried.of(data, used, outcome.columns, notes)))
+    together = {"share": float(n[:-1].sum() / n.sum()), "caught": float(r[:-1].sum() / r.sum())}
+    together |= catch(n, betas, evidence.size.sum())
+    table.attrs = {"format": "found rules", "notes": notes, "together": together, "in_words": lines}
+    table.attrs["summary"] = headline(table, Words.of(outcome, data.weights is not None))
+    return ResultFrame.of(table, ["in_words", "r", "n", "estimate", "lower", "upper"])
 
 
-def _together(r: Floats, n: Floats, sizes: Floats, betas: Posterior) -> dict[str, float]:
-    """What all the groups but the last hold and catch, and how much of the class they should catch in new rows."""
-    rng = np.random.default_rng(0)
-    shares = rng.dirichlet(n / n.sum() * sizes.sum(), 4000)
-    hits = shares * rng.beta(betas.a, betas.b, shares.shape)
-    lower, upper = np.quantile(ratio(hits[:, :-1].sum(axis=1), hits.sum(axis=1)), [0.025, 0.975])
-    expected = n[:-1] @ betas.mean[:-1] / (n @ betas.mean)
-    together = {"share": n[:-1].sum() / n.sum(), "caught": r[:-1].sum() / r.sum(), "expected": expected}
-    return {name: float(value) for name, value in (together | {"lower": lower, "upper": upper}).items()}
+def _in_words(data: DataTable, groups: Sequence[Group], overlaps: Bools) -> list[list[str]]:
+    """Each group's conditions in words. One that `overlaps` with earlier groups says that their rows are not in it."""
+    lines = [[in_words(part, data[part.column]) for _, part in group] for group in groups]
+    for place in np.flatnonzero(overlaps[:-1]).tolist():
+        lines[place].append(not_in_earlier(place + 1))
+    return [*lines, ["everyone else" if groups else "everyone"]]
