@@ -42,7 +42,8 @@ class Ranges:
 
     def _is_literal(self, column: str) -> bool:
         attribute = self.data[column]
-        return (self.float32 or not self.typed) and (attribute.kind == "ticked" or attribute.coded is not None)
+        is_interpreted = attribute.kind == "ticked" or attribute.coded is not None or attribute.reading.non_answers
+        return (self.float32 or not self.typed) and bool(is_interpreted)
 
     def _between(self, column: str, low: End | None, high: End | None) -> Condition:
         """Make the condition that a value lies between two ends, of which one may be absent."""

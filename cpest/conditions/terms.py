@@ -121,6 +121,10 @@ class Terms(Ranges):
             if bare(word) in values.column.reading.marks:
                 missing = True
             elif values.column.holds_numbers and not is_new_word and (value or re.search(r"\d", word)):
+                if values.column.is_date and len(set(self._period(column, word))) > 1:
+                    raise InputError(
+                        f"{quoted(word)} is a span of time, so it cannot stand in a list; write it with = or 'to'"
+                    )
                 numbers.append(
                     values.number(value) if value and value in (word, bare(word)) else self._number(column, word)
                 )

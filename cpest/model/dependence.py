@@ -6,7 +6,7 @@ from cpest.common.arrays import Floats, Ints
 from cpest.common.errors import quoted
 from cpest.common.notes import Note
 from cpest.tables.data import DataTable
-from cpest.tables.roles import LEAST_GROUPS
+from cpest.tables.owners import LEAST_GROUPS
 
 
 def grouping_note(table: DataTable, groups: Ints, correlation: float) -> Note:

@@ -12,7 +12,7 @@ import numpy as np
 from cpest.common import limits
 from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.common.errors import InputError, listed, quoted
-from cpest.conditions.condition import Condition, meets
+from cpest.conditions.condition import Condition, known_rows, meets, non_answer_notes
 from cpest.conditions.cuts import round_cuts
 from cpest.conditions.parser import Parser
 from cpest.conditions.terms import Terms
@@ -48,6 +48,8 @@ class Outcome:
         How many examples each row stands for; 0 where the outcome is not known.
     has_trials
         Whether it is a column of successes out of a column of trials.
+    notes
+        Warnings of the rows that are not known although their cells are filled in.
     """
 
     text: str
@@ -56,6 +58,7 @@ class Outcome:
     known: Bools
     weights: Floats
     has_trials: bool = False
+    notes: tuple[str, ...] = ()
 
     @property
     def total(self) -> float:
@@ -198,14 +201,8 @@ def _are_counts(numbers: Floats) -> Bools:
 
 def outcome_of(data: DataTable, text: str, conditions: tuple[Condition, ...]) -> Outcome:
     """Lay a parsed class over a table."""
-    known = np.ones(data.size, bool)
-    for condition in conditions:
-        if not _is_about_missing(condition):
-            known &= ~data[condition.column].missing[data[condition.column].codes]
+    known = known_rows(data, conditions)
     weights = known * (1.0 if data.weights is None else data.weights)
     y = (meets(data, conditions) & known).astype(float)
-    return Outcome(text, tuple(part.column for part in conditions), y, known, weights)
-
-
-def _is_about_missing(condition: Condition) -> bool:
-    return condition.missing or not (condition.words or condition.numbers or condition.is_range)
+    notes = tuple(non_answer_notes(data, conditions))
+    return Outcome(text, tuple(part.column for part in conditions), y, known, weights, notes=notes)

@@ -125,6 +125,7 @@ class Training:
         """How the table was read, and which of its rows count."""
         data, outcome = self.data, self.outcome
         notes = data.notes_on([*outcome.columns, *self.usable.names, *self.usable.doubtful])
+        notes += outcome.notes
         if not outcome.known.all():
             unknown = counted(int((~outcome.known).sum()), "row")
             notes.append(f"Not counted, since {listed(outcome.columns)} is missing there: {unknown}.")

@@ -22,6 +22,7 @@ from cpest.networks.learning.missing import Training
 from cpest.networks.learning.posterior import PosteriorDraws
 from cpest.networks.learning.sampler import Sampler
 from cpest.networks.model import Network
+from cpest.tables.answers import non_answers
 
 ESTIMATES = {"wrong_ml": "Wrong ML", "right_ml": "Right ML", "bayes": "Bayes"}
 # Gaps between the ML estimates, as shares of the 95% interval's width. A quarter is about one standard deviation.
@@ -300,7 +301,7 @@ def answer_to(question: Question, data: pd.DataFrame, prior: fitting.Prior, seed
         bayes=float(bayes[asked]),
         unique=bool(right.unique[asked]),
         converged=wrong.converged and right.converged,
-        notes=[*missing_notes(missing), *wrong.notes, *right.notes],
+        notes=[*_non_answer_notes(question), *missing_notes(missing), *wrong.notes, *right.notes],
         table=pd.DataFrame(columns | {"bayes": bayes, "unique": right.unique}),
         matching_rows=matching,
         undecided_rows=undecided,
@@ -309,6 +310,19 @@ def answer_to(question: Question, data: pd.DataFrame, prior: fitting.Prior, seed
         data=data.copy(deep=False),
         sampler=Sampler(question, training, prior, seed),
     )
+
+
+def _non_answer_notes(question: Question) -> list[Note]:
+    """Warn where a state such as "unknown" takes a share of the query's probability."""
+    notes = []
+    for name, asked in named(question.net, question.query).items():
+        if (states := non_answers(question.net.states[name])) and asked not in states:
+            text = (
+                f"{quoted(states[0])} is a state of {quoted(name)}, so its rows count against {quoted(asked)}. "
+                "If it means that the value is not known, read it as missing."
+            )
+            notes.append(Note(text, "non-answers", ("missing", states[0]), warns=True))
+    return notes
 
 
 def _rows_like(codes: samples.Codes, evidence: Mapping[str, int], rows: int) -> tuple[int, int]:

@@ -201,6 +201,11 @@ class Attribute:
         return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + min(len(ascending), 1)
 
     @property
+    def chance_of_match(self) -> float:
+        """The chance that two rows drawn at random have the same cell of a `merged` column."""
+        return float(np.square(np.bincount(self.codes) / len(self.codes)).sum())
+
+    @property
     def _may_repeat(self) -> bool:
         return self.cells.dtype.kind in "iuf" and len(self.cells) >= SAMPLE / 2
 

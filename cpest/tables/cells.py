@@ -155,7 +155,7 @@ def read_cells(
         cells = column
         if is_text(column) or not examples or (options.missing and column.dtype.kind not in "iuf"):
             cells = texts_of(column).str.strip(SPACE)
-        is_changed = bool(options.missing) or (is_text(column) and (cells != column).any())
+        is_changed = bool(options.missing) or (is_text(column) and not cells.array.equals(column.array))
         if grid.delimiter:
             cells, column = unguard(cells), unguard(column) if is_changed else column
         grid.columns[place] = cells

@@ -17,12 +17,13 @@ from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note, of_kind
 from cpest.tables.attribute import Attribute
 from cpest.tables.cells import Cells, TableSource, read_cells
+from cpest.tables.counts import find_counts, may_have_counts
 from cpest.tables.faults import Faults
 from cpest.tables.header import MISSING_MARKS
 from cpest.tables.kinds import read_attribute
 from cpest.tables.options import DEFAULT_OPTIONS, TableOptions
+from cpest.tables.owners import find_owner
 from cpest.tables.parts import part_name, part_names, read_part, splits_of
-from cpest.tables.roles import find_counts, find_owner, may_have_counts
 from cpest.tables.schema import ColumnSchema, Schema
 from cpest.tables.source import load_source
 
@@ -127,7 +128,7 @@ class DataTable:
             return column
         if self.counts_column or (self.like and self.like.options.groups is False):
             return None
-        owner = find_owner(self.readable(self.all_names))
+        owner = find_owner(self.cells.frame, self.readable)
         if owner is None or owner in self._kinds:
             return None
         text = (

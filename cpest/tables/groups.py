@@ -7,7 +7,7 @@ from cpest.common.arrays import Ints
 from cpest.common.notes import Note
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
-from cpest.tables.roles import LEAST_GROUPS, LEAST_REPEATED, chance_of_match
+from cpest.tables.owners import LEAST_GROUPS, LEAST_REPEATED
 
 LEAST_DISTINCT = 0.2  # A table with a smaller share of distinct rows has few possible rows, not copies.
 BEYOND_CHANCE = 10
@@ -65,7 +65,7 @@ def _copies(columns: list[Attribute]) -> Ints | None:
     if len(sizes) < LEAST_DISTINCT * len(codes):
         return None
 
-    pairs, matches = _pairs(hashes), np.array([chance_of_match(column) for column in columns])
+    pairs, matches = _pairs(hashes), np.array([column.chance_of_match for column in columns])
     near = np.array([_pairs(hashes - salt[column.codes]) - pairs for column, salt in zip(columns, salts, strict=True)])
     if_independent = len(codes) ** 2 / 2 * matches.prod()
     expected = max((near * matches / (1 - matches)).max(), BEYOND_CHANCE * if_independent, 1)

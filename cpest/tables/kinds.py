@@ -13,7 +13,7 @@ from cpest.tables.cells import Cells
 from cpest.tables.export import LARGEST_EXACT_INTEGER
 from cpest.tables.frames import as_numbers, as_text, distinct_cells, texts_of, typed_cells
 from cpest.tables.locator import Locator
-from cpest.tables.naming import names_codes
+from cpest.tables.naming import VERSION_NAME, name_words, names_codes
 from cpest.tables.numbers import NumberColumn
 from cpest.tables.options import TableOptions
 from cpest.tables.quantities import Quantities, without_marks, without_unknown_codes
@@ -151,7 +151,7 @@ def _are_versions(name: str, cells: list[str]) -> bool:
     """Whether 2.10 follows 2.9, and is not 2.1 written in another way: no other cell has a 0 to spare."""
     if not all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells):
         return False
-    if re.search(r"(?<![a-z])(version|release|build|firmware)", name, re.IGNORECASE):
+    if VERSION_NAME.fullmatch(name_words(name)):
         return True
     minors = [cell.partition(".")[2] for cell in cells]
     has_twins = any(re.search(r"\.[1-9]0$", cell) and cell[:-1] in cells for cell in cells)

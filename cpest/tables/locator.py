@@ -8,6 +8,7 @@ import pandas as pd
 from cpest.common.arrays import Bools, Ints
 from cpest.common.errors import counted, listed, quoted
 from cpest.common.notes import Note
+from cpest.tables.answers import UNKNOWN
 from cpest.tables.attribute import FEW_VALUES
 from cpest.tables.frames import as_text
 from cpest.tables.header import ERROR_CELLS, LIKELY_MISSING
@@ -34,8 +35,10 @@ class Locator:
         """Whether the odd cells can be taken as missing: they are marks for that, or few among many values."""
         if self.mostly(usual, odd) and usual.sum() > max(FEW_VALUES, odd.sum()):
             return True
+        is_varied = usual.sum() > FEW_VALUES
         return bool(usual.any()) and all(
-            cell in ERROR_CELLS or cell.lower() in LIKELY_MISSING for cell in self.cells[odd]
+            cell in ERROR_CELLS or cell.lower() in LIKELY_MISSING or (is_varied and UNKNOWN.fullmatch(cell))
+            for cell in self.cells[odd]
         )
 
     def where(self, code: int) -> str:

@@ -18,6 +18,7 @@ ID_NAME = re.compile(
 )
 NUMBERED_NAME = re.compile(rf"({THING}) ?(no|nr|num|number|#)")  # A low "child number" is a place in the family.
 CODE_NAME = re.compile(rf"(.* )?(code|cd)|({PLACE})( ?({NUMBERED}))?")
+VERSION_NAME = re.compile(rf"(.* )?(version|release|build|firmware)( ({NUMBERED}|name))?")
 SERIAL_NAME = re.compile(
     rf"{THING}|household|hh|index|idx|rownames|obs|serial|seqn|sample|ref|reference"
     r"|(.* )?(no|nr|num|number|code|key|#)|\w+nummer|\w+(?<![abclopru])id"  # Not paid, acid or humid.
@@ -27,6 +28,12 @@ MEASURE_NAME = re.compile(
     r"|week|month|year|tenure|experience|dose|size|dist|distance|depth|height|weight|speed|temperature|price"
     r"|yield|cost|income|salary|length|rating)s?\b.*"
 )
+# The same places and goods will be met again, so they describe a row. The same people will not.
+FIXTURE_NAME = re.compile(
+    rf"(.* )?({PLACE}|school|town|city|state|office|outlet|location|zip|post(al)? ?code|product|item|sku|brand|model)"
+    rf" ?({NUMBERED}|name)?"
+)
+MAY_BE_OWNER_NAME = re.compile("name|subject|family")  # Or that of a dish, a school's subject or a family of plants.
 OWNER_NAME = re.compile(
     rf"({PERSON}|cust|emp|pat|child|worker|player|animal|full) ?({NUMBERED}|name|key)|(id )?({PERSON})|[up]?id|mrn|ssn"
     r"|e ?mail"

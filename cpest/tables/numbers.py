@@ -59,7 +59,7 @@ class NumberColumn:
         others = np.flatnonzero(~plain)
         if len(others):
             signs = f"|.*(?:{CURRENCY}).*" if money else ""
-            others = others[_fullmatch(text.take(others) if plain.any() else text, rf"[^\pL]*\pN[eE]?[^\pL]*{signs}")]
+            others = others[_fullmatch(text.take(others) if plain.any() else text, rf"[^\pL:]*\pN[eE]?[^\pL:]*{signs}")]
         if len(others):
             self._read_others(others, text.take(others), share, money)
 

@@ -21,6 +21,7 @@ WITH_UNIT = re.compile(r"[-+$€£]?[\d.,]+((?: [^\W\d]|[°/]|[^\W\d]{2})\D{0,11
 BELOW, ABOVE = "<|under|below|less than", ">|over|above|more than"
 PAST_THE_SCALE = rf"(?i)^(?:[<>]=|[≤≥]|{BELOW}|{ABOVE}) ?|(?:\+| or more)$"
 JUST_PAST = 1e-6  # ">60" is held as 60 and this share of it.
+TIER_STEP = 10  # The highest of a few prices or limits is at most so many times the next.
 UNKNOWN_CODES = np.array(
     [-1, -7, -8, -9]
     + [
@@ -148,19 +149,23 @@ def _unknown_codes(column: Attribute) -> list[float]:
     """The numbers of a column that look like codes for "unknown", and that its other numbers do not lead up to."""
     numbers = column.numbers
     ends = np.array([np.nanmin(numbers), np.nanmax(numbers)])
-    is_round = (ends % 100 == 0) & ((ends != 0) | bool(NEVER_ZERO_NAME.fullmatch(name_words(column.name))))
-    if not (is_round.any() or np.isin(ends, UNKNOWN_CODES).any()):
+    may_be_code, reach = (ends % 100 == 0) & (ends != 0), 2
+    if NEVER_ZERO_NAME.fullmatch(name_words(column.name)):  # A body's measures have no long tail.
+        may_be_code, reach = np.array([ends[0] <= 0, True]), 1
+    if not (may_be_code.any() or np.isin(ends, UNKNOWN_CODES).any()):
         return []
     values, counts = np.unique(numbers[column.codes][~column.missing[column.codes]], return_counts=True)
     is_code = np.isin(values, UNKNOWN_CODES)
-    if len(values) > 2 * FEW_VALUES:  # A round number may be a code too, if many rows have it and it is very far off.
+    if len(values) > 2 * FEW_VALUES:  # Such an end is a code too, if many rows have it and it is very far off.
         gaps = np.abs(ends - values[[1, -2]])
-        is_far = (gaps > np.where(ends > 0, 2, 0.25) * (ends[1] - ends[0] - gaps)) & (counts[[0, -1]] >= 5)
-        is_code[[0, -1]] |= is_round & is_far
+        is_far = (gaps > np.where(ends > 0, reach, 0.25) * (ends[1] - ends[0] - gaps)) & (counts[[0, -1]] >= 5)
+        is_code[[0, -1]] |= may_be_code & is_far
     others = values[~is_code]
     if len(others) < 2 or np.mean(np.round(others) % 10 == 9) > 0.5:  # Prices end in 9.
         return []
-    usual = np.repeat(others, counts[~is_code])
+    if len(others) <= FEW_VALUES and np.diff(others).min() > 1:  # Tiers such as 5, 10, 20 may well go on to 99.
+        is_code &= (values < 0) | (values > TIER_STEP * others[-1])
+    usual = np.repeat(others, counts[np.isin(values, others)])
     codes = zip(values[is_code].tolist(), counts[is_code].tolist(), strict=True)
     return [code for code, count in codes if _stands_apart(code, count, others, usual)]
 

@@ -24,6 +24,8 @@ class ColumnSchema:
         The cells that mean "missing" in it, besides the usual ones.
     unknown : tuple of str
         The numbers that were found to mean that, such as "-99".
+    non_answers : tuple of str
+        The words, such as "unknown", that leave an outcome open. In a condition they are words like any other.
     decimal : {"", ".", ","}
         The decimal mark, if the column or its file shows one.
     unit, currency : str
@@ -43,6 +45,7 @@ class ColumnSchema:
     order: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     unknown: tuple[str, ...] = ()
+    non_answers: tuple[str, ...] = ()
     decimal: str = ""
     unit: str = ""
     currency: str = ""

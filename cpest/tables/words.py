@@ -11,6 +11,7 @@ import pandas as pd
 from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
+from cpest.tables.answers import YES_AND_NO, non_answers
 from cpest.tables.attribute import Attribute, options_in, spelling_key
 from cpest.tables.export import LARGEST_EXACT_INTEGER
 from cpest.tables.header import ERROR_CELLS, LIKELY_MISSING, MISSING_MARKS, MISSING_NUMBER_MARKS
@@ -24,7 +25,6 @@ MOST_OPTIONS = 40
 SEPARATORS = ";|,"
 GENOTYPE = re.compile(r"(?:([a-z])\1+)+", re.IGNORECASE)  # AaBb, or a rating such as Aaa.
 INITIALS = set("ynmftdx")  # Of yes and no, male and female, true and false, and other.
-ANSWERS = [{"yes", "no"}, {"y", "n"}, {"true", "false"}]  # Beside these, a dash or None is no third answer.
 SHORT_CODE = re.compile("(?!YES|NO$|TRUE)[A-Z]{2,5}")
 
 
@@ -47,7 +47,7 @@ def read_words(locator: Locator, numbers: Floats, as_written: bool = False, orde
     if order and (others := [word for word in present if word not in order]):
         raise InputError(f"The order given for {quoted(column.name)} lacks {listed(sorted(others))}.", "kinds")
     levels = tuple(order) or order_of(present)
-    column = replace(column, reading=replace(schema, order=levels))
+    column = replace(column, reading=replace(schema, order=levels, non_answers=() if order else non_answers(present)))
     return _ranked(column) if order or len(levels) == len(present) >= LEAST_LEVELS else column
 
 
@@ -98,8 +98,8 @@ def _marks(locator: Locator, numbers: Floats, missing: Bools, as_written: bool, 
         return np.asarray(is_blank)
     is_mark = (lower.isin(LIKELY_MISSING) & ~text.isin(["Na", "Nan"])).to_numpy() & ~missing
     is_mark |= (text == ".").to_numpy()
-    if len(text) <= MOST_LEVELS and set(lower[~is_blank & ~is_mark & ~missing]) in ANSWERS:
-        is_mark |= is_blank
+    if len(text) <= MOST_LEVELS and set(lower[~is_blank & ~is_mark & ~missing]) in YES_AND_NO:
+        is_mark |= is_blank  # A dash or None is no third answer.
     if as_written or not is_mark.any():
         return np.zeros(len(text), bool)
     others = text[~is_mark & ~missing].head(MOST_LEVELS)
@@ -179,16 +179,19 @@ def ticked_separator(text: pd.Series) -> str:
 
 
 def _are_ticked(cells: Sequence[str], separator: str) -> bool:
-    """Whether cells of several lengths are made of a few options, each of which joins several others."""
+    """Whether cells of several lengths are made of a few options, each of which stands alone or joins others."""
     lists = [options_in(cell, separator) for cell in cells]
     uses = Counter(option for options in lists for option in options)
     several = [options for options in lists if len(options) > 1]
     shared = [option for option, count in uses.items() if count > 1]
-    if not (len(several) >= 3 and len(set(map(len, lists))) > 1 and len(uses) < len(lists)):
+    if not several or len(shared) > MOST_OPTIONS or any(len({*row}) < len(row) for row in several):
         return False
-    if len(shared) > MOST_OPTIONS or 2 * len(shared) <= len(uses) or any(len({*row}) < len(row) for row in several):
+    are_numbers = all(re.fullmatch(r"\W*[\d.]+\W*", option) for option in uses)
+    if not are_numbers and len(uses) <= MOST_OPTIONS and all([option] in lists for option in uses):
+        return True
+    if len(several) < 3 or len(set(map(len, lists))) == 1 or not len(uses) < min(len(lists), 2 * len(shared)):
         return False
-    if not all(re.fullmatch(r"\W*[\d.]+\W*", option) for option in uses):
+    if not are_numbers:
         return True
     if not all(re.fullmatch(r"[1-9]\d?", option) for option in uses):
         return False

@@ -284,3 +284,33 @@ def test_a_typed_number_has_its_columns_decimal_mark():
     assert passing(table, "x > 1.500") == passing(table, "x > 1500") == {"1.511,92 €"}
     assert passing(table, "x < 1,5") == passing(table, "x < 1.5") == {"1,25 €"}
     assert table["x"].parse(table["x"].show(1.125)) == 1.125
+
+
+@pytest.mark.parametrize("code", [-2, -66, 150, 996])
+def test_any_far_value_that_many_ages_share_is_a_code(code):
+    assert (
+        read(pd.DataFrame({"age": [*np.random.default_rng(0).integers(18, 66, 400), *[code] * 40]}))[
+            "age"
+        ].missing_count
+        == 40
+    )
+
+
+def test_the_top_tier_is_no_code():
+    table = read(pd.DataFrame({"plan": [5, 10, 20, 99] * 30, "answer": [1, 2, 3, 99] * 30}))
+    assert (table["plan"].missing_count, table["answer"].missing_count) == (0, 30)
+
+
+def test_a_measure_of_a_build_is_no_version():
+    table = read("build time,app version\n1.5,1.5\n2.25,2.25\n3.1,3.1")
+    assert (table["build time"].kind, table["app version"].kind) == ("numbers", "words")
+
+
+def test_one_combination_shows_that_boxes_were_ticked():
+    rows = pd.DataFrame({"travel": ["bus", "bike", "bus;bike", "car"], "y": ["yes", "no"] * 2})
+    assert cpest.count_rules(["travel = bike => y = yes"], rows).n[0] == 2
+
+
+def test_a_list_of_days_does_not_pass_for_their_midnights():
+    rows = pd.DataFrame({"at": pd.date_range("2024-03-01 09:00", periods=4), "y": ["yes", "no"] * 2})
+    assert "span of time" in refusal(cpest.count_rules, ["at in {2024-03-01, 2024-03-02} => y = yes"], rows)

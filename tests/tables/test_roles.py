@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import cpest
+from cpest.tables import data
+from cpest.tables.kinds import read_attribute
 from tests.conftest import refusal
 from tests.tables.files import read
 
@@ -24,6 +26,12 @@ LATE = {"late": RNG.choice(["yes", "no"], len(WHO)), "load": RNG.integers(100, s
         ({"Household No": WHO}, "Household No"),
         ({"first name": NAMES[WHO], "sex": SEXES[WHO]}, None),
         ({"shop_id": WHO}, None),
+        ({"shop": NAMES[WHO], "format": SEXES[WHO], "floor area": AGES[WHO]}, None),
+        ({"site": NAMES[WHO], "x": RNG.permutation(24)[WHO], "soil": SEXES[WHO], "depth": AGES[WHO]}, None),
+        ({"run": NAMES[WHO], "feed": np.array(list("abcd"))[WHO % 4], "pen": np.array(list("uvwxyz"))[WHO // 4]}, None),
+        ({"subject": np.array([f"Art {letter}" for letter in "abcdefghijkl"])[WHO % 12]}, None),
+        ({"Name": NAMES[WHO], "km": AGES[WHO]}, "Name"),
+        ({"rep": NAMES[WHO % 8], "age": AGES[WHO % 8], "km": AGES[8 + WHO % 8]}, "rep"),
         ({"dest": NAMES[WHO], "miles": AGES[WHO], "city": np.char.lower(NAMES[WHO])}, None),
         ({"sq": (WHO + 35) ** 2, "age": WHO + 35, "old": WHO > 10}, None),
         ({"lost": np.where(WHO % 4, 0, 1000 * WHO + 10_000), "age": np.where(WHO % 4, 1, AGES[WHO])}, None),
@@ -35,6 +43,16 @@ def test_whose_row_it_is(columns, owner):
         table = read(rows)
         assert (table.groups_column, owner in table.names, table.groups is None) == (owner, False, owner is None)
     assert read(frame, groups=False).groups is None
+
+
+def test_only_the_columns_in_question_are_typed(monkeypatch):
+    typed, who = [], RNG.permutation(np.repeat(np.arange(10_000), 2))
+    monkeypatch.setattr(
+        data, "read_attribute", lambda cells, name, *rest: typed.append(name) or read_attribute(cells, name, *rest)
+    )
+    noise = {"dose": RNG.random(len(who)), "ward": RNG.integers(40, size=len(who)), "visit": np.arange(len(who))}
+    assert read(pd.DataFrame({"who": who, "age": RNG.integers(20, 80, 10_000)[who]} | noise)).groups_column == "who"
+    assert typed == ["who", "age"]
 
 
 def tallied(name):

@@ -11,6 +11,7 @@ import pandas as pd
 from cpest.common import parameters as p
 from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import Note, of_kind, warn
+from cpest.conditions.condition import non_answer_notes
 from cpest.rules.counting.baskets import read_baskets, sides_of
 from cpest.rules.counting.comparison import Comparison, confirm, outside_notes, rounding_matters
 from cpest.rules.counting.counted import Counted, Coverage
@@ -300,8 +301,9 @@ def _data_notes(coverage: Coverage) -> list[str]:
             f"Values are missing in {listed(columns)}; those rows are counted where a condition asks for them, or "
             "where a one-hot column is 0."
         )
-    if columns := with_gaps({condition.column for condition in classes if not condition.missing}):
+    if columns := with_gaps({condition.column for condition in classes if not condition.is_about_missing}):
         notes.append(f"Rows where the class {listed(columns)} is missing are not counted, in n or in N.")
+    notes += non_answer_notes(data, [condition for condition in outcomes if condition in classes])
     if columns := with_gaps({condition.column for condition in outcomes if condition not in classes}):
         notes.append(f"An association rule counts a row where {listed(columns)} is missing as wrong.")
     return [*notes, *data.notes_on(dict.fromkeys(part.column for part in [*conditions, *outcomes]))]

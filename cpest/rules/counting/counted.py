@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from cpest.common.arrays import Bools, Ints
-from cpest.conditions.condition import ENDS, Condition, Rule, conditions_of
+from cpest.conditions.condition import ENDS, Condition, Rule, conditions_of, known_rows, meets
 from cpest.conditions.values import count_examples
 from cpest.rules.readers.files import RuleSet
 from cpest.rules.readers.structure import class_column
@@ -37,19 +37,14 @@ class Coverage:
         """Mark the rows whose class is known, and those that are of a rule's class. Both span the whole table."""
         outcome, itemset = self.parsed[rule].outcome, self.parsed[rule].itemset
         if (marks := self._classes.get((outcome, itemset))) is None:
-            known, right = np.ones(self.data.size, bool), np.ones(self.data.size, bool)
-            for condition in outcome:
-                column = self.data[condition.column]
-                right &= condition.holds(column)
-                if not itemset and not condition.missing:
-                    known &= ~column.missing[column.codes]
-            marks = self._classes[outcome, itemset] = known, right & known
+            known = known_rows(self.data, () if itemset else outcome)
+            marks = self._classes[outcome, itemset] = known, meets(self.data, outcome) & known
         return marks
 
     def covered_rows(self) -> Iterator[Ints]:
         """Yield, for each rule, the numbers of the rows that its n counts."""
         class_columns = {condition.column for rule in self.parsed for condition in rule.outcome}
-        has_gaps = any(self.data[name].missing.any() for name in class_columns)
+        has_gaps = any(self.data[name].missing.any() or self.data[name].reading.non_answers for name in class_columns)
         for rule, rows in enumerate(self._satisfying(self.parsed)):
             if self.order is not None:
                 rows = rows[self._first_rule[rows] == rule]

@@ -141,6 +141,7 @@ def _outcomes(promises: Promises, target: str | None) -> tuple[list[Outcome], li
     for key, outcome in outcomes.items():
         if not (outcome.total and any(rows[column].value_count for column in outcome.columns)):
             raise InputError(f"The rows have no outcome yet: {listed(outcome.columns)} is empty.", "outcome")
+        notes += outcome.notes
         if not outcome.known.all():
             unknown = counted(int((~outcome.known).sum()), "row")
             notes.append(f"Not checked, since {listed(outcome.columns)} is missing there: {unknown}.")
