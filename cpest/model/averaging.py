@@ -1,5 +1,6 @@
 """The stack's mean chance over plausible rows that meet a case: typical rows, edited to fit."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.special import softmax
 
 from cpest.common.arrays import Bools, Floats, Ints, Progress, distinct, ratio
 from cpest.model.cases import UNKNOWN, Cases, passing_shares
-from cpest.model.constants import WEIGHT_SD
+from cpest.model.constants import DONORS
 from cpest.model.stack import Stack
 from cpest.model.training import Training
 
@@ -128,7 +129,8 @@ class Averager:
             share = np.clip(passes @ self.encoding.columns[place].shares, 0.1, 0.5)
             gains = passes[:, levels[:, place]] * np.log(2 * (1 - share) / share)[:, None]
             log_weights += np.vstack([gains, np.zeros(len(levels))], dtype=np.float32)[choices[:, place]]
-        temperatures = np.maximum(log_weights.std(axis=1, keepdims=True) / np.float32(WEIGHT_SD), 1)
+        most_spread = math.sqrt(math.log1p(len(self.rows) / DONORS))  # As if the weights were lognormal.
+        temperatures = np.maximum(log_weights.std(axis=1, keepdims=True) / most_spread, 1)
         return np.asarray(softmax(log_weights / temperatures, axis=1))
 
     def _slopes(self, known: Bools) -> Floats:

@@ -22,8 +22,8 @@ STACK_WEIGHTS = (0.5, 0.2, 0.35)  # Tried. The centre of the weights of the addi
 STACK_SCALE = 0.14  # and the scale of their Cauchy priors.
 
 # The prior of a set of rows.
-WEIGHT_SD = 1.1  # Tried. The most spread in the log weights by which rows are drawn to be edited.
-EDITED_ROWS = 30  # Fitted. What the edited rows count for, beside the matching ones, in saying who is in the set.
+DONORS = 400  # Tried. The weights by which rows are drawn for editing leave N rows worth about 1/(1/N + 1/400).
+EDITED_ROWS = 45  # Fitted. What the edited rows count for, beside the matching ones, in saying who is in the set.
 MISFIT = 0.007  # Fitted. The variance of a set's true log odds about the stack's,
 UNFOUND_INTERACTION = 0.1  # plus this share of the interaction that was found, if every column is known,
 DISAGREEMENT = 0.14  # plus this share of the squared distance between the stack and its additive member.
@@ -31,7 +31,7 @@ MISFIT_CHANCES = {1: 0.925, 6: 0.07, 36: 0.005}  # Fitted. Now and then the misf
 SIBLING_WIDENING = 2  # Fitted. Values differ by more than their fitted spread, as they are not quite beta.
 GROUP_KINDS = 0.75  # Fitted. A set of g groups that are alike by ρ has a further dispersion of 0.75·ρ/(g + 1).
 GUARD = (0.05, 6)  # Fitted. The chance that the model says little of a set is 0.05·(R²)⁶, and 0.01 more for siblings.
-EXACT = (0.5, 4, 3)  # Tried. The odds that a set always has the outcome are 0.5·(R²)⁴·μ³, and likewise for never.
+EXACT = (2, 10, 6)  # Tried. The odds that a set always has the outcome are 2·(R²)¹⁰·μ⁶, and likewise for never.
 PRIOR_CAP = 0.6  # Fitted. The prior's own error is at most this share of the matching rows' sampling variance.
 EXTRAPOLATION = 0.25  # Judged. Of the log odds one range beyond the table's, even if the column has no effect within.
 

@@ -9,7 +9,7 @@ from cpest.common.arrays import Floats, Ints, ratio
 from cpest.common.errors import InputError, quoted
 from cpest.estimation.beta import of_moments
 from cpest.estimation.noise import denoise, rates
-from cpest.estimation.posterior import Posterior
+from cpest.estimation.posterior import LARGE, Posterior
 from cpest.model import constants
 
 
@@ -53,28 +53,36 @@ def posterior(evidence: Evidence, phi: Floats | float = 0.0, psi: Floats | float
     information", Biometrics 70, 2014.
     """
     phi, psi = (np.broadcast_to(np.asarray(rate, float), evidence.n.shape) for rate in (phi, psi))
-    r, n, rate = ratio(evidence.r, evidence.n) * evidence.size, evidence.size, evidence.base_rate
-    # R² for the true outcome, of which noise hides some.
-    explained = ratio(evidence.explained * rate * (1 - rate), (rate - psi) * (1 - phi - rate)).clip(0, 1)
-    log_likelihood, mean, variance = _m_estimates(evidence, r, explained)
-    mean, variance = _without_noise(mean, variance, phi, psi)
+    n, rate, kept = evidence.size, evidence.base_rate, 1 - phi - psi
+    # A count further outside what noise allows than chance explains is taken at that distance.
+    low, high = (end * n + side * 4 * np.sqrt(n * end * (1 - end)) for end, side in ((psi, -1), (1 - phi, 1)))
+    r = np.clip(ratio(evidence.r, evidence.n) * n, low, high)
+    prior = np.clip(evidence.prior, psi, 1 - phi)
+    explained = ratio(evidence.explained * rate * (1 - rate), (rate - psi) * (1 - phi - rate)).clip(0, 1)  # Of the truth.
+    log_weights, means, variances = _m_estimates(evidence._replace(prior=prior), r, explained, phi, psi)
 
     scale, power, steepness = constants.EXACT
-    prior, odds = denoise(evidence.prior, phi, psi).clip(0, 1), scale * explained**power
-    always = xlogy(1, odds * prior**steepness) + xlogy(r, 1 - phi) + xlogy(n - r, phi)
-    never = xlogy(1, odds * (1 - prior) ** steepness) + xlogy(r, psi) + xlogy(n - r, 1 - psi)
-    between, always, never = softmax([log_likelihood, always, never], axis=0)
-    overall = between * mean + always
-    variance = between * (variance + (mean - overall) ** 2) + always * (1 - overall) ** 2 + never * overall**2
-    return of_moments(overall, np.minimum(variance, overall * (1 - overall) / 2))
+    chance, odds = denoise(prior, phi, psi).clip(0, 1), scale * explained**power
+    always = xlogy(1, odds * chance**steepness) + xlogy(r, 1 - phi) + xlogy(n - r, phi)
+    never = xlogy(1, odds * (1 - chance) ** steepness) + xlogy(r, psi) + xlogy(n - r, 1 - psi)
+    weights = softmax(np.vstack([log_weights, always, never]), axis=0)
+    means = np.vstack([denoise(means, phi, psi), np.ones(len(n)), np.zeros(len(n))])
+    mean = (weights * means).sum(axis=0)
+    variance = (weights[:-2] * variances).sum(axis=0) / kept**2 + (weights * (means - mean) ** 2).sum(axis=0)
+    # Where an exact rule is credible the beta keeps a pole there, so that its interval reaches that end.
+    nearness, is_credible = np.minimum(mean, 1 - mean), np.where(mean > 0.5, weights[-2], weights[-1]) > 0.025
+    variance = np.maximum(variance, is_credible * mean * (1 - mean) * nearness / (nearness + 0.99))
+    return of_moments(mean, np.minimum(variance, mean * (1 - mean) / 2))
 
 
-def _m_estimates(evidence: Evidence, r: Floats, explained: Floats) -> tuple[Floats, Floats, Floats]:
-    """The log likelihood of the counts, and the recorded rate's mean and variance, under a mixture over m.
+def _m_estimates(
+    evidence: Evidence, r: Floats, explained: Floats, phi: Floats, psi: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """For each m and each set: the log of its chance times its likelihood, and the recorded rate's mean and variance.
 
-    Each part's mean is (r + mμ)/(n + m), Cussens' equation 2. Its variance gains that of μ, as far as μ is relied on.
-    The more the columns explain, the more of a count's luck lies in which rows the table happens to hold. No model
-    corrects that when a rule is picked for it, so the variance grows by (R²)².
+    The mean is (r + mμ)/(n + m), Cussens' equation 2. The variance gains that of μ, as far as μ is relied on. The more
+    the columns explain, the more of a count's luck lies in which rows the table happens to hold. No model corrects
+    that when a rule is picked for it, so the variance grows by (R²)².
     """
     n, prior, (scale, power) = evidence.size, evidence.prior, constants.GUARD
     multiples, chances = np.array([*constants.MISFIT_CHANCES.items()]).T[:, :, None]
@@ -83,32 +91,31 @@ def _m_estimates(evidence: Evidence, r: Floats, explained: Floats) -> tuple[Floa
     chances = np.vstack([chances * np.ones(len(n)), 1e-4 + 0.01 * (evidence.siblings > 0) + scale * explained**power])
     a, b = m * prior, m * (1 - prior)
     log_weights = np.log(chances) + betaln(a + r, b + n - r) - betaln(a, b)
-    weights, means = softmax(log_weights, axis=0), (r + a) / (n + m)
-    mean = (weights * means).sum(axis=0)
 
+    means = (r + a) / (n + m)
     prior_variance = np.minimum(evidence.prior_variance, constants.PRIOR_CAP * prior * (1 - prior) / np.maximum(n, 1))
-    variances = means * (1 - means) / (n + m + 1) + (1 - (n / (n + m)) ** 2) * prior_variance + (means - mean) ** 2
-    variance = (weights * variances).sum(axis=0) * (1 + explained**2) + evidence.groups * mean * (1 - mean)
-    return logsumexp(log_weights, axis=0), mean, variance
+    variances = means * (1 - means) / (n + m + 1) + (1 - (n / (n + m)) ** 2) * prior_variance
+    variances = variances * (1 + explained**2) + evidence.groups * means * (1 - means)
+
+    noisy = np.flatnonzero(phi + psi)
+    low, high = psi[noisy], 1 - phi[noisy]
+    inside, means[:, noisy], variances[:, noisy] = _cut_off(means[:, noisy], variances[:, noisy], low, high)
+    before = betainc(a[:, noisy], b[:, noisy], high) - betainc(a[:, noisy], b[:, noisy], low)
+    log_weights[:, noisy] += np.log(inside / before)
+    return log_weights, means, variances
 
 
-def _without_noise(mean: Floats, variance: Floats, phi: Floats, psi: Floats) -> tuple[Floats, Floats]:
-    """From the moments of the recorded rate u to those of p = (u − ψ)/(1 − φ − ψ), Cussens' equation 7.
+def _cut_off(mean: Floats, variance: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mass, mean and variance of the part of a beta distribution that lies between two rates.
 
-    Only ψ ≤ u ≤ 1 − φ is possible, so its beta distribution is cut off there. One that lies far outside is first
-    moved to three standard deviations from the nearer end.
+    Under noise only recorded rates from ψ to 1 − φ are possible.
     """
-    noisy = phi + psi > 0
-    recorded, phi, psi = of_moments(mean[noisy], variance[noisy]), phi[noisy], psi[noisy]
-    size = recorded.a + recorded.b
-    low, high = psi - 3 * np.sqrt(psi * (1 - psi) / size), 1 - phi + 3 * np.sqrt(phi * (1 - phi) / size)
-    centre = np.clip(recorded.mean, low, high)
-    a, b = centre * size, (1 - centre) * size
-    inside, first, second = (betainc(a + power, b, 1 - phi) - betainc(a + power, b, psi) for power in range(3))
-    first, second = centre * first / inside, centre * (a + 1) / (size + 1) * second / inside
-    mean, variance = mean.copy(), variance.copy()
-    mean[noisy], variance[noisy] = denoise(first, phi, psi), (second - first**2) / (1 - phi - psi) ** 2
-    return mean, variance
+    size = np.clip(mean * (1 - mean) / variance - 1, 0.5, LARGE)
+    a, b = mean * size, (1 - mean) * size
+    inside, first, second = (betainc(a + power, b, high) - betainc(a + power, b, low) for power in range(3))
+    inside = np.maximum(inside, 1e-12)
+    first, second = np.clip(mean * first / inside, low, high), mean * (a + 1) / (size + 1) * second / inside
+    return inside, first, np.clip(second - first**2, 0, variance)
 
 
 def noise_rates(noise: Any) -> tuple[float, float]:
