@@ -14,11 +14,11 @@ GIVEAWAY_PURITY = 0.99  # and so does one with a part this pure that holds half 
 # The stack.
 KNOTS = (0, 0.04, 0.15, 0.35, 0.65, 0.85, 0.96, 1)  # Tried. The ranks at which a number's effect may bend,
 BEND = 0.4  # and the prior size of a bend, beside that of the straight line.
-COEFFICIENT_VARIANCE = 0.25  # Tried. Where the search for a column's own prior variance starts.
+COEFFICIENT_VARIANCE = 0.5  # Tried. Where the search for a column's own prior variance starts.
 BOOSTING = {"learning_rate": 0.2, "max_depth": 4, "min_samples_leaf": 5, "max_features": 0.5, "l2_regularization": 1}
 """Tried, for 1,000 examples. The depth grows by one with ten times as many."""
 FOREST_LEAF = 2  # Tried. The least leaf for 1,000 examples.
-STACK_WEIGHTS = (0.5, 0.2, 0.35)  # Tried. The centre of the weights of the additive model, boosting and the forest,
+STACK_WEIGHTS = (0.5, 0.15, 0.4)  # Tried. The centre of the weights of the additive model, boosting and the forest,
 STACK_SCALE = 0.14  # and the scale of their Cauchy priors.
 
 # The prior of a set of rows.

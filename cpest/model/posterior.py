@@ -58,7 +58,9 @@ def posterior(evidence: Evidence, phi: Floats | float = 0.0, psi: Floats | float
     low, high = (end * n + side * 4 * np.sqrt(n * end * (1 - end)) for end, side in ((psi, -1), (1 - phi, 1)))
     r = np.clip(ratio(evidence.r, evidence.n) * n, low, high)
     prior = np.clip(evidence.prior, psi, 1 - phi)
-    explained = ratio(evidence.explained * rate * (1 - rate), (rate - psi) * (1 - phi - rate)).clip(0, 1)  # Of the truth.
+    explained = ratio(evidence.explained * rate * (1 - rate), (rate - psi) * (1 - phi - rate)).clip(
+        0, 1
+    )  # Of the truth.
     log_weights, means, variances = _m_estimates(evidence._replace(prior=prior), r, explained, phi, psi)
 
     scale, power, steepness = constants.EXACT
