@@ -9,7 +9,7 @@ from scipy.special import expit
 from cpest.common.arrays import Bools, Floats, Ints
 from cpest.model.dependence import correlation_within, effective_size
 
-CHI_SQUARED = 9.5  # The 5% point of the likelihood ratio test, with four degrees of freedom.
+CHI_SQUARED = 18.5  # The 0.1% point of the likelihood ratio test, with four degrees of freedom.
 
 
 class Link(NamedTuple):

@@ -149,12 +149,15 @@ class Model:
         known = self.averager.known_share(cases)
         unfound = constants.UNFOUND_INTERACTION * self.stack.interaction * min(1, np.sqrt(1000 / self.effective_size))
         misfit = constants.MISFIT * (known > 0) + unfound * known**2 + constants.DISAGREEMENT * averages.disagreement
+        # The prior errs by the stack's coefficients, by who is in the set, and by the height of the link's plateaus.
+        prior_variance = averages.variance * (binomial * flatness) ** 2 + 2 * averages.spread / (size + edited + 1)
+        prior_variance += 2 * (1 - flatness) * binomial / self.effective_size
         return Evidence(
             r=matches.r,
             n=matches.n,
             size=size,
             prior=prior,
-            prior_variance=averages.variance * (binomial * flatness) ** 2 + 2 * averages.spread / (size + edited + 1),
+            prior_variance=prior_variance,
             misfit=(misfit * flatness**2 + extrapolation) * binomial,
             siblings=effects.dispersion,
             groups=np.where(effects.is_group, 0, self.suitability(matches)),

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import betainc, betaln, logsumexp, softmax, xlogy
+from scipy.special import betainc, betaln, softmax, xlogy
 
 from cpest.common.arrays import Floats, Ints, ratio
 from cpest.common.errors import InputError, quoted

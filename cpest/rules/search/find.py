@@ -19,8 +19,9 @@ from cpest.model.model import Model, fit_model
 from cpest.model.posterior import noise_rates
 from cpest.rules.search.candidates import candidates
 from cpest.rules.search.chance import beats_chance
-from cpest.rules.search.groups import LEAST_EXAMPLES, Group, in_order, rule_table, without_idle_conditions
+from cpest.rules.search.groups import LEAST_EXAMPLES, in_order, rule_table
 from cpest.rules.search.pool import pool
+from cpest.rules.search.pruning import Group, pruned
 from cpest.rules.search.search import Search, gain
 from cpest.tables.data import DataSource, DataTable
 
@@ -111,7 +112,7 @@ def find_groups(
     """`find_rules`, on a model that is fitted already."""
     most, max_length, t = MOST.integer(most), MAX_LENGTH.integer(max_length), p.T.number(t)
     groups = _search(model, most, max_length, progress, least) if beats_chance(model) else []
-    groups = in_order(model, without_idle_conditions(model, groups), phi, psi, least)
+    groups = in_order(model, pruned(model, groups), phi, psi, least)
     table = rule_table(model, groups, phi, psi, t)
     progress(1)
     return table

@@ -5,17 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Bools, Ints
+from cpest.common.arrays import Bools
 from cpest.common.errors import quoted
 from cpest.common.notes import Note
 from cpest.common.results import ResultFrame
-from cpest.conditions.condition import meets
 from cpest.conditions.spoken import in_words
-from cpest.conditions.wording import Candidate
 from cpest.estimation.beta import summary
 from cpest.model.cases import Conjunction
 from cpest.model.model import Model
-from cpest.model.posterior import Evidence, posterior
+from cpest.model.posterior import posterior
 from cpest.rules.readers.files import check_table
 from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.structure import LIST_POSITION
@@ -23,38 +21,10 @@ from cpest.rules.scoring.headline import catch, headline
 from cpest.rules.scoring.saving import Carried, saved_columns
 from cpest.rules.scoring.words import Words, not_in_earlier
 from cpest.rules.search.drift import drift_notes
+from cpest.rules.search.pruning import Group, conjunctions_of, list_evidence
 from cpest.tables.data import DataTable
 
 LEAST_EXAMPLES = 8  # That a group is searched for. One that turns out to have under half as many is dropped.
-
-Group = Sequence[Candidate]
-
-
-def _conjunctions(groups: Sequence[Group]) -> list[Conjunction]:
-    """The conditions of each group, and then those of everyone else."""
-    return [*(tuple(candidate.condition for candidate in group) for group in groups), ()]
-
-
-def _evidence(model: Model, groups: Sequence[Group]) -> Evidence:
-    rules = _conjunctions(groups)
-    return model.evidence(rules, ordered=rules, positions=np.arange(len(rules)))
-
-
-def _firing(model: Model, groups: Sequence[Group]) -> Ints:
-    """The group that each example of the table is in."""
-    training = model.training
-    return np.argmax([meets(training.data, rule)[training.order] for rule in _conjunctions(groups)], axis=0)
-
-
-def without_idle_conditions(model: Model, groups: list[Group]) -> list[Group]:
-    """Drop each condition that moves no row of the table into another group."""
-    firing = _firing(model, groups)
-    for place in range(len(groups)):
-        for candidate in reversed(groups[place]):
-            shorter = [*groups[:place], [other for other in groups[place] if other != candidate], *groups[place + 1 :]]
-            if shorter[place] and np.array_equal(_firing(model, shorter), firing):
-                groups = shorter
-    return groups
 
 
 def in_order(model: Model, groups: list[Group], phi: float, psi: float, least: bool = False) -> list[Group]:
@@ -66,8 +36,8 @@ def in_order(model: Model, groups: list[Group], phi: float, psi: float, least: b
     tried: set[tuple[Conjunction, ...]] = set()
     sign = -1 if least else 1
     while groups:
-        tried.add(tuple(_conjunctions(groups)))
-        evidence = _evidence(model, groups)
+        tried.add(tuple(conjunctions_of(groups)))
+        evidence = list_evidence(model, groups)
         estimates, recorded = sign * posterior(evidence, phi, psi).mean, sign * posterior(evidence).mean
         is_weak = (
             (evidence.n < LEAST_EXAMPLES / 2)
@@ -82,7 +52,7 @@ def in_order(model: Model, groups: list[Group], phi: float, psi: float, least: b
             break
         place = int(rising[0])
         swapped = [*groups[:place], groups[place + 1], groups[place], *groups[place + 2 :]]
-        if tuple(_conjunctions(swapped)) in tried:
+        if tuple(conjunctions_of(swapped)) in tried:
             del groups[place + int(evidence.n[place : place + 2].argmin())]
         else:
             groups = swapped
@@ -91,7 +61,7 @@ def in_order(model: Model, groups: list[Group], phi: float, psi: float, least: b
 
 def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t: float) -> pd.DataFrame:
     """The list as an assessed rule table. Its estimates are those that `ask` and `assess_rules` give."""
-    outcome, evidence = model.training.outcome, _evidence(model, groups)
+    outcome, evidence = model.training.outcome, list_evidence(model, groups)
     r, n, betas = evidence.r, evidence.n, posterior(evidence, phi, psi)
     conditions = [*(" and ".join(candidate.text for candidate in group) for group in groups), DEFAULT_RULE]
     counts = {
@@ -106,7 +76,7 @@ def rule_table(model: Model, groups: Sequence[Group], phi: float, psi: float, t:
     table["lift"] = betas.mean / (n @ betas.mean / outcome.total)
     table["share"], table["caught"] = n / outcome.total, r / outcome.class_total
     table["conditions"], table[LIST_POSITION] = conditions, np.arange(len(table)) + 1.0
-    data, alone = model.training.data, model.evidence(_conjunctions(groups))
+    data, alone = model.training.data, model.evidence(conjunctions_of(groups))
     lines = _in_words(data, groups, alone.n > n)
     table["in_words"] = ["; ".join(line) for line in lines]
     table["n_alone"], table["estimate_alone"] = alone.n, posterior(alone, phi, psi).mean
