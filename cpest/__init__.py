@@ -14,6 +14,7 @@ from cpest.estimation.difference import Difference, difference
 from cpest.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
 from cpest.model.ceiling import noise_ceiling
 from cpest.questions.questions import Questions, ask
+from cpest.questions.scoring import score_rows
 from cpest.rules.analysis import estimate_rules
 from cpest.rules.assessment.assess import assess_rules
 from cpest.rules.counting.count import count_rules
@@ -53,6 +54,7 @@ __all__ = [
     "likelihood_ratio_p_value",
     "noise_ceiling",
     "read_rules",
+    "score_rows",
 ]
 
 

@@ -27,6 +27,7 @@ REMEDIES = {
     "encoding": "Name the encoding with --encoding, as in --encoding cp1251.",
     "day_first": "Say which with --day-first or --month-first.",
     "counts": "Name the column of frequencies with --counts COLUMN, or say --no-counts.",
+    "id_column": "Name the rows' column of IDs with --id-column COLUMN.",
     "kinds": "Say how to read a column with --kind COLUMN=KIND.",
     "groups": "Name the column that says whose row it is with --groups COLUMN.",
 }

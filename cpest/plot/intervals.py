@@ -19,12 +19,14 @@ LINE_HEIGHT = 16
 def rules(table: pd.DataFrame, *, most: int = 30) -> Figure:
     """Draw each rule's estimate and 95% interval, beside its r/n and its P(C).
 
-    Where the table has a shortlist, its rules are coloured and its threshold is a dashed line.
+    Where the table has a shortlist, its rules are coloured and its threshold is a dashed line. A check also gets the
+    rates that new rows delivered.
 
     Parameters
     ----------
     table
-        What `assess_rules`, `estimate_rules`, `find_rules` or `ask` returned, or an export that `read_rules` has read.
+        What `assess_rules`, `estimate_rules`, `find_rules`, `check_rules` or `ask` returned, or an export that
+        `read_rules` has read.
     most
         Of a longer table, so many rules are drawn: the shortlist, and then those with the highest lower bounds. They
         keep the table's order.
@@ -51,6 +53,9 @@ def rules(table: pd.DataFrame, *, most: int = 30) -> Figure:
         if part.any():
             traces.append(_intervals(key, f"{label}, with 95% interval", shown[part], places[part]))
     traces.append(theme.dots("frequency", ratio(counts.r, counts.n, np.nan), places, "r/n"))
+    if "verdict" in table:
+        delivered = ratio(counts.column("test_r"), counts.column("test_n"), np.nan)
+        traces.append(theme.dots("bayes", delivered, places, "Delivered in new rows", 10))
     if "prior" in table:
         traces.append(theme.dots("prior", counts.column("prior"), places, "P(C)"))
     if "threshold" in results and len(rows):
@@ -77,7 +82,7 @@ def _intervals(key: str, name: str, results: pd.DataFrame, places: np.ndarray) -
 
 def _labels(table: pd.DataFrame, rows: np.ndarray) -> list[str]:
     """Each rule's text, or else its number; with its class where the rules have several."""
-    texts = table.get("rule", pd.Series("", table.index)).fillna("")
+    texts = table.get("in_words", table.get("rule", pd.Series("", table.index))).fillna("")
     classes = classes_of(table)
     labels = []
     for row, text, name in zip(rows, texts, classes, strict=True):

@@ -9,7 +9,7 @@ import pandas as pd
 from cpest.common.errors import counted
 from cpest.common.notes import warn
 from cpest.rules.readers.recognition import RuleSource
-from cpest.rules.scoring.promises import read_promises
+from cpest.rules.scoring.promises import Promises, read_promises
 from cpest.tables.data import DataSource
 
 
@@ -43,7 +43,13 @@ def apply_rules(rules: RuleSource, rows: DataSource, **options: Any) -> pd.DataF
     0   25  age < 30 => left = yes      0.38
     1   50                               NaN
     """
-    promises = read_promises(rules, rows, False, **options)
+    applied = apply_promises(read_promises(rules, rows, False, **options), rows)
+    warn(applied.attrs["notes"])
+    return applied
+
+
+def apply_promises(promises: Promises, rows: DataSource) -> pd.DataFrame:
+    """`apply_rules`, once the rules and the rows have been read."""
     table, firing, notes = promises.table, promises.firing(), promises.notes()
     columns = {"rule": np.append(table["rule"], "")[firing]}
     if "class" in table and table["class"].nunique() > 1:
@@ -59,7 +65,6 @@ def apply_rules(rules: RuleSource, rows: DataSource, **options: Any) -> pd.DataF
     is_whole_frame = isinstance(rows, pd.DataFrame) and len(rows) == promises.rows.size
     applied = beside(pd.DataFrame(rows) if is_whole_frame else promises.rows.to_frame(), columns)
     applied.attrs = applied.attrs | {"notes": notes}
-    warn(notes)
     return applied
 
 

@@ -1,33 +1,35 @@
 """`check_rules`: what rules promised, against what new rows delivered."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
+from numpy.typing import ArrayLike
 
 from cpest.common.arrays import Bools, Floats, Ints, ratio
-from cpest.common.errors import InputError, counted, listed, quoted
+from cpest.common.errors import InputError, counted, quoted
 from cpest.common.notes import Note, warn
+from cpest.common.results import ResultFrame
 from cpest.common.wording import rough_percent
-from cpest.conditions.condition import Condition
 from cpest.estimation.beta import of_moments
 from cpest.estimation.posterior import Posterior
 from cpest.model.dependence import correlation_within, effective_size
-from cpest.model.outcome import Outcome, outcome_of, trials_named, trials_outcome
+from cpest.model.outcome import Outcome
 from cpest.model.posterior import noise_rates
 from cpest.rules.assessment.saved import beta_of
-from cpest.rules.counting.classes import Classes, ClassHints
-from cpest.rules.priors import classes_of
 from cpest.rules.readers.recognition import RuleSource
+from cpest.rules.scoring.follow_up import contacted_rows, join_outcomes
+from cpest.rules.scoring.headline import catch
+from cpest.rules.scoring.outcomes import outcomes_in_file, outcomes_in_rows
 from cpest.rules.scoring.promises import Promises, group_numbers, read_promises
-from cpest.tables.data import DataSource
+from cpest.tables.data import DataSource, DataTable
 from cpest.tables.groups import dependence_notes, groups_of
 
 FALSE_ALARMS = 0.05  # The most that chance alone may call a list worse.
-POOLED_SHARE = 0.2  # The part of that which goes to the test of all the rules together.
+POOLED_ALARMS = 0.01  # The part of that which goes to the test of all the rules together,
+CATCH_ALARMS = 0.02  # and to that of a found list's catch.
 LEAST_EXAMPLES = 10
 MOST_EXAMPLES = 20_000  # More are scaled down to this. The promise's own doubt decides long before.
 
@@ -36,6 +38,10 @@ def check_rules(
     rules: RuleSource,
     rows: DataSource,
     *,
+    outcomes: DataSource | None = None,
+    id_column: str | None = None,
+    contacted: str | None = None,
+    own_estimate: ArrayLike | None = None,
     target: str | None = None,
     noise: float | tuple[float, float] | None = None,
     **options: Any,
@@ -43,14 +49,25 @@ def check_rules(
     """Hold each rule's estimate against new rows whose outcome is known.
 
     A rule is worse or better if its count lies outside what its interval and chance allow. The limits are set so that
-    chance alone calls any rule of the table worse at most 5% of the time.
+    chance alone calls any rule of the table worse at most 5% of the time. A found list is also held to its headline:
+    the share of the outcome that its groups were to catch.
 
     Parameters
     ----------
     rules
         What `find_rules` or `assess_rules` returned, or a file that holds it.
     rows
-        A table with the columns that the rules name, and the outcome.
+        A table with the columns that the rules name, and the outcome unless `outcomes` has it.
+    outcomes
+        A table with the IDs of the rows that had the outcome, or with IDs and the outcome's column.
+    id_column
+        The rows' column that holds those IDs, where that is not plain.
+    contacted
+        A column of either table that marks the rows that were acted on, or a condition such as "rank <= 50". They are
+        left out, since the action may have changed their outcome.
+    own_estimate
+        Each row's own probability; by default the rows' column of that name, which `score_rows` adds. Where the
+        riskiest of a group were contacted, it lowers the promise for the others.
     target
         The outcome's column, for rules that name only its value.
     noise
@@ -65,6 +82,8 @@ def check_rules(
         The rules, plus `test_r`, `test_n` and a `verdict`: "holds", "worse" (right less often than promised),
         "better" or "too few". ``attrs["verdict"]`` is one of those for the whole table, and ``attrs["summary"]`` says
         it in a sentence. There, more of the outcome than promised among a list's "everyone else" counts as worse.
+        For a list of the least likely, "worse" means more of the outcome. ``attrs["catch"]`` has the share that a found
+        list `caught`, and the `expected` one with its `lower` and `upper` ends.
 
     Examples
     --------
@@ -74,94 +93,151 @@ def check_rules(
        estimate  test_r  test_n verdict
     0      0.38     3.0    60.0   worse
     """
-    promises = read_promises(rules, rows, True, **options)
-    outcomes, notes = _outcomes(promises, target)
+    promises, notes = read_promises(rules, rows, True, **options), list[str]()
+    if outcomes is None:
+        classes, class_notes = outcomes_in_rows(promises, target)
+    else:
+        features = {condition.column for conditions in promises.conditions for condition in conditions}
+        joined = join_outcomes(promises.rows, outcomes, id_column, features)
+        promises, notes = promises.on(joined.rows), joined.notes
+        classes, class_notes = outcomes_in_file(promises, joined, target, contacted)
+    notes += class_notes
     phi, psi = _noise(promises.table, noise)
     if (phi + psi).any():
         notes.append("The new outcomes are taken to be recorded wrongly as often as the noise says.")
-    promised = _promised(promises, phi, psi)
+    promised, is_kept = _promised(promises, phi, psi), np.ones(promises.rows.size, bool)
+    if contacted:
+        is_kept = ~contacted_rows(promises.parser, contacted)
+        promised = _for_the_others(promised, promises, is_kept, _own_estimates(promises.rows, own_estimate), notes)
 
+    tally, is_rest, is_least = _tally(promises, classes, is_kept), promises.is_rest, promises.is_least
+    caught = _catch(promises, promised, tally, is_kept.all())
+    level = (FALSE_ALARMS - POOLED_ALARMS - (CATCH_ALARMS if caught else 0)) / len(tally.n)
+    # A list of the least likely is judged as one for the outcome's absence.
+    aimed = Posterior.beta(promised.b, promised.a) if is_least else promised
+    hits, fired_hits = (tally.n - tally.r, tally.fired_n - tally.fired_r) if is_least else (tally.r, tally.fired_r)
+    verdicts = _verdicts(aimed, ratio(hits, tally.n), tally.examples, level, is_rest)
+    pooled = _pooled_verdict(aimed, fired_hits, tally.fired_n, tally.fired_examples)
+
+    table = promises.table.assign(test_r=tally.r, test_n=tally.n, verdict=verdicts)
+    if not is_kept.all():
+        table["promised"] = ratio(promised.mean - psi, 1 - phi - psi)
+    verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(tally.r, tally.n), group_numbers(table))
+    if verdict == "too few" and tally.n.sum() >= LEAST_EXAMPLES and not is_rest.all() and not tally.fired_n.any():
+        summary = "None of the rows falls in any of the list's groups, so it cannot be told whether the list holds."
+    elif caught:
+        verdict, summary = _with_catch(verdict, summary, caught, tally, is_least)
+    notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(promises.rows)]))
+    table.attrs = {"notes": notes, "verdict": verdict, "summary": summary, "catch": caught}
+    warn(notes)
+    return ResultFrame.of(table, ["rule", "estimate", "lower", "upper", "promised", "test_r", "test_n", "verdict"])
+
+
+class Tally(NamedTuple):
+    """What new rows delivered for each rule, and how many independent examples they are worth.
+
+    The `fired` counts have each row under one rule only, and leave out everyone else.
+    """
+
+    r: Floats
+    n: Floats
+    examples: Floats
+    fired_r: Floats
+    fired_n: Floats
+    fired_examples: float
+
+
+def _tally(promises: Promises, outcomes: list[Outcome], is_kept: Bools) -> Tally:
     groups, firing = groups_of(promises.rows), promises.firing()
-    members = [np.flatnonzero(cover & each.known) for cover, each in zip(promises.covers(), outcomes, strict=True)]
+    covers = zip(promises.covers(), outcomes, strict=True)
+    members = [np.flatnonzero(cover & outcome.known & is_kept) for cover, outcome in covers]
     fired = [rows[firing[rows] == rule] for rule, rows in enumerate(members)]
     r, n = _counts(outcomes, members)
     correlation = 0.0
     if groups is not None and n.any():
-        surprises = [outcomes[rule].y[rows] - ratio(r[rule], n[rule]) for rule, rows in enumerate(fired)]
-        correlation = correlation_within(np.concatenate(surprises), groups[np.concatenate(fired)])
+        residuals = [outcomes[rule].y[rows] - ratio(r[rule], n[rule]) for rule, rows in enumerate(fired)]
+        correlation = correlation_within(np.concatenate(residuals), groups[np.concatenate(fired)])
 
-    def examples(rows: Ints) -> float:
-        return effective_size(
-            rows, outcomes[0].weights if outcomes[0].has_trials else promises.rows.weights, groups, correlation
-        )
+    weights = outcomes[0].weights if outcomes[0].has_trials else promises.rows.weights
+    flagged = [rows[:0] if rest else rows for rows, rest in zip(fired, promises.is_rest, strict=True)]
+    *examples, pooled = (effective_size(rows, weights, groups, correlation) for rows in [*members, np.hstack(flagged)])
+    fired_r, fired_n = _counts(outcomes, flagged)
+    return Tally(r, n, np.array(examples), fired_r, fired_n, pooled)
 
-    # In a list for one class, the last rule promises a low rate, so its bad news is a higher one.
-    is_rest = np.array([not conditions for conditions in promises.conditions])
-    is_rest &= promises.is_ordered and len({each.text for each in outcomes}) == 1
-    level = FALSE_ALARMS * (1 - POOLED_SHARE) / len(n)
-    verdicts = _verdicts(promised, ratio(r, n), np.array([*map(examples, members)]), level, is_rest)
-    flagged = [rows[:0] if rest else rows for rows, rest in zip(fired, is_rest, strict=True)]
-    flagged_r, flagged_n = _counts(outcomes, flagged)
-    pooled = _pooled_verdict(promised, flagged_r, flagged_n, examples(np.concatenate(flagged)))
 
-    table = promises.table.assign(test_r=r, test_n=n, verdict=verdicts)
-    verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(r, n), group_numbers(table))
-    if verdict == "too few" and n.sum() >= LEAST_EXAMPLES and not is_rest.all() and not n[~is_rest].any():
-        summary = "None of the rows falls in any of the list's groups, so it cannot be told whether the list holds."
-    notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(promises.rows)]))
-    table.attrs = {"notes": notes, "verdict": verdict, "summary": summary}
-    warn(notes)
-    return table
+def _own_estimates(rows: DataTable, given: ArrayLike | None) -> Floats | None:
+    """Each row's own probability, if it is known. A list of them may also have one for each empty row of the file."""
+    if given is None:
+        return rows["own_estimate"].numbers[rows["own_estimate"].codes] if rows.find("own_estimate") else None
+    estimates, lines = np.asarray(given, float), rows.cells.with_empty_rows().rows
+    if estimates.shape == lines.shape:
+        return np.asarray(estimates[np.isin(lines, rows.rows)])
+    if estimates.shape != (rows.size,):
+        raise InputError(f"own_estimate has {counted(estimates.size, 'number')} for {counted(rows.size, 'row')}.")
+    return estimates
+
+
+def _for_the_others(
+    promised: Posterior, promises: Promises, is_kept: Bools, own: Floats | None, notes: list[str]
+) -> Posterior:
+    """Move each promise's log odds as far as leaving out the contacted moves the mean of its rows' own estimates."""
+    text = f"Left out of the check, since they were contacted: {counted(int((~is_kept).sum()), 'row')}."
+    if is_kept.all():
+        notes.append(Note("No row is marked as contacted, so all are checked.", "contacted", warns=True))
+        return promised
+    if own is None:
+        text += " If they were the riskiest of their groups, the others will fall short of what was promised for all."
+        notes.append(Note(text, "contacted", warns=True))
+        return promised
+    notes.append(Note(f"{text} Each promise is adjusted to the rows that remain.", "contacted", warns=True))
+    log_odds, own = scipy.special.logit(promised.mean), own.clip(1e-6, 1 - 1e-6)
+    for rule, cover in enumerate(promises.covers()):
+        whole = cover & ~np.isnan(own)
+        if (whole & is_kept).any():
+            log_odds[rule] += scipy.special.logit(own[whole & is_kept].mean()) - scipy.special.logit(own[whole].mean())
+    mean, weight = scipy.special.expit(log_odds), promised.a + promised.b
+    return Posterior.beta(mean * weight, (1 - mean) * weight)
+
+
+def _catch(promises: Promises, promised: Posterior, tally: Tally, has_all_rows: bool) -> dict[str, float]:
+    """What a whole found list `caught`, beside its promise; or nothing.
+
+    Once the contacted are left out, the groups are smaller than they were, and the promise is for those that remain.
+    """
+    table, is_rest, numbers = promises.table, promises.is_rest, group_numbers(promises.table)
+    is_found = "caught" in table and is_rest.sum() == 1 and numbers[is_rest] == len(table) > 1
+    if not (is_found and tally.r.any() and table["n"].sum() > 0):
+        return {}
+    order = np.argsort(numbers)
+    sizes, examples = tally.n[order], float(MOST_EXAMPLES) ** 2
+    if has_all_rows:
+        sizes = table["n"].to_numpy(float)[order]
+        examples = sizes.sum() * ratio(tally.examples.sum(), tally.n.sum())
+    return {"caught": float(tally.fired_r.sum() / tally.r.sum())} | catch(sizes, promised.take(order), float(examples))
+
+
+def _with_catch(verdict: str, summary: str, caught: dict[str, float], tally: Tally, is_least: bool) -> tuple[str, str]:
+    """The verdict and its sentence, once the catch is tested too. Its examples are those who had the outcome."""
+    share, expected, lower, upper = (rough_percent(caught[name]) for name in ("caught", "expected", "lower", "upper"))
+    figures = (
+        f"{share} of all who had the outcome were in its groups, where {expected} ({lower} to {upper}) was promised"
+    )
+    promised = of_moments(np.array([caught["expected"]]), np.array([caught["variance"]]))
+    examples = np.array([tally.r.sum() * tally.examples.sum() / tally.n.sum()])
+    (result,) = _verdicts(promised, np.array([caught["caught"]]), examples, CATCH_ALARMS, np.array([is_least]))
+    if verdict == "worse":
+        return verdict, f"{summary} {figures}."
+    if result == ("better" if is_least else "worse"):
+        return "worse", f"The list did worse than promised, by more than chance explains: {figures}."
+    if verdict == "too few":
+        return verdict, summary
+    is_short = caught["caught"] > caught["upper"] if is_least else caught["caught"] < caught["lower"]
+    return verdict, f"{summary} {figures}{'; with so few of them, that can be chance' if is_short else ''}."
 
 
 def _counts(outcomes: list[Outcome], members: Sequence[Ints]) -> list[Floats]:
     """r and n for each rule."""
     return list(np.array([outcome.count(rows) for outcome, rows in zip(outcomes, members, strict=True)]).T)
-
-
-def _outcomes(promises: Promises, target: str | None) -> tuple[list[Outcome], list[str]]:
-    """Each rule's class, laid over the rows."""
-    rows, written = promises.rows, list(zip(promises.heads, classes_of(promises.table), strict=True))
-    if len(set(written)) == 1 and (pair := trials_named(rows, written[0][0] or written[0][1])):
-        outcome = trials_outcome(rows, *pair)
-        if not outcome.total:
-            raise InputError(f"The rows have no outcome yet: {listed(outcome.columns)} is empty.", "outcome")
-        return [outcome] * len(written), rows.notes_on(pair)
-    written = [(label, label) if not head and re.search(r".[<>=]", label) else (head, label) for head, label in written]
-    features = {condition.column for conditions in promises.conditions for condition in conditions}
-    try:
-        classes = Classes(promises.parser, set(written), target, ClassHints(None, {}, lambda: features))
-        parsed = {each: classes.outcome(*each) for each in dict.fromkeys(written)}
-    except InputError as error:
-        message = f"The rows' outcome cannot be found: {str(error).rstrip('.')}."
-        raise InputError(message, "target" if error.remedy == "target" and not written[0][0] else "outcome") from None
-
-    notes = list(classes.notes)
-    outcomes = {key: outcome_of(rows, each.label, each.conditions) for key, each in parsed.items()}
-    for key, outcome in outcomes.items():
-        if not (outcome.total and any(rows[column].value_count for column in outcome.columns)):
-            raise InputError(f"The rows have no outcome yet: {listed(outcome.columns)} is empty.", "outcome")
-        notes += outcome.notes
-        if not outcome.known.all():
-            unknown = counted(int((~outcome.known).sum()), "row")
-            notes.append(f"Not checked, since {listed(outcome.columns)} is missing there: {unknown}.")
-        notes += [*_spelling_notes(promises, outcome, parsed[key].conditions), *rows.notes_on(outcome.columns)]
-    return [outcomes[each] for each in written], notes
-
-
-def _spelling_notes(promises: Promises, outcome: Outcome, conditions: tuple[Condition, ...]) -> list[str]:
-    """Name outcomes that the training table did not have. If there is none of the class too, they are misspelt."""
-    notes: list[str] = []
-    for condition in conditions:
-        if (unseen := promises.unseen(condition.column)).any():
-            text = (
-                f"The outcome {quoted(condition.column)} has {listed(promises.rows[condition.column].values[unseen])}"
-            )
-            if not outcome.class_total:
-                raise InputError(f"{text}, and never {quoted(outcome.text)}. Spell it as the training table did.")
-            text += f", which the training table seldom or never had. That counts as not {quoted(outcome.text)}."
-            notes.append(Note(text, "unseen", warns=True))
-    return notes
 
 
 def _noise(table: pd.DataFrame, noise: Any) -> tuple[Floats, Floats]:
@@ -202,8 +278,8 @@ def _pooled_verdict(promised: Posterior, r: Floats, n: Floats, examples: float) 
     if not n.any():
         return "too few"
     mean, error = (np.average(values, weights=n, keepdims=True) for values in (promised.mean, promised.variance**0.5))
-    rate, level = r.sum(keepdims=True) / n.sum(), FALSE_ALARMS * POOLED_SHARE
-    return str(_verdicts(of_moments(mean, error**2), rate, np.array([examples]), level, np.array([False]))[0])
+    rate = r.sum(keepdims=True) / n.sum()
+    return str(_verdicts(of_moments(mean, error**2), rate, np.array([examples]), POOLED_ALARMS, np.array([False]))[0])
 
 
 def _overall(
@@ -226,11 +302,11 @@ def _overall(
         return "worse", "The list did worse than promised: no one group stands out, but together they fall short."
     if (good := (verdicts == "better") & ~is_rest).any():
         return "better", f"The list did better than promised: {figures(good)}."
-    if pooled == "too few" and not (verdicts[~is_rest | is_rest.all()] == "holds").any():
+    if not (verdicts[~is_rest | is_rest.all()] == "holds").any():
         return (
             "too few",
-            "There are too few rows to tell whether the list holds. The rarer the outcome, the more it takes.",
+            "There are too few rows in each group to tell whether the list holds. A rare outcome takes many.",
         )
     if (lower := verdicts == "worse").any():
-        return "holds", f"The list holds, and misses fewer than promised: {figures(lower)}."
+        return "holds", f"The list holds, and its groups leave less behind than promised: {figures(lower)}."
     return "holds", "The list holds: what happened is within what it promised, allowing for chance."

@@ -1,7 +1,8 @@
 """An assessed rule table, laid over rows that it has not seen."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,10 @@ from cpest.conditions.terms import Terms
 from cpest.conditions.values import Vocabulary
 from cpest.rules.assessment.migration import SEEN
 from cpest.rules.assessment.saved import estimates_in
+from cpest.rules.priors import classes_of
 from cpest.rules.readers import structure
 from cpest.rules.readers.files import read_rule_set
+from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.scoring.saving import SCHEMA, SHAPES, Carried
 from cpest.tables.data import DataSource, DataTable, read_data_table
@@ -69,6 +72,38 @@ class Promises:
     @property
     def rows(self) -> DataTable:
         return self.parser.terms.data
+
+    @property
+    def classes(self) -> list[str]:
+        """Each rule's class, as it is written."""
+        return [head or label for head, label in zip(self.heads, classes_of(self.table), strict=True)]
+
+    @property
+    def outcome(self) -> str:
+        """The class of all the rules, or "" if they have several or name none."""
+        return self.classes[0] if len(set(self.classes)) == 1 else ""
+
+    @property
+    def trials(self) -> tuple[str, str] | None:
+        """The columns of successes and of trials, if those are the outcome. The rows need not have them."""
+        pair = re.fullmatch(r"(.+) / (.+)", self.outcome)
+        return (pair[1], pair[2]) if pair and {pair[1], pair[2]} <= set(self.carried.schema.columns) else None
+
+    @property
+    def is_rest(self) -> Bools:
+        """Mark "everyone else": the rule without conditions in an ordered list for one class."""
+        is_list = self.is_ordered and len(set(self.classes)) == 1
+        return np.array([is_list and not conditions for conditions in self.conditions])
+
+    @property
+    def is_least(self) -> bool:
+        """Whether it lists the least likely groups, so that everyone else has the highest estimate."""
+        return _rest_is_highest(self.results["estimate"], self.is_rest)
+
+    def on(self, rows: DataTable) -> "Promises":
+        """The same rules on the same rows, which have gained columns."""
+        terms = Terms(rows, float32=self.parser.terms.float32, typed=self.carried.typed)
+        return replace(self, parser=Parser(terms, allow_absent=True))
 
     def covers(self) -> Iterator[Bools]:
         """For each rule, the rows that its estimate is about."""
@@ -134,6 +169,10 @@ class Promises:
         return notes
 
 
+def _rest_is_highest(estimates: pd.Series, is_rest: Bools) -> bool:
+    return bool(estimates[is_rest].min() > estimates[~is_rest].max())
+
+
 def _unnamed_notes(values: Vocabulary, column: str, used: Sequence[Condition]) -> list[str]:
     """Without the training table's words, name those that no rule mentions: any of them could be new."""
     named = {word for condition in used if condition.column == column for word in condition.words}
@@ -165,10 +204,10 @@ def read_assessed(rules: RuleSource) -> pd.DataFrame:
     _check_estimates(table, results)
     if structure.LIST_POSITION in table:
         table = table.assign(**{structure.LIST_POSITION: pd.to_numeric(table[structure.LIST_POSITION], "coerce")})
-    elif {SEEN, SCHEMA, "caught"} & set(table) and {"conditions", "share"} & set(
-        table
-    ):  # A found list that has lost it.
-        table = table.assign(**{structure.LIST_POSITION: results["estimate"].rank(method="first", ascending=False)})
+    elif {SEEN, SCHEMA, "caught"} & set(table) and {"conditions", "share"} & set(table):
+        # A found list that has lost its positions is in the order of its estimates.
+        rising = _rest_is_highest(results["estimate"], table["rule"].str.startswith(DEFAULT_RULE).to_numpy())
+        table = table.assign(**{structure.LIST_POSITION: results["estimate"].rank(method="first", ascending=rising)})
     return table.assign(**results)
 
 

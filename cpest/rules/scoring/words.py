@@ -24,15 +24,20 @@ class Words(NamedTuple):
     had: str
     who_had: str
     chance: str
+    has_trials: bool = False
 
     @classmethod
     def of(cls, outcome: Outcome, has_counts: bool = False) -> "Words":
         """The words that a table gives by itself."""
         if outcome.has_trials:
-            successes, trials = outcome.columns
-            chance = f"the rate of {successes} out of {trials}"
-            return cls("trial", trials, f"were {successes}", f"that were {successes}", chance)
+            return cls.of_trials(*outcome.columns)
         return cls.of_text(outcome.text, has_counts)
+
+    @classmethod
+    def of_trials(cls, successes: str, trials: str) -> "Words":
+        """The words for successes out of trials."""
+        chance = f"the rate of {successes} out of {trials}"
+        return cls("trial", trials, f"were {successes}", f"that were {successes}", chance, True)
 
     @classmethod
     def of_text(cls, outcome: str, has_counts: bool = False) -> "Words":

@@ -8,7 +8,7 @@ from cpest.common.wording import between, rough_percent
 from cpest.conditions.cuts import round_cuts
 from cpest.estimation.posterior import Posterior
 from cpest.plot.densities import one_density
-from cpest.plot.findings import findings
+from cpest.plot.explanations import findings
 from cpest.questions.explanation import Explanation
 from cpest.rules.scoring.words import Words
 from cpest.tables.attribute import FEW_VALUES, Attribute

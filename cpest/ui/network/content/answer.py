@@ -13,7 +13,7 @@ from cpest.networks.direct import NOTICEABLE, Figures
 from cpest.networks.findings import Findings, cut_off
 from cpest.networks.model import describe
 from cpest.plot import theme
-from cpest.plot.findings import findings as findings_figure
+from cpest.plot.explanations import findings as findings_figure
 from cpest.questions.explanation import Explanation
 from cpest.questions.questions import Questions
 from cpest.ui.network import charts
