@@ -6,29 +6,32 @@ import streamlit as st
 
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
-from cpest.rules.scoring.words import spoken
+from cpest.common.notes import Note
+from cpest.questions.scoring import is_model_of
+from cpest.rules.priors import classes_of
 from cpest.rules.search.find import MAX_LENGTH, MOST
+from cpest.tables.data import DataTable
 from cpest.ui.common.table_slots import NEW_ROWS, SAVED_LIST
 from cpest.ui.shell import draw, jobs, reading
 from cpest.ui.shell.blocks import Text, call, small
 from cpest.ui.shell.page import Page, downloads
 from cpest.ui.shell.session import remember
-from cpest.ui.shell.settings import named
 from cpest.ui.table import new_rows, what_if, who
 from cpest.ui.table.controls import cases, rows
-from cpest.ui.table.controls.study import Study, remarks, study, warn, warnings
+from cpest.ui.table.controls.study import Study, own_words, remarks, study, warn, warnings
+from cpest.ui.table.new_rows import FollowUp
 
 VIEWS = {"who": "Who?", "what-if": "What if?", "rows": "New rows"}
 
 
-def groups_code(study: Study) -> str:
-    """The line of Python that finds the groups."""
+def search_options(study: Study) -> dict[str, object]:
+    """The options of `find_rules` that are not at their defaults."""
     most, max_length = study.search
-    options = {
+    return {
         "most": None if most == MOST.default else most,
         "max_length": None if max_length == MAX_LENGTH.default else max_length,
+        "least": study.least or None,
     }
-    return f"rules = {study.code('cpest.find_rules', **options)}"
 
 
 def used(study: Study) -> list[str]:
@@ -38,14 +41,15 @@ def used(study: Study) -> list[str]:
 
 
 def show_groups(page: Page, study: Study) -> None:
-    """Who is most likely to have the outcome?"""
+    """Who is most likely to have the outcome, or least?"""
     rules = study.groups()
     notes = rules.attrs["notes"]
     warn(page, study, notes)
     blocks = who.groups(rules, study.words, study.noise > 0)
     draw.blocks(blocks + remarks(notes))
     downloads(lambda: rules, "cpest-groups", "list as", xlsx=False)
-    title, code = f"Who is most likely to have {spoken(study.outcome)}?", f"import cpest\n\n{groups_code(study)}"
+    title = who.title(study.words, f"the {'least' if study.least else 'most'} likely groups")
+    code = f"import cpest\n\nrules = {study.code('cpest.find_rules', **search_options(study))}"
     page.handout_button(lambda: warnings(notes) + blocks + study.credit, code, title, used(study), python=False)
 
 
@@ -66,52 +70,80 @@ def show_what_if(page: Page, study: Study) -> None:
     )
 
 
+def rows_code(page: Page, study: Study | None, table: DataTable, budget: int | None, later: FollowUp | None) -> str:
+    """The Python that ranks the new rows, and with `later` checks the list."""
+    source = repr(page.saved[NEW_ROWS.name]) if NEW_ROWS.name in page.saved else "cpest.data.STAFF_NEW"
+    lines, arguments, options = ["import cpest\n"], ["rules", source], table.options.keywords()
+    if study:
+        lines.append(f"questions = {study.code('cpest.Questions')}")
+    if study and SAVED_LIST.name not in page.saved:
+        lines.append(f"rules = {call('questions.find_rules', **search_options(study))}")
+    else:
+        lines.append(f"rules = {page.saved[SAVED_LIST.name]!r}")
+    model = ["questions=questions"] if study else []
+    lines.append(f"scored = {call('cpest.score_rows', *arguments, *model, budget=budget, **options)}")
+    if later:
+        if study and later.contacted:
+            ranked = call("cpest.score_rows", *arguments, *model, **options)
+            lines.append(f"own = {ranked}['own_estimate']")
+            arguments.append("own_estimate=own")
+        options |= later._asdict() | {"outcomes": later.outcomes.name if later.outcomes else None}
+        lines.append(f"checked = {call('cpest.check_rules', *arguments, **options)}")
+    return "\n".join(lines)
+
+
 def show_new_rows(page: Page, study: Study | None) -> None:
-    """Which group is each new row in, and did the list hold?"""
+    """Whom to contact among new rows, and did the list hold?"""
     rules, table = rows.list_and_rows(page, study)
     if rules is None:
         raise InputError("Choose which outcome matters, or upload a saved list.", "data")
     if table is None:
-        draw.blocks(
-            [Text("Upload new rows to get each one's group. If they have the outcome, the list is checked too.")]
-        )
+        draw.blocks([Text("Upload new rows to rank them. Once their outcome is known, the list is checked too.")])
         return
-    if SAVED_LIST.name in page.saved:
+    saved = page.file(SAVED_LIST)
+    if study and saved and not all(is_model_of(study.questions(), name) for name in set(classes_of(rules))):
         study = None
-    questions = study.questions() if study else None
-    target = None if study else page.saved.get("target")
-    key = study, None if study else page.file(SAVED_LIST), table, target
-    job = partial(new_rows.score, rules, table, questions, target)
-    scored = jobs.study("new rows", key, job, label="Scoring the rows…")
-    if scored.needs_target:
-        page.pick("target", "Which column holds the outcome?", named(table.names), "None yet", typed=True)
+    narrow, wide = st.columns([1, 2.2], vertical_alignment="bottom")
+    with narrow:
+        budget = rows.budget(page)
+    with wide:
+        later, columns = rows.follow_up(page, table)
+    job = partial(new_rows.score, rules, table, study.questions() if study else None, budget, later)
+    scored = jobs.study("new rows", (study, saved, table, budget, later), job, label="Scoring the rows…")
+    rows.questions(page, scored.question, columns)
+
+    on_table = (study.questions().notes if saved else rules.attrs["notes"]) if study else []
+    on_rows = [note for note in scored.notes if note not in on_table and (saved or Note.of(note).kind != "training")]
+    if study:
+        warn(page, study, on_table)
+    draw.blocks(warnings(on_rows))
+    reading.offers(page, on_rows, NEW_ROWS)
+    if saved:
+        with left:
+            words = scored.words.called(*own_words(page, scored.outcome))
+    else:
+        words = study.words if study else scored.words
+    lead, listing = new_rows.lead(scored, words), new_rows.listing(scored, words)
+    is_verdict = bool(scored.summary) and not budget  # Otherwise the download is what the user came for.
     if NEW_ROWS.name not in page.saved:
         draw.blocks([small("The example's new rows: people of the same company, who played no part in the groups.")])
-    draw.blocks(warnings(scored.notes))
-    reading.offers(page, scored.notes, NEW_ROWS)
-    blocks = new_rows.verdict(scored)
-    above = len(blocks) if scored.summary else 1  # Without a verdict, the download is what the user came for.
-    draw.blocks(blocks[:above] + remarks(scored.notes) + new_rows.about_download(scored))
-    downloads(lambda: scored.rows, "cpest-new-rows", "rows as")
-    st.dataframe(new_rows.preview(scored), hide_index=True, height=213, alt="The new rows with the highest probability")
-    draw.blocks(blocks[above:])
+    draw.blocks(lead + (listing if is_verdict else []))
+    downloads(lambda: scored.rows, "cpest-contact" if budget else "cpest-new-rows", "rows as")
+    draw.blocks(new_rows.about_download(scored))
+    st.dataframe(new_rows.preview(scored), hide_index=True, height=213, alt="The first new rows by rank")
+    draw.blocks(([] if is_verdict else listing) + remarks(on_rows))
 
-    source = repr(page.saved[NEW_ROWS.name]) if NEW_ROWS.name in page.saved else "cpest.data.STAFF_NEW"
-    lines = ["import cpest\n", groups_code(study) if study else f"rules = {page.saved[SAVED_LIST.name]!r}"]
-    lines.append(call("cpest.apply_rules", "rules", source, **table.options.keywords()))
-    if scored.summary:
-        lines.append(call("cpest.check_rules", "rules", source, target=target, **table.options.keywords()))
-    if study:
-        lines.append(study.code("cpest.ask", source))
-    content = warnings(scored.notes) + blocks + (study.credit if study else [])
-    title = f"New rows: {spoken(scored.outcome)}" if scored.outcome else "New rows"
-    page.handout_button(lambda: content, "\n".join(lines), title, used(study) if study else [], python=False)
+    content = warnings([*on_table, *on_rows]) + lead + listing + (study.credit if study else [])
+    code, settings = rows_code(page, study, table, budget, later if scored.summary else None), ["budget", "contacted"]
+    title = who.title(words, "did the list hold?" if is_verdict else "new rows")
+    page.handout_button(lambda: content, code, title, settings + (used(study) if study else []), python=False)
 
 
 with Page("table") as page:
     left, main = page.columns()
     with left:
-        side = page.example("example", "Table", {"staff": "Example: who leaves?"})
+        side = page.example("example", "Table", {"staff": "Example: who leaves?"}, carry=("view", *rows.CARRIED))
+        rows.bring_files(page)
     with main:
         view, tab = page.tabs("view", VIEWS)
     with left:

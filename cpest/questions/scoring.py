@@ -18,7 +18,7 @@ from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.scoring.apply import apply_promises, beside
 from cpest.rules.scoring.promises import Promises, group_numbers, read_promises
 from cpest.rules.scoring.saving import FROM_TRAINING
-from cpest.rules.scoring.words import Words
+from cpest.rules.scoring.words import EVERYONE_ELSE, Words
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.options import TableOptions
 
@@ -77,7 +77,7 @@ def score_rows(
         source = read_data_table(rows, TableOptions.of(**options), like=questions.data.schema)
     promises = read_promises(rules, source, False, **options)
     applied, firing = apply_promises(promises, rows), promises.firing()
-    names = np.where([not parts for parts in promises.conditions], "everyone else", group_numbers(promises.table))
+    names = np.where([not parts for parts in promises.conditions], EVERYONE_ELSE, group_numbers(promises.table))
     columns: dict[str, Any] = {"group": np.append(names, "")[firing]}
     notes, answers = applied.attrs["notes"], applied
     is_familiar = False
@@ -95,6 +95,7 @@ def score_rows(
     columns["rank"] = pd.Series(np.arange(len(order)) + 1, order, "Int64").reindex(range(len(estimates))).array
     scored, own = beside(applied, columns), list(promises.rows.to_frame().columns)
     facts: dict[str, Any] = {"notes": notes, "new_rows": len(scored), "is_least": promises.is_least, "contact": {}}
+    facts |= {"has_model": questions is not None, "own_columns": len(own)}
     facts["in_groups"] = np.bincount(firing[firing >= 0], minlength=len(names)).tolist()
     if budget is not None:
         chosen = order[:budget]

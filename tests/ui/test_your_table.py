@@ -139,7 +139,7 @@ def test_a_data_table_is_no_saved_list():
 def test_a_users_text_stays_text():
     frame = customers(400).rename(columns={"Plan": "<b>*Plan*</b>"}).replace("monthly", "<img src=x>")
     app = own(frame)
-    assert "<b>*Plan*</b> = <img src=x>" in said(app)
+    assert "<b>*Plan*</b> is <img src=x>" in said(app)
     assert not any("<img" in element.proto.body for element in app.get("html"))
 
 
@@ -156,7 +156,9 @@ def test_a_rare_outcome_keeps_its_first_digit():
 def test_a_lone_new_row_has_its_date_read_as_the_tables_were():
     days = pd.date_range("2021-01-01", periods=200)
     frame = pd.DataFrame({"Joined": days.strftime("%d/%m/%Y"), "Cancelled": np.where(days.month > 5, "yes", "no")})
-    app = upload(own(frame, view="rows"), "Upload new rows", b"Joined,Name\n02/07/2021,Ada\n", "new.csv")
+    app = upload(
+        own(frame, view="rows", keep='["Joined"]'), "Upload new rows", b"Joined,Name\n02/07/2021,Ada\n", "new.csv"
+    )
     assert app.dataframe[-1].value["own_estimate"].item() > 0.8  # In February it would be low.
     assert "read with the day first" in said(app)
 
@@ -167,7 +169,7 @@ def test_a_sorted_and_edited_list_shows_the_rules_that_are_applied():
 Plan = yearly => Cancelled = yes,Cancelled = yes,Plan = monthly,60,100,0.6,0.5,0.7,1"""
     app = upload(page("table", "view=rows"), "Use a saved list instead", saved.encode(), "list.csv")
     text = words(upload(app, "Upload new rows", to_csv(customers(50).drop(columns="Cancelled")), "new.csv"))
-    assert re.search("Plan = yearly Group 1 .* Everyone else", text)
+    assert re.search("Plan is yearly Group 1 .* Everyone in none", text)
     assert "The outcome is “Cancelled = yes”." in text
 
 
@@ -179,7 +181,7 @@ def test_rules_that_name_only_a_value_ask_for_its_column():
     assert re.search("yes Group 1 0 new rows .* no Group 2 50 new rows", words(app))
     assert "not checked" not in said(app)
     app = ran(labelled(app.selectbox, "Which column holds the outcome?").set_value("left"))
-    assert "10 of 50 had the outcome" in said(app)
+    assert "10 of 50 rows had the outcome" in said(app)
     assert "target='left'" in snippet(app)
 
 
@@ -215,3 +217,63 @@ def test_successes_out_of_trials_are_an_outcome_in_every_view():
     assert "Given place = top, the rate of clicks out of views is 8%" in said(asked)
     checked = upload(own(ads, "clicks / views", view="rows"), "Upload new rows", to_csv(ads), "new.csv")
     assert "The list holds" in said(checked)
+
+
+def test_the_handout_has_the_users_words_which_go_with_their_outcome(downloads):
+    app = own(customers(600), row="customer", **{"had.Cancelled = yes": "cancelled"})
+    handout = downloads["cpest-table.html"]().decode()
+    assert "Customers that cancelled: the most likely groups" in handout
+    assert re.search(r"Of 600 customers, \d+% cancelled\.", handout)
+    app = ran(labelled(app.selectbox, OUTCOME).set_value("Cancelled = no"))
+    assert re.search(r"Of 600 customers, \d+% had Cancelled = no\.", said(app))
+
+
+def test_the_least_likely_are_a_switch_away():
+    app = ran(labelled(own(customers(900)).toggle, "Find the least likely").set_value(True))
+    assert "but only" in said(app)
+    assert "least=True" in snippet(app)
+
+
+def test_the_tables_warnings_stand_beside_new_rows_and_in_their_handout_once(downloads):
+    frame = customers(400)
+    app = own(frame.assign(Refund=np.where(frame["Cancelled"] == "yes", "paid", "none")), view="rows")
+    app = upload(app, "Upload new rows", to_csv(customers(50, seed=1)), "new.csv")
+    assert said(app).count("away: 'Refund'") == 1
+    assert "away: &#x27;Refund" in downloads["cpest-table.html"]().decode()
+
+
+def test_a_list_and_rows_outlast_the_upload_of_a_table_which_then_ranks_each_row():
+    saved = to_csv(cpest.find_rules(customers(600), "Cancelled = yes"))
+    app = upload(page("table", "view=rows&budget=10"), "Use a saved list instead", saved, "list.csv")
+    app = upload(app, "Upload new rows", to_csv(customers(200, seed=1).drop(columns="Cancelled")), "new.csv")
+    assert "A list alone gives the coarser answer" in said(app)
+    assert "IBM" not in said(app)
+    app = upload(app, "Upload your table", to_csv(customers(600)))
+    assert all(f"In use: {name}.csv" in said(app) for name in ("list", "new", "file"))
+    app = ran(labelled(app.selectbox, OUTCOME).set_value("Cancelled = yes"))
+    assert "coarser" not in said(app)
+    assert app.dataframe[-1].value.columns[:2].tolist() == ["rank", "own_estimate"]
+
+
+def test_rows_that_came_before_their_table_are_taken_once_it_is_there():
+    app = upload(page("table", "view=rows"), "Upload new rows", to_csv(customers(300, seed=1)), "new.csv")
+    assert "Not read: new.csv" in said(app)
+    app = upload(app, "Upload your table", to_csv(customers(600)))
+    app = ran(labelled(app.selectbox, OUTCOME).set_value("Cancelled = yes"))
+    assert "In use: new.csv" in said(app)
+
+
+def test_the_python_of_new_rows_gives_the_download_and_the_verdict(downloads, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    later = customers(400, seed=1).assign(Called=["yes"] * 30 + ["no"] * 370)
+    files = {"file.csv": customers(600), "new.csv": later.drop(columns="Cancelled")}
+    files["gone.csv"] = later.loc[later["Cancelled"] == "yes", ["Customer ID"]]
+    for name, frame in files.items():
+        (tmp_path / name).write_bytes(to_csv(frame))
+    app, variables = own(customers(600), view="rows", budget=20, contacted="Called"), {}
+    app = upload(app, "Upload new rows", to_csv(files["new.csv"]), "new.csv")
+    app = upload(app, "Upload outcomes", to_csv(files["gone.csv"]), "gone.csv")
+    exec(snippet(app), variables)
+    assert downloads["cpest-contact.csv"]() == to_csv(variables["scored"])
+    assert variables["checked"].attrs["summary"] in said(app)
+    assert variables["checked"]["test_n"].sum() == 370

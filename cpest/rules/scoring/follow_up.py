@@ -39,10 +39,14 @@ class Joined(NamedTuple):
     notes: list[str]
 
 
+def read_outcomes(source: DataSource) -> DataTable:
+    """Read a file of outcomes, in which no column has a role."""
+    return read_data_table(source, TableOptions(counts=False, groups=False))
+
+
 def join_outcomes(rows: DataTable, source: DataSource, id_column: str | None, fixed: Collection[str]) -> Joined:
     """Lay a file beside the rows by their IDs. The `fixed` columns stay as they were when the rows were scored."""
-    options = TableOptions(counts=False, groups=False)
-    file = read_data_table(source, options, [] if isinstance(source, DataTable) else rows.all_names)
+    file = read_outcomes(source)
     ours, theirs = _id_columns(rows, file, id_column)
     own_ids, ids = _ids(rows.text(ours)), _ids(file.text(theirs))
     further = {name: file.text(name) for name in file.all_names if name != theirs and rows.find(name) not in fixed}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from cpest.common.errors import InputError, counted, listed, quoted
 from cpest.common.notes import Note
 from cpest.conditions.condition import Condition, meets
 from cpest.conditions.parser import Parser
+from cpest.conditions.spoken import in_words
 from cpest.conditions.terms import Terms
 from cpest.conditions.values import Vocabulary
 from cpest.rules.assessment.migration import SEEN
@@ -23,6 +25,7 @@ from cpest.rules.readers.files import read_rule_set
 from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.recognition import RuleSource
 from cpest.rules.scoring.saving import SCHEMA, SHAPES, Carried
+from cpest.rules.scoring.words import EVERYONE_ELSE, not_in_earlier
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.header import key
 from cpest.tables.options import TableOptions
@@ -73,7 +76,7 @@ class Promises:
     def rows(self) -> DataTable:
         return self.parser.terms.data
 
-    @property
+    @cached_property
     def classes(self) -> list[str]:
         """Each rule's class, as it is written."""
         return [head or label for head, label in zip(self.heads, classes_of(self.table), strict=True)]
@@ -99,6 +102,14 @@ class Promises:
     def is_least(self) -> bool:
         """Whether it lists the least likely groups, so that everyone else has the highest estimate."""
         return _rest_is_highest(self.results["estimate"], self.is_rest)
+
+    def in_words(self, rule: int) -> list[str]:
+        """A rule's conditions in words, then what its place in an ordered list adds, and its class if rules differ."""
+        words = [in_words(condition, self.rows[condition.column]) for condition in self.conditions[rule]]
+        if words and self.is_ordered and (number := int(group_numbers(self.table)[rule])) > 1:
+            words.append(not_in_earlier(number))
+        words = words or [EVERYONE_ELSE]
+        return words if self.outcome or not self.classes[rule] else [*words, f"outcome: {self.classes[rule]}"]
 
     def on(self, rows: DataTable) -> "Promises":
         """The same rules on the same rows, which have gained columns."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cpest.model.outcome import Outcome
 
+EVERYONE_ELSE = "everyone else"
 IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "mouse": "mice"}
 
 

@@ -19,7 +19,7 @@ from cpest.rules.readers.reading import DEFAULT_RULE
 from cpest.rules.readers.structure import LIST_POSITION
 from cpest.rules.scoring.headline import catch, headline
 from cpest.rules.scoring.saving import Carried, saved_columns
-from cpest.rules.scoring.words import Words, not_in_earlier
+from cpest.rules.scoring.words import EVERYONE_ELSE, Words, not_in_earlier
 from cpest.rules.search.drift import drift_notes
 from cpest.rules.search.pruning import Group, conjunctions_of, list_evidence
 from cpest.tables.data import DataTable
@@ -103,4 +103,4 @@ def _in_words(data: DataTable, groups: Sequence[Group], overlaps: Bools) -> list
     lines = [[in_words(part, data[part.column]) for _, part in group] for group in groups]
     for place in np.flatnonzero(overlaps[:-1]).tolist():
         lines[place].append(not_in_earlier(place + 1))
-    return [*lines, ["everyone else" if groups else "everyone"]]
+    return [*lines, [EVERYONE_ELSE if groups else "everyone"]]

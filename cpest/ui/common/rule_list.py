@@ -41,6 +41,8 @@ class Row:
         If given, the row is a button that holds this number.
     folded, folded_count
         Some of the rules that cover nearly the same rows, and how many there are.
+    chips
+        Conditions that follow the text, each in a box of its own.
     """
 
     text: str
@@ -56,6 +58,7 @@ class Row:
     number: int | None = None
     folded: Sequence[str] = ()
     folded_count: int = 0
+    chips: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -142,6 +145,7 @@ def _words(row: Row) -> str:
     text = escape(row.text if len(row.text) <= MOST_CHARACTERS else f"{row.text[:MOST_CHARACTERS]}…")
     if row.number is not None:
         text = f'<button class="rt-open" data-rule="{row.number}">#{row.number}</button> {text}'
+    text += ' <i class="rt-and">and</i> '.join(f'<span class="rt-chip">{escape(chip)}</span>' for chip in row.chips)
     badge = f'<b class="rt-badge">{escape(row.badge)}</b> ' if row.badge else ""
     words = f"<span>{text}</span><small>{badge}{escape(' · '.join(row.facts))}</small>"
     if not row.folded:

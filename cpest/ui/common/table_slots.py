@@ -7,3 +7,6 @@ NEW_ROWS = Slot(
     "rows_file", "Upload new rows", "With the table's columns. The outcome may be there or not.", like=TABLE
 )
 SAVED_LIST = Slot("list_file", "Use a saved list instead", "A list saved under Who?, or a Rule table's shortlist.")
+OUTCOMES = Slot(
+    "outcomes_file", "Upload outcomes", "The IDs of those who had the outcome, or IDs beside the outcome's column."
+)

@@ -1,28 +1,41 @@
-"""New rows: each row's group and probability, and promised against delivered where the outcome is known."""
+"""New rows: whom to contact, and promised against delivered where the outcome is known."""
 
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Progress
-from cpest.common.errors import InputError, counted
+from cpest.common.arrays import Progress, ratio
+from cpest.common.errors import InputError
 from cpest.common.notes import Note
 from cpest.common.wording import rough_percent
-from cpest.questions.questions import NEW_ROWS_NOTE, Questions
-from cpest.rules.priors import classes_of
+from cpest.questions.questions import Questions
+from cpest.questions.scoring import contact_sentence, score_rows, words_of
 from cpest.rules.readers.reading import DEFAULT_RULE
-from cpest.rules.scoring.apply import apply_rules, beside
 from cpest.rules.scoring.check import check_rules
 from cpest.rules.scoring.promises import group_numbers, read_promises
-from cpest.rules.scoring.words import spoken
+from cpest.rules.scoring.words import Words
 from cpest.tables.data import DataTable
 from cpest.ui.shell.blocks import Blocks, Text, small
-from cpest.ui.table.who import group_list, group_row
+from cpest.ui.shell.files import File
+from cpest.ui.table.who import group_list, group_row, heading
 
 MOST_LISTED = 30
 MOST_PREVIEWED = 100
-VERDICTS = {"holds": "holds", "worse": "lower", "better": "higher", "too few": "too few"}
+QUESTIONS = ("target", "id_column")  # The remedies for which the page has a box.
+
+
+class FollowUp(NamedTuple):
+    """The options of `check_rules` that the page sets."""
+
+    outcomes: File | None = None
+    id_column: str | None = None
+    contacted: str | None = None
+    target: str | None = None
+
+    def keywords(self) -> dict[str, Any]:
+        return self._asdict() | {"outcomes": self.outcomes.content if self.outcomes else None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,104 +45,127 @@ class Scored:
     Attributes
     ----------
     rows
-        The new rows, with the columns that `added` names.
+        What `score_rows` gives.
     rules
-        The list, with the number of `new_rows` that each rule fires for, and what `check_rules` adds.
+        The list, with what `check_rules` adds if the rows have an outcome.
+    conditions
+        Those of the first rules, in words.
+    outcome, words
+        The class of all the rules or "", and the words that the list gives by itself.
     summary
-        The verdict on the whole list, or "" if the rows have no outcome.
-    needs_target
-        Whether the user has to say which column holds the outcome, since the rules name only its values.
+        The verdict on the whole list, or "".
+    question
+        The option that the user has to give before the list can be checked, or "".
     """
 
     rows: pd.DataFrame
-    added: list[str]
     rules: pd.DataFrame
+    conditions: list[list[str]]
+    outcome: str
+    words: Words
     summary: str
-    needs_target: bool
+    question: str
     notes: list[str]
-
-    @property
-    def outcome(self) -> str:
-        """The class of all the rules, or "" if they have several or name none."""
-        classes = set(classes_of(self.rules))
-        return classes.pop() if len(classes) == 1 else ""
 
 
 def score(
-    rules: pd.DataFrame, rows: DataTable, questions: Questions | None, target: str | None, progress: Progress
+    rules: pd.DataFrame,
+    rows: DataTable,
+    questions: Questions | None,
+    budget: int | None,
+    later: FollowUp,
+    progress: Progress,
 ) -> Scored:
-    """Apply the rules, check them if the rows have the outcome, and with `questions` answer for each row by itself."""
+    """Rank the rows, and check the list if their outcome is known."""
     rules = rules.iloc[np.argsort(group_numbers(rules))]
-    applied, firing = apply_rules(rules, rows), read_promises(rules, rows).firing()
-    notes, summary, needs_target = list(applied.attrs["notes"]), "", target is not None
-    names = np.where(_is_rest(rules), "everyone else", group_numbers(rules).astype(str))
-    columns = {"group": np.append(names, "")[firing]}
-    if questions is not None:
-        own = questions.ask(rows, progress=progress)
-        columns |= {f"own_{name}": own[name].to_numpy() for name in ("estimate", "lower", "upper")}
-        said = [*questions.notes, *(NEW_ROWS_NOTE + note for note in notes)]
-        notes += [note for note in own.attrs["notes"] if note not in said]
+    scored = score_rows(rules, rows, questions=questions, budget=budget, progress=progress)
+    promises, notes, summary, question = read_promises(rules, rows), list(scored.attrs["notes"]), "", ""
+    own = questions.ask(rows)["estimate"] if questions and later.contacted else None
     try:
-        rules = check_rules(rules, rows, target=target)
-        notes, summary = notes + rules.attrs["notes"], rules.attrs["summary"]
+        rules = check_rules(rules, rows, own_estimate=own, **later.keywords())
+        said = promises.notes()
+        notes += [note for note in rules.attrs["notes"] if note not in said]
+        summary = rules.attrs["summary"]
     except InputError as error:
-        if error.remedy == "target" and target is None:
-            needs_target = True
-        elif error.remedy != "outcome" or target:
+        question = error.remedy if error.remedy in QUESTIONS else ""
+        if later.outcomes or later.target or error.remedy not in ("outcome", "target"):
             notes.append(Note(f"The list is not checked. {error}", "unchecked", warns=True))
-    rules = rules.assign(new_rows=np.bincount(firing[firing >= 0], minlength=len(rules)))
-    added = [*columns, *applied.columns[len(rows.to_frame().columns) :]]
-    return Scored(beside(applied, columns), added, rules, summary, needs_target, list(dict.fromkeys(notes)))
+    conditions = [promises.in_words(rule) for rule in range(min(len(rules), MOST_LISTED))]
+    return Scored(scored, rules, conditions, promises.outcome, words_of(promises), summary, question, notes)
 
 
-def verdict(scored: Scored) -> Blocks:
-    """The verdict, or else how many rows the groups take, above the list."""
-    rules, rows, outcome = scored.rules, [], scored.outcome
-    for number, (_, rule) in zip(group_numbers(rules), rules.head(MOST_LISTED).iterrows(), strict=False):
-        if not scored.summary:
-            rows.append(group_row(rule, number, [counted(int(rule["new_rows"]), "new row")], outcome))
-            continue
-        row = group_row(rule, number, [f"{rule['test_r']:,.0f} of {rule['test_n']:,.0f} had the outcome"], outcome)
-        delivered = rule["test_r"] / rule["test_n"] if rule["test_n"] else row.observed
-        rows.append(replace(row, observed=delivered, cells=[rough_percent(delivered), VERDICTS[rule["verdict"]]]))
-    more = [small(f"These are the first {MOST_LISTED} of {len(rules):,} rules.")] if len(rules) > MOST_LISTED else []
-    about = f"The outcome is “{spoken(outcome)}”. " if outcome else ""
-
+def lead(scored: Scored, words: Words) -> Blocks:
+    """What to expect under a budget, and the verdict; without either, how many rows the groups take."""
+    facts = scored.rows.attrs
+    texts = [contact_sentence(facts, words)] if facts["contact"] else []
     if scored.summary:
-        listing = group_list(rows, ["Promised", "Delivered", "Verdict"], "delivered")
-        chance = (
-            "A group is called higher or lower only if chance does not explain the gap, and small groups vary a lot. "
-            "With too few rows, not even the worst result would be telling."
-        )
-        return [Text(scored.summary, "lead"), listing, *more, small(about + chance)]
-    later = f"{about}Once the outcome is known, upload the rows with it, to see whether the list held."
-    return [Text(_grouped(scored), "lead"), group_list(rows), *more, small(later)]
+        texts.append(scored.summary)
+    first, *others = texts or [_grouped(scored, words)]
+    return [Text(first, "lead"), *map(Text, others)]
 
 
-def _grouped(scored: Scored) -> str:
-    is_rest = _is_rest(scored.rules)
-    grouped = int(scored.rules["new_rows"][~is_rest].sum())
+def _grouped(scored: Scored, words: Words) -> str:
+    is_rest, facts = scored.rules["rule"].str.startswith(DEFAULT_RULE).to_numpy(), scored.rows.attrs
+    one, many = ("row", "rows") if words.has_trials else (words.one, words.many)
+    grouped = int(np.array(facts["in_groups"])[~is_rest].sum())
     if is_rest.all():
-        return "The list has no groups, so it gives every new row the same probability."
-    if len(scored.rows) == 1:
-        return f"The new row is in {'a' if grouped else 'no'} group."
-    return f"{grouped:,} of the {len(scored.rows):,} new rows {'is' if grouped == 1 else 'are'} in a group."
+        return f"The list has no groups, so it does not tell the new {many} apart."
+    if facts["new_rows"] == 1:
+        return f"The new {one} is in {'a' if grouped else 'no'} group."
+    return f"{grouped:,} of the {facts['new_rows']:,} new {many} {'is' if grouped == 1 else 'are'} in a group."
+
+
+def listing(scored: Scored, words: Words) -> Blocks:
+    """The groups, with what each delivered or else with its number of new rows."""
+    rules, rows = scored.rules, []
+    parts = group_numbers(rules), rules.iterrows(), scored.conditions, scored.rows.attrs["in_groups"]
+    for number, (_, rule), conditions, size in zip(*parts, strict=False):
+        if not scored.summary:
+            new = words if not words.has_trials else Words.of_text("")
+            rows.append(group_row(rule, number, conditions, [f"{size:,} new {new.one if size == 1 else new.many}"]))
+            continue
+        facts = [f"{rule['test_r']:,.0f} of {words.counted(rule['test_n'])} {words.had}"]
+        if abs(rule.get("promised", np.nan) - rule["estimate"]) >= 0.005:
+            facts.append(f"promised for those not contacted: {rough_percent(rule['promised'])}")
+        delivered = float(ratio(rule["test_r"], rule["test_n"], np.nan))
+        cells = [rough_percent(delivered), _verdict(rule["verdict"], scored.rows.attrs["is_least"])]
+        rows.append(replace(group_row(rule, number, conditions, facts), observed=delivered, cells=cells))
+    about = f"These are the first {MOST_LISTED} of {len(rules):,} rules. " if len(rules) > MOST_LISTED else ""
+    if scored.outcome:
+        about += f"The outcome is “{scored.outcome}”. "
+    if not scored.summary:
+        return [group_list(rows, [heading(words)]), small(about)]
+    chance = (
+        "A group is called higher or lower only if chance does not explain the gap, and small groups vary a lot. "
+        "With too few rows, not even the worst result would be telling."
+    )
+    return [group_list(rows, ["Promised", "Delivered", "Verdict"], "delivered"), small(about + chance)]
+
+
+def _verdict(verdict: str, is_least: bool) -> str:
+    if verdict not in ("worse", "better"):
+        return verdict
+    return "higher" if (verdict == "worse") == is_least else "lower"
+
+
+def _basis(scored: Scored) -> str:
+    """The column that the rank follows."""
+    return "own_estimate" if scored.rows.attrs["has_model"] else "estimate"
 
 
 def about_download(scored: Scored) -> Blocks:
-    """Say what the download adds to the rows."""
-    text = "The download has every row, with its group and the group's probability: estimate, from lower to upper."
-    if "own_estimate" in scored.added:
-        text += " own_estimate is the probability for that row alone, from all its values."
-    return [Text(text)]
+    """Say which rows the download has, and what their rank rests on."""
+    facts = scored.rows.attrs
+    text = (
+        "The download has these, sorted by rank." if facts["contact"] else "The download has every row. Sort by rank."
+    )
+    if facts["has_model"]:
+        return [small(f"{text} The rank follows own_estimate, each row's probability from all its values.")]
+    coarse = "A saved list alone ranks only by group. Add its table and choose its outcome to rank each row by itself."
+    return [small(f"{text} {coarse}")]
 
 
 def preview(scored: Scored) -> pd.DataFrame:
-    """The rows with the highest probability, with their group and that probability first."""
-    by = "own_estimate" if "own_estimate" in scored.added else "estimate"
-    top = scored.rows.sort_values(by, ascending=False, kind="stable").head(MOST_PREVIEWED)
-    return top[["group", by, *top.columns.drop(scored.added)]].round({by: 3})
-
-
-def _is_rest(rules: pd.DataFrame) -> pd.Series:
-    return rules["rule"].str.startswith(DEFAULT_RULE)
+    """The first rows by rank, with their probability and group before their own columns."""
+    top, by = scored.rows.sort_values("rank").head(MOST_PREVIEWED), _basis(scored)
+    return top[["rank", by, "group", *top.columns[: scored.rows.attrs["own_columns"]]]].round({by: 3})

@@ -1,4 +1,4 @@
-"""Who?: the groups in which the outcome is most probable, in words for someone who knows no statistics."""
+"""Who?: the groups in which the outcome is most or least probable, in words for someone who knows no statistics."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,71 +8,64 @@ import pandas as pd
 
 from cpest.common.wording import between, rough_percent
 from cpest.plot import theme
-from cpest.rules.readers.reading import DEFAULT_RULE
-from cpest.rules.scoring.words import Words
+from cpest.rules.scoring.headline import headline, promise
+from cpest.rules.scoring.words import EVERYONE_ELSE, Words
 from cpest.ui.common.rule_list import Row, RuleList
 from cpest.ui.shell.blocks import Blocks, Text, small
 
-EVERYONE_ELSE = "Everyone else"
-NUMBER_WORDS = {2: "two", 3: "three", 4: "four", 5: "five"}
-SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ "}
+
+def title(words: Words, what: str) -> str:
+    """A handout's title.
+
+    >>> title(Words.of_text("left = yes").called("person", "left"), "the most likely groups")
+    'People who left: the most likely groups'
+    """
+    return f"{words.many[0].upper()}{words.many[1:]} {words.who_had}: {what}"
 
 
-def group_row(rule: pd.Series, number: int, facts: Sequence[str], outcome: str) -> Row:
-    """A rule as a row of the list: a numbered group, or everyone else. It names its class unless that is `outcome`."""
-    row = Row(EVERYONE_ELSE, rule["estimate"], rule["lower"], rule["upper"], facts, chosen=False)
-    text = rule["rule"].removesuffix(f" => {outcome}")
-    if isinstance(rule.get("class"), str) and rule["class"] != outcome and not text.endswith(rule["class"]):
-        text += f" => {rule['class']}"
-    if text.startswith(DEFAULT_RULE):
-        return replace(row, text=text.replace(DEFAULT_RULE, EVERYONE_ELSE))
-    for typed, sign in SIGNS.items():
-        text = text.replace(typed, sign)
-    return replace(row, text=text, badge=f"Group {number}", chosen=True)
+def group_row(rule: pd.Series, number: int, conditions: Sequence[str], facts: Sequence[str]) -> Row:
+    """A rule as a row of the list: a numbered group with its conditions in words, or everyone else."""
+    figures = rule["estimate"], rule["lower"], rule["upper"]
+    if conditions[0] == EVERYONE_ELSE:
+        return Row("Everyone in none of the groups", *figures, facts, chosen=False, chips=conditions[1:])
+    return Row("", *figures, facts, f"Group {number}", chips=conditions)
 
 
-def group_list(rows: Sequence[Row], columns: Sequence[str] = ("Probability",), delivered: str = "") -> RuleList:
+def group_list(rows: Sequence[Row], columns: Sequence[str], delivered: str = "") -> RuleList:
     """The list in per cent, on an axis that ends soon after its highest mark."""
     highest = np.nanmax([(row.estimate, row.upper, row.observed) for row in rows])
     key = f"{columns[0].lower()}, with its 95% range", delivered, ""
     return RuleList(rows, "", columns, key, high=theme.share_axis_end(highest), show=rough_percent)
 
 
+def heading(words: Words) -> str:
+    """What the list's figures are."""
+    return "Rate" if words.has_trials else "Probability"
+
+
 def groups(rules: pd.DataFrame, words: Words, is_noisy: bool) -> Blocks:
     """The headline, the list, and how to read it."""
-    first, count = rules.iloc[0], len(rules) - 1
-    base_rate = first["class_total"] / first["total"]
-    recorded = ", as recorded" if is_noisy else ""
-    base = f"Of {words.counted(first['total'])}, {rough_percent(base_rate)} {words.had}{recorded}."
-    if not count:
+    first, lead = rules.iloc[0], Text(headline(rules, words), "lead")
+    if len(rules) == 1:
         estimate, likely = rough_percent(first["estimate"]), between(first["lower"], first["upper"])
-        return [
-            Text(f"{base} No group stands out by more than chance explains.", "lead"),
-            Text(
-                f"For any new {words.one}, the probability is {estimate}, and probably {likely}. "
-                "More rows, or other columns, might show a difference."
-            ),
-        ]
+        text = f"Among new {words.many}, expect {estimate} {words.who_had}, and probably {likely}."
+        return [lead, Text(f"{text} More rows, or other columns, might show a difference.")]
 
-    together = rules.attrs["together"]
-    share, caught, expected = (rough_percent(together[name]) for name in ("share", "caught", "expected"))
-    these = "This group holds" if count == 1 else f"These {NUMBER_WORDS.get(count, count)} groups hold"
-    rows = [
-        group_row(rule, number, [words.counted(rule["n"]), f"{rule['r']:,.0f} {words.had}"], rule["class"])
-        for number, (_, rule) in enumerate(rules.iterrows(), 1)
-    ]
-    if is_noisy:
-        base_rate = first["estimate"] / first["lift"]
+    rows = []
+    for number, ((_, rule), conditions) in enumerate(zip(rules.iterrows(), rules.attrs["in_words"], strict=True), 1):
+        facts = [f"{rule['r']:,.0f} of {words.counted(rule['n'])} {words.had}"]
+        if number < len(rules) and rule["n_alone"] > rule["n"]:
+            alone = f"{words.counted(rule['n_alone'])}, {rough_percent(rule['estimate_alone'])}"
+            facts.append(f"with those in earlier groups: {alone}")
+        rows.append(group_row(rule, number, conditions, facts))
+    base_rate = first["estimate"] / first["lift"] if is_noisy else first["class_total"] / first["total"]
     return [
-        Text(f"{base} {these} {share} of the {words.many} and {caught} of those {words.who_had}.", "lead"),
-        replace(group_list(rows), line=base_rate, line_name=f"all {words.many}"),
-        Text(
-            f"Among new {words.many}, expect {'the group' if count == 1 else 'the groups'} to hold {expected} of those "
-            f"{words.who_had}, and probably {between(together['lower'], together['upper'])}."
-        ),
+        lead,
+        replace(group_list(rows, [heading(words)]), line=base_rate, line_name=f"all {words.many}"),
+        Text(promise(rules, words)),
         small(
-            f"Each {words.one} belongs to the first group that fits. A group that was picked for its high count tends "
-            f"to fall back later. The probabilities allow for that{', and for wrong outcomes' if is_noisy else ''}. "
+            f"The outcome is “{first['class']}”. A group that was picked for its count tends to fall back towards the "
+            f"others later. The figures on the right allow for that{', and for wrong outcomes' if is_noisy else ''}. "
             "They show who has the outcome, not why."
         ),
     ]

@@ -17,7 +17,7 @@ from cpest.questions.questions import Questions
 from cpest.rules.scoring.words import Words
 from cpest.rules.search.find import MAX_LENGTH, MOST
 from cpest.tables.data import DataTable
-from cpest.ui.common.table_slots import TABLE
+from cpest.ui.common.table_slots import SAVED_LIST, TABLE
 from cpest.ui.shell import draw, jobs, reading, uploads
 from cpest.ui.shell.blocks import Blocks, Notice, call, literal, small
 from cpest.ui.shell.files import File
@@ -28,6 +28,7 @@ from cpest.ui.shell.settings import named
 STAFF = File("staff.csv", shipped.STAFF)
 STAFF_OUTCOME = "left = yes"
 STORY = "Which of a company's people are likely to leave? Each row is one person."
+LEAST = "Find the least likely"
 NOISE = p.NOISE.but(
     label="Share of wrong outcomes", help="How often the outcome was recorded wrongly: 0.05 is one row in twenty."
 )
@@ -45,12 +46,16 @@ class Study:
     noise: float
     search: tuple[int, int]  # The most groups, and the most conditions in one.
     is_example: bool
+    least: bool = False  # Whether the groups are the least likely.
+    called: tuple[str, str] = ("", "")  # The user's words for a row, and for what happened.
 
     @property
     def words(self) -> Words:
         """How sentences speak of this table."""
         words = Words.of(self.questions().model.training.outcome, self.data.weights is not None)
-        return words.called("person", "left") if self.is_example and self.outcome == STAFF_OUTCOME else words
+        if self.is_example:
+            words = words.called("person", "left" if self.outcome == STAFF_OUTCOME else "")
+        return words.called(*self.called)
 
     @property
     def credit(self) -> Blocks:
@@ -69,8 +74,8 @@ class Study:
 
     def groups(self) -> pd.DataFrame:
         """The groups, found in a worker."""
-        job = partial(self.questions().find_rules, *self.search)
-        return jobs.study("groups", (self.key, self.search), job, self.is_example, "Looking for groups…")
+        job = partial(self.questions().find_rules, *self.search, least=self.least)
+        return jobs.study("groups", (self.key, self.search, self.least), job, self.is_example, "Looking for groups…")
 
     def code(self, function: str, *arguments: str, **options: Any) -> str:
         """A call of the library on this table."""
@@ -83,22 +88,34 @@ class Study:
 def study(page: Page, is_example: bool, view: str) -> Study | None:
     """Draw the upload, the outcome and the folded options. There is no study until an outcome is chosen."""
     uploads.uploader(page, TABLE)
+    has_list = view == "rows" and SAVED_LIST.name in page.saved
+    has_groups = view in ("who", "rows") and not has_list
+    if is_example and has_list:
+        uploads.accept(page, lambda trial: reading.table(trial, TABLE), TABLE)
+        reading.form(page, TABLE)
+        draw.blocks([small("Your saved list is in use, and the example plays no part.")])
+        return None
     outcome_box, options_box = st.container(), st.container()
     data = reading.data_table(page, TABLE, STAFF if is_example else None)
     if data is None:
         return None
     with outcome_box:
         outcome = _outcome(page, data, STAFF_OUTCOME if is_example else None)
+        least = page.flag("least", LEAST)
+        if outcome and has_groups:
+            page.toggle("least", LEAST)
         if is_example:
             draw.blocks([small(f"{STORY}\n{shipped.STAFF_CREDIT}")])
     if outcome is None:
         return None
+    with options_box:
+        called = ("", "") if has_list else own_words(page, outcome)
     with options_box, page.folded("More options"):
         leave_out = page.several("leave_out", "Columns to leave out", data.names, [], placeholder="None")
         keep = []
         if "keep" in page.saved:
             keep = page.several("keep", "Kept although they give the outcome away", data.names, [], placeholder="None")
-        if view in ("who", "rows"):
+        if has_groups:
             search = page.integer(MOST), page.integer(MAX_LENGTH)
         else:
             search = int(page.value(MOST)), int(page.value(MAX_LENGTH))
@@ -106,7 +123,16 @@ def study(page: Page, is_example: bool, view: str) -> Study | None:
             page.number(p.T)
         noise = page.number(NOISE)
     name = page.saved.get(TABLE.name, "")
-    return Study(data, name, outcome, tuple(leave_out), tuple(keep), noise, search, is_example)
+    return Study(data, name, outcome, tuple(leave_out), tuple(keep), noise, search, is_example, least, called)
+
+
+def own_words(page: Page, outcome: str) -> tuple[str, str]:
+    """Draw the boxes for what a row and an outcome are called. Each outcome has its own word."""
+    with page.folded("Your own words"):
+        about = "With its plural, if that is not the usual one: sheep, sheep."
+        row = page.text("row", "A row is one", placeholder="customer", help=about)
+        about = "It ends the sentence: Of 900 customers, 20% …"
+        return row, page.part("had.").text(outcome, "Those with the outcome", placeholder="cancelled", help=about)
 
 
 def _outcome(page: Page, data: DataTable, default: str | None) -> str | None:
