@@ -13,6 +13,7 @@ from cpest.common.notes import CpestWarning
 from cpest.estimation.difference import Difference, difference
 from cpest.estimation.estimators import Estimate, estimate, likelihood_ratio, likelihood_ratio_p_value
 from cpest.model.ceiling import noise_ceiling
+from cpest.questions.compare import compare
 from cpest.questions.questions import Questions, ask
 from cpest.questions.scoring import score_rows
 from cpest.rules.analysis import estimate_rules
@@ -44,6 +45,7 @@ __all__ = [
     "calibrate_rules",
     "check_rules",
     "choose_m",
+    "compare",
     "count_rules",
     "difference",
     "estimate",

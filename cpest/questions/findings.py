@@ -35,6 +35,16 @@ def conjunction_of(findings: Iterable[Finding]) -> Conjunction:
     return tuple(condition for finding in findings for condition in finding.conditions)
 
 
+def why_unusable(training: Training, column: str) -> str:
+    """Why no question can name a column, or ""."""
+    source = training.data.source_of(column)
+    if column in training.outcome.columns:
+        return "it is the outcome"
+    if source in training.leave_out:
+        return "it is left out"
+    return "it says how many examples a row stands for" if source == training.data.counts_column else ""
+
+
 class CaseReader:
     """Reads cases against a training table. What it had to ignore is appended to the caller's notes."""
 
@@ -51,19 +61,11 @@ class CaseReader:
             return self._from_values(dict(given), notes)
         raise InputError(f"{quoted(given)} is no question: give a text of conditions, or {{column: value}}.")
 
-    def _why_unusable(self, column: str) -> str:
-        source = self.data.source_of(column)
-        if column in self.training.outcome.columns:
-            return "it is the outcome"
-        if source in self.training.leave_out:
-            return "it is left out"
-        return "it says how many examples a row stands for" if source == self.data.counts_column else ""
-
     def _from_text(self, text: str) -> Case:
         case: Case = {}
         for piece in self._parse(text):
             column = piece.condition.column
-            if reason := self._why_unusable(column):
+            if reason := why_unusable(self.training, column):
                 raise InputError(f"In {quoted(text)}, {quoted(column)} cannot be a condition: {reason}.")
             if earlier := case.get(column):
                 case[column] = Finding(f"{earlier.text} and {piece.text}", (*earlier.conditions, piece.condition))
@@ -84,7 +86,7 @@ class CaseReader:
         for name, value in values.items():
             if name not in self._columns:
                 column = self.data.column(str(name))
-                self._columns[name] = "" if (reason := self._why_unusable(column)) else column
+                self._columns[name] = "" if (reason := why_unusable(self.training, column)) else column
                 if reason:
                     notes.append(f"{quoted(column)} is not used: {reason}.")
             if (column := self._columns[name]) and (finding := self._finding(column, value)):

@@ -12,11 +12,14 @@ from cpest.common.arrays import Progress, no_progress, part_of
 from cpest.common.errors import listed
 from cpest.common.notes import Note, warn
 from cpest.estimation.beta import summary
+from cpest.estimation.difference import Difference
 from cpest.estimation.posterior import Posterior
 from cpest.model.cases import Cases
 from cpest.model.columns import without_giveaways
 from cpest.model.model import fit_model
 from cpest.model.posterior import Evidence, noise_rates, posterior
+from cpest.questions.comparing.gaps import gap_between
+from cpest.questions.comparing.league import league_table
 from cpest.questions.explanation import Explanation, explain
 from cpest.questions.findings import CaseReader, conjunction_of
 from cpest.rules.assessment.assess import assess_rules
@@ -96,6 +99,26 @@ class Questions:
         explanation = explain(self.model, case, *self.noise, p.T.number(t), notes)
         self._warn([*self._notes_naming(case), *notes])
         return explanation
+
+    def compare(
+        self,
+        by: str,
+        *,
+        baseline: object = None,
+        adjust: bool | Iterable[str] = False,
+        within: str | None = None,
+        progress: Progress = no_progress,
+    ) -> pd.DataFrame:
+        """Compare the values of a column, as `cpest.compare` does."""
+        table = league_table(self.model, self.noise, by, baseline, adjust, within, progress)
+        self._warn(table.attrs["notes"])
+        return table
+
+    def difference(self, first: Question, second: Question) -> Difference:
+        """The first answer less the second. Unlike `cpest.difference`, it allows for the rows and model they share."""
+        reader, notes = CaseReader(self.model.training), list[str]()
+        one, other = (conjunction_of(reader.read(given, notes).values()) for given in (first, second))
+        return gap_between(self.model, one, other, self.noise)
 
     def find_rules(
         self,
