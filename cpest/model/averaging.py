@@ -76,12 +76,17 @@ class Averager:
 
         results, done = np.empty((len(Averages._fields), cases.size)), 0
         for count in np.unique(draws).tolist():
-            alike = np.flatnonzero(draws == count)
+            members = np.flatnonzero(draws == count)
+            # Cases that differ only outside the stack, as the values of a column with many do, have one average.
+            kinds = distinct([*cases.choices[members].T, cases.positions[members]], members.shape)[1]
+            alike = members[np.unique(kinds, return_index=True)[1]]
             cells = len(alike) * count * (len(self.encoding.basis_owners) + CANDIDATES)
             for batch in np.array_split(alike, min(1 + cells // BATCH_CELLS, len(alike))):
                 results[:, batch] = self._sum_up(cases, batch, *self._edit(cases.choices[batch], tables, count))
                 done += len(batch) * count
                 progress(done / draws.sum())
+            results[:, members] = results[:, alike[kinds]]
+            done += (len(members) - len(alike)) * count
         return Averages(*results)
 
     def _edit(self, choices: Ints, tables: list[Floats], count: int) -> tuple[Ints, Ints, Floats]:

@@ -201,20 +201,19 @@ def robinson(
     gap = float(np.clip(weights @ (contrast * residual) / information, -1, 1))
     errors, leverage = residual - gap * contrast, weights * contrast**2
 
-    # Each stratum's mean, and the gap, take up one of the units that have a say.
     says = leverage > 1e-18
     if groups is None:
-        scatter, units = leverage @ (errors**2 + y * (1 - y)), weights[says].sum()
-        freedom = information**2 / (leverage @ contrast**2) + 30
+        scatter = leverage @ (errors**2 + y * (1 - y))
+        units, means = weights[says].sum(), len(pd.unique(strata[says]))
+        freedom = units - means
     else:
         scatter = np.square(np.bincount(groups, weights * contrast * errors)).sum()
-        units = _combined([strata[says], groups[says]]).max() + 1
-        freedom = information**2 / np.square(np.bincount(groups, leverage)).sum() - 1
-    used = 1 + (len(pd.unique(strata[says])) if groups is None else _shared_strata(strata[says], groups[says]))
-    scatter *= units / max(units - used, 0.5)
+        groups_in = np.bincount(distinct([strata[says], groups[says]], strata[says].shape)[0][0])
+        units, means = groups_in.sum(), np.count_nonzero(groups_in > 1)
+        freedom = information**2 / np.square(np.bincount(groups, leverage)).sum() - 1  # Satterthwaite's.
+    scatter *= units / max(units - means - 1, 0.5)  # Each stratum's mean, and the gap, were fitted to these units.
     chances = ((y - residual).clip(0, 1) * sizes[strata] + 0.5) / (sizes[strata] + 1)
-    binomial = leverage @ (chances * (1 - chances)) * (1 - min(gap**2 * information / (weights @ (chances * (1 - chances))), 0.5))
-    error, freedom = np.sqrt(max(scatter, binomial)) / information, max(freedom, 1)
+    error, freedom = np.sqrt(max(scatter, leverage @ (chances * (1 - chances)))) / information, max(freedom, 1)
 
     rate = np.average(y, weights=weights)
     size = min(rate * (1 - rate) / (share * (1 - share) * error**2), total)
@@ -222,9 +221,3 @@ def robinson(
     p = max(2 * stdtr(freedom, -abs(gap) / error), fisher(*np.array(table))[0])
     reach = stdtrit(freedom, 0.975) * error
     return Adjusted(gap, max(gap - reach, -1), min(gap + reach, 1), stdtr(freedom, gap / error), p)
-
-
-def _shared_strata(strata: Ints, groups: Ints) -> int:
-    """How many strata hold rows of more than one group."""
-    (held, _), _ = distinct([strata, groups], strata.shape)
-    return int(np.count_nonzero(np.bincount(held) > 1))

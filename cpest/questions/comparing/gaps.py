@@ -1,6 +1,7 @@
 """The gap between two answers of one model, whose errors are partly the same."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from cpest.model.posterior import posterior
 from cpest.questions.comparing.cells import NONE, Cells
 
 MOST_SHARED = 0.95  # Of the smaller of two variances.
+MOST_POOLED = 0.2  # Tried. The most correlation that pooling is credited with, since the model's misfit is not shared.
+LOPSIDED = 0.1  # A side with this share of the other's variance hardly shapes the gap's distribution.
 
 
 class Side(NamedTuple):
@@ -59,14 +62,23 @@ def covariance(first: Side, second: Side, whole: Side, overlap: Floats | float =
     number of equal ones, for parts that borrow nothing, and for a part against the whole.
     """
     slopes = first.mean * (1 - first.mean) * second.mean * (1 - second.mean) / (whole.mean * (1 - whole.mean)) ** 2
-    pooled = np.maximum(1 - np.asarray(overlap), 0) * np.sqrt(first.borrowed * second.borrowed)
-    return np.asarray(whole.variance * slopes * (overlap + pooled))
+    common, most = whole.variance * slopes, MOST_POOLED * np.sqrt(first.variance * second.variance)
+    pooled = np.minimum(common * np.sqrt(first.borrowed * second.borrowed), most)
+    return np.asarray(overlap * common + np.maximum(1 - np.asarray(overlap), 0) * pooled)
 
 
 def _gap(first: Side, second: Side, shared: Floats) -> Difference:
-    """The error that two sides share cancels in their gap. What is left of each is independent."""
+    """The error that two sides share cancels in their gap. What is left of each is independent.
+
+    A far narrower side is taken as a point, and its variance is added to the other's. That saves an integral.
+    """
     shared = np.minimum(shared, MOST_SHARED * np.minimum(first.variance, second.variance))
-    return difference(*(of_moments(side.mean, side.variance - shared) for side in (first, second)))
+    variances, sides = (first.variance - shared, second.variance - shared), []
+    for mean, own, other in zip((first.mean, second.mean), variances, variances[::-1], strict=True):
+        beta = of_moments(mean, np.where(other < LOPSIDED * own, own + other, own))
+        is_point = own < LOPSIDED * other
+        sides.append(replace(beta, smooth=~is_point, atom=np.where(is_point, mean, np.nan)))
+    return difference(*sides)
 
 
 def cell_gaps(cells: Cells, own: Side, segments: Side, size: Floats, noise: tuple[float, float]) -> Difference:
