@@ -56,7 +56,10 @@ def equal_rates() -> Iterator[tuple[str, int, Callable[[Random], pd.DataFrame], 
         make = partial(people, values=values, count=count, rows=rows)
         yield f"{values} values, {count} people with {rows} rows", 300, make, {"target": OUTCOME, "groups": "person"}
     for values, measured in [(2, False), (2, True), (30, True)]:
-        make, kind = partial(confounded, values=values, size=600, measured=measured), "number" if measured else "category"
+        make, kind = (
+            partial(confounded, values=values, size=600, measured=measured),
+            "number" if measured else "category",
+        )
         yield f"{values} values, like for like in a {kind}", 100, make, {"target": OUTCOME, "adjust": True}
 
 
@@ -109,7 +112,9 @@ def two_cases() -> None:
         signs, effects = has - 0.5, rng.normal(0, 0.7, 8)
         chances = expit(np.column_stack([signs, signs[:, :1] * signs[:, 1:3]]) @ effects - 1)
         everyone = pd.DataFrame(np.where(has, "yes", "no"), columns=list(whole))
-        questions = Questions(everyone[:500].assign(outcome=np.where(rng.random(500) < chances[:500], "yes", "no")), OUTCOME)
+        questions = Questions(
+            everyone[:500].assign(outcome=np.where(rng.random(500) < chances[:500], "yes", "no")), OUTCOME
+        )
         for name, pair in pairs.items():
             first, second = (chances[(everyone[list(case)] == pd.Series(case)).all(axis=1)].mean() for case in pair)
             lower, upper = questions.difference(*pair).interval()

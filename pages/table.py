@@ -17,11 +17,11 @@ from cpest.ui.shell.blocks import Text, call, small
 from cpest.ui.shell.page import Page, downloads
 from cpest.ui.shell.session import remember
 from cpest.ui.table import new_rows, what_if, who
-from cpest.ui.table.controls import cases, rows
+from cpest.ui.table.controls import cases, compare, rows
 from cpest.ui.table.controls.study import Study, own_words, remarks, study, warn, warnings
 from cpest.ui.table.new_rows import FollowUp
 
-VIEWS = {"who": "Who?", "what-if": "What if?", "rows": "New rows"}
+VIEWS = {"who": "Who?", "compare": "Compare", "what-if": "What if?", "rows": "New rows"}
 
 
 def search_options(study: Study) -> dict[str, object]:
@@ -62,9 +62,12 @@ def show_what_if(page: Page, study: Study) -> None:
         remember(f"case {number}", (questions, case, t), partial(questions.explain, case, t=t))
         for number, case in enumerate(known)
     ]
-    blocks = what_if.answers(explained, study.words, t)
+    gap = remember("gap", (questions, known), lambda: questions.difference(*known[::-1])) if known[1:] else None
+    blocks = what_if.answers(explained, gap, study.words, t)
     draw.blocks(blocks + remarks(questions.notes))
     code = f"import cpest\n\n{study.code('cpest.ask', repr(known), t=None if t == p.T.default else t)}"
+    if gap:
+        code += f"\n{study.code('cpest.Questions')}{call('.difference', *map(repr, known[::-1]))}"
     page.handout_button(
         lambda: warnings(questions.notes) + blocks + study.credit, code, "What if?", [*used(study), "t"], python=False
     )
@@ -145,7 +148,7 @@ with Page("table") as page:
         side = page.example("example", "Table", {"staff": "Example: who leaves?"}, carry=("view", *rows.CARRIED))
         rows.bring_files(page)
     with main:
-        view, tab = page.tabs("view", VIEWS)
+        view, tab = page.tabs("view", compare.first_for_trials(page, VIEWS))
     with left:
         chosen = study(page, side == "staff", view)
     with tab:
@@ -155,5 +158,7 @@ with Page("table") as page:
             draw.blocks([Text("Now choose which outcome matters.", "lead")])
         elif view == "who":
             show_groups(page, chosen)
+        elif view == "compare":
+            compare.show(page, chosen, used(chosen))
         else:
             show_what_if(page, chosen)

@@ -6,7 +6,7 @@ import warnings
 
 import click
 
-from cpest.cli import classroom, discovery, network, rules
+from cpest.cli import classroom, compare, discovery, network, rules
 from cpest.cli.common import Commands
 from cpest.common.notes import CpestWarning
 from cpest.ui.shell.site import HOME
@@ -15,7 +15,7 @@ from cpest.version import __version__
 
 @click.group(
     cls=Commands,
-    commands=[*discovery.COMMANDS, *rules.COMMANDS, *network.COMMANDS, *classroom.COMMANDS],
+    commands=[*discovery.COMMANDS, *compare.COMMANDS, *rules.COMMANDS, *network.COMMANDS, *classroom.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="cpest")

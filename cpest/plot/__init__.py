@@ -1,7 +1,8 @@
 """Plotly figures of results. The dashboard draws the same ones."""
 
+from cpest.plot.comparisons import comparison
 from cpest.plot.densities import posterior
 from cpest.plot.explanations import findings
 from cpest.plot.intervals import rules
 
-__all__ = ["findings", "posterior", "rules"]
+__all__ = ["comparison", "findings", "posterior", "rules"]

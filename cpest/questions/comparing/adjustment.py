@@ -67,7 +67,8 @@ class Adjustment:
             np.bincount(self.combinations, amounts)[self.combinations]
             for amounts in (self.outcome.weights, self.outcome.weights > 0)
         )
-        is_full = (examples >= LEAST_EXAMPLES) & (rows > 1)
+        self.others = self.outcome.weights[self.values == cells.baseline].sum() or self.outcome.total
+        is_full = (examples >= max(LEAST_EXAMPLES, 2 * self.outcome.total / self.others)) & (rows > 1)
         self.is_saturated = np.average(is_full, weights=self.outcome.weights) >= 0.9
         has_groups_as_values = self.training.groups is not None and cells.groups is None
         self.is_modelled = len(np.unique(cells.value)) <= MOST_MODELLED and not has_groups_as_values
@@ -141,10 +142,9 @@ class Adjustment:
         fifths = np.searchsorted(np.quantile(expected[self.training.order], (0.2, 0.4, 0.6, 0.8)), expected)
         telling = list(map(_bands, self.telling))
         strata = _combined([*self.fixed, *telling[:1]])
-        others = self.outcome.weights[self.values == self.cells.baseline].sum() or self.outcome.total
         for levels in (fifths, *telling[1:]):
             finer = _combined([strata, levels])
-            if finer.max() < min(others / LEAST_EXAMPLES, len(self.training.order) / 4):
+            if finer.max() < min(self.others / LEAST_EXAMPLES, len(self.training.order) / 4):
                 strata = finer
         return strata
 

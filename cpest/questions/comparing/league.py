@@ -146,7 +146,11 @@ def _plain(
     table = pd.DataFrame(
         {
             "value": np.array(values.labels, object)[cells.value],
-            **{"r": r, "n": cells.n, "estimate": betas.mean[own], "lower": lower, "upper": upper},
+            "r": r,
+            "n": cells.n,
+            "estimate": betas.mean[own],
+            "lower": lower,
+            "upper": upper,
             **dict(zip(GAPS, gaps, strict=True)),
             "verdict": np.select([is_baseline, cells.has_other], [wording.BASELINE, wording.UNCLEAR], wording.ALONE),
             "p": p_values(cells, r),
@@ -203,5 +207,17 @@ def _notes(
     if adjusts_for_all and not asked.adjust:
         notes.append("There is no other column in which rows could be alike, so the gaps are not adjusted.")
     if (table["verdict"] == wording.UNTRIED).any():
-        notes.append(f"Only values with examples get a gap like for like: the {adjustment.MOST_CELLS:,} largest at most.")
+        notes.append(
+            f"Only values with examples get a gap like for like: the {adjustment.MOST_CELLS:,} largest at most."
+        )
     return list(dict.fromkeys(notes))
+
+
+def both_ends(table: pd.DataFrame, most: int) -> pd.DataFrame:
+    """About `most` rows of a comparison: the highest and the lowest, in each of as many segments as that allows."""
+    if len(table) <= most:
+        return table
+    segments = pd.factorize(table["segment"])[0] if "segment" in table else np.zeros(len(table), int)
+    each, by_segment = max(most // (2 * (segments.max() + 1)), 1), table.groupby(segments)
+    is_end = (by_segment.cumcount() < each) | (by_segment.cumcount(ascending=False) < each)
+    return table[is_end & (segments < max(most // 2, 1))]

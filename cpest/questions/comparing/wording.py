@@ -13,14 +13,18 @@ ALONE, UNFAIR, UNTRIED = "nothing to compare with", "no fair comparison", "not a
 MOST_NAMED = 4
 
 
+def places_for(width: float) -> int:
+    """How many decimals a percentage needs, beside an interval of this width."""
+    return min(max(math.ceil(-math.log10(max(width, 1e-9) * 100 / 6)), 0), 6)
+
+
 def points(gap: float, width: float, sign: str = "+") -> str:
     """A gap in percentage points, with as many places as an interval of this width needs.
 
     >>> points(0.0712, 0.18), points(-0.00123, 0.002), points(-0.001, 0.18)
     ('+7', '−0.12', '0')
     """
-    places = min(max(math.ceil(-math.log10(max(width, 1e-9) * 100 / 6)), 0), 6)
-    text = f"{100 * gap:{sign}.{places}f}"
+    text = f"{100 * gap:{sign}.{places_for(width)}f}"
     return text.replace("-", "−") if float(text) else "0"
 
 
@@ -132,5 +136,7 @@ def like_for_like(table: pd.DataFrame, changed: pd.DataFrame, telling: Sequence[
         if len(changed):
             text += f" The gap is far from the raw one for {_names(changed)}."
         if len(unfair):
-            text += f" There is no fair comparison for {_names(unfair)}, as hardly any rows of the other side are alike."
+            text += (
+                f" There is no fair comparison for {_names(unfair)}, as hardly any rows of the other side are alike."
+            )
     return text + closest if len(changed) or len(unfair) else text

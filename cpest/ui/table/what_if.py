@@ -6,10 +6,13 @@ import numpy as np
 
 from cpest.common.wording import between, rough_percent
 from cpest.conditions.cuts import round_cuts
+from cpest.estimation.difference import Difference
 from cpest.estimation.posterior import Posterior
 from cpest.plot.densities import one_density
 from cpest.plot.explanations import findings
+from cpest.questions.comparing.wording import chance_words, gap_words
 from cpest.questions.explanation import Explanation
+from cpest.questions.questions import Questions
 from cpest.rules.scoring.words import Words
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Text, small
@@ -17,7 +20,8 @@ from cpest.ui.shell.blocks import Beside, Blocks, Chart, Notice, Text, small
 MOST_WORDS = 200
 CASES = ("First case", "Second case")
 NO_EFFECT = (
-    "This describes similar rows of the table. It does not say what an action, such as changing a value, would do."
+    "This describes similar rows of the table. It does not say what an action, such as changing a value, would do. "
+    "Compare gives a gap like for like."
 )
 
 
@@ -33,16 +37,27 @@ def values_of(column: Attribute) -> list[str]:
     return [f"{sign} {cut}" for sign in (("<", ">=") if column.is_date else ("<=", ">")) for cut in cuts]
 
 
-def answers(cases: Sequence[Explanation], words: Words, t: float) -> Blocks:
-    """A sentence for each case, then its posterior, and what moves it."""
+def worked_case(questions: Questions, ranked: Sequence[str]) -> dict[str, str]:
+    """A case to open on: in each of the two most telling columns, the value that most surely raises the answer."""
+    case: dict[str, str] = {}
+    for column in [name for name in ranked if name in questions.columns][:2]:
+        cases = [case | {column: value} for value in values_of(questions.data[column])]
+        asked = questions.ask(cases)
+        if (asked["n"] > 0).any():
+            case = cases[int(asked["lower"].where(asked["n"] > 0).argmax())]
+    return case
+
+
+def answers(cases: Sequence[Explanation], gap: Difference | None, words: Words, t: float) -> Blocks:
+    """A sentence for each case, then its posterior, and what moves it. Two cases have a `gap`: second less first."""
     notes = dict.fromkeys(note for case in cases for note in case.notes)
     blocks: Blocks = [Notice(note, "warning") for note in notes]
-    if len(cases) == 1:
+    if gap is None:
         (case,) = cases
         blocks += [Text(_answer(case, words), "lead"), Text(f"{_matching(case, words)} {_telling(case)}")]
         blocks.append(Beside([_posterior(case, "", t), _findings(case, "")]))
     else:
-        blocks.append(Text(_difference(*cases), "lead"))
+        blocks.append(Text(f"{_difference(*cases)} {_gap(gap)}", "lead"))
         named = list(zip(cases, CASES, strict=True))
         blocks += [Text(f"{name}. {_answer(case, words)} {_matching(case, words)}") for case, name in named]
         blocks.append(Beside([_posterior(case, name, t) for case, name in named]))
@@ -78,6 +93,12 @@ def _difference(first: Explanation, second: Explanation) -> str:
     if one == other:
         return f"Both cases come to {one}."
     return f"The second case comes to {other}, {'up' if second.estimate > first.estimate else 'down'} from {one}."
+
+
+def _gap(gap: Difference) -> str:
+    chance = gap.probability_above(0)
+    side, chance = ("higher", chance) if gap.value >= 0 else ("lower", 1 - chance)
+    return f"That is {gap_words(gap.value, *gap.interval())}; the chance that it is {side} is {chance_words(chance)}."
 
 
 def _axis(name: str) -> str:

@@ -34,7 +34,7 @@ def load(page: Page, top: Any, forms: Any) -> Loaded:
     """Take any new files that can be read, draw their forms in `forms`, and return the rules in use."""
     with top:
         uploads.accept(page, _read, RULES, DATA, TEST)
-        handover.raw_data(page)
+        handover.offer(page)
     try:
         with top:
             loaded = _read(page)
