@@ -212,7 +212,7 @@ def test_successes_out_of_trials_are_an_outcome_in_every_view():
     place, views = rng.choice(["top", "side"], 120), rng.integers(50, 150, 120)
     ads = pd.DataFrame({"place": place, "views": views, "clicks": rng.binomial(views, 0.02 + 0.06 * (place == "top"))})
     rate = ads["clicks"].sum() / views.sum()
-    assert f"Of {views.sum():,} views, {rate:.0%} were clicks." in said(own(ads, "clicks / views"))
+    assert f"Of {views.sum():,} views, {rate:.0%} were clicks." in said(own(ads, "clicks / views", view="who"))
     asked = own(ads, "clicks / views", view="what-if", **{"a.place": "top"})
     assert "Given place = top, the rate of clicks out of views is 8%" in said(asked)
     checked = upload(own(ads, "clicks / views", view="rows"), "Upload new rows", to_csv(ads), "new.csv")

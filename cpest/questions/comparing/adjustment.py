@@ -95,13 +95,14 @@ class Adjustment:
         else:
             rows = rows[np.isin(cells.codes[rows], (cell, cells.partner[cell]))]
         t, weights = (self.values[rows] == value) * 1.0, self.outcome.weights[rows]
+        treated: Floats = np.zeros(len(rows))
         if self.is_saturated:
-            strata, treated, expected = self.combinations[rows], np.zeros(len(rows)), np.zeros(len(rows))
+            strata, expected = self.combinations[rows], treated
         elif self.is_modelled and min(weights @ t, weights @ (1 - t)) >= LEAST_EXAMPLES:
             strata, treated = self._fixed_strata[rows], self._value_chances(value)[rows]
             expected = self._outcome_chances(None if cells.baseline is None else value)[rows]
         else:
-            strata, treated, expected = self._strata[rows], np.zeros(len(rows)), self._outcome_chances(None)[rows]
+            strata, expected = self._strata[rows], self._outcome_chances(None)[rows]
         groups = None if cells.groups is None else cells.groups[rows]
         return robinson(t, treated, self.outcome.y[rows], expected, weights, strata, groups)
 
@@ -209,7 +210,7 @@ def robinson(
     else:
         scatter = np.square(np.bincount(groups, weights * contrast * errors)).sum()
         groups_in = np.bincount(distinct([strata[says], groups[says]], strata[says].shape)[0][0])
-        units, means = groups_in.sum(), np.count_nonzero(groups_in > 1)
+        units, means = groups_in.sum(), int((groups_in > 1).sum())
         freedom = information**2 / np.square(np.bincount(groups, leverage)).sum() - 1  # Satterthwaite's.
     scatter *= units / max(units - means - 1, 0.5)  # Each stratum's mean, and the gap, were fitted to these units.
     chances = ((y - residual).clip(0, 1) * sizes[strata] + 0.5) / (sizes[strata] + 1)

@@ -75,7 +75,9 @@ class League:
             cells.append(f"{BADGES.get(alike['verdict'], '')[:1]} {_gap(alike)}".strip())
         return Row(
             row["value"],
-            *(row[["estimate", "lower", "upper"]] - low),
+            row["estimate"] - low,
+            row["lower"] - low,
+            row["upper"] - low,
             facts=[f"{row['r']:,.0f} of {row['n']:,.0f}"],
             badge=BADGES.get(row["verdict"], ""),
             chosen=row["verdict"] in BADGES,
