@@ -74,7 +74,7 @@ class Settings:
         view.new, view.files_read, view.described = set(), [], []
         return view
 
-    def part(self, prefix: str, saved: dict[str, str] | None = None) -> Self:
+    def part(self, prefix: str, saved: MutableMapping[str, str] | None = None) -> Self:
         """The settings under a prefix, such as a file's reading options; or `saved`, standing in for them."""
         part = copy(self)
         part.prefix = self.prefix + prefix

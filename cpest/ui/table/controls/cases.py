@@ -8,7 +8,8 @@ from cpest.questions.questions import Questions
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
 from cpest.ui.shell.settings import named
-from cpest.ui.table.what_if import values_of
+from cpest.ui.table.controls.worked_case import WorkedCase
+from cpest.ui.table.what_if import values_of, worked_case
 
 FIRST, SECOND = "a.", "b."  # The prefixes of the two cases' settings.
 TELLING = 4  # So many columns have a box from the start.
@@ -22,11 +23,13 @@ def cases(page: Page, questions: Questions) -> list[dict[str, str]]:
 
     The second case is the first, but for the boxes that are filled in.
     """
-    first, second = page.part(FIRST), page.part(SECOND)
-    for case in (first, second):
+    for case in (page.part(FIRST), page.part(SECOND)):
         for column in [name for name in case.saved if name not in questions.columns]:
             case.drop(column, column, "This column is left out, or is not in the table.")
     ranked = remember("telling", questions, lambda: list(questions.explain({}).unknown["column"]))
+    worked = remember("worked case", questions, partial(worked_case, questions, ranked))
+    settings = WorkedCase(page.saved, {FIRST + column: text for column, text in worked.items()}, (FIRST, SECOND))
+    first, second = (page.part("", settings).part(prefix) for prefix in (FIRST, SECOND))
 
     boxes = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
