@@ -314,6 +314,8 @@ def answer_to(question: Question, data: pd.DataFrame, prior: fitting.Prior, seed
 
 def _non_answer_notes(question: Question) -> list[Note]:
     """Warn where a state such as "unknown" takes a share of the query's probability."""
+    if question.net.tables:  # Its author chose its states.
+        return []
     notes = []
     for name, asked in named(question.net, question.query).items():
         if (states := non_answers(question.net.states[name])) and asked not in states:

@@ -1,7 +1,7 @@
-"""Words that give no answer, such as "unknown". They describe a row, but say nothing of its outcome."""
+"""The ways to write yes and no, and the words that give no answer, such as "unknown"."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 UNKNOWN = re.compile(
     r"\W*(unknown|unk|missing|undisclosed|unspecified|no (answer|response|data|information)|keine angabe|unbekannt"
@@ -13,7 +13,17 @@ UNKNOWN = re.compile(
 UNKNOWN_BESIDE_YES_AND_NO = re.compile(
     r"refused|declined|pending|tb[acd]|dk|k\. ?a\.?|not (sure|applicable)|unsure|-\d+|9+|9+[78]", re.IGNORECASE
 )
-YES_AND_NO = [{"yes", "no"}, {"y", "n"}, {"true", "false"}, {"1", "0"}, {"ja", "nein"}, {"oui", "non"}]
+YES, NO = {"yes", "y", "true", "1", "ja", "oui"}, {"no", "n", "false", "0", "nein", "non"}
+
+
+def truth_of(word: str) -> bool | None:
+    """Whether a word says yes or no, or None if neither."""
+    return True if word.lower() in YES else False if word.lower() in NO else None
+
+
+def are_yes_and_no(words: Iterable[str]) -> bool:
+    """Whether some of the words say yes, some no, and none anything else."""
+    return set(map(truth_of, words)) == {True, False}
 
 
 def non_answers(words: Collection[str]) -> tuple[str, ...]:
@@ -24,6 +34,6 @@ def non_answers(words: Collection[str]) -> tuple[str, ...]:
     """
     answers = [word for word in words if not UNKNOWN.fullmatch(word)]
     plain_answers = [word for word in answers if not UNKNOWN_BESIDE_YES_AND_NO.fullmatch(word)]
-    if {word.lower() for word in plain_answers} in YES_AND_NO:
+    if are_yes_and_no(plain_answers):
         answers = plain_answers
     return tuple(sorted({*words} - {*answers})) if len(answers) > 1 else ()

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpest.common.arrays import distinct
+from cpest.common import limits
+from cpest.common.arrays import Bools, Floats, distinct
 from cpest.tables.attribute import FEW_VALUES, MANY_WORDS, Attribute
 from cpest.tables.naming import name_words, names_a_measure
 
@@ -42,8 +43,11 @@ def find_counts(columns: Sequence[Attribute]) -> Counts | None:
     found = []
     for column in filter(_could_be_counts, columns):
         factors = [other.merged() for other in columns if other is not column]
-        if factors and (counts := _as_counts(column, factors)):
+        counts = _as_counts(column, factors) if factors else None
+        if counts and are_counts(column.numbers).all():
             found.append(counts)
+        elif counts and counts.is_sure:  # Some are withheld.
+            found.append(counts._replace(is_sure=False))
     return max(found, key=lambda counts: (counts.is_sure, counts.column), default=None)
 
 
@@ -65,8 +69,9 @@ def _as_counts(column: Attribute, factors: list[Attribute]) -> Counts | None:
     if LIKELY_NAME.fullmatch(words):
         return Counts(column.name, True)
     if has_classes and (DOUBTFUL_NAME.fullmatch(words) or not names_a_measure(column.name)):
-        is_last_word = column.value_count > min(max(levels), size / 2) and max(levels) <= MANY_WORDS and size > 4
-        return Counts(column.name, False) if is_last_word else None
+        is_varied = column.value_count > min(max(levels), size / 2)
+        has_categories = max(levels) <= MANY_WORDS or (min(levels) == 2 and pairs >= 10 * EQUAL_PAIRS)
+        return Counts(column.name, False) if is_varied and has_categories and size >= 4 else None
     return None
 
 
@@ -87,7 +92,16 @@ def _numbers_the_rows(column: Attribute) -> bool:
 
 
 def _could_be_counts(column: Attribute) -> bool:
-    numbers = column.numbers
-    if column.kind != "numbers" or column.reading.unit or column.reading.currency:
+    """Whether most cells are counts, and any others are empty or withheld, as "<5" is."""
+    numbers, is_count = column.numbers, are_counts(column.numbers)
+    if column.kind not in ("numbers", "words") or column.reading.unit or column.reading.currency:
         return False
-    return bool(((numbers >= 0) & (numbers == numbers.round())).all() and numbers.max() > 1)
+    if column.kind == "words" and not np.isnan(numbers[~column.missing]).any():  # They are codes.
+        return False
+    is_withheld = np.isnan(numbers) | (numbers < column.bounds[0])
+    return bool((is_count | is_withheld).all() and is_count[column.codes].mean() > 0.5 and numbers[is_count].max() > 1)
+
+
+def are_counts(numbers: Floats) -> Bools:
+    """Mark the numbers that are whole, not negative, and within the limit."""
+    return (numbers >= 0) & (numbers <= limits.COUNT) & (numbers == np.round(numbers))

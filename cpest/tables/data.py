@@ -17,7 +17,7 @@ from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note, of_kind
 from cpest.tables.attribute import Attribute
 from cpest.tables.cells import Cells, TableSource, read_cells
-from cpest.tables.counts import find_counts, may_have_counts
+from cpest.tables.counts import are_counts, find_counts, may_have_counts
 from cpest.tables.faults import Faults
 from cpest.tables.header import MISSING_MARKS
 from cpest.tables.kinds import read_attribute
@@ -140,12 +140,13 @@ class DataTable:
 
     def _weights(self, column: Attribute) -> Floats:
         weights = column.numbers[column.codes]
-        bad = ~((weights >= 0) & (weights <= limits.COUNT) & (weights == np.round(weights)))
+        bad = ~are_counts(weights)
         if bad.any():
             place = int(bad.argmax())
             raise InputError(
                 f"Row {self.rows[place]}, column {column.name}: {quoted(column.values[column.codes[place]])} is not a "
-                "count. The column of counts needs a whole number from 0 to 10¹² in every row."
+                "count. The column of counts needs a whole number from 0 to 10¹² in every row.",
+                "counts",
             )
         if not weights.any():
             raise InputError(f"Every count in the column {quoted(column.name)} is 0, so there are no examples.")

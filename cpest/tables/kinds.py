@@ -87,12 +87,16 @@ def _from_text(cells: Cells, name: str, options: TableOptions, asked: str) -> At
         return read_ticked(locator, separator)
     amounts = Quantities(cells, locator, column, None)
     is_number, is_word = amounts.is_number, amounts.is_word
-    if asked == "numbers" or (not asked and locator.are_strays(is_word, is_number)):
+    are_numbers = not asked and locator.are_strays(is_word, is_number)
+    numbers = column.distinct_values(options.decimal or ".")
+    if are_numbers and is_word.any() and names_codes(name, np.nan_to_num(numbers)):  # Such as 15A beside 15.
+        return read_words(locator, numbers)
+    if are_numbers or asked == "numbers":
         return amounts.read(options.decimal, as_written=bool(asked))
     if dates := read_dates(cells, locator, column.missing, options.day_first, None, insist=bool(asked)):
         return dates
 
-    words = read_words(locator, column.distinct_values(options.decimal or "."))
+    words = read_words(locator, numbers)
     if words.reading.order or not (
         locator.mostly(is_number, is_word) or is_number.sum() > max(MANY_WORDS, is_word.sum())
     ):

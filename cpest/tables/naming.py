@@ -26,7 +26,7 @@ SERIAL_NAME = re.compile(
 MEASURE_NAME = re.compile(
     r".*\b(age|rank|ranking|position|percentile|score|point|level|count|n|t|time|date|period|second|minute|hour|day"
     r"|week|month|year|tenure|experience|dose|size|dist|distance|depth|height|weight|speed|temperature|price"
-    r"|yield|cost|income|salary|length|rating)s?\b.*"
+    r"|yield|cost|income|salary|length|width|thickness|duration|rating|rate)s?\b.*"
 )
 # The same places and goods will be met again, so they describe a row. The same people will not.
 FIXTURE_NAME = re.compile(

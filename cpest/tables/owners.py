@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Bools, Ints, distinct
+from cpest.common.arrays import Ints, distinct
 from cpest.tables.attribute import NEARLY_ALL, Attribute
 from cpest.tables.frames import is_text
 from cpest.tables.header import MISSING_NUMBER_MARKS
@@ -44,22 +44,24 @@ def _candidates(cells: pd.DataFrame) -> Iterator[tuple[str, list[str]]]:
     size = min(len(cells), max(SAMPLED_ROWS, math.isqrt(2 * CHANCE_PAIRS * len(cells))))
     rows = np.random.default_rng(0).choice(len(cells), size, replace=False)
     columns = [column for _, column in cells.take(rows).items()]
-    sample = np.array([pd.factorize(column)[0] for column in columns])
+    sample = np.array(list(map(_codes, columns)))
     for place, (name, column) in enumerate(zip(names, columns, strict=True)):
         if sample[place].max() < LEAST_PEOPLE - 1 or (column.dtype.kind == "f" and (column % 1 > 0).any()):
             continue
         ascending = np.argsort(sample[place], kind="stable")
         codes = sample[place, ascending]
-        pairs = np.flatnonzero((codes[1:] == codes[:-1]) & ~_is_blank(column)[ascending[1:]])
+        pairs = np.flatnonzero((codes[1:] == codes[:-1]) & (codes[1:] >= 0))
         pairs = pairs[:: len(pairs) // SAMPLED_PAIRS + 1]
-        agree = (sample[:, ascending[pairs]] == sample[:, ascending[pairs + 1]]).all(axis=1)
+        ours, theirs = sample[:, ascending[pairs]], sample[:, ascending[pairs + 1]]
+        agree = ((ours == theirs) | (ours < 0) | (theirs < 0)).all(axis=1)
         agree[place] = False
         if len(pairs) and (agree.any() or OWNER_NAME.fullmatch(name_words(name))):
             yield name, names[agree].tolist()
 
 
-def _is_blank(column: pd.Series) -> Bools:
-    return np.asarray(column.str.lower().isin(MISSING_NUMBER_MARKS) if is_text(column) else column.isna())
+def _codes(cells: pd.Series) -> Ints:
+    """A number for each different cell, and -1 for a missing one."""
+    return pd.factorize(cells.mask(cells.str.lower().isin(MISSING_NUMBER_MARKS)) if is_text(cells) else cells)[0]
 
 
 def _score(column: Attribute, settled: Sequence[Attribute], are_copies: bool) -> tuple[bool, int] | None:
@@ -112,32 +114,33 @@ def _settled_by(column: Attribute, columns: Sequence[Attribute]) -> list[Attribu
     """Those of some columns that never change while this one stays the same, as a person's sex does."""
     if not columns:
         return []
-    first = _first_rows(column)[column.codes]
-    repeats = np.flatnonzero((first != np.arange(len(first))) & ~column.missing[column.codes])
-    others = [other.merged() for other in columns if _agree(other, repeats, first[repeats])]
-    return [
-        other for other in others if len(repeats) >= LEAST_GROUPS and other.chance_of_match ** len(repeats) < UNLIKELY
-    ]
+    rows = np.argsort(column.codes, kind="stable")
+    rows = rows[~column.missing[column.codes[rows]]]
+    return [other for other in map(Attribute.merged, columns) if _is_settled(other, rows, column.codes)]
 
 
-def _agree(column: Attribute, rows: Ints, others: Ints) -> bool:
-    """Whether each of some rows has the same value as its counterpart."""
-    ours, theirs = column.codes[rows], column.codes[others]
-    same = (ours == theirs) | (column.missing[ours] & column.missing[theirs])
-    if column.numeric:
-        same |= column.numbers[ours] == column.numbers[theirs]
-    return bool(same.all())
+def _is_settled(column: Attribute, rows: Ints, owners: Ints) -> bool:
+    """Whether a column agrees beyond chance in the rows of one owner, which stand together. Gaps say nothing."""
+    rows = rows[~column.missing[column.codes[rows]]]
+    values = column.numbers[column.codes[rows]] if column.numeric else column.codes[rows]
+    repeats = np.flatnonzero(owners[rows[1:]] == owners[rows[:-1]])
+    if len(repeats) < LEAST_GROUPS or (values[repeats] != values[repeats + 1]).any():
+        return False
+    chance = np.square(np.bincount(column.codes[rows]) / len(rows)).sum()
+    return bool(chance ** len(repeats) < UNLIKELY)
 
 
-def _first_rows(column: Attribute) -> Ints:
-    firsts = np.zeros(len(column.missing), int)
-    firsts[column.codes[::-1]] = np.arange(len(column.codes))[::-1]
-    return firsts
+def _values_by_owner(other: Attribute, column: Attribute) -> Ints:
+    """For each distinct cell of a column, the code of the value that it settles, or of a gap if it has only gaps."""
+    rows = np.argsort(~other.missing[other.codes], kind="stable")  # The last one written stays.
+    codes = np.zeros(len(column.missing), int)
+    codes[column.codes[rows]] = other.codes[rows]
+    return codes
 
 
 def _restates(other: Attribute, column: Attribute) -> bool:
     """Whether a settled column only says the same again: as a label, a one-hot column, or a band of its numbers."""
-    codes = other.codes[_first_rows(column)]
+    codes = _values_by_owner(other, column)
     if np.bincount(codes).max() >= len(codes) - 1 or (
         not other.numeric and other.value_count >= NEARLY_ALL * column.value_count
     ):

@@ -11,7 +11,7 @@ import pandas as pd
 from cpest.common.arrays import Bools, Floats
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note
-from cpest.tables.answers import YES_AND_NO, non_answers
+from cpest.tables.answers import NO, YES, are_yes_and_no, non_answers, truth_of
 from cpest.tables.attribute import Attribute, options_in, spelling_key
 from cpest.tables.export import LARGEST_EXACT_INTEGER
 from cpest.tables.header import ERROR_CELLS, LIKELY_MISSING, MISSING_MARKS, MISSING_NUMBER_MARKS
@@ -38,7 +38,7 @@ def read_words(locator: Locator, numbers: Floats, as_written: bool = False, orde
     missing = missing | is_mark
     spelling = _respelt(text, missing, order)
     if not as_written and not order:
-        spelling = _one_spelling(locator, missing | ~np.isnan(numbers), problems)
+        spelling = _one_spelling(locator, missing, ~np.isnan(numbers), problems)
     schema = ColumnSchema("words", missing=tuple(sorted(text[is_mark])))
     column = _attribute(locator, spelling, numbers, missing, schema, problems)
     if as_written or (column.value_count > MOST_LEVELS and not order):
@@ -78,7 +78,7 @@ def _attribute(
         merged, words = pd.factorize(spelling)
         firsts = np.unique(merged, return_index=True)[1]
         codes, spelling = merged.astype(np.int32)[codes], pd.Series(words, dtype="str")
-        numbers, missing = numbers[firsts], missing[firsts]
+        numbers, missing = pd.Series(numbers).groupby(merged).max().to_numpy(), missing[firsts]
     return Attribute(locator.name, codes, spelling, numbers, missing, schema, tuple(problems))
 
 
@@ -98,7 +98,7 @@ def _marks(locator: Locator, numbers: Floats, missing: Bools, as_written: bool, 
         return np.asarray(is_blank)
     is_mark = (lower.isin(LIKELY_MISSING) & ~text.isin(["Na", "Nan"])).to_numpy() & ~missing
     is_mark |= (text == ".").to_numpy()
-    if len(text) <= MOST_LEVELS and set(lower[~is_blank & ~is_mark & ~missing]) in YES_AND_NO:
+    if len(text) <= MOST_LEVELS and are_yes_and_no(text[~is_blank & ~is_mark & ~missing]):
         is_mark |= is_blank  # A dash or None is no third answer.
     if as_written or not is_mark.any():
         return np.zeros(len(text), bool)
@@ -112,21 +112,29 @@ def _marks(locator: Locator, numbers: Floats, missing: Bools, as_written: bool, 
     return np.asarray(is_mark)
 
 
-def _one_spelling(locator: Locator, skipped: Bools, problems: list[Note]) -> pd.Series:
-    """Give the words that differ only in case, spacing or a full stop their commonest spelling, unless case matters."""
+def _one_spelling(locator: Locator, missing: Bools, is_number: Bools, problems: list[Note]) -> pd.Series:
+    """Give the words that differ only in case, spacing or a full stop their commonest spelling, unless case matters.
+
+    In a column of yes and no, so do Y, true and 1.
+    """
     text = locator.cells
     if len(text) > MOST_RESPELT:
         return text
-    alike: dict[str, list[int]] = {}
-    words = text.tolist()
+    alike: dict[str | bool, list[int]] = {}
+    words, is_flag = text.tolist(), _is_flag(text[~missing].tolist())
+    skipped = missing if is_flag else missing | is_number
     for code in np.flatnonzero(~skipped).tolist():
-        alike.setdefault(spelling_key(words[code]).removesuffix("."), []).append(code)
-    clashes = [sorted(codes, key=lambda code: (-locator.counts[code], words[code])) for codes in alike.values()]
+        truth = truth_of(words[code]) if is_flag else None
+        alike.setdefault(spelling_key(words[code]).removesuffix(".") if truth is None else truth, []).append(code)
+    clashes = [
+        sorted(codes, key=lambda code: (is_number[code], -locator.counts[code], words[code]))
+        for codes in alike.values()
+    ]
     clashes = [codes for codes in clashes if len(codes) > 1]
     if (
         (len(alike) == 1 and not skipped.any())
         or not clashes
-        or any(_case_matters([words[code] for code in codes]) for codes in clashes)
+        or (not is_flag and any(_case_matters([words[code] for code in codes]) for codes in clashes))
     ):
         return text
     changes = {words[code]: words[usual] for usual, *others in clashes for code in others}
@@ -135,6 +143,11 @@ def _one_spelling(locator: Locator, skipped: Bools, problems: list[Note]) -> pd.
         named.append(f"and so on for {len(changes) - MOST_NAMED:,} more")
     problems.append(locator.warning(f"{', '.join(named)}: only the way of writing differs.", undo="words"))
     return pd.Series([changes.get(word, word) for word in words], dtype="str")
+
+
+def _is_flag(words: Sequence[str]) -> bool:
+    """Whether a column's words are yes and no, and any that give no answer."""
+    return len(words) <= MOST_LEVELS and are_yes_and_no({*words} - {*non_answers(words)})
 
 
 def _case_matters(spellings: Sequence[str]) -> bool:
@@ -149,12 +162,15 @@ def _case_matters(spellings: Sequence[str]) -> bool:
 
 
 def _respelt(text: pd.Series, skipped: Bools, known: Sequence[str]) -> pd.Series:
-    """Spell each cell as the one known word that differs from it only in case or spacing, or is the same number."""
+    """Spell each cell as the one known word that differs from it only in case or spacing, or that says the same."""
     if not known or skipped.all():
         return text
     by_key: dict[str | float, set[str]] = {}
     for word in known:
         by_key.setdefault(_key(word), set()).add(word)
+    if _is_flag(known):
+        for word in YES | NO:
+            by_key.setdefault(_key(word), {other for other in known if truth_of(other) == truth_of(word)})
     words = text.tolist()
     for code in np.flatnonzero(~skipped).tolist():
         alike = by_key.get(_key(words[code]), set())

@@ -314,3 +314,8 @@ def test_one_combination_shows_that_boxes_were_ticked():
 def test_a_list_of_days_does_not_pass_for_their_midnights():
     rows = pd.DataFrame({"at": pd.date_range("2024-03-01 09:00", periods=4), "y": ["yes", "no"] * 2})
     assert "span of time" in refusal(cpest.count_rules, ["at in {2024-03-01, 2024-03-02} => y = yes"], rows)
+
+
+def test_a_code_with_a_letter_is_no_stray():
+    column = read(pd.DataFrame({"store": [*map(str, range(40)), "15A"] * 2}))["store"]
+    assert (column.kind, column.value_count, column.problems) == ("words", 41, ())

@@ -81,3 +81,25 @@ def test_a_measurement_or_a_column_that_is_asked_about_is_no_count():
     assert read(tallied("price")).weights is None
     assert cpest.count_rules(["sex = f => People > 50"], tallied("People")).total[0] == 16
     assert read(tallied("n").assign(died=lambda rows: rows.n // 3)).weights is None
+
+
+def test_a_gap_in_an_age_does_not_hide_the_person():
+    ages = np.where(np.arange(len(WHO)) % 9, AGES[WHO], np.nan)
+    assert read(pd.DataFrame({"who": NAMES[WHO], "age": ages} | LATE)).groups_column == "who"
+
+
+@pytest.mark.parametrize("cell", ["", "<5"])
+def test_counts_of_which_one_is_withheld_are_asked_about(cell):
+    rows = tallied("Count").astype(str)
+    rows.loc[3, "Count"] = cell
+    assert f"Row 4, column Count: '{cell}' is not a count" in refusal(read, rows, counts="Count")
+    assert "'Count' may hold counts" in refusal(read, rows)
+    assert read(rows, counts=False).weights is None
+
+
+def test_counts_by_year_of_age_or_of_four_cells_are_asked_about():
+    by_age = pd.MultiIndex.from_product([range(18, 80), ["f", "m"], ["yes", "no"]], names=["age", "sex", "ill"])
+    four = pd.MultiIndex.from_product([["f", "m"], ["yes", "no"]], names=["sex", "ill"])
+    for cells in (by_age, four):
+        rows = cells.to_frame(index=False).assign(Leute=np.random.default_rng(0).integers(1, 400, len(cells)))
+        assert "'Leute' may hold counts" in refusal(read, rows)

@@ -76,7 +76,7 @@ def _base_rates(listing: Listing) -> str:
 def warnings(assessed: AssessedRules, overrides: list[str]) -> Blocks:
     """Where the figures in use are not the file's own, or may be too sure."""
     sentences = [*overrides, *_beside(assessed.notes)]
-    return [Notice(" ".join(sentences), "warning")] if sentences else []
+    return [Notice("\n".join(sentences), "warning")] if sentences else []
 
 
 def _beside(notes: list[str]) -> list[str]:

@@ -221,15 +221,13 @@ def form(page: Page, slot: Slot, expected: Collection[str] = (), example: File |
         columns.panel(settings, data, title, slot.name, is_about_columns and not (fault and fault.option))
 
 
-def fields(form: Controls, sheets: Sequence[str], without: Collection[str] = ()) -> None:
+def fields(form: Controls, sheets: Sequence[str]) -> None:
     """Draw the options on how a file's cells are written, side by side in the current container."""
     form.toggle("skip", LABELS["skip"], width=WIDTH)
     if len(sheets) > 1 or "sheet" in form.saved:  # There must be a way back from a sheet that cannot be read.
         known = named(filter(None, [*sheets, form.saved.get("sheet")]))
         form.choice("sheet", LABELS["sheet"], {"": "The likeliest"} | known, width=WIDTH)
     for name in ("missing", "header", "names", "decimal", "encoding"):
-        if name in without:
-            continue
         if name in CHOICES:
             form.choice(name, LABELS[name], CHOICES[name], width=WIDTH)
         else:

@@ -172,8 +172,9 @@ def _warnings(answers: Answers) -> list[str]:
     if (result := answers.result) is not None:
         if answers.ml_in_front:
             warnings += [note for note in result.notes if note not in missing_notes(result.answer.missing)]
-        elif result.posterior is not None:
-            warnings += [*of_kind(result.notes, "contradicted"), *result.posterior.notes]
+        else:
+            warnings += [*of_kind(result.notes, "non-answers"), *of_kind(result.notes, "contradicted")]
+            warnings += result.posterior.notes if result.posterior else []
     return warnings
 
 

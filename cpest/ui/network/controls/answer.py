@@ -9,15 +9,17 @@ import streamlit as st
 from cpest import networks
 from cpest.common import parameters as p
 from cpest.common.errors import InputError
+from cpest.common.notes import of_kind
 from cpest.ui.network import direct
 from cpest.ui.network.content import answer as content
 from cpest.ui.network.content.answer import Answers
 from cpest.ui.network.controls.background import Background
+from cpest.ui.network.controls.loading import TABLE
 from cpest.ui.network.controls.question import QuestionForm
 from cpest.ui.network.loaded import Loaded, Report
 from cpest.ui.network.question import Asked
 from cpest.ui.network.result import Result, estimate
-from cpest.ui.shell import draw
+from cpest.ui.shell import draw, reading
 from cpest.ui.shell.blocks import Heading, call
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
@@ -87,6 +89,9 @@ def answer_tab(
             draw.blocks(blocks)
     if answers.result is None and "graph" not in answers.refusals:  # So the graph stays where it was clicked.
         picture.space(PICTURE_HEIGHT)
+    if answers.result is not None and loaded.own_graph:
+        with lead:
+            reading.offers(page, of_kind(answers.result.notes, "non-answers"), TABLE)
     if answers.result is not None and answers.result.wrong_is_nearer:
         lead.button(
             "Compare them over many samples", icon="➡️", type="tertiary", on_click=page.put, args=("view", "study")

@@ -118,9 +118,10 @@ class Builder:
         outcomes = {"": "Choose the column to predict…"} | named(states)
         outcome = self.page.choice("outcome", "Outcome", outcomes, width=320)
         suggestions = st.container()
-        if question is None and (warnings := warnings_in(self.table.notes)):  # With a graph, they stand above the tabs.
+        if question is None and (warnings := warnings_in(self.table.notes_on())):  # Else they are above the tabs.
             with suggestions:
-                draw.blocks([Notice("\n".join(warnings))])
+                draw.blocks([Notice("\n".join(warnings), "warning")])
+                reading.offers(self.page, warnings, TABLE)
         if outcome or self.recipe.edges or self.recipe.required or self.recipe.forbidden:
             self._knowledge_boxes()
         self._edges_box()
@@ -128,8 +129,6 @@ class Builder:
             if question is not None:
                 question.graph()
         draw.blocks([Heading("Columns")])
-        if question is None:
-            reading.offers(self.page, [*self.table.notes, *columns.notes], TABLE)
         self._cut_controls(columns)
         listing = content.columns(self.table, states)
         draw.blocks(listing)

@@ -100,7 +100,7 @@ def widgets(form: Controls, file: File, loaded: Loaded | None, error: InputError
         for name, (placeholder, about) in TEXT_BOXES.items():
             form.text(name, LABELS[name], placeholder=placeholder, help=about, width=WIDTH)
         is_workbook = remember("is workbook", file, lambda: _is_workbook(file))
-        tables.fields(form, _cells(form, file)[1] if is_workbook else (), without=["day_first"])
+        tables.fields(form, _cells(form, file)[1] if is_workbook else ())
         mapping = form.toggle("map", LABELS["map"], unmapped or bool(form.under("column.")))
     if mapping:
         _mapper(form, _cells(form, file)[0])

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, export_text
 
 import cpest
 from cpest import networks
+from cpest.tables.data import read_data_table
 from tests.tables.files import read
 
 
@@ -55,3 +56,10 @@ def test_a_network_says_that_it_is_a_state():
 
 def test_among_numbers_it_is_missing_however_common():
     assert read(pd.DataFrame({"age": [*map(str, range(20, 60)), *["unknown"] * 30]}))["age"].missing_count == 30
+
+
+def test_the_ways_to_write_yes_are_one():
+    table = read(pd.DataFrame({"y": ["yes", "yes", "Y", "1", "no", "no", "N", "FALSE", "unknown"]}))
+    assert table["y"].values[table["y"].codes].tolist() == [*["yes"] * 4, *["no"] * 4, "unknown"]
+    assert read_data_table("y\nTRUE\n0\nmaybe", like=table.schema)["y"].values.tolist() == ["yes", "no", "maybe"]
+    assert read(pd.DataFrame({"y": ["1", "2", "Y", "N"] * 5}))["y"].value_count == 4
