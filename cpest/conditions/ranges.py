@@ -70,6 +70,13 @@ class Ranges:
             return start, after if attribute.has_times or after > start + 1 else start
         return (self._number(column, text),) * 2
 
+    def _spans_rows(self, column: str, text: str) -> bool:
+        """Whether a date names a day or a month within which, after its start, some row lies."""
+        with suppress(InputError):
+            start, after = self._period(column, text)
+            return bool(((self.data[column].numbers > start) & (self.data[column].numbers < after)).any())
+        return False
+
     def _span(self, column: str, text: str) -> Condition | None:
         """Recognise a range as people write it, such as 30-39 or "30 to 39". It includes both ends."""
         attribute = self.data[column]

@@ -121,7 +121,7 @@ class Terms(Ranges):
             if bare(word) in values.column.reading.marks:
                 missing = True
             elif values.column.holds_numbers and not is_new_word and (value or re.search(r"\d", word)):
-                if values.column.is_date and len(set(self._period(column, word))) > 1:
+                if values.column.is_date and self._spans_rows(column, word):
                     raise InputError(
                         f"{quoted(word)} is a span of time, so it cannot stand in a list; write it with = or 'to'"
                     )

@@ -314,6 +314,8 @@ def test_one_combination_shows_that_boxes_were_ticked():
 def test_a_list_of_days_does_not_pass_for_their_midnights():
     rows = pd.DataFrame({"at": pd.date_range("2024-03-01 09:00", periods=4), "y": ["yes", "no"] * 2})
     assert "span of time" in refusal(cpest.count_rules, ["at in {2024-03-01, 2024-03-02} => y = yes"], rows)
+    months = rows.assign(at=["2024-01", "2024-02", "2024-03", "2024-04"])
+    assert cpest.count_rules(["at in {2024-01, 2024-02} => y = yes"], months).n[0] == 2
 
 
 def test_a_code_with_a_letter_is_no_stray():
