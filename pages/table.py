@@ -86,10 +86,9 @@ def rows_code(page: Page, study: Study | None, table: DataTable, budget: int | N
     model = ["questions=questions"] if study else []
     lines.append(f"scored = {call('cpest.score_rows', *arguments, *model, budget=budget, **options)}")
     if later:
-        if study and later.contacted:
-            ranked = call("cpest.score_rows", *arguments, *model, **options)
-            lines.append(f"own = {ranked}['own_estimate']")
-            arguments.append("own_estimate=own")
+        if later.contacted:
+            lines.append(f"ranked = {call('cpest.score_rows', *arguments, *model, **options)}")
+            arguments.append("scored=ranked")
         options |= later._asdict() | {"outcomes": later.outcomes.name if later.outcomes else None}
         lines.append(f"checked = {call('cpest.check_rules', *arguments, **options)}")
     return "\n".join(lines)
@@ -110,7 +109,7 @@ def show_new_rows(page: Page, study: Study | None) -> None:
     with narrow:
         budget = rows.budget(page)
     with wide:
-        later, columns = rows.follow_up(page, table)
+        later, columns = rows.follow_up(page, table, budget)
     job = partial(new_rows.score, rules, table, study.questions() if study else None, budget, later)
     scored = jobs.study("new rows", (study, saved, table, budget, later), job, label="Scoring the rows…")
     rows.questions(page, scored.question, columns)
@@ -126,8 +125,8 @@ def show_new_rows(page: Page, study: Study | None) -> None:
             words = scored.words.called(*own_words(page, scored.outcome))
     else:
         words = study.words if study else scored.words
-    lead, listing = new_rows.lead(scored, words), new_rows.listing(scored, words)
-    is_verdict = bool(scored.summary) and not budget  # Otherwise the download is what the user came for.
+    is_verdict = bool(scored.summary and (later.outcomes or later.contacted or not budget))  # What the user came for.
+    lead, listing = new_rows.lead(scored, words, is_verdict), new_rows.listing(scored, words)
     if NEW_ROWS.name not in page.saved:
         draw.blocks([small("The example's new rows: people of the same company, who played no part in the groups.")])
     draw.blocks(lead + (listing if is_verdict else []))

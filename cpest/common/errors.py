@@ -5,6 +5,8 @@ from typing import Literal
 
 Remedy = Literal[
     "skip",
+    "id_column",
+    "contacted",
     "total",
     "columns",
     "data",

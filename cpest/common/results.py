@@ -15,7 +15,7 @@ from cpest.common.wording import number
 WIDTH = 100
 
 
-class ResultFrame(pd.DataFrame):
+class ResultFrame(pd.DataFrame):  # type: ignore[misc]
     """A result that prints as ``attrs["summary"]``, the warnings in ``attrs["notes"]``, and its main columns.
 
     It has all its columns. Whatever is made from it is a plain DataFrame, since the sentence may not be true of that.
@@ -52,7 +52,7 @@ class ResultFrame(pd.DataFrame):
     def _repr_html_(self) -> str | None:
         before, table, after = self._parts()
         with _display():
-            html = table._repr_html_()  # type: ignore[operator]
+            html = table._repr_html_()
         if html is None:
             return None
         above = "".join(f"<p>{escape(text)}</p>" for text in before)

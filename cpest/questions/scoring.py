@@ -138,7 +138,7 @@ def contact_sentence(facts: dict[Any, Any], words: Words) -> str:
     )
     about = f"about {expected:,.0f}" if expected >= 0.5 else "none"
     likely = f", and probably {lower:,.0f} to {upper:,.0f}" if lower < upper else ""
-    return f"Among {chosen}, expect {about} {words.who_had}{likely}, if nothing is done."
+    return f"For {chosen}, expect {about} to be among those {words.who_had}{likely}, if nothing is done."
 
 
 def _expectation(

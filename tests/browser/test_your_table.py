@@ -44,7 +44,7 @@ def test_from_an_untidy_file_to_a_handout_a_budget_and_a_month_later_a_verdict(p
     upload(page, "Upload new rows", files / "may.csv")
     shows(page, "of the 400 new rows are in a group")
     type_in(page, "How many can you contact?", "50")
-    shows(page, "Among the 50 most likely of 400 rows, expect about")
+    shows(page, "For the 50 most likely of 400 rows, expect about")
     chosen = pd.read_csv(download(page, "Download rows", files), sep=";", decimal=",")
     assert chosen["rank"].tolist() == list(range(1, 51))
     assert chosen["own_estimate"].is_monotonic_decreasing
@@ -64,7 +64,7 @@ def test_from_an_untidy_file_to_a_handout_a_budget_and_a_month_later_a_verdict(p
     page.get_by_text("A month later").click()
     upload(page, "Upload outcomes", files / "cancelled.csv")
     shows(page, "The list holds")
-    choose(page, "Which column marks those who were contacted?", "Called")
+    choose(page, "Contacted", "Called")
     shows(page, "since they were contacted: 20 rows")
     shows(page, "of all who had the outcome were in its groups")
 

@@ -6,30 +6,32 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
-from numpy.typing import ArrayLike
+from scipy.special import expit, logit
 
 from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.common.errors import InputError, counted, quoted
 from cpest.common.notes import Note, warn
 from cpest.common.results import ResultFrame
 from cpest.common.wording import rough_percent
-from cpest.estimation.beta import of_moments
+from cpest.estimation.beta import credible_interval, of_moments
+from cpest.estimation.noise import denoise
 from cpest.estimation.posterior import Posterior
 from cpest.model.dependence import correlation_within, effective_size
 from cpest.model.outcome import Outcome
 from cpest.model.posterior import noise_rates
-from cpest.rules.assessment.saved import beta_of
+from cpest.rules.assessment.saved import ESTIMATES, beta_of
 from cpest.rules.readers.recognition import RuleSource
-from cpest.rules.scoring.follow_up import contacted_rows, join_outcomes
+from cpest.rules.scoring.follow_up import contacted_rows, join_outcomes, with_scores, without_scores
 from cpest.rules.scoring.headline import catch
 from cpest.rules.scoring.outcomes import outcomes_in_file, outcomes_in_rows
 from cpest.rules.scoring.promises import Promises, group_numbers, read_promises
-from cpest.tables.data import DataSource, DataTable
+from cpest.tables.data import DataSource
 from cpest.tables.groups import dependence_notes, groups_of
 
 FALSE_ALARMS = 0.05  # The most that chance alone may call a list worse.
 POOLED_ALARMS = 0.01  # The part of that which goes to the test of all the rules together,
 CATCH_ALARMS = 0.02  # and to that of a found list's catch.
+ADJUSTED = ["promised", "promised_lower", "promised_upper"]
 LEAST_EXAMPLES = 10
 MOST_EXAMPLES = 20_000  # More are scaled down to this. The promise's own doubt decides long before.
 
@@ -41,7 +43,7 @@ def check_rules(
     outcomes: DataSource | None = None,
     id_column: str | None = None,
     contacted: str | None = None,
-    own_estimate: ArrayLike | None = None,
+    scored: pd.DataFrame | None = None,
     target: str | None = None,
     noise: float | tuple[float, float] | None = None,
     **options: Any,
@@ -65,9 +67,9 @@ def check_rules(
     contacted
         A column of either table that marks the rows that were acted on, or a condition such as "rank <= 50". They are
         left out, since the action may have changed their outcome.
-    own_estimate
-        Each row's own probability; by default the rows' column of that name, which `score_rows` adds. Where the
-        riskiest of a group were contacted, it lowers the promise for the others.
+    scored
+        What `score_rows` gave for all the rows, whose `rank` and `own_estimate` are used if the rows lack them. Where
+        the riskiest of a group were contacted, the own estimates lower the promise for the others.
     target
         The outcome's column, for rules that name only its value.
     noise
@@ -83,7 +85,8 @@ def check_rules(
         "better" or "too few". ``attrs["verdict"]`` is one of those for the whole table, and ``attrs["summary"]`` says
         it in a sentence. There, more of the outcome than promised among a list's "everyone else" counts as worse.
         For a list of the least likely, "worse" means more of the outcome. ``attrs["catch"]`` has the share that a found
-        list `caught`, and the `expected` one with its `lower` and `upper` ends.
+        list `caught`, and the `expected` one with its `lower` and `upper` ends. Where rows were contacted,
+        `promised`, `promised_lower` and `promised_upper` are the promise for the others.
 
     Examples
     --------
@@ -107,11 +110,15 @@ def check_rules(
         notes.append("The new outcomes are taken to be recorded wrongly as often as the noise says.")
     promised, is_kept = _promised(promises, phi, psi), np.ones(promises.rows.size, bool)
     if contacted:
+        if scored is not None:
+            promises = promises.on(with_scores(promises.rows, scored))
         is_kept = ~contacted_rows(promises.parser, contacted)
-        promised = _for_the_others(promised, promises, is_kept, _own_estimates(promises.rows, own_estimate), notes)
+        promised = _for_the_others(promised, promises, is_kept, notes)
 
-    tally, is_rest, is_least = _tally(promises, classes, is_kept), promises.is_rest, promises.is_least
-    caught = _catch(promises, promised, tally, is_kept.all())
+    unscored, has_all_rows = without_scores(promises.rows), bool(is_kept.all())
+    tally = _tally(promises, classes, is_kept, groups_of(unscored))
+    is_rest, is_least = promises.is_rest, promises.is_least
+    caught = _catch(promises, promised, tally, has_all_rows)
     level = (FALSE_ALARMS - POOLED_ALARMS - (CATCH_ALARMS if caught else 0)) / len(tally.n)
     # A list of the least likely is judged as one for the outcome's absence.
     aimed = Posterior.beta(promised.b, promised.a) if is_least else promised
@@ -120,17 +127,20 @@ def check_rules(
     pooled = _pooled_verdict(aimed, fired_hits, tally.fired_n, tally.fired_examples)
 
     table = promises.table.assign(test_r=tally.r, test_n=tally.n, verdict=verdicts)
-    if not is_kept.all():
-        table["promised"] = ratio(promised.mean - psi, 1 - phi - psi)
+    if not has_all_rows:
+        for name, values in zip(ADJUSTED, (promised.mean, *credible_interval(promised)), strict=True):
+            table[name] = denoise(values, phi, psi).clip(0, 1)
     verdict, summary = _overall(verdicts, is_rest, pooled, promised.mean, ratio(tally.r, tally.n), group_numbers(table))
     if verdict == "too few" and tally.n.sum() >= LEAST_EXAMPLES and not is_rest.all() and not tally.fired_n.any():
         summary = "None of the rows falls in any of the list's groups, so it cannot be told whether the list holds."
     elif caught:
         verdict, summary = _with_catch(verdict, summary, caught, tally, is_least)
-    notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(promises.rows)]))
+    if not has_all_rows:
+        summary += " This is of the rows that were not contacted."
+    notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(unscored)]))
     table.attrs = {"notes": notes, "verdict": verdict, "summary": summary, "catch": caught}
     warn(notes)
-    return ResultFrame.of(table, ["rule", "estimate", "lower", "upper", "promised", "test_r", "test_n", "verdict"])
+    return ResultFrame.of(table, ["rule", *(ESTIMATES if has_all_rows else ADJUSTED), "test_r", "test_n", "verdict"])
 
 
 class Tally(NamedTuple):
@@ -147,8 +157,8 @@ class Tally(NamedTuple):
     fired_examples: float
 
 
-def _tally(promises: Promises, outcomes: list[Outcome], is_kept: Bools) -> Tally:
-    groups, firing = groups_of(promises.rows), promises.firing()
+def _tally(promises: Promises, outcomes: list[Outcome], is_kept: Bools, groups: Ints | None) -> Tally:
+    firing = promises.firing()
     covers = zip(promises.covers(), outcomes, strict=True)
     members = [np.flatnonzero(cover & outcome.known & is_kept) for cover, outcome in covers]
     fired = [rows[firing[rows] == rule] for rule, rows in enumerate(members)]
@@ -165,37 +175,24 @@ def _tally(promises: Promises, outcomes: list[Outcome], is_kept: Bools) -> Tally
     return Tally(r, n, np.array(examples), fired_r, fired_n, pooled)
 
 
-def _own_estimates(rows: DataTable, given: ArrayLike | None) -> Floats | None:
-    """Each row's own probability, if it is known. A list of them may also have one for each empty row of the file."""
-    if given is None:
-        return rows["own_estimate"].numbers[rows["own_estimate"].codes] if rows.find("own_estimate") else None
-    estimates, lines = np.asarray(given, float), rows.cells.with_empty_rows().rows
-    if estimates.shape == lines.shape:
-        return np.asarray(estimates[np.isin(lines, rows.rows)])
-    if estimates.shape != (rows.size,):
-        raise InputError(f"own_estimate has {counted(estimates.size, 'number')} for {counted(rows.size, 'row')}.")
-    return estimates
-
-
-def _for_the_others(
-    promised: Posterior, promises: Promises, is_kept: Bools, own: Floats | None, notes: list[str]
-) -> Posterior:
+def _for_the_others(promised: Posterior, promises: Promises, is_kept: Bools, notes: list[str]) -> Posterior:
     """Move each promise's log odds as far as leaving out the contacted moves the mean of its rows' own estimates."""
     text = f"Left out of the check, since they were contacted: {counted(int((~is_kept).sum()), 'row')}."
     if is_kept.all():
         notes.append(Note("No row is marked as contacted, so all are checked.", "contacted", warns=True))
         return promised
-    if own is None:
+    if not promises.rows.find("own_estimate"):
         text += " If they were the riskiest of their groups, the others will fall short of what was promised for all."
         notes.append(Note(text, "contacted", warns=True))
         return promised
     notes.append(Note(f"{text} Each promise is adjusted to the rows that remain.", "contacted", warns=True))
-    log_odds, own = scipy.special.logit(promised.mean), own.clip(1e-6, 1 - 1e-6)
+    column = promises.rows["own_estimate"]
+    log_odds, own = logit(promised.mean), column.numbers[column.codes].clip(1e-6, 1 - 1e-6)
     for rule, cover in enumerate(promises.covers()):
         whole = cover & ~np.isnan(own)
         if (whole & is_kept).any():
-            log_odds[rule] += scipy.special.logit(own[whole & is_kept].mean()) - scipy.special.logit(own[whole].mean())
-    mean, weight = scipy.special.expit(log_odds), promised.a + promised.b
+            log_odds[rule] += logit(own[whole & is_kept].mean()) - logit(own[whole].mean())
+    mean, weight = expit(log_odds), promised.a + promised.b
     return Posterior.beta(mean * weight, (1 - mean) * weight)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from cpest.conditions.parser import Parser
 from cpest.conditions.values import FALSE, TRUE
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.options import TableOptions
+
+SCORES = ["rank", "group", "rule", "estimate", "lower", "upper", "own_estimate", "own_lower", "own_upper"]
 
 
 class Joined(NamedTuple):
@@ -67,9 +69,30 @@ def join_outcomes(rows: DataTable, source: DataSource, id_column: str | None, fi
         text = f"Not among the rows, and so not counted: {counted(len(strangers), 'ID')} ({listed(strangers, 3)})."
         notes.append(Note(text, "strangers", warns=True))
     added = {rows.find(str(name)) or str(name): own_ids.map(column).fillna("") for name, column in cells.items()}
-    frame = rows.cells.frame.assign(**{name: column.astype("str").array for name, column in added.items()})
-    whole = DataTable(replace(rows.cells, frame=frame), rows.options, rows.name, rows.like)
+    whole = _with_columns(rows, {name: column.astype("str").array for name, column in added.items()})
     return Joined(whole, file, ours, (own_ids != "").to_numpy(), is_listed, notes)
+
+
+def with_scores(rows: DataTable, scored: pd.DataFrame) -> DataTable:
+    """The rows with the `rank` and `own_estimate` that they were given. A file's empty rows were scored too."""
+    lines = rows.cells.with_empty_rows().rows
+    if len(scored) != len(lines) or scored.attrs.get("contact"):
+        raise InputError(f"The scores must be those of all {counted(len(lines), 'row')} in order, without a budget.")
+    names = [name for name in ("rank", "own_estimate") if name in scored and not rows.find(name)]
+    is_example = np.isin(lines, rows.rows)
+    return _with_columns(rows, {name: scored[name].to_numpy(float, na_value=np.nan)[is_example] for name in names})
+
+
+def without_scores(rows: DataTable) -> DataTable:
+    """Rows that have been scored, as they were before. Scores follow from the cells, and make rows look like copies."""
+    if not {"rule", "estimate"} <= set(rows.all_names) and "own_estimate" not in rows.all_names:
+        return rows
+    frame = rows.cells.frame.drop(columns=[name for name in SCORES if name in rows.names])
+    return DataTable(replace(rows.cells, frame=frame), replace(rows.options, kinds=()), rows.name, rows.like)
+
+
+def _with_columns(rows: DataTable, columns: dict[str, Any]) -> DataTable:
+    return DataTable(replace(rows.cells, frame=rows.cells.frame.assign(**columns)), rows.options, rows.name, rows.like)
 
 
 def _ids(cells: pd.Series) -> pd.Series:
@@ -110,7 +133,10 @@ def contacted_rows(parser: Parser, contacted: str) -> Bools:
     """The rows that meet a condition, or in which a column has a yes, a date, a count above 0, or its only word."""
     rows = parser.terms.data
     if not rows.find(contacted) and re.search(r"[<>=≤≥≠]| is | in ", contacted):
-        return meets(rows, parser.conjunction(contacted, strict=True))
+        try:
+            return meets(rows, parser.conjunction(contacted, strict=True))
+        except InputError as error:
+            raise InputError(f"In {quoted(contacted)}: {str(error).rstrip('.')}.", "contacted") from None
     column = rows[contacted]
     words = np.array([value.lower() for value in column.values])
     if column.holds_numbers and not column.is_date:

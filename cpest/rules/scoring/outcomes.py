@@ -41,7 +41,9 @@ def outcomes_in_file(
         message = f"The outcomes list every row, and no column of theirs says who had {quoted(text)}."
         raise InputError(f"{message} Name that column, or keep only the IDs of those who had it.", "target")
     outcome = _outcome(promises.rows, text, (joined.id_column,), joined.is_listed, joined.has_id)
-    notes = [f"The {counted(int(joined.is_listed.sum()), 'listed row')} had {quoted(text)}, and the others did not."]
+    listed_rows = counted(int(joined.is_listed.sum()), "row")
+    reading = f"The {listed_rows} that the outcomes list are taken to have had {quoted(text)}, and the others not."
+    notes: list[str] = [Note(reading, "listed", warns=len(file.all_names) > 1)]
     if not joined.has_id.all():
         notes.append(f"Not checked for want of an ID: {counted(int((~joined.has_id).sum()), 'row')}.")
     return [outcome] * len(promises.table), notes

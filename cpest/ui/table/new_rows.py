@@ -12,8 +12,9 @@ from cpest.common.notes import Note
 from cpest.common.wording import rough_percent
 from cpest.questions.questions import Questions
 from cpest.questions.scoring import contact_sentence, score_rows, words_of
+from cpest.rules.assessment.saved import ESTIMATES
 from cpest.rules.readers.reading import DEFAULT_RULE
-from cpest.rules.scoring.check import check_rules
+from cpest.rules.scoring.check import ADJUSTED, check_rules
 from cpest.rules.scoring.promises import group_numbers, read_promises
 from cpest.rules.scoring.words import Words
 from cpest.tables.data import DataTable
@@ -80,9 +81,9 @@ def score(
     rules = rules.iloc[np.argsort(group_numbers(rules))]
     scored = score_rows(rules, rows, questions=questions, budget=budget, progress=progress)
     promises, notes, summary, question = read_promises(rules, rows), list(scored.attrs["notes"]), "", ""
-    own = questions.ask(rows)["estimate"] if questions and later.contacted else None
+    ranked = score_rows(rules, rows, questions=questions) if budget and later.contacted else scored
     try:
-        rules = check_rules(rules, rows, own_estimate=own, **later.keywords())
+        rules = check_rules(rules, rows, scored=ranked, **later.keywords())
         said = promises.notes()
         notes += [note for note in rules.attrs["notes"] if note not in said]
         summary = rules.attrs["summary"]
@@ -94,12 +95,12 @@ def score(
     return Scored(scored, rules, conditions, promises.outcome, words_of(promises), summary, question, notes)
 
 
-def lead(scored: Scored, words: Words) -> Blocks:
+def lead(scored: Scored, words: Words, verdict_first: bool) -> Blocks:
     """What to expect under a budget, and the verdict; without either, how many rows the groups take."""
     facts = scored.rows.attrs
     texts = [contact_sentence(facts, words)] if facts["contact"] else []
     if scored.summary:
-        texts.append(scored.summary)
+        texts.insert(0 if verdict_first else 1, scored.summary)
     first, *others = texts or [_grouped(scored, words)]
     return [Text(first, "lead"), *map(Text, others)]
 
@@ -125,8 +126,9 @@ def listing(scored: Scored, words: Words) -> Blocks:
             rows.append(group_row(rule, number, conditions, [f"{size:,} new {new.one if size == 1 else new.many}"]))
             continue
         facts = [f"{rule['test_r']:,.0f} of {words.counted(rule['test_n'])} {words.had}"]
-        if abs(rule.get("promised", np.nan) - rule["estimate"]) >= 0.005:
-            facts.append(f"promised for those not contacted: {rough_percent(rule['promised'])}")
+        if "promised" in rule:
+            rule[ESTIMATES] = rule[ADJUSTED].to_numpy()
+            facts.append("without those contacted")
         delivered = float(ratio(rule["test_r"], rule["test_n"], np.nan))
         cells = [rough_percent(delivered), _verdict(rule["verdict"], scored.rows.attrs["is_least"])]
         rows.append(replace(group_row(rule, number, conditions, facts), observed=delivered, cells=cells))

@@ -98,7 +98,7 @@ def test_a_budget_gives_the_rows_with_the_highest_own_estimates(model, found):
     contact = chosen.attrs["contact"]
     assert contact["expected"] == pytest.approx(chosen.own_estimate.sum())
     assert contact["lower"] <= (later.churn[chosen.index] == "yes").sum() <= contact["upper"]
-    assert repr(chosen).startswith("Among the 50 most likely of 500 rows, expect about")
+    assert repr(chosen).startswith("For the 50 most likely of 500 rows, expect about")
     everyone = cpest.score_rows(found, later, questions=model)
     assert everyone.id.tolist() == later.id.tolist()
     assert everyone.sort_values("rank").id.head(50).tolist() == chosen.id.tolist()
@@ -183,6 +183,14 @@ def test_taking_out_a_groups_riskiest_rows_does_not_make_it_look_worse(model):
     budget = f"rank <= {int((scored.group == '1').sum() * 0.6)}"
     assert cpest.check_rules(rules, scored.drop(columns="own_estimate"), contacted=budget).verdict[0] == "worse"
     assert cpest.check_rules(rules, scored, contacted=budget).attrs["verdict"] == "holds"
+    assert cpest.check_rules(rules, clients(4000, 2), contacted=budget, scored=scored).attrs["verdict"] == "holds"
+
+
+def test_scores_do_not_make_rows_look_like_copies(model, found):
+    later = clients(800, 1)
+    checked = cpest.check_rules(found, cpest.score_rows(found, later, questions=model))
+    assert warnings_in(checked.attrs["notes"]) == []
+    assert checked.verdict.tolist() == cpest.check_rules(found, later).verdict.tolist()
 
 
 def test_a_list_that_catches_less_than_its_headline_does_not_hold():

@@ -23,7 +23,10 @@ SLOTS = (NEW_ROWS, SAVED_LIST, OUTCOMES)
 QUESTIONS = {"target": "Which column holds the outcome?", "id_column": "Which column holds the IDs?"}
 # The settings that go along from the example when the visitor uploads a first table.
 CARRIED = (*(slot.name for slot in SLOTS), NEW_ROWS.prefix, BUDGET.name, "contacted", *QUESTIONS)
-CONTACTED = "They are left out of the check, since the contact may have changed their outcome."
+CONTACTED = (
+    "A column that marks them, or a condition such as status = called. They are left out of the check, since the "
+    "contact may have changed their outcome."
+)
 
 
 def bring_files(page: Page) -> None:
@@ -69,7 +72,7 @@ def budget(page: Page) -> int | None:
     return None if value is None else int(value)
 
 
-def follow_up(page: Page, rows: DataTable) -> tuple[FollowUp, list[str]]:
+def follow_up(page: Page, rows: DataTable, budget: int | None) -> tuple[FollowUp, list[str]]:
     """Draw the folded form on what happened since. Also return the columns of the rows and of the outcomes."""
 
     def columns(view: Page) -> list[str]:
@@ -78,12 +81,12 @@ def follow_up(page: Page, rows: DataTable) -> tuple[FollowUp, list[str]]:
         return list(dict.fromkeys([*rows.all_names, *further]))
 
     is_open = OUTCOMES.name in page.saved or OUTCOMES.name in page.work.candidates
-    with page.folded("A month later: did it hold?", is_open):
+    with page.folded("A month later", is_open):
         uploads.uploader(page, OUTCOMES)
         uploads.accept(page, columns, OUTCOMES)
         names = columns(page)
-        label, hint = "Which column marks those who were contacted?", "None, or type rank <= 50"
-        contacted = page.pick("contacted", label, named(names), hint, typed=True, help=CONTACTED)
+        options = ({f"rank <= {budget}": f"The first {budget:,} by rank"} if budget else {}) | named(names)
+        contacted = page.pick("contacted", "Contacted", options, "Nobody, or choose a column", True, help=CONTACTED)
     answers = {name: page.saved.get(name) for name in QUESTIONS}
     return FollowUp(page.file(OUTCOMES), contacted=contacted, **answers), names
 

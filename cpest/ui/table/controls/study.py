@@ -130,9 +130,9 @@ def own_words(page: Page, outcome: str) -> tuple[str, str]:
     """Draw the boxes for what a row and an outcome are called. Each outcome has its own word."""
     with page.folded("Your own words"):
         about = "With its plural, if that is not the usual one: sheep, sheep."
-        row = page.text("row", "A row is one", placeholder="customer", help=about)
+        row = page.text("row", "Word for a row", placeholder="customer", help=about)
         about = "It ends the sentence: Of 900 customers, 20% …"
-        return row, page.part("had.").text(outcome, "Those with the outcome", placeholder="cancelled", help=about)
+        return row, page.part("had.").text(outcome, "Word for the outcome", placeholder="cancelled", help=about)
 
 
 def _outcome(page: Page, data: DataTable, default: str | None) -> str | None:
