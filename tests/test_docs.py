@@ -45,7 +45,7 @@ def test_the_tutorial(run_examples):
     text, variables = run_examples("docs/tutorial.md")
     first = variables["rules"].iloc[0]
     assert f"its {first['total']:,.0f} people" in text
-    assert f"{len(variables['scored'])} more people" in text
+    assert f"{variables['chosen'].attrs['new_rows']} more people" in text
     assert f"# '{variables['checked'].attrs['verdict']}'" in text
     assert len(variables["rules"]) == 6
     assert first["estimate"] < first["r"] / first["n"]

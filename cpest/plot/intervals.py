@@ -82,7 +82,9 @@ def _intervals(key: str, name: str, results: pd.DataFrame, places: np.ndarray) -
 
 def _labels(table: pd.DataFrame, rows: np.ndarray) -> list[str]:
     """Each rule's text, or else its number; with its class where the rules have several."""
-    texts = table.get("in_words", table.get("rule", pd.Series("", table.index))).fillna("")
+    texts = table.get("rule", pd.Series("", table.index)).fillna("")
+    if {"in_words", "conditions", "class"} <= set(table):  # A found list, whose rules may have been edited since.
+        texts = table["in_words"].where(texts == table["conditions"] + " => " + table["class"], texts)
     classes = classes_of(table)
     labels = []
     for row, text, name in zip(rows, texts, classes, strict=True):

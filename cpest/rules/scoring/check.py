@@ -126,7 +126,9 @@ def check_rules(
     verdicts = _verdicts(aimed, ratio(hits, tally.n), tally.examples, level, is_rest)
     pooled = _pooled_verdict(aimed, fired_hits, tally.fired_n, tally.fired_examples)
 
-    table = promises.table.assign(test_r=tally.r, test_n=tally.n, verdict=verdicts)
+    table = promises.table.drop(columns=ADJUSTED, errors="ignore").assign(
+        test_r=tally.r, test_n=tally.n, verdict=verdicts
+    )
     if not has_all_rows:
         for name, values in zip(ADJUSTED, (promised.mean, *credible_interval(promised)), strict=True):
             table[name] = denoise(values, phi, psi).clip(0, 1)

@@ -81,13 +81,18 @@ def test_an_unseen_word_is_named_and_another_letter_case_is_none(rules, later):
         (lambda rows: rows.drop(columns="left"), "column 'left'", "outcome"),
         (lambda rows: rows.assign(left=None), "no outcome yet", "outcome"),
         (lambda rows: rows.assign(left=rows.left.map({"yes": "ja", "no": "nein"})), "never 'left = yes'", None),
-        (lambda rows: rows.assign(hired="soon"), "need dates in the column 'hired'.*'soon'", None),
     ],
 )
 def test_rows_that_do_not_fit_are_refused(rules, later, change, words, remedy):
     with pytest.raises(cpest.InputError, match=words) as refusal:
         cpest.check_rules(rules, change(later))
     assert refusal.value.remedy == remedy
+
+
+def test_words_in_place_of_dates_are_refused(table, later):
+    rules = cpest.assess_rules([f"hired >= 2021-01-01 => {LEFT}"], table.head(300))
+    with pytest.raises(cpest.InputError, match=r"need dates in the column 'hired'.*'soon'"):
+        cpest.check_rules(rules, later.assign(hired="soon"))
 
 
 @pytest.mark.parametrize(
