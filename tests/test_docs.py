@@ -41,6 +41,11 @@ def test_the_library_page(run_examples):
     assert list(networks.read_network("fitted.bif").states["logp"]) == ["≤ 3", "3 to 5", "> 5"]
 
 
+def test_the_page_on_your_table(run_examples):
+    _, variables = run_examples("docs/your-table.md")
+    assert variables["checked"]["test_n"].sum() == len(variables["rows"]) - 20
+
+
 def test_the_tutorial(run_examples):
     text, variables = run_examples("docs/tutorial.md")
     first = variables["rules"].iloc[0]

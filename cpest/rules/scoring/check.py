@@ -21,7 +21,7 @@ from cpest.model.outcome import Outcome
 from cpest.model.posterior import noise_rates
 from cpest.rules.assessment.saved import ESTIMATES, beta_of
 from cpest.rules.readers.recognition import RuleSource
-from cpest.rules.scoring.follow_up import contacted_rows, join_outcomes, with_scores, without_scores
+from cpest.rules.scoring.follow_up import Outcomes, contacted_rows, join_outcomes, with_scores, without_scores
 from cpest.rules.scoring.headline import catch
 from cpest.rules.scoring.outcomes import outcomes_in_file, outcomes_in_rows
 from cpest.rules.scoring.promises import Promises, group_numbers, read_promises
@@ -40,7 +40,7 @@ def check_rules(
     rules: RuleSource,
     rows: DataSource,
     *,
-    outcomes: DataSource | None = None,
+    outcomes: Outcomes | None = None,
     id_column: str | None = None,
     contacted: str | None = None,
     scored: pd.DataFrame | None = None,
@@ -61,7 +61,7 @@ def check_rules(
     rows
         A table with the columns that the rules name, and the outcome unless `outcomes` has it.
     outcomes
-        A table with the IDs of the rows that had the outcome, or with IDs and the outcome's column.
+        A table or a list with the IDs of the rows that had the outcome, or a table with IDs and the outcome's column.
     id_column
         The rows' column that holds those IDs, where that is not plain.
     contacted
@@ -129,6 +129,8 @@ def check_rules(
     table = promises.table.drop(columns=ADJUSTED, errors="ignore").assign(
         test_r=tally.r, test_n=tally.n, verdict=verdicts
     )
+    if "in_words" in table:  # Its rules may have been edited.
+        table["in_words"] = ["; ".join(promises.in_words(rule)) for rule in range(len(table))]
     if not has_all_rows:
         for name, values in zip(ADJUSTED, (promised.mean, *credible_interval(promised)), strict=True):
             table[name] = denoise(values, phi, psi).clip(0, 1)
@@ -142,7 +144,8 @@ def check_rules(
     notes = list(dict.fromkeys([*promises.notes(), *notes, *dependence_notes(unscored)]))
     table.attrs = {"notes": notes, "verdict": verdict, "summary": summary, "catch": caught}
     warn(notes)
-    return ResultFrame.of(table, ["rule", *(ESTIMATES if has_all_rows else ADJUSTED), "test_r", "test_n", "verdict"])
+    name = "in_words" if "in_words" in table else "rule"
+    return ResultFrame.of(table, [name, *(ESTIMATES if has_all_rows else ADJUSTED), "test_r", "test_n", "verdict"])
 
 
 class Tally(NamedTuple):

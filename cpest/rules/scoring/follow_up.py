@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from cpest.conditions.values import FALSE, TRUE
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.options import TableOptions
 
+Outcomes: TypeAlias = DataSource | pd.Series | list[Any] | set[Any]
 SCORES = ["rank", "group", "rule", "estimate", "lower", "upper", "own_estimate", "own_lower", "own_upper"]
 
 
@@ -41,12 +42,14 @@ class Joined(NamedTuple):
     notes: list[str]
 
 
-def read_outcomes(source: DataSource) -> DataTable:
-    """Read a file of outcomes, in which no column has a role."""
+def read_outcomes(source: Outcomes) -> DataTable:
+    """Read a file of outcomes, in which no column has a role. IDs alone may also come as a list."""
+    if isinstance(source, pd.Series | list | set):
+        source = pd.DataFrame({getattr(source, "name", None) or "listed": list(source)})
     return read_data_table(source, TableOptions(counts=False, groups=False))
 
 
-def join_outcomes(rows: DataTable, source: DataSource, id_column: str | None, fixed: Collection[str]) -> Joined:
+def join_outcomes(rows: DataTable, source: Outcomes, id_column: str | None, fixed: Collection[str]) -> Joined:
     """Lay a file beside the rows by their IDs. The `fixed` columns stay as they were when the rows were scored."""
     file = read_outcomes(source)
     ours, theirs = _id_columns(rows, file, id_column)

@@ -132,11 +132,13 @@ def test_the_model_of_another_outcome_is_refused(model):
         lambda rows: rows[rows.left == "yes"][["id"]].assign(on="2025-06-01").to_csv(index=False),
         lambda rows: rows[rows.left == "yes"][["id", "left"]].to_csv(index=False),
         lambda rows: rows.iloc[::-1].assign(age=99).to_csv(index=False),
+        lambda rows: rows[rows.left == "yes"].id,
+        lambda rows: rows[rows.left == "yes"].id.tolist(),
     ],
 )
 def test_outcomes_come_as_a_file_of_ids(write):
     rows = with_ids(month((30, 50), (15, 50), (20, 200)))
-    checked = cpest.check_rules(LIST, rows.drop(columns="left"), outcomes=write(rows).encode())
+    checked = cpest.check_rules(LIST, rows.drop(columns="left"), outcomes=write(rows))
     assert (checked.test_r.tolist(), checked.test_n.tolist()) == ([30, 15, 20], [50, 50, 200])
 
 
