@@ -24,6 +24,7 @@ STACK_SCALE = 0.14  # and the scale of their Cauchy priors.
 # The prior of a set of rows.
 DONORS = 400  # Tried. The weights by which rows are drawn for editing leave N rows worth about 1/(1/N + 1/400).
 EDITED_ROWS = 45  # Fitted. What the edited rows count for, beside the matching ones, in saying who is in the set.
+IMPOSSIBLE_EDITS = 0.3  # Tried. That is divided by 1 + 0.3·(R²)²·z² where they disagree, as edits to a game can.
 MISFIT = 0.007  # Fitted. The variance of a set's true log odds about the stack's,
 UNFOUND_INTERACTION = 0.1  # plus this share of the interaction that was found, if every column is known,
 DISAGREEMENT = 0.14  # plus this share of the squared distance between the stack and its additive member.

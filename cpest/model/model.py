@@ -130,14 +130,16 @@ class Model:
     def evidence_on(self, cases: Cases, progress: Progress = no_progress) -> Evidence:
         """Put together the matching rows, the stack's mean over plausible rows, and the values' own effects.
 
-        The prior's mean is the stack's over the matching rows and the edited ones, which count for fewer where a
-        column's values have rows of their own kind. The misfit is a variance of the log odds, so it moves the rate
+        The prior's mean is the stack's over the matching rows and the edited ones, which count for fewer where the
+        two disagree, or where a column's values have rows of their own kind. The misfit is a variance of the log odds, so it moves the rate
         the less, the nearer the rows' chances are to 0 and 1.
         """
         matches, averages = count_matches(cases, self.chances), self.averager.average(cases, progress)
         effects = value_effects(cases, matches, self.siblings)
         size = np.where(effects.is_group, matches.n, self.size_of(matches))
-        edited = 1 / (1 / (constants.EDITED_ROWS * np.maximum(averages.kept, 0.01)) + effects.precision)
+        z_squared = size * (matches.chance - averages.mean) ** 2 / (averages.spread + 0.01)
+        distrust = 1 + constants.IMPOSSIBLE_EDITS * self.explained**2 * z_squared
+        edited = 1 / (distrust / (constants.EDITED_ROWS * np.maximum(averages.kept, 0.01)) + effects.precision)
         mean = np.clip((size * matches.chance + edited * averages.mean) / (size + edited), 1e-7, 1 - 1e-7)
 
         # Beyond the table's range, an effect may go on, or not. MacKay's (1992) probit factor averages over that.
