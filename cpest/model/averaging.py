@@ -65,10 +65,11 @@ class Averager:
         """How much of the variance of the log odds is due to the columns that each case knows."""
         return ratio((cases.choices != UNKNOWN) @ self.stack.strengths, self.stack.strengths.sum())
 
-    def average(self, cases: Cases, progress: Progress) -> Averages:
+    def average(self, cases: Cases, known_share: Floats, progress: Progress) -> Averages:
         """Average each case over as many rows as it needs: one if all is known, and the most for conditions."""
-        needed = DRAWS * (1 - self.known_share(cases)) ** 2
-        draws = np.minimum(2 ** np.ceil(np.log2(np.maximum(needed, 2))), DRAWS).astype(int)
+        folds = max(len(self.stack.trees), 2)
+        needed = np.maximum(DRAWS * (1 - known_share) ** 2 / folds, 1)
+        draws = np.minimum(folds * 2 ** np.round(np.log2(needed)), DRAWS).astype(int)
         counts = [len(column.shares) for column in self.encoding.columns]
         draws[(cases.choices >= counts).any(axis=1) | (cases.positions > 0)] = DRAWS
         draws[((cases.choices != UNKNOWN) & (cases.choices < counts)).all(axis=1) & (cases.positions == 0)] = 1
@@ -158,7 +159,7 @@ class Averager:
 
     def _sum_up(self, cases: Cases, batch: Ints, rows: Ints, levels: Ints, shifts: Floats) -> Floats:
         flat = levels.reshape(shifts.size, len(self.encoding))
-        log_odds = self.stack.log_odds(flat)
+        log_odds = self.stack.log_odds(flat, in_turn=1 < shifts.shape[1] < DRAWS)
         gaps = (log_odds - self.stack.effects(flat).sum(axis=1) - self.usual_gap).reshape(shifts.shape)
         log_odds = log_odds.reshape(shifts.shape) + shifts
         chances = self.stack.chance(log_odds)

@@ -46,9 +46,9 @@ class Cases:
         self.training, self.size = training, size
         self.values: dict[str, Ints] = {}
         self.conditions: dict[str, dict[int, Conjunction]] = defaultdict(dict)
-        self.choices = np.full((size, len(training.encoding)), UNKNOWN, np.int32)
+        self.choices = np.full((size, len(training.encoding)), UNKNOWN, np.int32, order="F")
         self.spreads: list[list[Floats]] = [[] for _ in training.encoding.columns]
-        self.beyond = np.zeros(self.choices.shape, np.float32)
+        self.beyond = np.zeros(self.choices.shape, np.float32, order="F")
         self.ordered: Sequence[Conjunction] = ()
         self.positions: Ints = np.zeros(size, int)
         self.notes: list[str] = []
@@ -58,7 +58,7 @@ class Cases:
         cases = cls(training, len(conjunctions))
         by_column: dict[str, dict[int, Conjunction]] = defaultdict(dict)
         for case, conjunction in enumerate(conjunctions):
-            for condition in _in_parts(training, conjunction):
+            for condition in _in_parts(training, conjunction) if training.parts else conjunction:
                 own = by_column[condition.column]
                 own[case] = (*own.get(case, ()), condition)
         for name, findings in by_column.items():
@@ -157,27 +157,29 @@ class Cases:
     def _set_beyond(self, place: int, cases: Ints, numbers: Floats) -> None:
         column = self.training.encoding.columns[place]
         (low, high), show = column.span, column.attribute.show
-        distances = np.nan_to_num(np.maximum(low - numbers, numbers - high).clip(0) / (high - low or 1))
-        self.beyond[cases, place] = distances.clip(max=100)
-        if distances.any():
+        is_outside = (numbers < low) | (numbers > high)
+        if is_outside.any():
+            outside = numbers[is_outside]
+            distances = np.maximum(low - outside, outside - high) / (high - low or 1)
+            self.beyond[cases[is_outside], place] = distances.clip(max=100)
             self.notes.append(
                 f"The table has {quoted(column.name)} only from {show(low)} to {show(high)}. The further beyond that, "
-                f"as at {listed(map(show, pd.unique(numbers[distances > 0])[:3]))}, the wider the interval."
+                f"as at {listed(map(show, pd.unique(outside)[:3]))}, the wider the interval."
             )
 
 
 def _single_value(attribute: Attribute, conditions: Conjunction) -> float | str | None:
     """The one number or word that some conditions allow, if they say just that."""
     first = conditions[0]
-    if len(conditions) > 1 or first.negated or first.missing or first.is_range or attribute.kind == "ticked":
+    if len(conditions) > 1 or first.negated or first.missing or first.low <= first.high:
         return None
-    if attribute.numeric and len(first.numbers) == 1 and not first.words:
-        return first.numbers[0]
-    if len(first.words) != 1 or first.numbers:
+    if not first.words:
+        return first.numbers[0] if len(first.numbers) == 1 and attribute.numeric else None
+    if len(first.words) > 1 or first.numbers or attribute.kind == "ticked":
         return None
-    if first.words[0] in attribute.reading.order and attribute.numeric:
-        return attribute.rank(first.words[0])
-    return None if attribute.numeric else first.words[0]
+    if attribute.numeric:
+        return attribute.rank(first.words[0]) if first.words[0] in attribute.reading.order else None
+    return first.words[0]
 
 
 def _in_parts(training: Training, conjunction: Conjunction) -> Iterator[Condition]:

@@ -130,11 +130,12 @@ class Model:
     def evidence_on(self, cases: Cases, progress: Progress = no_progress) -> Evidence:
         """Put together the matching rows, the stack's mean over plausible rows, and the values' own effects.
 
-        The prior's mean is the stack's over the matching rows and the edited ones, which count for fewer where the
-        two disagree, or where a column's values have rows of their own kind. The misfit is a variance of the log odds, so it moves the rate
-        the less, the nearer the rows' chances are to 0 and 1.
+        The prior's mean is the stack's over the matching rows and the edited ones. Those count for fewer where the two
+        disagree, or where a column's values have rows of their own kind. The misfit is a variance of the log odds, so
+        it moves the rate the less, the nearer the rows' chances are to 0 and 1.
         """
-        matches, averages = count_matches(cases, self.chances), self.averager.average(cases, progress)
+        known = self.averager.known_share(cases)
+        matches, averages = count_matches(cases, self.chances), self.averager.average(cases, known, progress)
         effects = value_effects(cases, matches, self.siblings)
         size = np.where(effects.is_group, matches.n, self.size_of(matches))
         z_squared = size * (matches.chance - averages.mean) ** 2 / (averages.spread + 0.01)
@@ -148,7 +149,6 @@ class Model:
         binomial = prior * (1 - prior)
         flatness = np.maximum(ratio(averages.derivative, averages.mean * (1 - averages.mean)), 0.1)
 
-        known = self.averager.known_share(cases)
         unfound = constants.UNFOUND_INTERACTION * self.stack.interaction * min(1, np.sqrt(1000 / self.effective_size))
         misfit = constants.MISFIT * (known > 0) + unfound * known**2 + constants.DISAGREEMENT * averages.disagreement
         # The prior errs by the stack's coefficients, by who is in the set, and by the height of the link's plateaus.

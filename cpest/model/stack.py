@@ -13,7 +13,7 @@ from cpest.tables.folds import assign_folds
 
 TREES = 60  # In the forests of all folds together.
 MOST_ROUNDS = 100  # Of boosting.
-BATCH_CELLS = 4_000_000
+BATCH_CELLS = 1_000_000
 
 
 class Trees:
@@ -156,20 +156,27 @@ class Stack:
         return self._scale * self._own_effects(levels)
 
     def _own_effects(self, levels: Ints) -> Floats:
-        effects = np.empty(levels.shape, np.float32)
+        effects = np.empty(levels.shape, np.float32, order="F")
         for place, effect in enumerate(self._effects):
             effects[:, place] = effect[levels[:, place]]
         return effects
 
-    def log_odds(self, levels: Ints) -> Floats:
-        """The log odds of the outcome in some encoded rows."""
-        members = np.zeros((3, len(levels)))
-        size = BATCH_CELLS // (len(self.encoding.split_owners) + 1)
-        for start in range(0, len(levels) if self.trees else 0, size):
+    def log_odds(self, levels: Ints, in_turn: bool = False) -> Floats:
+        """The log odds of the outcome in some encoded rows.
+
+        `in_turn` asks only one fold's trees about each row, which is enough for rows that are averaged.
+        """
+        members, folds = np.zeros((3, len(levels))), len(self.trees)
+        size = BATCH_CELLS // (len(self.encoding.split_owners) + 1) * folds
+        for start in range(0, len(levels), size) if folds else ():
             rows = slice(start, start + size)
             splits = self.encoding.splits(levels[rows])
             members[0, rows] = self.additive.intercept + self._own_effects(levels[rows]).sum(axis=1)
-            members[1:, rows] = np.mean([trees.log_odds(splits) for trees in self.trees], axis=0)
+            for fold, trees in enumerate(self.trees):
+                if not in_turn:
+                    members[1:, rows] += trees.log_odds(splits) / folds
+                elif fold < len(splits):
+                    members[1:, rows][:, fold::folds] = trees.log_odds(np.ascontiguousarray(splits[fold::folds]))
         return np.asarray(self.intercept + self.weights @ members)
 
 

@@ -1,9 +1,8 @@
 """What is known of a case: conditions in a text, or values in a mapping."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -51,7 +50,7 @@ class CaseReader:
     def __init__(self, training: Training) -> None:
         self.training, self.data = training, training.data
         self.parser = Parser(Terms(self.data), allow_absent=False)
-        self._columns: dict[object, str] = {}
+        self._columns: dict[object, tuple[str, bool]] = {}
         self._findings: dict[tuple[str, str], Finding] = {}
 
     def read(self, given: object, notes: list[str]) -> Case:
@@ -85,23 +84,25 @@ class CaseReader:
         case = {}
         for name, value in values.items():
             if name not in self._columns:
-                column = self.data.column(str(name))
-                self._columns[name] = "" if (reason := why_unusable(self.training, column)) else column
-                if reason:
-                    notes.append(f"{quoted(column)} is not used: {reason}.")
-            if (column := self._columns[name]) and (finding := self._finding(column, value)):
+                self._columns[name] = self._usable(str(name), notes)
+            column, takes_numbers = self._columns[name]
+            if takes_numbers and type(value) in (int, float) and value == value:
+                case[column] = Finding(f"{column} = {value:.15g}", (Condition(column, (), (cast(float, value),)),))
+            elif column and (finding := self._finding(column, value)):
                 case[column] = finding
         return case
 
+    def _usable(self, name: str, notes: list[str]) -> tuple[str, bool]:
+        """The column of a name, or "" if it cannot be used; and whether a number given for it needs no reading."""
+        column = self.data.column(name)
+        if reason := why_unusable(self.training, column):
+            notes.append(f"{quoted(column)} is not used: {reason}.")
+            return "", False
+        attribute = self.data[column]
+        return column, attribute.kind == "numbers" and not attribute.reading.marks and not attribute.doubt
+
     def _finding(self, column: str, value: object) -> Finding | None:
         """What a value says, which is nothing if it is missing."""
-        attribute = self.data[column] if type(value) in (int, float) else None
-        if attribute and attribute.kind == "numbers" and not attribute.reading.marks and isinstance(value, int | float):
-            return (
-                None
-                if math.isnan(value)
-                else Finding(f"{column} = {value:.15g}", (Condition(column, numbers=(float(value),)),))
-            )
         if isinstance(value, list | tuple | set):
             text = f"in {{{', '.join(map(as_text, value))}}}"
         else:
