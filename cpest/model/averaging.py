@@ -67,7 +67,7 @@ class Averager:
 
     def average(self, cases: Cases, known_share: Floats, progress: Progress) -> Averages:
         """Average each case over as many rows as it needs: one if all is known, and the most for conditions."""
-        folds = max(len(self.stack.trees), 2)
+        folds = max(len(self.stack.forests), 2)
         needed = np.maximum(DRAWS * (1 - known_share) ** 2 / folds, 1)
         draws = np.minimum(folds * 2 ** np.round(np.log2(needed)), DRAWS).astype(int)
         counts = [len(column.shares) for column in self.encoding.columns]

@@ -60,7 +60,7 @@ class Cases:
         for case, conjunction in enumerate(conjunctions):
             for condition in _in_parts(training, conjunction) if training.parts else conjunction:
                 own = by_column[condition.column]
-                own[case] = (*own.get(case, ()), condition)
+                own[case] = (*own[case], condition) if case in own else (condition,)
         for name, findings in by_column.items():
             attribute, values, others = training.data[name], {}, defaultdict(list)
             for case, conditions in findings.items():

@@ -9,62 +9,11 @@ from cpest.model import constants
 from cpest.model.additive import Additive
 from cpest.model.link import fit_link
 from cpest.model.training import Training
+from cpest.model.trees import Boosting, Forest
 from cpest.tables.folds import assign_folds
 
 TREES = 60  # In the forests of all folds together.
-MOST_ROUNDS = 100  # Of boosting.
 BATCH_CELLS = 1_000_000
-
-
-class Trees:
-    """Boosting and a forest on the same rows. More rows get deeper boosting and larger leaves.
-
-    References
-    ----------
-    J. Friedman, "Greedy function approximation: a gradient boosting machine", Annals of Statistics 29, 2001.
-    L. Breiman, "Random forests", Machine Learning 45, 2001.
-    """
-
-    def __init__(
-        self, splits: Floats, y: Bools, trees: int, rounds: int | tuple[Floats, Bools], rng: np.random.Generator
-    ) -> None:
-        """`rounds` is the number of boosting's rounds, or held-out rows on which to stop it early."""
-        from sklearn import config_context
-        from sklearn.ensemble import HistGradientBoostingClassifier
-        from sklearn.tree import DecisionTreeRegressor
-
-        self.base_rate = (y.sum() + 0.5) / (len(y) + 1)
-        self.forest: list[DecisionTreeRegressor] = []
-        self.rounds = rounds if isinstance(rounds, int) else MOST_ROUNDS // 4
-        if y.all() or not y.any() or not splits.size:
-            return
-        thousands = max(len(y) / 1000, 1)
-        self.boosting = HistGradientBoostingClassifier(
-            max_iter=rounds if isinstance(rounds, int) else MOST_ROUNDS,
-            max_bins=min(round(32 * thousands**0.5), 255),
-            early_stopping=not isinstance(rounds, int),
-            random_state=rng.integers(2**31),
-            **constants.BOOSTING | {"max_depth": constants.BOOSTING["max_depth"] + round(np.log10(thousands))},
-        )
-        if isinstance(rounds, int):
-            self.boosting.fit(splits, y)
-        else:
-            self.rounds = self.boosting.fit(splits, y, X_val=rounds[0], y_val=rounds[1]).n_iter_
-
-        features = min(round(2 * splits.shape[1] ** 0.5), splits.shape[1])
-        leaf, random = round(constants.FOREST_LEAF * thousands**0.4), np.random.RandomState(rng.integers(2**31))
-        with config_context(skip_parameter_validation=True):  # Its checks take longer than a small tree.
-            for _ in range(trees):
-                drawn = np.bincount(rng.integers(len(y), size=min(len(y), 10_000)), minlength=len(y))
-                tree = DecisionTreeRegressor(min_samples_leaf=leaf, max_features=features, random_state=random)
-                self.forest.append(tree.fit(splits, y.astype(float), drawn.astype(float), check_input=False))
-
-    def log_odds(self, splits: Floats) -> Floats:
-        """Two rows of log odds: boosting's and the forest's, whose votes are kept off 0 and 1."""
-        if not self.forest:
-            return np.full((2, len(splits)), logit(self.base_rate))
-        votes = np.mean([tree.tree_.predict(splits)[:, 0] for tree in self.forest], axis=0)
-        return np.array([self.boosting.decision_function(splits), logit(0.96 * votes + 0.04 * self.base_rate)])
 
 
 class Stack:
@@ -125,30 +74,33 @@ class Stack:
     def _fit_members(self, training: Training, rng: np.random.Generator, progress: Progress) -> Floats:
         """Fit the members, and return their held-out log odds as members × examples.
 
-        The first fold chooses how long boosting goes on. Each fold's trees are kept, and their mean is used.
+        The first fold chooses how long boosting goes on. The folds' forests are kept, and the other two members are
+        fitted again on the whole sample.
         """
         y, owners = training.is_rare, self.encoding.basis_owners
         basis, splits = self.encoding.basis(training.levels), self.encoding.splits(training.levels)
-        self.additive, self.trees = Additive(basis, owners, y), list[Trees]()
+        self.additive, self.forests = Additive(basis, owners, y), list[Forest]()
         members = np.zeros((3, len(y)))
         if not len(self.encoding):
             return members
         folds = assign_folds(len(y), 5 if len(y) < 10_000 else 3, rng, groups=training.sample_groups, strata=y)
-        count = folds.max() + 1
+        count, first = folds.max() + 1, folds == 0
+        boosting = Boosting(splits[~first], y[~first], rng, held_out=(splits[first], y[first]))
+        rounds = boosting.rounds
         for fold in range(count):
             held = folds == fold
-            rounds = self.trees[0].rounds if self.trees else (splits[held], y[held])
-            self.trees.append(Trees(splits[~held], y[~held], TREES // count, rounds, rng))
+            if fold:
+                boosting = Boosting(splits[~held], y[~held], rng, rounds)
+            self.forests.append(Forest(splits[~held], y[~held], rng, TREES // count))
             members[0, held] = Additive(basis[~held], owners, y[~held]).log_odds(basis[held])
-            members[1:, held] = self.trees[-1].log_odds(splits[held])
-            progress((fold + 1) / count)
+            members[1:, held] = boosting.log_odds(splits[held]), self.forests[-1].log_odds(splits[held])
+            progress((fold + 1) / (count + 1))
+        self.boosting = Boosting(splits, y, rng, rounds)
         return members
 
     def _importances(self) -> Floats:
         """Each column's share of the forests' gain."""
-        gains = np.full(len(self.encoding.split_owners), 1e-9)
-        for tree in (tree for trees in self.trees for tree in trees.forest):
-            gains += tree.tree_.compute_feature_importances(normalize=False)
+        gains = sum((forest.gains() for forest in self.forests), np.full(len(self.encoding.split_owners), 1e-9))
         return np.bincount(self.encoding.split_owners, gains / gains.sum()).astype(float)
 
     def effects(self, levels: Ints) -> Floats:
@@ -164,19 +116,20 @@ class Stack:
     def log_odds(self, levels: Ints, in_turn: bool = False) -> Floats:
         """The log odds of the outcome in some encoded rows.
 
-        `in_turn` asks only one fold's trees about each row, which is enough for rows that are averaged.
+        `in_turn` asks only one fold's forest about each row, which is enough for rows that are averaged.
         """
-        members, folds = np.zeros((3, len(levels))), len(self.trees)
+        members, folds = np.zeros((3, len(levels))), len(self.forests)
         size = BATCH_CELLS // (len(self.encoding.split_owners) + 1) * folds
         for start in range(0, len(levels), size) if folds else ():
             rows = slice(start, start + size)
             splits = self.encoding.splits(levels[rows])
             members[0, rows] = self.additive.intercept + self._own_effects(levels[rows]).sum(axis=1)
-            for fold, trees in enumerate(self.trees):
-                if not in_turn:
-                    members[1:, rows] += trees.log_odds(splits) / folds
-                elif fold < len(splits):
-                    members[1:, rows][:, fold::folds] = trees.log_odds(np.ascontiguousarray(splits[fold::folds]))
+            members[1, rows] = self.boosting.log_odds(splits)
+            for fold, forest in enumerate(self.forests):
+                if in_turn:
+                    members[2, rows][fold::folds] = forest.log_odds(splits[fold::folds])
+                else:
+                    members[2, rows] += forest.log_odds(splits) / folds
         return np.asarray(self.intercept + self.weights @ members)
 
 
