@@ -163,9 +163,9 @@ class Questions:
             given = [given]
         if isinstance(given, list | tuple):
             reader, own = CaseReader(self.model.training), list[str]()
-            cases = [reader.read(question, own) for question in given]
-            evidence = self.model.evidence([conjunction_of(case.values()) for case in cases], own, progress=progress)
-            notes = [*self._notes_naming({column for case in cases for column in case}), *own]
+            cases = [conjunction_of(reader.read(question, own).values()) for question in given]
+            evidence = self.model.evidence(cases, own, progress=progress)
+            notes = [*self._notes_naming({condition.column for case in cases for condition in case}), *own]
         else:
             rows = self.read_rows(given)
             new = Cases.of_rows(self.model.training, rows)
