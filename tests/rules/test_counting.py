@@ -1,8 +1,9 @@
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 
 import cpest
-from cpest.common.notes import of_kind
+from cpest.common.notes import of_kind, warnings_in
 from cpest.rules.counting.count import CountOptions, count_on_data
 from tests.conftest import SAMPLES, refusal
 
@@ -340,3 +341,10 @@ def test_a_recount_names_the_rule_and_blames_rounding_only_where_that_explains_i
     (note,) = of_kind(cpest.count_rules(rules.replace("2,2", "20,20"), rows).attrs["notes"], "recount")
     assert "other rows" in note
     assert "rounded threshold" not in note
+
+
+def test_a_forest_is_recounted_without_a_warning():
+    rows = pd.DataFrame({"x": range(60), "y": ["yes", "no", "no"] * 20})
+    forest = RandomForestClassifier(3, max_depth=2, random_state=0).fit(rows[["x"]], rows.y)
+    notes = cpest.count_rules(forest, rows, target="y").attrs["notes"]
+    assert any("counts are weights" in note for note in notes) and not warnings_in(notes)

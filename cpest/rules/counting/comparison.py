@@ -66,6 +66,7 @@ class Comparison:
         return bool(is_better and (self.is_same_size or self.agreement.all()))
 
     def notes(self) -> list[str]:
+        """Say whether the counts agree. Weights are expected to differ from rows, so that is no warning."""
         differs = ~self.agreement
         if not differs.any():
             return ["The recount gives the file's own counts."]
@@ -75,7 +76,7 @@ class Comparison:
             f"The recount differs from the file's own counts for {differs.sum():,} of {counted(len(table), 'rule')}, "
             f"first for rule {first + 1}, {quoted(table['rule'].iloc[first])}: {after}, where the file has {before}."
         )
-        return [Note(" ".join([difference, *self._reasons(differs)]), "recount", warns=True)]
+        return [Note(" ".join([difference, *self._reasons(differs)]), "recount", warns=not self.is_weighted)]
 
     def _reasons(self, differs: Bools) -> list[str]:
         reading, data = self.reading, self.coverage.data
