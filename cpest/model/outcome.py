@@ -117,7 +117,8 @@ def likely_outcomes(data: DataTable, columns: Sequence[str] = ()) -> list[str]:
             continue
         if attribute.value_count <= FEW_VALUES and not attribute.is_date:
             codes = np.argsort(np.bincount(attribute.codes, data.weights, len(attribute.values)), kind="stable")
-            tests += [(attribute.name, "=", [attribute.values[code]]) for code in codes if not attribute.missing[code]]
+            is_open = attribute.missing | np.isin(attribute.values, attribute.reading.non_answers)
+            tests += [(attribute.name, "=", [attribute.values[code]]) for code in codes if not is_open[code]]
         if attribute.numeric and (attribute.value_count > 2 or attribute.is_date):
             signs = (">=", "<") if attribute.is_date else (">", "<=")
             tests += [

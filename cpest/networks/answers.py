@@ -320,7 +320,7 @@ def _non_answer_notes(question: Question) -> list[Note]:
     for name, asked in named(question.net, question.query).items():
         if (states := non_answers(question.net.states[name])) and asked not in states:
             text = (
-                f"{quoted(states[0])} is a state of {quoted(name)}, so its rows count against {quoted(asked)}. "
+                f"In the graph, {quoted(states[0])} is a state of {quoted(name)} and counts against {quoted(asked)}. "
                 "If it means that the value is not known, read it as missing."
             )
             notes.append(Note(text, "non-answers", ("missing", states[0]), warns=True))

@@ -12,6 +12,7 @@ from cpest.common.arrays import Bools, Floats, Ints
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import warn
 from cpest.networks.model import Network
+from cpest.tables.answers import non_answers
 from cpest.tables.data import read_data_table
 from cpest.tables.frames import as_pandas
 
@@ -158,3 +159,10 @@ def groups_in(data: pd.DataFrame) -> Ints | None:
         return None
     groups = pd.factorize(data.index)[0]
     return np.where(groups < 0, groups.max() + 1 + np.arange(len(groups)), groups)
+
+
+def rarest(column: pd.Series) -> str:
+    """Return the least common state that occurs and is an answer, which is most often the event of interest."""
+    counts = column.value_counts()
+    counts = counts[counts > 0]
+    return str(counts.drop(list(non_answers(counts.index))).idxmin())

@@ -9,6 +9,8 @@ from sklearn.tree import DecisionTreeClassifier, export_text
 
 import cpest
 from cpest import networks
+from cpest.model.outcome import likely_outcomes
+from cpest.networks.samples import rarest
 from cpest.tables.data import read_data_table
 from tests.tables.files import read
 
@@ -63,3 +65,9 @@ def test_the_ways_to_write_yes_are_one():
     assert table["y"].values[table["y"].codes].tolist() == [*["yes"] * 4, *["no"] * 4, "unknown"]
     assert read_data_table("y\nTRUE\n0\nmaybe", like=table.schema)["y"].values.tolist() == ["yes", "no", "maybe"]
     assert read(pd.DataFrame({"y": ["1", "2", "Y", "N"] * 5}))["y"].value_count == 4
+
+
+def test_it_is_not_offered_as_the_outcome():
+    rows = shifts("yes", "no", "unknown")
+    assert likely_outcomes(read(rows), ["y"]) == ["y = no", "y = yes"]
+    assert rarest(rows.y) == "no"

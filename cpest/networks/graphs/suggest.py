@@ -22,7 +22,7 @@ from cpest.networks.learning.missing import Training
 from cpest.networks.learning.sampler import mean_tables
 from cpest.networks.model import Network, describe
 from cpest.networks.readers.edges import format_edges, parse_edges, resolve_parents
-from cpest.networks.samples import MISSING
+from cpest.networks.samples import MISSING, rarest
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.discrete import Cuts, discretise
 from cpest.tables.folds import assign_folds
@@ -288,8 +288,7 @@ def _read(
 
 def _rarest_state(column: pd.Series) -> Outcome:
     """A variable's least common state as an outcome, to which the policy on columns holds the others."""
-    counts, known = column.value_counts(), column.notna().to_numpy()
-    name, state = str(column.name), counts[counts > 0].idxmin()
+    name, state, known = str(column.name), rarest(column), column.notna().to_numpy()
     return Outcome(describe({name: state}), (name,), (column == state).to_numpy(float), known, known.astype(float))
 
 

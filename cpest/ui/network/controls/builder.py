@@ -17,13 +17,14 @@ from cpest.common.notes import warnings_in
 from cpest.model.columns import usable_columns
 from cpest.networks.graphs.suggest import compare_graphs, edge_confidence
 from cpest.networks.model import intervals
+from cpest.networks.samples import rarest
 from cpest.tables.attribute import Attribute
 from cpest.tables.data import DataTable
 from cpest.tables.discrete import BINS, Discretised, discretise
 from cpest.ui.network.content import graphs as content
 from cpest.ui.network.controls.background import Background
 from cpest.ui.network.controls.loading import TABLE
-from cpest.ui.network.controls.question import QuestionForm, rarest, read_items
+from cpest.ui.network.controls.question import QuestionForm, read_items
 from cpest.ui.network.graph.drawing import Confidence
 from cpest.ui.network.loaded import Loaded, Recipe, Report
 from cpest.ui.network.question import item_of
@@ -120,7 +121,7 @@ class Builder:
         suggestions = st.container()
         if question is None and (warnings := warnings_in(self.table.notes_on())):  # Else they are above the tabs.
             with suggestions:
-                draw.blocks([Notice("\n".join(warnings), "warning")])
+                draw.blocks([Notice("\n".join(warnings))])
                 reading.offers(self.page, warnings, TABLE)
         if outcome or self.recipe.edges or self.recipe.required or self.recipe.forbidden:
             self._knowledge_boxes()

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 
 from cpest.common.errors import InputError, listed, quoted
 from cpest.networks.model import Network, describe, intervals, scale_of
+from cpest.networks.samples import rarest
 from cpest.ui.network import graph
 from cpest.ui.network.graph import drawing
 from cpest.ui.network.graph.layout import lay_out
@@ -217,9 +217,3 @@ def _opening(loaded: Loaded, outcome: str | None) -> dict[str, list[str]]:
         if not loaded.own_graph and all(resolve(loaded, item) for items in example.values() for item in items):
             return example
     return {"query": [], "evidence": []}
-
-
-def rarest(column: pd.Series) -> str:
-    """The least common state that occurs, which is most often the event of interest."""
-    counts = column.value_counts()
-    return str(counts[counts > 0].idxmin())
