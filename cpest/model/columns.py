@@ -14,6 +14,7 @@ from cpest.model.outcome import Outcome
 from cpest.tables.attribute import FEW_VALUES, Attribute
 from cpest.tables.data import DataTable
 
+RESTATED = 0.9  # The share of the rows in which a column must follow from the outcome's, since a few may be mistyped.
 LEAST_EXAMPLES = 10  # With fewer of a class, a column can part the classes by chance.
 
 
@@ -100,6 +101,8 @@ def _tells_rows_apart(attribute: Attribute, outcome: Outcome | None) -> bool:
 
 def _gives_away(column: Column, outcome: Outcome) -> bool:
     """Whether a column nearly settles the outcome by itself, in all rows or in those where it is filled in."""
+    if outcome.has_trials and column.attribute.kind == "numbers" and _restates_trials(column.attribute, outcome):
+        return True
     levels, count = column.levels[column.attribute.codes], len(column.shares)
     r, n = (np.bincount(levels, examples, count).astype(float) for examples in (outcome.successes, outcome.weights))
     if 2 * r.sum() > n.sum():
@@ -110,6 +113,18 @@ def _gives_away(column: Column, outcome: Outcome) -> bool:
         return True
     r[-1] = n[-1] = 0
     return _explained(r, n, _parts(r, n, column.attribute.numeric)) >= GIVEAWAY_SHARE
+
+
+def _restates_trials(attribute: Attribute, outcome: Outcome) -> bool:
+    """Whether a column was worked out from the successes and trials: the failures, or either's rounded rate."""
+    numbers = attribute.numbers[attribute.codes]
+    rows = np.flatnonzero((outcome.weights > 0) & ~np.isnan(numbers))
+    numbers, rate = numbers[rows], outcome.y[rows]
+    step = next((10.0**-places for places in range(6) if np.allclose(numbers, numbers.round(places), 0, 1e-9)), 1e-6)
+    matches = [numbers == (outcome.weights - outcome.successes)[rows]]
+    for scale in (scale for scale in (1, 100, 1000) if step <= scale / 100):
+        matches += [np.abs(numbers - scale * share) <= 0.51 * step for share in (rate, 1 - rate)]
+    return any(match.mean() >= RESTATED and np.ptp(numbers[match]) > 0 for match in matches)
 
 
 def _parts(r: Floats, n: Floats, numeric: bool) -> Floats:

@@ -57,7 +57,7 @@ class Training:
         offered = [name for name in data.names if name not in (*map(data.source_of, outcome.columns), *leave_out)]
         self.usable = usable_columns(data, offered, outcome, keep)
         columns = sorted(self.usable.columns, key=lambda column: column.name)
-        self.many_valued = [column for column in columns if _has_siblings(column, len(columns))]
+        self.many_valued = [column for column in columns if _has_siblings(column, len(columns), outcome)]
         self.encoding = Encoding([column for column in columns if column not in self.many_valued])
 
         cells = _hashes(data.size, ((column.levels, column.attribute.codes) for column in columns))
@@ -165,9 +165,11 @@ def systematic_sample(weights: Floats, order: Ints, size: int) -> Ints:
     return order[np.searchsorted(reached, (np.arange(size) + 0.5) / max(size, 1) * reached[-1])]
 
 
-def _has_siblings(column: Column, columns: int) -> bool:
-    """Whether a column's words are too many for a feature each, or have no other column to act with."""
-    return not column.attribute.numeric and (int(np.count_nonzero(column.shares)) > MOST_WORDS or columns == 1)
+def _has_siblings(column: Column, columns: int, outcome: Outcome) -> bool:
+    """Whether a column's words are too many for a feature each, are alone, or each name one row of trials."""
+    words = int(np.count_nonzero(column.shares))
+    names_rows = outcome.has_trials and words == np.count_nonzero(outcome.weights)
+    return not column.attribute.numeric and (words > MOST_WORDS or columns == 1 or bool(names_rows))
 
 
 def _exact_cells(column: Column) -> tuple[np.ndarray, Ints]:

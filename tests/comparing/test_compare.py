@@ -45,6 +45,27 @@ def test_a_lucky_batter_ranks_below_a_great_one():
     assert "Lucky" not in named(table)
 
 
+@pytest.mark.parametrize(
+    "derived", ["(hits / at_bats).round(3)", "(100 * hits / at_bats).round(0)", "1 - hits / at_bats", "at_bats - hits"]
+)
+def test_a_column_that_is_worked_out_from_the_counts_changes_nothing(derived):
+    rows = batters(60)
+    with pytest.warns(cpest.CpestWarning, match="giving 'hits / at_bats' away: 'other'"):
+        table = cpest.compare(rows.assign(other=rows.eval(derived, engine="python")), "hits / at_bats", "batter")
+    assert table.equals(cpest.compare(rows, "hits / at_bats", "batter"))
+
+
+def test_a_dose_that_predicts_the_rate_well_is_not_taken_for_it():
+    doses = pd.DataFrame({"dose": [10, 20, 30, 40, 50], "dead": [11, 21, 29, 42, 49], "tested": 100})
+    assert cpest.Questions(doses, "dead / tested").columns == ["dose"]
+
+
+def test_a_few_batters_keep_their_own_counts_beside_a_team():
+    rows = batters(20).assign(team=list("abcd") * 5)
+    great = cpest.compare(rows, "hits / at_bats", "batter").set_index("value").loc["Great"]
+    assert 0.32 < great["lower"] < 1787 / 5210 < great["upper"] < 0.365
+
+
 def test_the_estimates_are_those_of_ask(staff):
     table = staff.compare("role")
     asked = staff.ask([{"role": value} for value in table["value"]])
