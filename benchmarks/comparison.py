@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
-from benchmarks.assessment_speed import customers, processor_seconds
+from benchmarks.model_speed import customers, processor_seconds
 from benchmarks.public_tables import TUNING, Task
 from benchmarks.timing import report
 from cpest import CpestWarning, Questions, compare

@@ -15,7 +15,7 @@ OFFER = "Compare them in Your table"
 
 def test_trials_open_on_both_ends_of_a_league_table_that_can_be_searched():
     app = own(batters(), "hits / at_bats")
-    assert re.search(r"Great ▲ above 1,787 of 5,210.*⋮ 184 more.*Poor ▼ below 700 of 4,000", words(app))
+    assert re.search(r"Great ▲ above 1,787 of 5,210.*⋮ 180 more.*Poor ▼ below 700 of 4,000", words(app))
     text = words(ran(labelled(app.text_input, "Find a value").set_value("luck")))
     assert "Lucky 6 of 15" in text
     assert "1,787 of 5,210" not in text

@@ -10,7 +10,7 @@ from cpest.common.wording import rough_percent
 
 ABOVE, BELOW, UNCLEAR, BASELINE = "above", "below", "not told apart", "baseline"
 ALONE, UNFAIR, UNTRIED = "nothing to compare with", "no fair comparison", "not adjusted"
-MOST_NAMED = 4
+MOST_NAMED = 3
 
 
 def places_for(width: float) -> int:
@@ -18,19 +18,14 @@ def places_for(width: float) -> int:
     return min(max(math.ceil(-math.log10(max(width, 1e-9) * 100 / 6)), 0), 6)
 
 
-def points(gap: float, width: float, sign: str = "+") -> str:
-    """A gap in percentage points, with as many places as an interval of this width needs.
+def points(gap: float, places: int, sign: str = "+") -> str:
+    """A gap in percentage points.
 
-    >>> points(0.0712, 0.18), points(-0.00123, 0.002), points(-0.001, 0.18)
+    >>> points(0.0712, 0), points(-0.00123, 2), points(-0.001, 0)
     ('+7', '−0.12', '0')
     """
-    text = f"{100 * gap:{sign}.{places_for(width)}f}"
+    text = f"{100 * gap:{sign}.{places}f}"
     return text.replace("-", "−") if float(text) else "0"
-
-
-def gap_range(lower: float, upper: float) -> str:
-    """A gap's interval, in points."""
-    return f"{points(lower, upper - lower)} to {points(upper, upper - lower)}"
 
 
 def gap_words(gap: float, lower: float, upper: float) -> str:
@@ -39,10 +34,11 @@ def gap_words(gap: float, lower: float, upper: float) -> str:
     >>> gap_words(0.0712, -0.023, 0.164), gap_words(-0.01, -0.1, 0.08)
     ('7 points higher (−2 to +16)', '1 point lower (−10 to +8)')
     """
-    size = points(abs(gap), upper - lower, "-")
+    places = places_for(upper - lower)
+    size, ends = points(abs(gap), places, "-"), f"{points(lower, places)} to {points(upper, places)}"
     if size == "0":
-        return f"about the same ({gap_range(lower, upper)} points)"
-    return f"{size} point{'' if size == '1' else 's'} {'higher' if gap > 0 else 'lower'} ({gap_range(lower, upper)})"
+        return f"about the same ({ends} points)"
+    return f"{size} point{'' if size == '1' else 's'} {'higher' if gap > 0 else 'lower'} ({ends})"
 
 
 def chance_words(chance: float) -> str:
@@ -75,31 +71,35 @@ def _pair_verdict(table: pd.DataFrame) -> str:
 
 
 def _names(rows: pd.DataFrame) -> str:
-    names = [quoted(value, 40) for value in rows["value"].head(MOST_NAMED)]
+    """The first few rows' values, and how many more there are."""
+    first = rows.head(MOST_NAMED)
+    names = [quoted(value, 40) for value in first["value"]]
     if "segment" in rows:
-        names = [f"{name} in {quoted(segment, 40)}" for name, segment in zip(names, rows["segment"], strict=False)]
+        within = rows.attrs["within"]
+        names = [f"{name} ({within}: {segment[:40]})" for name, segment in zip(names, first["segment"], strict=True)]
     if len(rows) > len(names):
         names.append(f"{len(rows) - len(names):,} more")
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+def _few(rows: pd.DataFrame) -> str:
+    return _names(rows) if len(rows) < MOST_NAMED else f"{len(rows):,} of them"
+
+
 def _verdicts(table: pd.DataFrame) -> str:
-    """Which values are really above or below, as a clause."""
-    baseline, within = table.attrs["baseline"], table.attrs["within"]
-    other = "the rest" if baseline is None else quoted(baseline)
-    if within:
-        other += f" with the same {quoted(within)}"
+    """Which values are really above or below. It starts in lower case."""
+    other = "the rest" if table.attrs["baseline"] is None else quoted(table.attrs["baseline"])
     above, below = table[table["verdict"] == ABOVE], table[table["verdict"] == BELOW].iloc[::-1]
-    clauses = [
-        f"{_names(rows)} {'is' if len(rows) == 1 else 'are'} really {side}"
+    sentences = [
+        f"{len(rows):,} {'is' if len(rows) == 1 else 'are'} really {side} {other}: {_names(rows)}."
         for side, rows in ((ABOVE, above), (BELOW, below))
         if len(rows)
     ]
-    if not clauses:
+    if not sentences:
         return f"none can be told apart from {other}."
-    text = f"{clauses[0]} {other}" + "".join(f"; {clause}" for clause in clauses[1:])
-    unclear = int((table["verdict"] == UNCLEAR).sum())
-    return f"{text}. {counted(unclear, 'other')} cannot be told apart from {other}." if unclear else f"{text}."
+    if unclear := int((table["verdict"] == UNCLEAR).sum()):
+        sentences.append(f"{counted(unclear, 'other')} cannot be told apart from {other}.")
+    return " ".join(sentences)
 
 
 def summary(table: pd.DataFrame, chance: str) -> str:
@@ -107,7 +107,9 @@ def summary(table: pd.DataFrame, chance: str) -> str:
     if is_pair(table):
         rates = " against ".join(_rates(*(row["estimate"] for row in _pair(table))))
         return f"{chance[0].upper()}{chance[1:]} is {_pair_gap(table)}: {rates}. {_pair_verdict(table)}"
-    return f"Of {counted(table['value'].nunique(), 'value')} of {quoted(table.attrs['by'])}, {_verdicts(table)}"
+    values = f"Of {counted(table['value'].nunique(), 'value')} of {quoted(table.attrs['by'])}"
+    within = f", compared within each {quoted(table.attrs['within'])}" if table.attrs["within"] else ""
+    return f"{values}{within}, {_verdicts(table)}"
 
 
 def _rates(first: float, second: float) -> list[str]:
@@ -134,9 +136,7 @@ def like_for_like(table: pd.DataFrame, changed: pd.DataFrame, telling: Sequence[
     else:
         text = f"{opening} {alike}, {_verdicts(table)}"
         if len(changed):
-            text += f" The gap is far from the raw one for {_names(changed)}."
+            text += f" The gap is far from the raw one for {_few(changed)}."
         if len(unfair):
-            text += (
-                f" There is no fair comparison for {_names(unfair)}, as hardly any rows of the other side are alike."
-            )
+            text += f" There is no fair comparison for {_few(unfair)}: hardly any other rows are alike."
     return text + closest if len(changed) or len(unfair) else text

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from cpest.common.errors import counted, quoted
+from cpest.common.errors import quoted
 from cpest.model.training import Training
 from cpest.questions.comparing import wording
 from cpest.questions.comparing.league import both_ends
@@ -16,7 +17,8 @@ from cpest.ui.common.rule_list import Row, RuleList
 from cpest.ui.shell.blocks import Blocks, Notice, Text, small
 
 STYLE = f"<style>{Path(__file__).with_name('compare.css').read_text('utf-8')}</style>"
-ONE_PAGE = 16  # So many rows leave room on a sheet for the sentences.
+ONE_PAGE = 20  # So many rows leave room on a sheet for the sentences,
+ONE_FULL_PAGE = 12  # and so many for segments' headings or for the gaps like for like.
 BADGES = {wording.ABOVE: "▲ above", wording.BELOW: "▼ below"}
 EFFECT = (
     "A gap like for like is the effect of an action only if nothing else decides who gets the value, and if the value "
@@ -33,46 +35,52 @@ class League:
     alike: pd.DataFrame | None = None
 
     def html(self) -> str:
-        low, high = self._axis()
-        places = _places(self.shown)
-        columns = ["Probability", "Gap, in points", *([] if self.alike is None else ["Like for like"])]
-        overall = self.table["r"].sum() / self.table["n"].sum()
-        empty = RuleList(
+        table, shown, (low, high) = self.table, self.shown, self._axis
+        segments = table.get("segment", pd.Series("", table.index))
+        totals = table.groupby(segments)[["r", "n"]].sum()
+        offsets = (totals["r"] / totals["n"] - low).where(lambda offset: offset.between(0, high - low))
+        if table.attrs["overlapping"]:  # Rows that tick several boxes would count twice.
+            offsets[:] = math.nan
+        header = RuleList(
             [],
             "",
-            columns,
-            ("probability, with its 95% range", "raw rate", ""),
-            line=overall - low if low <= overall <= high and not self.table.attrs["overlapping"] else math.nan,
-            line_name="" if self.table.attrs["overlapping"] else "all together",
+            ["Probability", "Gap, in points", *([] if self.alike is None else ["Like for like"])],
+            ("95% range", "raw rate", ""),
+            line=offsets.get("", math.nan),
+            line_name="together" if offsets.notna().any() else "",
             high=high - low,
-            show=lambda offset: "–" if math.isnan(offset) else f"{max(low + offset, 0):.{places}%}",
+            show=lambda offset: "–" if math.isnan(offset) else f"{max(low + offset, 0):.{self._places}%}",
         )
-        parts, last, segment = [empty.html()], -1, None
-        skips = np.flatnonzero(np.diff(self.shown.index) > 1) + 1
-        starts = self.shown["segment"].ne(self.shown["segment"].shift()) if "segment" in self.shown else [True]
-        for run in np.split(self.shown.index, sorted({*skips, *np.flatnonzero(starts)[1:]})):
-            rows = self.shown.loc[run]
-            if "segment" in rows and rows["segment"].iloc[0] != segment:
-                segment = rows["segment"].iloc[0]
-                parts.append(f"<h3>{escape(self.table.attrs['within'])}: {escape(segment)}</h3>")
-            elif last >= 0:
-                parts.append(small(f"⋮ {run[0] - last - 1:,} more").html())
-            parts.append(replace(empty, rows=[self._row(row, low) for _, row in rows.iterrows()], columns=()).html())
-            last = run[-1]
+        parts = [header.html()]
+        for segment, rows in shown.groupby(segments, sort=False):
+            if segment:
+                parts.append(f"<h3>{escape(table.attrs['within'])}: {escape(segment)}</h3>")
+            steps = np.diff(rows.index, prepend=rows.index[0] - 1)
+            for (_, run), step in zip(rows.groupby((steps > 1).cumsum()), [1, *steps[steps > 1]], strict=True):
+                if step > 1:
+                    parts.append(small(f"⋮ {step - 1:,} more").html())
+                lines = [self._row(row) for _, row in run.iterrows()]
+                parts.append(replace(header, rows=lines, columns=(), line=offsets[segment]).html())
         return f'<div class="cp-league">{"".join(parts)}</div>{STYLE}'
 
+    @cached_property
     def _axis(self) -> tuple[float, float]:
-        """Round ends around the intervals. A raw rate beyond them is drawn at the end."""
-        low, high = self.shown["lower"].min(), self.shown["upper"].max()
-        margin = max(high - low, 1e-9) / 6
-        step = 10.0 ** math.floor(math.log10(6 * margin) - 0.2)
-        return max(math.floor((low - margin) / step) * step, 0), min(math.ceil((high + margin) / step) * step, 1)
+        """Round ends around the intervals and the raw rates. The list is drawn from the lower one."""
+        marks = pd.concat([self.shown["lower"], self.shown["upper"], self.shown["r"] / self.shown["n"]])
+        step = max(10.0 ** math.floor(math.log10(marks.max() - marks.min() + 1e-9) - 0.5), 0.1 ** (self._places + 2))
+        return math.floor(marks.min() / step) * step, min(math.ceil(marks.max() / step) * step, 1)
 
-    def _row(self, row: pd.Series, low: float) -> Row:
-        cells = [_gap(row)]
+    @cached_property
+    def _places(self) -> int:
+        """The decimals of every percentage: enough for a typical interval, and for the values' spread."""
+        width = float((self.shown["upper"] - self.shown["lower"]).median())
+        return wording.places_for(width / 1.5)
+
+    def _row(self, row: pd.Series) -> Row:
+        low, cells = self._axis[0], [self._gap(row)]
         if self.alike is not None:
             alike = self.alike.loc[row.name]
-            cells.append(f"{BADGES.get(alike['verdict'], '')[:1]} {_gap(alike)}".strip())
+            cells.append(f"{BADGES.get(alike['verdict'], '')[:1]} {self._gap(alike)}".strip())
         return Row(
             row["value"],
             row["estimate"] - low,
@@ -81,21 +89,14 @@ class League:
             facts=[f"{row['r']:,.0f} of {row['n']:,.0f}"],
             badge=BADGES.get(row["verdict"], ""),
             chosen=row["verdict"] in BADGES,
-            observed=max(row["r"] / row["n"] - low, 0) if row["n"] else math.nan,
+            observed=row["r"] / row["n"] - low if row["n"] else math.nan,
             cells=cells,
         )
 
-
-def _places(shown: pd.DataFrame) -> int:
-    """The decimals of a percentage: enough for a typical interval's width."""
-    return wording.places_for(float((shown["upper"] - shown["lower"]).median()) / 2)
-
-
-def _gap(row: pd.Series) -> str:
-    if math.isnan(row["chance_higher"]):
-        return str(row["verdict"])
-    lower, upper = row["gap_lower"], row["gap_upper"]
-    return f"{wording.points(row['gap'], upper - lower)} ({wording.gap_range(lower, upper)})"
+    def _gap(self, row: pd.Series) -> str:
+        if math.isnan(row["chance_higher"]):
+            return str(row["verdict"])
+        return "{} ({} to {})".format(*(wording.points(gap, self._places) for gap in row["gap":"gap_upper"]))
 
 
 def first_column(training: Training, columns: list[str]) -> str:
@@ -120,7 +121,7 @@ def like_for_like(alike: pd.DataFrame | None) -> Blocks:
     return [Notice(alike.attrs["summary"], "warning") if is_news else Text(alike.attrs["summary"])]
 
 
-def league(table: pd.DataFrame, alike: pd.DataFrame | None, most: int = ONE_PAGE, search: str = "") -> Blocks:
+def league(table: pd.DataFrame, alike: pd.DataFrame | None, most: int, search: str) -> Blocks:
     """The picture of the values that are searched for, or of both ends, and how to read it."""
     found = table[table["value"].str.contains(search, case=False, regex=False)] if search else table
     if found.empty:
@@ -133,10 +134,16 @@ def league(table: pd.DataFrame, alike: pd.DataFrame | None, most: int = ONE_PAGE
     if not wording.is_pair(table):
         reading.append("“Above” and “below” allow for how many values were looked at; each range is for its own value.")
     if len(shown) < len(table):
-        reading.insert(0, f"This shows {len(shown):,} of {counted(len(table), 'row')}; the download has them all.")
+        reading.insert(0, f"This shows {len(shown):,} of {len(table):,}; the download has them all.")
     if alike is not None:
         reading.append(EFFECT)
     return [League(table, shown, alike), small(" ".join(reading))]
+
+
+def handout(table: pd.DataFrame, alike: pd.DataFrame | None, search: str) -> Blocks:
+    """The sentences, and as much of the picture as fits on their sheet."""
+    most = ONE_PAGE if alike is None and "segment" not in table else ONE_FULL_PAGE
+    return [*headline(table), *like_for_like(alike), *league(table, alike, most, search)]
 
 
 def download(table: pd.DataFrame, alike: pd.DataFrame | None) -> pd.DataFrame:

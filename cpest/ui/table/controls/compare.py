@@ -16,10 +16,10 @@ from cpest.ui.shell.settings import Options, named
 from cpest.ui.table import compare
 from cpest.ui.table.controls.study import Study, remarks, warn, warnings
 
-EXAMPLE = "role"
+EXAMPLE = "travel"
 WIDTH = 172  # Two fit side by side on a phone.
 MOST_OFFERED = 200  # Of more values, the largest are offered as a baseline, and any can be typed.
-MOST_SHOWN = 500
+ALWAYS_SHOWN, MOST_SHOWN = 30, 500
 MOST_SEGMENTS = 30
 
 
@@ -67,8 +67,7 @@ def show(page: Page, study: Study, used: list[str]) -> None:
     code = f"import cpest\n\ntable = {call()}"
     if names:
         code += f"\nalike = {call(adjust=is_default or names)}"
-    blocks = [*warnings(notes), *compare.headline(table), *compare.like_for_like(alike)]
-    blocks += [*compare.league(table, alike, search=search), *study.credit]
+    blocks = [*warnings(notes), *compare.handout(table, alike, search), *study.credit]
     title = f"{study.words.chance[0].upper()}{study.words.chance[1:]}, by {by}"
     page.handout_button(lambda: blocks, code, title, [*used, "alike", "find"], python=False)
 
@@ -115,7 +114,7 @@ def _choices(page: Page, study: Study, questions: Questions, columns: list[str])
 
 def _finder(page: Page, size: int) -> tuple[str, int]:
     """For a long table, draw the search box and the switch that shows it whole. Return the text, and the most rows."""
-    if size <= compare.ONE_PAGE:
+    if size <= ALWAYS_SHOWN:
         return "", size
     label = "Find a value"
     search = page.text("find", label, placeholder=label, label_visibility="collapsed", width=2 * WIDTH).strip()
