@@ -80,7 +80,7 @@ def test_an_unseen_word_is_named_and_another_letter_case_is_none(rules, later):
         (lambda rows: rows.drop(columns="team"), "no column 'team'", None),
         (lambda rows: rows.drop(columns="left"), "column 'left'", "outcome"),
         (lambda rows: rows.assign(left=None), "no outcome yet", "outcome"),
-        (lambda rows: rows.assign(left=rows.left.map({"yes": "ja", "no": "nein"})), "never 'left = yes'", None),
+        (lambda rows: rows.assign(left=rows.left.map({"yes": "gone", "no": "here"})), "never 'left = yes'", None),
     ],
 )
 def test_rows_that_do_not_fit_are_refused(rules, later, change, words, remedy):
