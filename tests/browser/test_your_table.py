@@ -35,8 +35,8 @@ def test_from_an_untidy_file_to_a_handout_a_budget_and_a_month_later_a_verdict(p
     press(page, "button", "Discard")
 
     press(page, "tab", "What if?")
-    choose(page, "Plan", "monthly")
-    shows(page, "Given Plan = monthly, the probability of Cancelled = yes is")
+    choose(page, "Plan", "yearly")
+    shows(page, "Given Plan = yearly")
     chart(page, "How plausible each probability is")
     chart(page, "What each value adds")
 

@@ -14,6 +14,7 @@ from cpest.common.notes import Note
 from cpest.conditions.condition import meets
 from cpest.conditions.parser import Parser
 from cpest.conditions.values import FALSE, TRUE
+from cpest.tables.answers import NO, YES
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.options import TableOptions
 
@@ -144,9 +145,9 @@ def contacted_rows(parser: Parser, contacted: str) -> Bools:
     words = np.array([value.lower() for value in column.values])
     if column.holds_numbers and not column.is_date:
         return np.asarray(column.numbers > 0)[column.codes]
-    is_mark = ~column.missing & ~np.isin(words, [*FALSE])
-    others = set(words[is_mark]) - TRUE
-    if not column.is_date and not column.doubt and (len(others) > 1 or (others and TRUE & set(words))):
+    is_mark = ~column.missing & ~np.isin(words, [*FALSE, *NO])
+    others = set(words[is_mark]) - TRUE - YES
+    if not column.is_date and not column.doubt and (len(others) > 1 or (others and (TRUE | YES) & set(words))):
         example = quoted(f"{column.name} = {column.values[is_mark][0]}")
         raise InputError(
             f"The column {quoted(column.name)} has {listed(column.values[is_mark], 5)}. Say which of these were "
