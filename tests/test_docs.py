@@ -64,3 +64,9 @@ def test_links_lead_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_page_on_comparing(run_examples):
+    text, variables = run_examples("docs/compare.md")
+    best = variables["two"].iloc[0]
+    assert f"B is {100 * best['gap']:.0f} points higher, with a chance of {best['chance_higher']:.0%}" in text

@@ -1,6 +1,5 @@
 """The gap between two probabilities whose posteriors are independent."""
 
-from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -39,12 +38,6 @@ class Difference:
         first_is_wide = first.variance >= second.variance
         self._sign = np.where(first_is_wide, 1.0, -1.0)
         self._wide, self._narrow = first.where(first_is_wide, second), second.where(first_is_wide, first)
-
-    def single(self) -> "Difference":
-        """The gap of one pair of posteriors, with floats as its figures."""
-        gap = copy(self)
-        gap._place = self._place.reshape(())
-        return gap
 
     def _spread(self, values: Floats) -> Any:
         return values[self._place] if self._place.ndim else values.item(0)

@@ -75,6 +75,15 @@ def test_the_estimates_are_those_of_ask(staff):
     assert table[ANSWER].to_numpy() == pytest.approx(asked[ANSWER].to_numpy())
 
 
+def test_many_words_get_the_answers_of_ask_too():
+    rows = batters(60).assign(team=list("abc") * 20)
+    rows.loc[5:7, "batter"] = None
+    questions = cpest.Questions(rows, "hits / at_bats")
+    table = questions.compare("batter")
+    asked = questions.ask([{"batter": value.replace("(missing)", "is missing")} for value in table["value"]])
+    assert table[ANSWER].to_numpy() == pytest.approx(asked[ANSWER].to_numpy())
+
+
 def test_a_segment_has_its_own_baseline():
     table = cpest.compare(BERKELEY, "admitted / applied", "gender", baseline="MALE", within="dept")
     estimates = table.pivot_table("estimate", "segment", "value")

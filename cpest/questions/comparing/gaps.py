@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpest.common.arrays import Floats, ratio
+from cpest.common.arrays import Floats, distinct, ratio
 from cpest.estimation.beta import of_moments
-from cpest.estimation.difference import Difference, difference
+from cpest.estimation.difference import Difference
 from cpest.model.cases import Conjunction
 from cpest.model.model import Model
 from cpest.model.posterior import posterior
@@ -67,18 +67,20 @@ def covariance(first: Side, second: Side, whole: Side, overlap: Floats | float =
     return np.asarray(overlap * common + np.maximum(1 - np.asarray(overlap), 0) * pooled)
 
 
-def _gap(first: Side, second: Side, shared: Floats) -> Difference:
+def _gap(first: Side, second: Side, shared: Floats, shape: tuple[int, ...]) -> Difference:
     """The error that two sides share cancels in their gap. What is left of each is independent.
 
     A far narrower side is taken as a point, and its variance is added to the other's. That saves an integral.
     """
     shared = np.minimum(shared, MOST_SHARED * np.minimum(first.variance, second.variance))
-    variances, sides = (first.variance - shared, second.variance - shared), []
-    for mean, own, other in zip((first.mean, second.mean), variances, variances[::-1], strict=True):
-        beta = of_moments(mean, np.where(other < LOPSIDED * own, own + other, own))
-        is_point = own < LOPSIDED * other
+    moments = first.mean, second.mean, first.variance - shared, second.variance - shared
+    (*means, one, other), place = distinct(moments, shared.shape)
+    sides = []
+    for mean, own, opposite in zip(means, (one, other), (other, one), strict=True):
+        beta = of_moments(mean, np.where(opposite < LOPSIDED * own, own + opposite, own))
+        is_point = own < LOPSIDED * opposite
         sides.append(replace(beta, smooth=~is_point, atom=np.where(is_point, mean, np.nan)))
-    return difference(*sides)
+    return Difference(sides[0], sides[1], means[0] - means[1], place.reshape(shape))
 
 
 def cell_gaps(cells: Cells, own: Side, segments: Side, size: Floats, noise: tuple[float, float]) -> Difference:
@@ -95,7 +97,7 @@ def cell_gaps(cells: Cells, own: Side, segments: Side, size: Floats, noise: tupl
     whole = whole._replace(variance=np.minimum(whole.variance, known))
     partner, is_single = everyone.take(partners), partners != NONE
     other = Side(*np.where(is_single, partner, rest))
-    return _gap(own, other, covariance(own, other, whole))
+    return _gap(own, other, covariance(own, other, whole), places.shape)
 
 
 def gap_between(model: Model, first: Conjunction, second: Conjunction, noise: tuple[float, float]) -> Difference:
@@ -107,4 +109,4 @@ def gap_between(model: Model, first: Conjunction, second: Conjunction, noise: tu
     one, other, whole = (sides.take([place]) for place in range(3))
     is_nested = {*common} in ({*first}, {*second})
     overlap = 1.0 if is_nested else float(ratio(n[3] * n[2], n[0] * n[1]))
-    return _gap(one, other, covariance(one, other, whole, overlap)).single()
+    return _gap(one, other, covariance(one, other, whole, overlap), ())

@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cpest.common.arrays import Progress, part_of, ratio
+from cpest.common.arrays import Progress, distinct, part_of, ratio
 from cpest.common.errors import InputError, listed, quoted
 from cpest.common.results import ResultFrame
 from cpest.estimation.beta import credible_interval
-from cpest.model.cases import Conjunction
+from cpest.estimation.posterior import Posterior
+from cpest.model.cases import UNKNOWN, Cases, value_codes
 from cpest.model.columns import without_giveaways
 from cpest.model.model import Model
-from cpest.model.posterior import posterior
+from cpest.model.posterior import Evidence, posterior
 from cpest.model.training import Training, columns_named
 from cpest.questions.comparing import adjustment, wording
 from cpest.questions.comparing.cells import Cells
@@ -50,8 +51,10 @@ def league_table(
     training, data, weights = model.training, model.training.data, model.training.outcome.weights
     asked = _comparison(training, by, within, adjust)
     partitions = partitions_of(data, asked.by, weights)
-    if not partitions or len(partitions[0].labels) < 2:
-        raise InputError(f"The column {quoted(asked.by)} has only one value, so there is nothing to compare.")
+    if not any(np.ptp(values.codes[training.order]) for values in partitions):
+        raise InputError(
+            f"Where the outcome is known, {quoted(asked.by)} has one value, so there is nothing to compare."
+        )
     segments = partitions_of(data, asked.within, weights)[0] if asked.within else None
     place = None if baseline is None else baseline_in(data, asked.by, partitions[0], baseline)
 
@@ -86,7 +89,7 @@ def comparable_columns(training: Training) -> list[str]:
     """The columns whose values can be compared, each followed by its calendar parts."""
     data, names = training.data, []
     for column in data.readable(name for name in data.all_names if not why_unusable(training, name)):
-        if not column.doubt and column.value_count + (column.missing_count > 0) > 1:
+        if not column.doubt and np.ptp(value_codes(column)[column.codes[training.order]]):
             names += [column.name, *(part.name for part in data.parts(column.name) if column.is_date)]
     return names
 
@@ -124,17 +127,29 @@ def _comparison(training: Training, by: str, within: str | None, adjust: bool | 
     return Comparison(by, within, names)
 
 
+def _evidence(model: Model, cells: Cells, values: Partition, segments: Partition | None) -> Evidence:
+    """The evidence on each cell, and then on each segment. Words outside the stack go by their codes, for speed."""
+    attribute, naming = model.training.data[values.column], model.naming([values.column])
+    is_outside = attribute.kind == "words" and values.column not in naming.training.encoding.places
+    if segments is None and is_outside and not attribute.source:
+        cases = Cases(naming.training, len(cells) + 1)
+        cases.values[values.column] = np.full(cases.size, UNKNOWN)
+        cases.values[values.column][cells.codes] = value_codes(attribute)[attribute.codes]
+        return naming.evidence_on(cases)
+    wholes = [(segments.condition(place),) for place in range(len(segments.labels))] if segments else [()]
+    places = zip(cells.segment.tolist(), cells.value.tolist(), strict=True)
+    return model.evidence([*((*wholes[segment], values.condition(value)) for segment, value in places), *wholes])
+
+
 def _plain(
     model: Model, noise: tuple[float, float], cells: Cells, values: Partition, segments: Partition | None
 ) -> pd.DataFrame:
     """Each cell's answer, and its gap to the other side as the two are, with the p-value of its counts."""
-    wholes: list[Conjunction] = [(condition,) for condition in segments.conditions] if segments else [()]
-    places = zip(cells.segment.tolist(), cells.value.tolist(), strict=True)
-    evidence = model.evidence([*((*wholes[segment], values.conditions[value]) for segment, value in places), *wholes])
+    evidence = _evidence(model, cells, values, segments)
     betas, own = posterior(evidence, *noise), np.arange(len(cells))
-    shares = np.append(ratio(cells.n, cells.total(cells.n)), np.ones(len(wholes)))
+    shares = np.append(ratio(cells.n, cells.total(cells.n)), np.ones(len(evidence.n) - len(cells)))
     sides = Side.of(betas.mean, betas.variance, shares, evidence.size, noise)
-    wholes_sides = sides.take(len(cells) + np.arange(len(wholes)))
+    wholes_sides = sides.take(np.arange(len(cells), len(shares)))
 
     r, gaps = evidence.r[own], np.full((len(GAPS), len(cells)), np.nan)
     if cells.has_other.any():
@@ -142,7 +157,8 @@ def _plain(
         gaps[:, cells.has_other] = gap.value, *gap.interval(), gap.probability_above(0)
     is_baseline = cells.value == cells.baseline
     gaps[:3, is_baseline] = 0
-    lower, upper = credible_interval(betas.take(own))
+    shapes, place = distinct([betas.a[own], betas.b[own]], own.shape)
+    lower, upper = (end[place] for end in credible_interval(Posterior.beta(*shapes)))
     table = pd.DataFrame(
         {
             "value": np.array(values.labels, object)[cells.value],

@@ -21,9 +21,13 @@ QUANTILES = (0.2, 0.4, 0.6, 0.8)
 class Partition(NamedTuple):
     """Sets of rows that do not overlap, and that leave no row out. A set without a label is not reported."""
 
+    column: str
     labels: list[str]
-    conditions: list[Condition]
     codes: Ints  # The set of each row.
+    conditions: dict[int, Condition]  # Of each set, unless it is the rows that have its label as their word.
+
+    def condition(self, place: int) -> Condition:
+        return self.conditions.get(place) or Condition(self.column, (self.labels[place],))
 
 
 def partitions_of(data: DataTable, name: str, weights: Floats) -> list[Partition]:
@@ -38,9 +42,10 @@ def partitions_of(data: DataTable, name: str, weights: Floats) -> list[Partition
         boxes[MISSING] = Condition(name, missing=True)
     return [
         Partition(
+            ticked.column,
             [label, ""],
-            [ticked, ticked._replace(negated=True, missing=not ticked.missing)],
             (~ticked.holds(data[ticked.column])).astype(int),
+            {0: ticked, 1: ticked._replace(negated=True, missing=not ticked.missing)},
         )
         for label, ticked in boxes.items()
     ]
@@ -68,14 +73,14 @@ def _by_value(attribute: Attribute, in_ranges: bool, weights: Floats) -> Partiti
         conditions = [Condition(name, numbers=(number,)) for number in numbers.tolist()]
     else:
         words, places = np.unique(attribute.values[filled].astype(str), return_inverse=True)
-        labels = words.tolist()
-        conditions = [Condition(name, (word,)) for word in labels]
+        labels, conditions = words.tolist(), []
     codes = np.full(len(filled), len(labels))
     codes[filled] = places
+    by_place = dict(enumerate(conditions))
     if attribute.missing_count:
+        by_place[len(labels)] = Condition(name, missing=True)
         labels.append(MISSING)
-        conditions.append(Condition(name, missing=True))
-    return Partition(labels, conditions, codes[attribute.codes])
+    return Partition(name, labels, codes[attribute.codes], by_place)
 
 
 def _range_label(attribute: Attribute, low: float, high: float) -> str:
@@ -97,7 +102,7 @@ def baseline_in(data: DataTable, name: str, partition: Partition, baseline: obje
             return partition.labels.index(label)
     if attribute.holds_numbers and any(map(str.isdigit, text[:2])):
         number = attribute.parse(text)
-        for place, condition in enumerate(partition.conditions):
+        for place, condition in partition.conditions.items():
             if number in condition.numbers or condition.within(np.array(number)):
                 return place
     raise InputError(f"The baseline {quoted(text)} is no value of {quoted(name)}; it has {listed(partition.labels)}.")

@@ -95,6 +95,8 @@ def _verdicts(table: pd.DataFrame) -> str:
         for side, rows in ((ABOVE, above), (BELOW, below))
         if len(rows)
     ]
+    if not sentences and not (table["verdict"] == UNCLEAR).any():
+        return "none has other rows to be compared with."
     if not sentences:
         return f"none can be told apart from {other}."
     if unclear := int((table["verdict"] == UNCLEAR).sum()):
