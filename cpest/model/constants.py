@@ -26,14 +26,14 @@ DONORS = 400  # Tried. The weights by which rows are drawn for editing leave N r
 EDITED_ROWS = 45  # Fitted. What the edited rows count for, beside the matching ones, in saying who is in the set.
 IMPOSSIBLE_EDITS = 0.3  # Tried. That is divided by 1 + 0.3·(R²)²·z² where they disagree, as edits to a game can.
 MISFIT = 0.007  # Fitted. The variance of a set's true log odds about the stack's,
-UNFOUND_INTERACTION = 0.1  # plus this share of the interaction that was found, if every column is known,
+UNFOUND_INTERACTION = 0.1  # plus this share of the interaction that was found, and four times it for a whole row,
 DISAGREEMENT = 0.14  # plus this share of the squared distance between the stack and its additive member.
 MISFIT_CHANCES = {1: 0.925, 6: 0.07, 36: 0.005}  # Fitted. Now and then the misfit is a multiple of that.
 SIBLING_WIDENING = 2  # Fitted. Values differ by more than their fitted spread, as they are not quite beta.
 GROUP_KINDS = 0.75  # Fitted. A set of g groups that are alike by ρ has a further dispersion of 0.75·ρ/(g + 1).
 GUARD = (0.05, 6)  # Fitted. The chance that the model says little of a set is 0.05·(R²)⁶, and 0.01 more for siblings.
 EXACT = (2, 10, 6)  # Tried. The odds that a set always has the outcome are 2·(R²)¹⁰·μ⁶, and likewise for never.
-PRIOR_CAP = 0.6  # Fitted. The prior's own error is at most this share of the matching rows' sampling variance.
+PRIOR_CAP = 0.6  # Fitted. The prior's variance is at most this share of a small set's sampling variance.
 EXTRAPOLATION = 0.25  # Judged. Of the log odds one range beyond the table's, even if the column has no effect within.
 
 CONFIDENT_SHARE = 0.4  # Tried on noisy KRK. The share of a class whose error rate bounds its noise.

@@ -17,7 +17,7 @@ from cpest.common.wording import percent
 from cpest.estimation.posterior import Posterior
 from cpest.model import constants
 from cpest.model.averaging import Averager
-from cpest.model.cases import Cases, Conjunction
+from cpest.model.cases import UNKNOWN, Cases, Conjunction
 from cpest.model.columns import without_giveaways
 from cpest.model.dependence import correlation_within, design_effect, effective_size, grouping_note
 from cpest.model.matching import Matches, count_matches
@@ -150,16 +150,19 @@ class Model:
         flatness = np.maximum(ratio(averages.derivative, averages.mean * (1 - averages.mean)), 0.1)
 
         unfound = constants.UNFOUND_INTERACTION * self.stack.interaction * min(1, np.sqrt(1000 / self.effective_size))
-        misfit = constants.MISFIT * (known > 0) + unfound * known**2 + constants.DISAGREEMENT * averages.disagreement
+        named = (cases.choices != UNKNOWN).sum(axis=1) / max(len(self.training.encoding), 1)
+        unfound *= known**2 + 3 * named**2
+        misfit = constants.MISFIT * (known > 0) + unfound + constants.DISAGREEMENT * averages.disagreement
         # The prior errs by the stack's coefficients, by who is in the set, and by the height of the link's plateaus.
         prior_variance = averages.variance * (binomial * flatness) ** 2 + 2 * averages.spread / (size + edited + 1)
         prior_variance += 2 * (1 - flatness) * binomial / self.effective_size
+        cap = constants.PRIOR_CAP + (1 - constants.PRIOR_CAP) * matches.n / self.training.outcome.total
         return Evidence(
             r=matches.r,
             n=matches.n,
             size=size,
             prior=prior,
-            prior_variance=prior_variance,
+            prior_variance=np.minimum(prior_variance, cap * binomial / np.maximum(size, 1)),
             misfit=(misfit * flatness**2 + extrapolation) * binomial,
             siblings=effects.dispersion,
             groups=np.where(effects.is_group, 0, self.suitability(matches)),

@@ -64,7 +64,8 @@ def posterior(evidence: Evidence, phi: Floats | float = 0.0, psi: Floats | float
     log_weights, means, variances = _m_estimates(evidence._replace(prior=prior), r, explained, phi, psi)
 
     scale, power, steepness = constants.EXACT
-    chance, odds = denoise(prior, phi, psi).clip(0, 1), scale * explained**power
+    # Under noise R² is itself a rough figure, so it has less say.
+    chance, odds = denoise(prior, phi, psi).clip(0, 1), scale * explained ** (power * kept**2)
     always = xlogy(1, odds * chance**steepness) + xlogy(r, 1 - phi) + xlogy(n - r, phi)
     never = xlogy(1, odds * (1 - chance) ** steepness) + xlogy(r, psi) + xlogy(n - r, 1 - psi)
     weights = softmax(np.vstack([log_weights, always, never]), axis=0)
@@ -95,8 +96,7 @@ def _m_estimates(
     log_weights = np.log(chances) + betaln(a + r, b + n - r) - betaln(a, b)
 
     means = (r + a) / (n + m)
-    prior_variance = np.minimum(evidence.prior_variance, constants.PRIOR_CAP * prior * (1 - prior) / np.maximum(n, 1))
-    variances = means * (1 - means) / (n + m + 1) + (1 - (n / (n + m)) ** 2) * prior_variance
+    variances = means * (1 - means) / (n + m + 1) + (1 - (n / (n + m)) ** 2) * evidence.prior_variance
     variances = variances * (1 + explained**2) + evidence.groups * means * (1 - means)
 
     noisy = np.flatnonzero(phi + psi)

@@ -51,13 +51,13 @@ def _without_idle_condition(model: Model, groups: list[Group], place: int) -> Gr
 
 
 def _chance_split(model: Model, groups: list[Group]) -> int | None:
-    """A group whose rows would all be in one later group, and from whose estimate it is under two standard errors."""
+    """A group whose rows would all be in one later group, and from whose estimate it is under 1.5 standard errors."""
     firing, betas = _firing(model, groups), posterior(list_evidence(model, groups))
     for place in range(len(groups) - 1):
         heirs = np.unique(_firing(model, groups[:place] + groups[place + 1 :])[firing == place]) + 1
         if len(heirs) == 1 and heirs[0] < len(groups):
             pair = [place, heirs[0]]
-            if np.diff(betas.mean[pair]) ** 2 < 2**2 * betas.variance[pair].sum():
+            if np.diff(betas.mean[pair]) ** 2 < 1.5**2 * betas.variance[pair].sum():
                 return place
     return None
 
