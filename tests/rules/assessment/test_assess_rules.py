@@ -15,9 +15,10 @@ from sklearn.tree import DecisionTreeClassifier, export_text
 
 import cpest
 from cpest.cli import commands
+from cpest.common.notes import of_kind
 from cpest.data import PROTEIN_RULES
 from cpest.rules.analysis import analyse
-from cpest.rules.assessment import gathering, neighbours
+from cpest.rules.assessment import gathering
 from cpest.rules.assessment.combine import assess
 from tests.conftest import refusal
 
@@ -207,38 +208,36 @@ def test_columns_that_give_the_class_away_or_name_rows_are_left_out():
     )
     result = cpest.assess_rules(RULES, leaky)
     assert result["estimate"].tolist() == cpest.assess_rules(RULES, table)["estimate"].tolist()
-    assert "giving the class away while in no rule: 'refund', 'status'" in notes(result)
-    assert "only telling rows apart: 'name'" in notes(result)
+    assert [note.option[1] for note in of_kind(result.attrs["notes"], "giveaway")] == ["refund", "status"]
+    assert "too many different values to learn from: 'name'" in notes(result)
 
 
 def test_odd_tables_and_rules_still_get_a_proper_answer():
     table = customers(40)
     tiny = cpest.assess_rules(RULES, table.head(12))
-    assert set(tiny["basis"]) == {"counts"}
-    assert "With 12 rows, the data is too small" in notes(tiny)
-    constant = cpest.assess_rules(["fee = 1 => churn = yes"], table[["churn"]].assign(fee=1))
-    assert "no column from which to predict 'churn'" in notes(constant)
+    assert (tiny["upper"] - tiny["lower"] > 0.4).all()
+    constant = cpest.assess_rules(["fee = 1 => churn = yes"], table[["churn"]].assign(fee=1)).iloc[0]
+    assert constant["estimate"] == pytest.approx(constant["r"] / 40, abs=0.02)
     assert cpest.assess_rules(RULES[:1], table.assign(churn="yes"))["estimate"][0] > 0.95
     rare = table.assign(churn=["yes"] + ["no"] * 39)
     result = cpest.assess_rules([*RULES, "age > 99 => churn = yes"], rare)
     assert result[RESULTS].apply(lambda column: column.between(0, 1)).all(axis=None)
-    assert result["estimate"][3] == pytest.approx(result["prior"][3])
+    assert result["upper"][3] - result["lower"][3] > 0.9  # No row is anywhere near it.
 
 
-def test_a_table_of_several_blocks_reports_progress(monkeypatch):
-    monkeypatch.setattr(neighbours, "BLOCK_ROWS", 150)
+def test_progress_is_reported():
     table, tree, _ = learnt()
     shares = []
     result = cpest.assess_rules(tree, table, progress=shares.append)
     assert error(result) < 0.5 * error(assessed("counts"))
-    assert len(shares) > 9
+    assert len(shares) > 5
     assert shares == sorted(shares)
     assert 0 < shares[0] < shares[-1] == 1
 
 
 def test_the_posterior_is_a_density_that_agrees_with_every_figure():
     analysis = analyse(cpest.read_rules(PROTEIN_RULES).head(8))
-    result = pickle.loads(pickle.dumps(assess(gathering.Evidence(8), analysis)))
+    result = pickle.loads(pickle.dumps(assess(gathering.Gathered.nothing(8), analysis)))
     points = (np.arange(20_000) + 0.5) / 20_000
     mass = result.posterior.density(np.tile(points, (8, 1))) / len(points)
     lower, upper = result.interval(0.9)
@@ -273,7 +272,7 @@ def test_bad_input_is_refused(arguments, options, message):
 
 @pytest.mark.parametrize(("noise", "target"), [(0.0, "churn"), (0.15, "churn"), (0.15, "churn = yes")])
 def test_the_ceiling_finds_the_noise_where_the_class_is_certain(noise, target):
-    estimate, upper = cpest.noise_ceiling(certain(900, noise), target)
+    estimate, upper = cpest.noise_ceiling(certain(900, noise), target, keep="tenure")
     assert estimate == pytest.approx(noise, abs=0.04)
     assert noise < upper < noise + 0.09
 
@@ -314,6 +313,8 @@ def test_the_command_goes_from_a_printed_tree_and_a_csv_to_a_shortlist(tmp_path)
 
 def test_the_tree_is_rebuilt_only_where_the_data_gives_no_rate(monkeypatch):
     table, tree, _ = learnt()
-    assert set(cpest.assess_rules(tree, table.head(10))["basis"]) == {"tree"}
+    with monkeypatch.context() as patch:
+        patch.setattr(gathering, "MOST_CLASSES", 1)
+        assert set(cpest.assess_rules(tree, table)["basis"]) == {"data", "tree"}
     monkeypatch.delattr("cpest.rules.readers.structure.tree_of")
     assert set(cpest.assess_rules(tree, table)["basis"]) == {"data"}

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cpest.data import DRUGS, STAFF
-from cpest.model.dependence import correlation_within, effective_rows
+from cpest.model.dependence import correlation_within, effective_size
 from cpest.tables.data import read_data_table
 from cpest.tables.groups import dependence_notes, groups_of
 from cpest.tables.options import TableOptions
@@ -75,7 +75,9 @@ def test_effective_rows_give_the_variance_of_a_mean(correlation):
     shared, own = rng.normal(size=(1000, 300))[:, groups], rng.normal(size=(1000, len(groups)))
     residuals = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * own
     assert np.mean([correlation_within(row, groups) for row in residuals[:20]]) == pytest.approx(correlation, abs=0.03)
-    assert effective_rows(groups, correlation) == pytest.approx(1 / residuals.mean(axis=1).var(), rel=0.12)
+    assert effective_size(np.arange(len(groups)), None, groups, correlation) == pytest.approx(
+        1 / residuals.mean(axis=1).var(), rel=0.12
+    )
 
 
 def test_rows_without_company_have_no_correlation():

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import cpest
 from cpest.common.notes import of_kind
-from cpest.rules.assessment import features
+from cpest.model import training
 from tests.conftest import refusal
 from tests.rules.assessment.test_assess_rules import FEATURES, RESULTS, RULES, certain, customers, notes
 
@@ -120,12 +120,13 @@ def test_a_table_of_counts_is_assessed_like_its_examples():
     assert cpest.noise_ceiling(table, "cured", counts="Freq") == cpest.noise_ceiling(written_out, "cured")
 
 
-def test_huge_counts_are_sampled_for_the_classifiers_only(monkeypatch):
-    monkeypatch.setattr(features, "MOST_EXAMPLES", 300)
+def test_huge_counts_are_sampled_for_the_stack_only(monkeypatch):
+    monkeypatch.setattr(training, "MOST_EXAMPLES", 1000)
     table = pd.concat([frequencies(10**8), pd.DataFrame([["odd", "f", "yes", 3]], columns=list(frequencies(1)))])
     result = cpest.assess_rules([*DOSES, "dose = odd => cured = yes"], table, counts="Freq")
     assert result["estimate"][:2].tolist() == pytest.approx([0.8, 0.85], abs=1e-4)
-    assert result["basis"].tolist() == ["data", "data", "counts"]
+    assert result["basis"].tolist() == ["data"] * 3
+    assert result["upper"][2] - result["lower"][2] > 0.2
 
 
 def test_an_estimate_lies_inside_its_interval_however_skewed_its_posterior():

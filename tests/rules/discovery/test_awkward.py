@@ -57,6 +57,8 @@ def test_a_found_list_that_has_lost_its_positions_is_still_ordered(rules, later)
     assert "no ordered list" in said(cpest.check_rules(rules[["rule", "r", "n", "estimate", "lower", "upper"]], later))
 
 
-def test_every_lacking_column_is_named(rules, later):
-    with pytest.raises(cpest.InputError, match=r"no column '(hired|team)', '(hired|team)'"):
-        cpest.apply_rules(rules, later.drop(columns=["hired", "team"]))
+def test_every_lacking_column_is_named(later):
+    with pytest.raises(cpest.InputError, match="no column 'wage', 'team'"):
+        cpest.apply_rules(
+            LIST.replace("age < 30", "wage < 9 and team = a").replace("age < 50", "kids = 1"), later[["kids"]]
+        )

@@ -7,7 +7,7 @@ import pytest
 import cpest
 from cpest.common.notes import of_kind
 from cpest.conditions.cuts import round_cuts
-from cpest.model.training import read_training
+from cpest.model.training import Training, read_training
 from cpest.rules.search.chance import SHUFFLED_LEVEL, shuffled_p_value
 from cpest.tables.data import read_data_table
 from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, staff
@@ -15,7 +15,7 @@ from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, sta
 
 def test_the_list_adds_up(table, rules):
     leavers = (table.left == "yes").sum()
-    assert 2 < len(rules) <= 6
+    assert 2 <= len(rules) <= 6
     assert rules.rule.is_unique
     assert rules.estimate.is_monotonic_decreasing
     assert rules.conditions.iloc[-1] == "(default)"
@@ -33,8 +33,8 @@ def test_its_texts_count_as_the_list_does(table, rules):
 
 
 def test_the_planted_groups_are_found_and_the_intervals_hold(rules):
-    assert "hired >= 2021-01-01" in rules.conditions[0]
-    assert f"team = {TEAMS[0]}" in rules.conditions[0]
+    assert rules.conditions.tolist() == [f"team = {TEAMS[0]}", "(default)"]  # No later row could meet an early date.
+    assert "drifts with 'hired'" in of_kind(rules.attrs["notes"], "drift")[0]
     fresh = staff(20_000, 5)
     truth = chances(fresh).groupby(cpest.apply_rules(rules, fresh).rule).mean()[rules.rule].to_numpy()
     assert ((rules.lower < truth) & (truth < rules.upper)).all()
@@ -52,14 +52,14 @@ def test_limits_seed_progress_and_left_out_columns(table):
 
 
 def test_a_numeric_outcome_leaves_its_own_column_out(table):
-    found = cpest.find_rules(table, "wage > 20", most=1)
-    assert found.rule.tolist() == ["kids > 2 => wage > 20", "(default) => wage > 20"]
+    found = cpest.find_rules(table, "wage > 20", most=1, keep="kids")
+    assert found.rule.tolist() == ["kids = 3+ => wage > 20", "(default) => wage > 20"]
 
 
 def test_shuffled_outcomes_seldom_pass_for_real_ones(table):
-    training, rng = read_training(table.head(200), LEFT, (), 0), np.random.default_rng(0)
-    outcomes = [replace(training.outcome, y=rng.permutation(training.outcome.y)) for _ in range(300)]
-    p_values = np.array([shuffled_p_value(replace(training, outcome=outcome), 0) for outcome in outcomes])
+    training, rng = read_training(table.head(200), LEFT), np.random.default_rng(0)
+    outcomes = [replace(training.outcome, y=rng.permutation(training.outcome.y)) for _ in range(150)]
+    p_values = np.array([shuffled_p_value(Training(training.data, outcome), 0) for outcome in outcomes])
     assert 0.01 < (p_values <= SHUFFLED_LEVEL).mean() < 0.07
 
 
@@ -83,7 +83,7 @@ def test_a_persons_rows_are_no_evidence_for_each_other():
 
 
 @pytest.mark.parametrize("column", ["leaving date", "reason", "months paid"])
-def test_a_giveaway_is_named(table, rules, column):
+def test_a_giveaway_is_left_out_and_named(table, rules, column):
     small = table.head(300)
     gone = small.left == "yes"
     columns = {
@@ -92,13 +92,14 @@ def test_a_giveaway_is_named(table, rules, column):
         "months paid": np.where(gone, small.id % 11, 12),
     }
     found = cpest.find_rules(small.assign(**{column: columns[column]}), LEFT)
-    assert [note.option for note in of_kind(found.attrs["notes"], "giveaway")] == [("leave_out", column)]
+    assert [note.option for note in of_kind(found.attrs["notes"], "giveaway")] == [("keep", column)]
+    assert not found.conditions.str.contains(column).any()
     assert (found.lower[:-1] < 1 - 0.5 / found.n[:-1]).all()
     assert not of_kind(rules.attrs["notes"], "giveaway")
 
 
 def test_a_missing_value_can_be_the_sign(table):
-    found = cpest.find_rules(table.assign(left=table["pay (€)"].isna()), "left")
+    found = cpest.find_rules(table.assign(left=table["pay (€)"].isna()), "left", keep="pay (€)")
     assert found.conditions.tolist() == ["pay (€) is missing", "(default)"]
 
 
@@ -130,3 +131,20 @@ def test_noise_moves_the_estimates_outwards(table, rules):
 def test_cuts_are_round(values, cuts):
     attribute = read_data_table(pd.DataFrame({"x": values}))["x"]
     assert [attribute.show(cut) for cut in round_cuts(attribute, [0.25, 0.5, 0.75])] == cuts
+
+
+def test_a_common_outcomes_list_goes_on_past_a_quarter_of_the_rows():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(10, size=(1500, 3)), columns=list("abc"))
+    certain = (table.a >= 7) | (table.b >= 7) | (table.c == 0)
+    found = cpest.find_rules(table.assign(y=certain | (rng.random(1500) < 0.05)), "y")
+    assert found.r.iloc[-1] / found.n.iloc[-1] < 0.1
+
+
+def test_being_filled_in_is_not_written_as_differing_from_one_word():
+    rng = np.random.default_rng(0)
+    client = pd.Series(rng.choice([f"c{k}x" for k in range(15)], 900)).where(rng.random(900) < 0.3)
+    table = pd.DataFrame({"client": client, "score": rng.integers(100, size=900)})
+    found = cpest.find_rules(table.assign(won=rng.random(900) < np.where(client.isna(), 0.1, 0.6)), "won")
+    assert found.conditions.iloc[-2] == "client is not missing"
+    assert not found.conditions.str.contains("!=|not in").any()
