@@ -25,7 +25,7 @@ class Source:
     groups: str | None = None
 
 
-# The assessment's constants were chosen on these, with seeds from 100 on.
+# The model's constants were chosen on these, with seeds from 100 on.
 TUNING = [
     Source("modeldata", "credit_data", "Status == 'bad'", "Status"),
     Source("modeldata", "mlc_churn", "churn == 'yes'", "churn state"),
@@ -40,6 +40,19 @@ TUNING = [
     Source("ggplot2", "diamonds", "cut == 'Ideal'", "cut"),
     Source("Ecdat", "Computers", "price > 2300", "price"),
     Source("survival", "flchain", "death == 1", "death futime chapter"),
+    Source("modeldata", "lending_club", "Class == 'bad'", "Class addr_state sub_grade"),
+    Source(
+        "modeldata", "hotel_rates", "avg_price_per_room > 110", "avg_price_per_room agent company country arrival_date"
+    ),
+    Source("Ecdat", "Benefits", "ui == 'yes'", "ui state"),
+    Source("AER", "CPS1988", "wage > 800", "wage"),
+    Source("AER", "Fertility2", "morekids == 'yes'", "morekids"),
+    Source("stevedata", "TV16", "votetrump == 1", "votetrump uid state lrelig lcograc lemprac"),
+    Source("ISLR", "Default", "default == 'Yes'", "default"),
+    Source("carData", "GSSvocab", "vocab > 7", "vocab ageGroup educGroup"),
+    Source("wooldridge", "loanapp", "reject == 1", "reject approve action"),
+    Source("mlmRev", "Chem97", "score > 6", "score lea student gcsecnt", "school"),
+    Source("mlmRev", "star", "math > 540", "math read tch sch birthq birthy", "id"),
     Source("lme4", "VerbAgg", "r2 == 'Y'", "r2 resp", "id"),
     Source("survival", "pbcseq", "status == 2", "status futime", "id"),
     Source("Ecdat", "Cracker", "choice == 'nabisco'", "choice", "id"),

@@ -138,7 +138,7 @@ def noise_ceiling(
     Three in ten of the large ones were labelled small.
 
     >>> rng = np.random.default_rng(0)
-    >>> size, missed = rng.random(2000), rng.random(2000) < 0.3
+    >>> size, missed = rng.random(6000), rng.random(6000) < 0.3
     >>> table = pd.DataFrame({"size": size, "label": np.where((size > 0.8) & ~missed, "large", "small")})
     >>> noise_ceiling(table, "label").by_class["estimate"].round(1).to_dict()
     {'large': 0.3, 'small': 0.0}

@@ -1,9 +1,9 @@
 """Every tuned constant of the model and of the search for groups, with where it came from.
 
 "Fitted" ones minimise the squared error and the log score on fresh rows, for learnt rules, random questions, whole
-rows and single values, on the tuning tables of `benchmarks/public_tables.py` and on simulated games; they were then
-rounded. "Tried" ones were the best of a few values on the same tables. "Judged" ones say what users would expect, and
-no score could choose them. All else is fitted on the user's own table, or only bounds time and memory.
+rows and single values, on the tuning tables of `benchmarks/public_tables.py` and on games like those of
+`benchmarks/games.py`; they were then rounded. "Tried" ones were the best of a few values on the same tables. "Judged"
+ones say what users would expect, and no score could choose them. The rest is fitted on the user's own table.
 """
 
 # Columns.

@@ -46,8 +46,9 @@ class Model:
     def __init__(self, training: Training, seed: int = 0, progress: Progress = no_progress) -> None:
         self.training, self.seed, self.stack = training, seed, Stack(training, seed, progress)
         outcome, sample, size = training.outcome, training.sample, training.data.size
-        times = np.bincount(sample, minlength=size)
-        log_odds = ratio(np.bincount(sample, self.stack.held_out, size), times)
+        same = training.groups if training.groups is not None and training.has_copies else np.arange(size)
+        times = np.bincount(same[sample], minlength=size)[same]
+        log_odds = ratio(np.bincount(same[sample], self.stack.held_out, size)[same], times)
         unseen = np.flatnonzero((times == 0) & (outcome.weights > 0))
         log_odds[unseen] = self.stack.log_odds(training.encoding.levels(unseen))
         self.chances: Floats = self.stack.chance(log_odds)
@@ -176,6 +177,8 @@ class Model:
 
     def suitability(self, matches: Matches) -> Floats:
         """The dispersion that groups add to a part of the table, since some kinds suit it better than others."""
+        if self.training.has_copies:
+            return np.zeros(len(matches.n))
         share, groups = matches.n / self.training.outcome.total, matches.n / matches.group_size
         return constants.GROUP_KINDS * self.correlation * (1 - share) * (1 - 1 / matches.group_size) / (groups + 1)
 

@@ -26,7 +26,7 @@ class Stack:
     weights, intercept
         How the members' log odds add up.
     interaction
-        The variance of the log odds that the trees explain and the additive member does not.
+        The variance of the log odds that the trees explain and the additive member, recalibrated, does not.
     strengths
         For each column, the variance of the log odds that is due to it.
 
@@ -41,7 +41,8 @@ class Stack:
         weights, intercept = _stack_weights(members, y) if len(self.encoding) else (np.zeros(3), _log_odds_of(y))
         stacked = intercept + weights @ members
         # An error of variance v in the log odds adds v·p(1 − p)/2 to the log loss.
-        saved = _log_loss(members[0], y) - _log_loss(stacked, y)
+        slopes, level = _stack_weights(members * [[1], [0], [0]], y)
+        saved = _log_loss(level + slopes[0] * members[0], y) - _log_loss(stacked, y)
         self.interaction = max(2 * saved / (expit(stacked) @ expit(-stacked)), 0) if len(self.encoding) else 0.0
 
         # The members predict the rarer class, of which the sample may hold more than its share (King and Zeng, 2001).

@@ -44,6 +44,8 @@ class Training:
         Whose row each is, if rows depend on each other.
     order
         The rows that have an outcome, sorted by a hash of their cells.
+    has_copies
+        Whether the groups are copies of a row. The sample then has only one of each.
     is_flipped
         Whether the rarer class is the absence of the outcome.
     sample, is_rare
@@ -71,8 +73,13 @@ class Training:
         order = np.lexsort(keys if self.groups is None else [self.groups, *keys])
         self.order: Ints = order[outcome.weights[order] > 0]
 
+        self.has_copies = self.groups is not None and data.groups is None and not outcome.has_trials
+        if self.groups is not None and self.has_copies:
+            is_first = np.zeros(data.size)
+            is_first[self.order[np.unique(self.groups[self.order], return_index=True)[1]]] = 1
+            rare, common = rare * is_first, common * is_first
         most = max(min(MOST_EXAMPLES, MOST_CELLS // (len(self.encoding.basis_owners) + 1)), 1000)
-        rare_size = int(rare.sum() if outcome.total <= most else min(rare.sum(), most // 2))
+        rare_size = int(rare.sum() if rare.sum() + common.sum() <= most else min(rare.sum(), most // 2))
         common_size = int(min(common.sum(), most - rare_size))
         parts = systematic_sample(rare, self.order, rare_size), systematic_sample(common, self.order, common_size)
         self.sample: Ints = np.concatenate(parts)
@@ -129,7 +136,7 @@ class Training:
         if not outcome.known.all():
             unknown = counted(int((~outcome.known).sum()), "row")
             notes.append(f"Not counted, since {listed(outcome.columns)} is missing there: {unknown}.")
-        if len(self.sample) < outcome.total and len(self.encoding):
+        if len(self.sample) < outcome.total and len(self.encoding) and not self.has_copies:
             notes.append(f"All {outcome.total:,.0f} examples are counted; the model learnt from {len(self.sample):,}.")
         return notes
 

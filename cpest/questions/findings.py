@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -107,6 +108,8 @@ class CaseReader:
             text = f"in {{{', '.join(map(as_text, value))}}}"
         else:
             text = "" if np.isscalar(value) and pd.isna(value) else as_text(value).strip()
+        if isinstance(value, datetime) and text and ":" not in text and self.data[column].has_times:
+            text += " 00:00"  # A moment at midnight, and not the whole day.
         if text in MISSING_MARKS and not self.parser.terms.values[column].find(text):
             return None
         if (column, text) not in self._findings:

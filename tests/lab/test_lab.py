@@ -117,7 +117,7 @@ def test_a_table_is_read_with_the_shared_options_and_its_problems_are_named():
 def test_only_the_commonest_values_of_a_crowded_column_are_features(monkeypatch):
     monkeypatch.setattr("cpest.lab.domain.COLUMN_CELLS", 1000)
     frame = pd.DataFrame({"postcode": [f"p{row % 40}" for row in range(430)], "y": np.arange(430) % 40 == 3})
-    run = lab.run(frame, target=("y", "True"))
+    run = lab.run(frame, target=("y", "True"), keep=["postcode"])
     assert len(run._domain.names) == 2 * COMMONEST
     assert run.table.rule.tolist() == ["postcode = p3"]
     assert "30 commonest values of these columns are used: 'postcode'" in " ".join(run.notes)
@@ -168,9 +168,9 @@ def test_copies_stay_on_one_side_but_counted_examples_do_not():
     table = visits().drop(columns="patient").drop_duplicates()
     run = lab.run(pd.concat([table, table]), target="ill = y")
     assert not set(run._train % len(table)) & set(run._test % len(table))
+    assert of_kind(run.notes, "groups")[0].warns
     run = lab.run(table.assign(times=2), target="ill = y", counts="times")
     assert set(run._train // 2) & set(run._test // 2)
-    assert of_kind(run.notes, "groups")[0].warns
 
 
 def test_a_numeric_id_is_in_no_rule():

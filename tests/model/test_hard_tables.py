@@ -94,7 +94,11 @@ def test_a_gap_means_in_new_rows_what_it_meant_in_training():
     gap = rng.random(600) < 0.25
     table = pd.DataFrame({"pay": np.where(gap, np.nan, rng.integers(20, 90, 600)), "age": rng.integers(20, 60, 600)})
     questions = cpest.Questions(table.assign(left=rng.random(600) < np.where(gap, 0.75, 0.1)), "left")
-    in_row, not_given, no_age = questions.ask(table[gap].head(1)), questions.ask({"age": 40}), table.assign(age=np.nan)
+    in_row, not_given, no_age = (
+        questions.ask(table[gap].head(1)),
+        questions.ask({"age": 40}),
+        table.assign(age=np.nan, note="new"),
+    )
     assert in_row.estimate.iloc[0] == pytest.approx(0.75, abs=0.12)
     assert not_given.estimate[0] == pytest.approx(0.26, abs=0.07)
     assert questions.ask(no_age[gap].head(1)).n.iloc[0] == gap.sum()
@@ -123,7 +127,7 @@ def test_a_column_that_gives_the_outcome_away_stays_out_until_it_is_named_or_kep
     won = rng.random(800) < np.where(age < 30, 0.7, 0.25)
     status = pd.Series(np.where(won ^ (rng.random(800) < 0.02), "signed", "lost")).where(rng.random(800) < share_filled)
     table = pd.DataFrame({"age": age, "status": status, "won": won})
-    with pytest.warns(cpest.CpestWarning, match="giving 'won' away: 'status'"):
+    with pytest.warns(cpest.CpestWarning, match="giving 'won = True' away: 'status'"):
         found = cpest.find_rules(table, "won")
     assert not found.conditions.str.contains("status").any()
     assert "status" in cpest.find_rules(table, "won", keep="status").conditions[0]

@@ -118,7 +118,7 @@ def assess_rules(
     >>> rule = assess_rules([f"hour = {hour} => coin = heads"], tosses)
     >>> rule[["r", "n", "estimate", "lower", "upper", "basis"]].round(1)
          r    n  estimate  lower  upper basis
-    0  6.0  8.0       0.4    0.2    0.7  data
+    0  6.0  8.0       0.5    0.4    0.7  data
     """
     check_keywords(options, [*OWN_KEYWORDS, *COUNT_KEYWORDS, *READ_KEYWORDS])
     share_is_given = false_share is not FALSE_SHARE.default  # An equal number may have been asked for.

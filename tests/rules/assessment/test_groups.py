@@ -39,7 +39,7 @@ def test_rules_that_remember_people_are_not_promised_for_new_ones():
     grouped = cpest.assess_rules(tree_of(table), table, threshold=0.6)
     assert not grouped["shortlist"].any()
     assert ((grouped["lower"] < 0.5) & (grouped["upper"] > 0.5)).all()
-    assert not of_kind(grouped.attrs["notes"], "groups")
+    assert of_kind(grouped.attrs["notes"], "groups")[0].warns
     assert "400 rows of 80 groups are worth about 8" in notes(grouped)
 
 
@@ -100,7 +100,9 @@ def test_the_ceiling_sees_the_noise_in_a_rare_class():
 
 def test_the_ceiling_takes_a_condition_as_its_target():
     table = certain(200, 0)
-    assert cpest.noise_ceiling(table, "tenure < 0").by_class["estimate"].to_dict() == {"tenure < 0": 0, "(the rest)": 0}
+    assert cpest.noise_ceiling(table, "tenure < 0").upper == 0.5  # The column churn says the same, and is left out.
+    kept = cpest.noise_ceiling(table, "tenure < 0", keep="churn")
+    assert kept.by_class["estimate"].to_dict() == {"tenure < 0": 0, "(the rest)": 0}
 
 
 def frequencies(times):
@@ -116,7 +118,9 @@ def test_a_table_of_counts_is_assessed_like_its_examples():
     written_out = table.loc[table.index.repeat(table["Freq"])].drop(columns="Freq").assign(id=range(200))
     counted = cpest.assess_rules(DOSES, table, counts="Freq")
     assert counted["n"].tolist() == [50, 100]
-    assert counted[RESULTS].to_numpy() == pytest.approx(cpest.assess_rules(DOSES, written_out)[RESULTS].to_numpy())
+    assert counted[RESULTS].to_numpy() == pytest.approx(
+        cpest.assess_rules(DOSES, written_out)[RESULTS].to_numpy(), abs=0.002
+    )
     assert cpest.noise_ceiling(table, "cured", counts="Freq") == cpest.noise_ceiling(written_out, "cured")
 
 

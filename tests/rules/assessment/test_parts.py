@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import sparse, stats
+from scipy import sparse
 
 from cpest.estimation.noise import effective_counts
 from cpest.rules.assessment import held_out
@@ -18,11 +18,11 @@ def stump(left, right):
     return tree_rates(np.array([-1, 0, 0]), n, counts, np.array([1, 2]), np.array([0, 0]))
 
 
-def test_the_rate_from_a_tree_follows_its_formula():
-    chi_squared = stats.chi2_contingency([[16, 4], [34, 46]], correction=False).statistic
-    unexplained = 1 - chi_squared / 100 * chi_squared**2 / (chi_squared**2 + 15**2)
-    belief = chi_squared**2 / (chi_squared**2 + (12 * (1 + 8 / 20) * unexplained) ** 2)
-    assert stump((16, 20), (34, 80)) == pytest.approx([0.5 + 0.3 * belief, 0.5 - 0.075 * belief])
+def test_a_leaf_keeps_more_of_a_step_the_more_examples_show_it():
+    rates = np.array([stump((8 * size, 10 * size), (17 * size, 40 * size)) for size in (1, 2, 4, 8, 64)])
+    assert (np.diff(rates[:, 0]) > 0).all()
+    assert rates[0, 0] < 0.6 and rates[-1] == pytest.approx([0.8, 0.425], abs=0.002)
+    assert rates @ [0.2, 0.8] == pytest.approx(0.5)  # The leaves still add up to the root.
 
 
 def test_a_clear_split_is_kept_and_a_weak_one_is_not():

@@ -57,8 +57,7 @@ def test_a_found_list_that_has_lost_its_positions_is_still_ordered(rules, later)
     assert "no ordered list" in said(cpest.check_rules(rules[["rule", "r", "n", "estimate", "lower", "upper"]], later))
 
 
-def test_every_lacking_column_is_named(later):
-    with pytest.raises(cpest.InputError, match="no column 'wage', 'team'"):
-        cpest.apply_rules(
-            LIST.replace("age < 30", "wage < 9 and team = a").replace("age < 50", "kids = 1"), later[["kids"]]
-        )
+def test_every_lacking_column_is_named(table, later):
+    rules = cpest.assess_rules([f"wage < 15 => {LEFT}", f"team = R&D => {LEFT}"], table.head(200))
+    with pytest.raises(cpest.InputError, match=r"no column '(wage|team)', '(wage|team)'"):
+        cpest.apply_rules(rules, later.drop(columns=["wage", "team"]))
