@@ -76,6 +76,24 @@ class Cases:
         return cases
 
     @classmethod
+    def in_list(
+        cls, training: Training, conjunctions: Sequence[Conjunction], ordered: Sequence[Conjunction], positions: Ints
+    ) -> "Cases":
+        """Some rules of an ordered list. A value that an earlier rule took whole is none of a later rule's."""
+        whole = [
+            (position, rule[0]._replace(negated=not rule[0].negated, missing=not rule[0].missing))
+            for position, rule in enumerate(ordered)
+            if len(rule) == 1 and rule[0].column not in training.encoding.places
+        ]
+        left = [
+            (*conjunction, *(rest for position, rest in whole if position < own))
+            for conjunction, own in zip(conjunctions, positions, strict=True)
+        ]
+        cases = cls.of_conditions(training, left)
+        cases.ordered, cases.positions = ordered, positions
+        return cases
+
+    @classmethod
     def of_rows(cls, training: Training, rows: DataTable) -> "Cases":
         """A case for each new row. A gap means what it meant in training, and is unknown if that had none."""
         cases, columns = cls(training, rows.size), training.usable.columns

@@ -120,9 +120,11 @@ class Model:
             by_model[self.naming(chain(in_list, (part.column for part in conjunction)))].append(case)
         evidence = np.empty((len(Evidence._fields), len(conjunctions)))
         for model, members in by_model.items():
-            cases = Cases.of_conditions(model.training, [conjunctions[case] for case in members])
-            if positions is not None:
-                cases.ordered, cases.positions = ordered, positions[members]
+            own = [conjunctions[case] for case in members]
+            if positions is None:
+                cases = Cases.of_conditions(model.training, own)
+            else:
+                cases = Cases.in_list(model.training, own, ordered, positions[members])
             evidence[:, members] = model.evidence_on(cases, progress)
             if notes is not None:
                 notes += cases.notes
@@ -136,7 +138,7 @@ class Model:
         it moves the rate the less, the nearer the rows' chances are to 0 and 1.
         """
         known = self.averager.known_share(cases)
-        matches, averages = count_matches(cases, self.chances), self.averager.average(cases, known, progress)
+        matches, averages = self._matches(cases), self.averager.average(cases, known, progress)
         effects = value_effects(cases, matches, self.siblings)
         size = np.where(effects.is_group, matches.n, self.size_of(matches))
         z_squared = size * (matches.chance - averages.mean) ** 2 / (averages.spread + 0.01)
@@ -170,6 +172,16 @@ class Model:
             base_rate=np.full(cases.size, self.training.base_rate),
             explained=np.full(cases.size, self.explained),
         )
+
+    def _matches(self, cases: Cases) -> Matches:
+        """Count each case's rows. Where earlier rules took rows by their values, the rest's chances have those too."""
+        matches, places = count_matches(cases, self.chances), self.training.encoding.places
+        taken = tuple(sorted({part.column for rule in cases.ordered for part in rule} - set(places)))
+        if not taken:
+            return matches
+        is_rest = (cases.positions > 0) & ~np.any([cases.knows(name) for name in taken], axis=0)
+        with_values = count_matches(cases, self.siblings(taken).chances)
+        return matches._replace(chance=np.where(is_rest, with_values.chance, matches.chance))
 
     def size_of(self, matches: Matches) -> Floats:
         """How many independent examples each set's matching ones are worth."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cpest.common import parameters as p
 from cpest.common.arrays import Progress, no_progress, part_of
-from cpest.common.errors import listed
+from cpest.common.errors import InputError, listed, quoted
 from cpest.common.notes import Note, warn
 from cpest.estimation.beta import summary
 from cpest.estimation.difference import Difference
@@ -140,6 +140,10 @@ class Questions:
         A rule that names no class is for the outcome. Rules for it and for its opposite need no new fit.
         """
         training = self.model.training
+        if training.outcome.has_trials:
+            raise InputError(
+                f"Rules are assessed on a class, and {quoted(self.target)} is none. Use ask for conditions."
+            )
         own: dict[str, Any] = {
             "target": self.target,
             "leave_out": training.leave_out,

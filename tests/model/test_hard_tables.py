@@ -149,3 +149,13 @@ def test_successes_out_of_trials_are_their_examples():
     np.testing.assert_allclose(from_trials, from_rows, atol=0.02)
     assert "Row 2 has more successes than trials" in refusal(cpest.ask, cells.to_csv(), "views / clicks", {})
     assert "'2.5' is not a count" in refusal(cpest.ask, cells.assign(clicks=2.5), "clicks / views", {})
+
+
+@pytest.mark.parametrize("first", ["shop = s1x", "shop = s1x and age > 19"])
+def test_a_later_rule_of_a_list_is_not_lifted_by_a_value_that_an_earlier_one_took(first):
+    rng = np.random.default_rng(0)
+    shop = np.where(rng.random(2500) < 0.15, 1, rng.integers(2, 50, 2500))
+    table = pd.DataFrame({"shop": [f"s{k}x" for k in shop], "age": rng.integers(18, 70, 2500)})
+    table["late"] = rng.random(2500) < np.where(shop == 1, 0.9, 0.1)
+    rest = cpest.assess_rules([f"{first} => late", "(default) => late"], table, ordered=True).iloc[1]
+    assert rest.estimate == pytest.approx(rest.r / rest.n, abs=0.01)
