@@ -20,6 +20,7 @@ ADDRESSES = [
     "/?noise=0.1&pin=18_20_0.3_0_0_0.025_unit_exact_2_4000_1000",
     "/?view=needed",
     "/table",
+    "/table?view=compare",
     "/rules",
     "/rules?view=error",
     "/lab",

@@ -109,9 +109,11 @@ def summary(table: pd.DataFrame, chance: str) -> str:
     if is_pair(table):
         rates = " against ".join(_rates(*(row["estimate"] for row in _pair(table))))
         return f"{chance[0].upper()}{chance[1:]} is {_pair_gap(table)}: {rates}. {_pair_verdict(table)}"
-    values = f"Of {counted(table['value'].nunique(), 'value')} of {quoted(table.attrs['by'])}"
-    within = f", compared within each {quoted(table.attrs['within'])}" if table.attrs["within"] else ""
-    return f"{values}{within}, {_verdicts(table)}"
+    by, within = quoted(table.attrs["by"]), table.attrs["within"]
+    if within:
+        cells = f"{len(table):,} combinations of {by} and {quoted(within)}"
+        return f"Of {cells}, compared within each {quoted(within)}, {_verdicts(table)}"
+    return f"Of {counted(len(table), 'value')} of {by}, {_verdicts(table)}"
 
 
 def _rates(first: float, second: float) -> list[str]:
