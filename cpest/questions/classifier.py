@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from cpest.common.arrays import Floats
 from cpest.common.errors import InputError
 from cpest.model.classes import MOST_CLASSES
+from cpest.model.posterior import noise_rates
 from cpest.questions.questions import Questions
 from cpest.tables.data import read_data_table
 from cpest.tables.frames import as_pandas
@@ -26,7 +27,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     noise : float, optional
-        η: how often a recorded class is wrong.
+        η: how often a recorded class is wrong. It is then any of the other classes alike.
     seed : int
         The same seed gives the same result.
     groups : str or False, optional
@@ -72,8 +73,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         options = TableOptions.of(counts=False, groups=self.groups, kinds={target: "words", **(self.kinds or {})})
         data = read_data_table(frame.assign(**{target: np.char.add("c", codes.astype(str))}), options)
         keep = [name for name in data.names if not data[name].is_identifier]
+        phi, psi = noise_rates(self.noise)
+        noise = phi, psi / (len(self.classes_) - 1)
         self.questions_ = [
-            Questions(data, f"{target} = c{code}", noise=self.noise, keep=keep, seed=self.seed)
+            Questions(data, f"{target} = c{code}", noise=noise, keep=keep, seed=self.seed)
             for code in range(len(self.classes_) == 2, len(self.classes_))
         ]
         return self

@@ -1,6 +1,7 @@
 """What is known of a case: conditions in a text, or values in a mapping."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple, cast
@@ -53,6 +54,7 @@ class CaseReader:
         self.parser = Parser(Terms(self.data), allow_absent=False)
         self._columns: dict[object, tuple[str, bool]] = {}
         self._findings: dict[tuple[str, str], Finding] = {}
+        self._identifiers: set[str] = set()
 
     def read(self, given: object, notes: list[str]) -> Case:
         if isinstance(given, str):
@@ -87,10 +89,13 @@ class CaseReader:
             if name not in self._columns:
                 self._columns[name] = self._usable(str(name), notes)
             column, takes_numbers = self._columns[name]
-            if takes_numbers and type(value) in (int, float) and value == value:
+            if takes_numbers and type(value) in (int, float) and abs(cast(float, value)) <= sys.float_info.max:
                 case[column] = Finding(f"{column} = {value:.15g}", (Condition(column, (), (cast(float, value),)),))
             elif column and (finding := self._finding(column, value)):
                 case[column] = finding
+        if len(case) > 1:  # A whole row comes with its ID, which says as little here as in a table of rows.
+            for column in self._identifiers.intersection(case):
+                del case[column]
         return case
 
     def _usable(self, name: str, notes: list[str]) -> tuple[str, bool]:
@@ -100,11 +105,13 @@ class CaseReader:
             notes.append(f"{quoted(column)} is not used: {reason}.")
             return "", False
         attribute = self.data[column]
+        if attribute.is_identifier and column not in self.training.usable.names:
+            self._identifiers.add(column)
         return column, attribute.kind == "numbers" and not attribute.reading.marks and not attribute.doubt
 
     def _finding(self, column: str, value: object) -> Finding | None:
         """What a value says, which is nothing if it is missing."""
-        if isinstance(value, list | tuple | set):
+        if isinstance(value, list | tuple | set | range | np.ndarray | pd.Series | pd.Index):
             text = f"in {{{', '.join(map(as_text, value))}}}"
         else:
             text = "" if np.isscalar(value) and pd.isna(value) else as_text(value).strip()

@@ -119,6 +119,7 @@ def read_cells(
     expected: Collection[str] = (),
     layout: Dialect | None = None,
     examples: bool = False,
+    all_empty: bool = False,
 ) -> Cells:
     r"""Read any table as named columns of cells.
 
@@ -135,6 +136,8 @@ def read_cells(
     examples : bool
         Whether each row should be an example. Rows that are none, such as totals, are then left out with a note, and
         the typed columns of a DataFrame or a Parquet file stay typed.
+    all_empty : bool
+        Whether it is enough that there are rows, though every one is empty.
 
     Returns
     -------
@@ -166,7 +169,8 @@ def read_cells(
         drop_margins(grid)
 
     named, as_written = _name_columns(grid, written)
-    if not len(grid.rows) or not named:
+    has_rows = len(grid.rows) or (all_empty and len(grid.empty_rows))
+    if not has_rows or not named:
         grid.faults.raise_or_drop(grid.rows[:0], skip=False)
         raise InputError(f"The table is empty: there are no rows below the header {quoted(', '.join(grid.header))}.")
     limits.check(len(grid.rows), limits.ROWS, "The table has", "rows")

@@ -389,18 +389,20 @@ def read_data_table(
         if like:
             inherited = {name: value for name, value in like.options.keywords().items() if name in FILE_OPTIONS}
             options, expected = TableOptions(**inherited | options.keywords()), {*expected, *like.columns}
-        cells, name = _read_file(source, options, expected)
+        cells, name = _read_file(source, options, expected, all_empty=bool(like) and not examples)
     if like and not examples:
         cells, options = cells.with_empty_rows(), replace(options, counts=False, groups=False)
     return DataTable(cells, options, name, like, expected)
 
 
-def _read_file(source: TableSource, options: TableOptions, expected: Collection[str]) -> tuple[Cells, str]:
+def _read_file(
+    source: TableSource, options: TableOptions, expected: Collection[str], all_empty: bool
+) -> tuple[Cells, str]:
     name = ""
     if not isinstance(source, pd.DataFrame):
         source = load_source(source, options.encoding)
         name = source.name
-    cells = read_cells(source, options, expected, examples=True)
+    cells = read_cells(source, options, expected, examples=True, all_empty=all_empty)
     _, left_out = cells.faults.raise_or_drop(cells.rows, options.skip_bad_rows)
     return replace(cells, notes=cells.notes + left_out, faults=Faults()), name
 

@@ -37,3 +37,12 @@ def test_misuse_is_refused_as_scikit_learn_does():
         cpest.Classifier().fit(features, np.zeros(40))
     with pytest.raises(ValueError, match="expecting 2 features"):
         cpest.Classifier().fit(features, features[:, 0] > 0).predict(features[:, :1])
+
+
+def test_noise_is_shared_among_the_other_classes():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 5, 600)
+    labels = np.where(rng.random(600) < 0.25, (truth + rng.integers(1, 5, 600)) % 5, truth)
+    features = pd.DataFrame({"kind": np.array(list("abcde"))[truth]})
+    chances = cpest.Classifier(noise=0.25).fit(features, labels).predict_proba(features)
+    assert chances[np.arange(600), truth].mean() > 0.85
