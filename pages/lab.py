@@ -12,7 +12,7 @@ from cpest.lab.trial import trial
 from cpest.rules.analysis import analyse
 from cpest.ui.lab import controls
 from cpest.ui.lab.content import noise, paper, run
-from cpest.ui.shell import draw, jobs, reading
+from cpest.ui.shell import draw, giveaways, jobs, reading
 from cpest.ui.shell.page import Page, downloads
 from cpest.ui.shell.session import remember
 
@@ -35,7 +35,9 @@ def one_run(page: Page) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             controls.handover_button(task, learnt, {"method": method, "noise_model": model})
             draw.blocks(run.summary(learnt))
+        draw.blocks(run.warnings(learnt))
         if not task.is_built_in:
+            giveaways.buttons(page, learnt.notes, task.options.get("keep", ()))
             reading.offers(page, learnt.notes, controls.TABLE)
         errors = remember("lab errors", rules, lambda: run.errors(learnt, rules))
         draw.blocks(errors)
@@ -43,7 +45,8 @@ def one_run(page: Page) -> None:
         draw.blocks(significance)
         downloads(lambda: learnt.table, "cpest-lab", "rules as", xlsx=False)
         used = ["domain" if task.is_built_in else "class", *task.options, "method", "assess", "noise_model"]
-        page.handout_button(lambda: run.summary(learnt) + errors + significance, run.code(task, model), used=used)
+        content = run.summary(learnt) + run.warnings(learnt) + errors + significance
+        page.handout_button(lambda: content, run.code(task, model), used=used)
 
 
 def the_paper(page: Page) -> None:

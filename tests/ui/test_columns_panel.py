@@ -87,3 +87,12 @@ def test_a_new_file_keeps_the_kinds_that_apply():
     assert "“use” was 'words', and is dropped" in said(app)
     app = press(upload(app, "Table", TALLIED.encode(), "c.csv"), "Count each row once")
     assert address(app) == {"file": "c.csv", "file.counts": "(none)"}
+
+
+def test_counting_each_row_once_is_said_of_one_file():
+    app = press(with_table(TALLIED), "Count each row once")
+    app = upload(app, "Table", TALLIED.replace("Kranke", "Freq").encode(), "b.csv")
+    assert "Roles: None, Freq." in said(app)
+    assert "It was said of the earlier file." in said(app)
+    app = upload(press(with_table(TALLIED), "Count each row once"), "Table", TALLIED.encode(), "c.csv")
+    assert "Roles: None, Kranke." in said(press(app, "Count each row “Kranke” times"))

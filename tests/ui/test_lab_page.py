@@ -46,3 +46,12 @@ def test_dates_in_doubt_are_offered_both_ways_and_then_assessed():
     app = ran(labelled(app.button, "Read dates with the day first").click())
     assert "Left out until you say" not in said(app)
     assert "Assessed allows" in said(app)
+
+
+def test_a_column_that_gives_the_class_away_can_be_kept():
+    rows = [f"{row % 7},{'gone' if row % 3 else 'here'},{'b' if row % 3 else 'a'}" for row in range(150)]
+    app = upload(page("lab", "domain=own&assess=0"), "Data table", "\n".join(["x,status,y", *rows]).encode())
+    assert "away: 'status'" in said(app)
+    app = ran(labelled(app.button, "Keep “status”").click())
+    assert "away: 'status'" not in said(app)
+    assert "keep=('status',)" in snippet(app)

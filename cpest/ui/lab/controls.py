@@ -1,5 +1,6 @@
 """The Lab's widgets."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -10,7 +11,7 @@ from cpest.lab.domains import DOMAINS, TITLES
 from cpest.lab.runs import TRAINING_SIZE
 from cpest.lab.trial import Trial
 from cpest.ui.lab.content.run import Task
-from cpest.ui.shell import draw, reading, uploads
+from cpest.ui.shell import draw, giveaways, reading, uploads
 from cpest.ui.shell.blocks import small
 from cpest.ui.shell.files import File
 from cpest.ui.shell.handover import Sample, open_in_rule_table
@@ -66,10 +67,12 @@ def _own_task(page: Page) -> Task:
     known = ~outcome.missing[outcome.codes]
     rows = int(known.sum() if table.weights is None else table.weights[known].sum())
     options = {"target": (outcome.name, label), "ignore": tuple(ignore)}
-    return Task(page.saved[FILE], table, options | _learner(page, rows // 2, rows * 9 // 10, 0))
+    return Task(page.saved[FILE], table, options | _learner(page, rows // 2, rows * 9 // 10, 0, table.names))
 
 
-def _learner(page: Page, usual_size: int, largest_size: int, usual_noise: float) -> dict[str, Any]:
+def _learner(
+    page: Page, usual_size: int, largest_size: int, usual_noise: float, columns: Sequence[str] = ()
+) -> dict[str, Any]:
     least = TRAINING_SIZE.low
     slider = least, max(min(largest_size, LARGEST_SLIDER), 2 * least)
     size = TRAINING_SIZE.but(default=max(usual_size, least), high=max(largest_size, least), slider=slider)
@@ -78,6 +81,8 @@ def _learner(page: Page, usual_size: int, largest_size: int, usual_noise: float)
         options["min_cover"] = int(page.slider(MIN_COVER))
         options["max_length"] = int(page.slider(p.MAX_LENGTH))
         options["seed"] = page.integer(p.SEED)
+        if columns and (keep := giveaways.box(page, columns)):
+            options["keep"] = keep
     return options
 
 

@@ -68,6 +68,13 @@ def drop_absent(form: Controls, data: DataTable, file: str) -> None:
             form.drop(setting, label, f"There is no such column in {file}.")
 
 
+def drop_undone_roles(form: Controls) -> None:
+    """Drop, with a note, that no column has a role. A new file may well have counts or groups."""
+    for role, label in ROLES.items():
+        if form.saved.get(role) == NO_COLUMN:
+            form.drop(role, label, "It was said of the earlier file.")
+
+
 def is_changed(form: Controls) -> bool:
     """Whether the user has said anything about the columns."""
     return any(name in form.saved for name in (*ROLES, "day_first")) or bool(form.under(KIND))

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from cpest.common.errors import InputError
-from cpest.ui.shell import draw, internals
+from cpest.ui.shell import columns, draw, internals
 from cpest.ui.shell.blocks import Text, literal
 from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
@@ -167,4 +167,6 @@ def _trial(page: Page, files: NewFiles) -> Page:
         if candidate.options is not None:
             trial.forget(slot.prefix)
             trial.part(slot.prefix).saved.update(candidate.options)
+        elif awaited is None:
+            columns.drop_undone_roles(trial.part(slot.prefix))
     return trial

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cpest.common.errors import counted
-from cpest.common.notes import Note
+from cpest.common.notes import warnings_in
 from cpest.lab.trial import Trial
 from cpest.plot import evaluation as charts
 from cpest.rules.analysis import Analysis
@@ -13,8 +13,6 @@ from cpest.rules.evaluation.tuning import Tuning
 from cpest.tables.data import DataTable
 from cpest.ui.common import judging
 from cpest.ui.shell.blocks import Blocks, Chart, Heading, Notice, call, small
-
-WARNINGS = ("groups", "day_first")  # The kinds of note that stand out.
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,15 @@ class Task:
 
 
 def summary(trial: Trial) -> Blocks:
-    """How many rules were learnt, and the notes on the data."""
+    """How many rules were learnt, and how the data was read."""
     learnt = f"Learnt {counted(len(trial.table), 'rule')} from {len(trial.training):,} examples."
-    warnings = [note for note in trial.notes if isinstance(note, Note) and (note.option or note.kind in WARNINGS)]
-    blocks: Blocks = [small(" ".join([learnt, *(note for note in trial.notes if note not in warnings)]))]
-    return blocks + [Notice(note, "warning") for note in warnings]
+    said = warnings_in(trial.notes)
+    return [small(" ".join([learnt, *(note for note in trial.notes if note not in said)]))]
+
+
+def warnings(trial: Trial) -> Blocks:
+    """The notes that bear on the result."""
+    return [Notice(note, "warning") for note in warnings_in(trial.notes)]
 
 
 def errors(trial: Trial, rules: Analysis) -> Blocks:

@@ -1,6 +1,5 @@
 """The table and the outcome, which every view works on."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -18,8 +17,8 @@ from cpest.rules.scoring.words import Words
 from cpest.rules.search.find import MAX_LENGTH, MOST
 from cpest.tables.data import DataTable
 from cpest.ui.common.table_slots import SAVED_LIST, TABLE
-from cpest.ui.shell import draw, jobs, reading, uploads
-from cpest.ui.shell.blocks import Blocks, Notice, call, literal, small
+from cpest.ui.shell import draw, giveaways, jobs, reading, uploads
+from cpest.ui.shell.blocks import Blocks, Notice, call, small
 from cpest.ui.shell.files import File
 from cpest.ui.shell.page import Page
 from cpest.ui.shell.session import remember
@@ -112,9 +111,7 @@ def study(page: Page, is_example: bool, view: str) -> Study | None:
         called = ("", "") if has_list else own_words(page, outcome)
     with options_box, page.folded("More options"):
         leave_out = page.several("leave_out", "Columns to leave out", data.names, [], placeholder="None")
-        keep = []
-        if "keep" in page.saved:
-            keep = page.several("keep", "Kept although they give the outcome away", data.names, [], placeholder="None")
+        keep = giveaways.box(page, data.names) if giveaways.KEEP in page.saved else ()
         if has_groups:
             search = page.integer(MOST), page.integer(MAX_LENGTH)
         else:
@@ -123,7 +120,7 @@ def study(page: Page, is_example: bool, view: str) -> Study | None:
             page.number(p.T)
         noise = page.number(NOISE)
     name = page.saved.get(TABLE.name, "")
-    return Study(data, name, outcome, tuple(leave_out), tuple(keep), noise, search, is_example, least, called)
+    return Study(data, name, outcome, tuple(leave_out), keep, noise, search, is_example, least, called)
 
 
 def own_words(page: Page, outcome: str) -> tuple[str, str]:
@@ -152,15 +149,8 @@ def warnings(notes: Iterable[str]) -> Blocks:
 
 def warn(page: Page, study: Study, notes: list[str]) -> None:
     """Draw the notes on the table that bear on the answer, and the buttons that undo what they say."""
-
-    def keep(column: str) -> None:
-        page.put("keep", json.dumps([*study.keep, column]))
-
     draw.blocks(warnings(notes))
-    if columns := [note.option[1] for note in of_kind(warnings_in(notes), "giveaway") if note.option]:
-        with st.container(horizontal=True):
-            for column in columns:
-                st.button(literal(f"Keep “{column}”"), page.key("keep", column), on_click=keep, args=[column])
+    giveaways.buttons(page, notes, study.keep)
     reading.offers(page, notes, TABLE)
 
 
