@@ -152,13 +152,19 @@ def _update(
 
 
 def fit_prior(r: Floats, n: Floats, offsets: Floats, design: Floats) -> Prior:
-    """Average over m by the beta-binomial likelihood, with 1/√(m + 1) uniform: on a coarse grid, then a fine one."""
-    edges = np.geomspace(1e-4, 0.95, 17)
+    """Average over m by the beta-binomial likelihood, with 1/√(m + 1) uniform: on a coarse grid, then a fine one.
+
+    For a rare class, that prior falls off on the scale of its rate. Otherwise mμ would be near 0, and a value without
+    a success would seem sure never to have one.
+    """
+    rate = (r.sum() + 0.5) / (n.sum() + 1)
+    scale = 4 * rate * (1 - rate)
+    edges = np.geomspace(1e-4 * scale**0.5, 0.95, 17)
     none = _log_likelihoods(r, n, offsets, design, edges[:1] ** 2)[0][0]
     for _ in range(2):
         dispersions = edges[:-1] * edges[1:]
         log_likelihoods, trends = _log_likelihoods(r, n, offsets, design, dispersions)
-        log_weights = log_likelihoods + np.log(np.diff(edges))
+        log_weights = log_likelihoods + np.log(np.diff(edges)) - dispersions * (1 / scale - 1) * 2
         likely = np.flatnonzero(log_weights > log_weights.max() - 7)
         edges = np.geomspace(edges[max(likely[0] - 1, 0)], edges[min(likely[-1] + 2, len(edges) - 1)], len(edges))
     weights = softmax(log_weights)

@@ -37,6 +37,13 @@ def test_two_values_come_close_to_two_separate_rates():
     assert "cannot yet be told apart" in table.attrs["summary"]
 
 
+@pytest.mark.parametrize("views", [50, 1000, 10**6])
+def test_one_click_against_none_settles_nothing(views):
+    table = cpest.compare(PAGES.assign(clicks=[1, 0], views=views), "clicks / views", "page")
+    assert table["chance_higher"][0] < 0.9
+    assert table["upper"][1] > 1 / views
+
+
 def test_a_lucky_batter_ranks_below_a_great_one():
     table = cpest.compare(batters(), "hits / at_bats", "batter")
     assert table["value"][0] == "Great"
