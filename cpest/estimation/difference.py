@@ -30,6 +30,12 @@ class Difference:
         Each distinct pair's first estimate less its second.
     place
         Each pair's position among those.
+
+    Examples
+    --------
+    >>> from cpest import estimate
+    >>> round(difference(estimate(31, 140, 0.2), estimate(18, 120, 0.2)).value, 2)
+    0.07
     """
 
     def __init__(self, first: Posterior, second: Posterior, value: Floats, place: Ints) -> None:

@@ -1,7 +1,7 @@
 """Which values really differ: exact tests, allowing for how many were made."""
 
 import numpy as np
-from scipy.stats import hypergeom
+import scipy  # It loads scipy.stats on first use, which spares `import cpest` the wait.
 
 from cpest.common.arrays import Bools, Floats, distinct, ratio
 from cpest.model.dependence import correlation_within, design_effect
@@ -27,7 +27,7 @@ def fisher(rate: Floats, size: Floats, other_rate: Floats, other_size: Floats) -
     r = np.floor(np.where(is_above, rate, 1 - rate).clip(0, 1) * n + 1e-6)
     s = np.ceil(np.where(is_above, other_rate, 1 - other_rate).clip(0, 1) * m - 1e-6)
     (r, n, s, m), place = distinct([r, n, s, m], r.shape)
-    tails = np.where(n * m > 0, hypergeom.sf(r - 1, n + m, r + s, n), 1)
+    tails = np.where(n * m > 0, scipy.stats.hypergeom.sf(r - 1, n + m, r + s, n), 1)
     return np.asarray(np.minimum(2 * tails, 1)[place])
 
 
