@@ -72,7 +72,8 @@ def test_lab_writes_a_rule_table():
         (["estimate", PROTEIN_RULES, "--prior", "sheet=0.2"], "no class 'sheet'"),
         (["estimate", SAMPLES / "passengers.csv"], "--column"),
         (["evaluate", SAMPLES / "rules/spmf.txt"], "test_r"),
-        ([*NETWORK, "--query", "wet"], "NAME=VALUE"),
+        ([*NETWORK, "--query", "rain"], "'rain' needs a value"),
+        (["estimate", PROTEIN_RULES, "--column", "r"], "NAME=VALUE"),
         (["lab", "chess"], "'krk'"),
     ],
 )

@@ -8,7 +8,7 @@ import cpest
 from cpest.data import DRUGS
 from cpest.tables.export import to_csv, to_xlsx
 from tests.conftest import STORED
-from tests.rules.discovery.tables import LEFT, said
+from tests.staff import LEFT, said
 from tests.test_cli import run
 
 LIST = """rule,r,n,estimate,lower,upper,list_position

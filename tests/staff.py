@@ -2,6 +2,9 @@
 
 import numpy as np
 import pandas as pd
+import pytest
+
+import cpest
 
 LEFT = "left = yes"
 TEAMS = ["Sales and Marketing", "R&D", "a, b", "=cmd", "x => y"]
@@ -36,3 +39,26 @@ def people(count, visits, seed):
 
 def said(result):
     return " ".join(result.attrs["notes"])
+
+
+# A folder's conftest.py imports those of these fixtures that its tests use.
+
+
+@pytest.fixture(scope="package")
+def table():
+    return staff(1000, 0)
+
+
+@pytest.fixture(scope="package")
+def later():
+    return staff(600, 1)
+
+
+@pytest.fixture(scope="package")
+def questions(table):
+    return cpest.Questions(table, LEFT)
+
+
+@pytest.fixture(scope="package")
+def rules(table):
+    return cpest.find_rules(table, LEFT)

@@ -6,7 +6,7 @@ import cpest
 from benchmarks import whole_rows
 from cpest.model.outcome import likely_outcomes
 from cpest.tables.data import read_data_table
-from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, staff
+from tests.staff import LEFT, TEAMS, chances, people, said, staff
 
 
 def test_counts_are_those_of_the_matching_rows(table, questions):

@@ -10,7 +10,7 @@ from cpest.conditions.cuts import round_cuts
 from cpest.model.training import Training, read_training
 from cpest.rules.search.chance import SHUFFLED_LEVEL, shuffled_p_value
 from cpest.tables.data import read_data_table
-from tests.rules.discovery.tables import LEFT, TEAMS, chances, people, said, staff
+from tests.staff import LEFT, TEAMS, chances, people, said, staff
 
 
 def test_the_list_adds_up(table, rules):

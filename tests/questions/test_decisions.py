@@ -11,8 +11,8 @@ from cpest.common.notes import warnings_in
 from cpest.questions.expectation import count_range
 from cpest.rules.scoring.promises import read_promises
 from cpest.tables.export import to_csv
-from tests.rules.discovery.tables import said
-from tests.rules.discovery.test_new_rows import LIST, month
+from tests.rules.scoring.test_new_rows import LIST, month
+from tests.staff import said
 from tests.test_cli import run
 
 # It promises to catch 162 of 200.

@@ -1,0 +1,1 @@
+from tests.staff import later, questions, rules, table  # noqa: F401

@@ -1,0 +1,1 @@
+from tests.staff import rules, table  # noqa: F401
