@@ -8,8 +8,8 @@ import cpest
 from cpest.common.notes import of_kind
 from cpest.model.outcome import likely_outcomes
 from cpest.tables.data import read_data_table
-from tests.rules.discovery.tables import LEFT, said
-from tests.rules.discovery.test_new_rows import LIST, month
+from tests.rules.scoring.test_new_rows import LIST, month
+from tests.staff import LEFT, said
 
 
 @pytest.mark.parametrize(("form", "meant"), [("%d/%m/%Y", "2022-01-03"), ("%m/%d/%Y", "2022-03-01")])
