@@ -51,6 +51,8 @@ class Words(NamedTuple):
 
         >>> Words.of_text("churn = yes").called("company", "cancelled")[:4]
         ('company', 'companies', 'cancelled', 'that cancelled')
+        >>> Words.of_text("left = yes").called("employee", "left").chance
+        'the probability that an employee left'
         >>> Words.of_text("sick = yes").called("sheep, sheep").counted(2)
         '2 sheep'
         """
@@ -60,6 +62,8 @@ class Words(NamedTuple):
             words = words._replace(one=one, many=many or plural(one))
         if had := had.strip():
             words = words._replace(had=had, who_had=f"{'who' if words.many == 'people' else 'that'} {had}")
+            if not words.has_trials:
+                words = words._replace(chance=f"the probability that {with_article(words.one)} {had}")
         return words
 
     def counted(self, examples: float) -> str:
@@ -77,6 +81,15 @@ def plural(noun: str) -> str:
     if re.search("[^aeiou]y$", noun):
         return f"{noun[:-1]}ies"
     return IRREGULAR.get(noun, noun + ("es" if noun.endswith(("s", "x", "z", "ch", "sh")) else "s"))
+
+
+def with_article(noun: str) -> str:
+    """A noun after "a" or "an".
+
+    >>> [with_article(noun) for noun in ("order", "user", "upgrade", "hour", "house")]
+    ['an order', 'a user', 'an upgrade', 'an hour', 'a house']
+    """
+    return f"{'an' if re.match('[aeio]|u[^aeiou]{2}|hour', noun, re.IGNORECASE) else 'a'} {noun}"
 
 
 def spoken(outcome: str) -> str:

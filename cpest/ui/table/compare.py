@@ -13,6 +13,7 @@ from cpest.common.errors import quoted
 from cpest.model.training import Training
 from cpest.questions.comparing import wording
 from cpest.questions.comparing.league import both_ends
+from cpest.rules.scoring.words import Words
 from cpest.ui.common.rule_list import Row, RuleList
 from cpest.ui.shell.blocks import Blocks, Notice, Text, small
 
@@ -108,9 +109,9 @@ def first_column(training: Training, columns: list[str]) -> str:
     return next((column.name for column in names if not column.is_too_varied), columns[0])
 
 
-def headline(table: pd.DataFrame) -> Blocks:
+def headline(table: pd.DataFrame, words: Words) -> Blocks:
     """The result in a sentence."""
-    return [Text(table.attrs["summary"], "lead")]
+    return [Text(wording.summary(table, words.chance), "lead")]
 
 
 def like_for_like(alike: pd.DataFrame | None) -> Blocks:
@@ -140,10 +141,10 @@ def league(table: pd.DataFrame, alike: pd.DataFrame | None, most: int, search: s
     return [League(table, shown, alike), small(" ".join(reading))]
 
 
-def handout(table: pd.DataFrame, alike: pd.DataFrame | None, search: str) -> Blocks:
+def handout(table: pd.DataFrame, alike: pd.DataFrame | None, search: str, words: Words) -> Blocks:
     """The sentences, and as much of the picture as fits on their sheet."""
     most = ONE_PAGE if alike is None and "segment" not in table else ONE_FULL_PAGE
-    return [*headline(table), *like_for_like(alike), *league(table, alike, most, search)]
+    return [*headline(table, words), *like_for_like(alike), *league(table, alike, most, search)]
 
 
 def download(table: pd.DataFrame, alike: pd.DataFrame | None) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def show(page: Page, study: Study, used: list[str]) -> None:
     with doubts:
         warn(page, study, notes)
 
-    draw.blocks(compare.headline(table))
+    draw.blocks(compare.headline(table, study.words))
     verdict, finder, picture = st.container(), st.container(horizontal=True, vertical_alignment="center"), st.empty()
     with finder:
         search, most = _finder(page, len(table))
@@ -67,7 +67,7 @@ def show(page: Page, study: Study, used: list[str]) -> None:
     code = f"import cpest\n\ntable = {call()}"
     if names:
         code += f"\nalike = {call(adjust=is_default or names)}"
-    blocks = [*warnings(notes), *compare.handout(table, alike, search), *study.credit]
+    blocks = [*warnings(notes), *compare.handout(table, alike, search, study.words), *study.credit]
     title = f"{study.words.chance[0].upper()}{study.words.chance[1:]}, by {by}"
     page.handout_button(lambda: blocks, code, title, [*used, "alike", "find"], python=False)
 
