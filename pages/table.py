@@ -122,7 +122,7 @@ def show_new_rows(page: Page, study: Study | None) -> None:
     reading.offers(page, on_rows, NEW_ROWS)
     if saved:
         with left:
-            words = scored.words.called(*own_words(page, scored.outcome))
+            words = scored.words.called(*own_words(page, scored.outcome, scored.words.has_trials))
     else:
         words = study.words if study else scored.words
     is_verdict = bool(scored.summary and (later.outcomes or later.contacted or not budget))  # What the user came for.

@@ -1,7 +1,9 @@
 """Numbers as the charts and sentences show them."""
 
 import math
+from collections.abc import Callable
 
+NARROW = 0.02
 TINY = 0.00011
 
 
@@ -46,15 +48,30 @@ def rough_percent(share: float) -> str:
     return f"{gap if share < 0.5 else 100 - gap:g}%"
 
 
+def fine_percent(share: float) -> str:
+    """A share as `rough_percent` writes it, but with a decimal where that has none.
+
+    >>> [fine_percent(share) for share in (0, 0.0017, 0.0274)]
+    ['0%', '0.2%', '2.7%']
+    """
+    return f"{share:.1%}" if 0.01 <= share <= 0.99 else rough_percent(share)
+
+
+def percent_beside(width: float) -> Callable[[float], str]:
+    """How to write shares beside a range of this width. Whole per cents would blur a narrow one."""
+    return fine_percent if width < NARROW else rough_percent
+
+
 def between(lower: float, upper: float) -> str:
     """A range in words, with its ends rounded outwards where they are all but 0 or 1.
 
-    >>> between(0.391, 0.578), between(0.00001, 0.004)
-    ('between 39% and 58%', 'between 0% and 0.4%')
+    >>> between(0.391, 0.578), between(0.00001, 0.004), between(0.0252, 0.0274)
+    ('between 39% and 58%', 'between 0% and 0.4%', 'between 2.5% and 2.7%')
     """
     lower = 0 if lower < TINY else min(lower, 1 - TINY)
     upper = 1 if upper > 1 - TINY else max(upper, TINY)
-    return f"between {rough_percent(lower)} and {rough_percent(upper)}"
+    show = percent_beside(upper - lower)
+    return f"between {show(lower)} and {show(upper)}"
 
 
 def with_error(mean: float, error: float) -> str:

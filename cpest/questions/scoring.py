@@ -11,7 +11,7 @@ from cpest.common.arrays import Floats, Ints, Progress, no_progress
 from cpest.common.errors import InputError, quoted
 from cpest.common.notes import Note, warn, warnings_in
 from cpest.common.results import ResultFrame
-from cpest.common.wording import between, rough_percent
+from cpest.common.wording import between, percent_beside
 from cpest.questions.expectation import count_range, rate_range, shared_variance
 from cpest.questions.questions import NEW_ROWS_NOTE, Questions
 from cpest.rules.readers.recognition import RuleSource
@@ -131,7 +131,9 @@ def contact_sentence(facts: dict[Any, Any], words: Words) -> str:
         return f"Sort by rank: 1 is the {first} likely."
     count, expected, lower, upper = (contact[name] for name in ("rows", "expected", "lower", "upper"))
     if words.has_trials:
-        rate = f"{words.chance} averages {rough_percent(expected)}, and probably {between(lower, upper)}"
+        rate = (
+            f"{words.chance} averages {percent_beside(upper - lower)(expected)}, and probably {between(lower, upper)}"
+        )
         return f"In the first {count:,} of {total:,} rows by rank, {rate}."
     chosen = (
         f"all {words.counted(total)}" if count == total else f"the {count:,} {first} likely of {words.counted(total)}"

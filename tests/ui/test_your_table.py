@@ -92,7 +92,7 @@ def test_two_cases_are_compared():
 def test_a_case_that_no_row_matches_has_an_answer():
     text = said(page("table", urlencode({"view": "what-if", "a.age": "19", "a.job level": "5"})))
     assert "No person matches exactly" in text
-    assert re.search(r"left = yes is \d+%", text)
+    assert re.search(r"that a person left is \d+%", text)
 
 
 def test_a_value_that_is_no_number_is_refused_by_name():
@@ -202,7 +202,7 @@ def test_a_large_table_is_read_by_a_worker_with_the_same_answer_and_the_same_ref
 def test_both_charts_of_a_what_if_are_in_per_cent_like_its_sentence():
     app = page("table", "view=what-if&a.overtime=yes")
     posterior, findings = (json.loads(chart.proto.spec) for chart in app.get("plotly_chart"))
-    estimate = re.search(r"left = yes is (\d+%)", words(app))[1]
+    estimate = re.search(r"a person left is (\d+%)", words(app))[1]
     assert re.search(f"estimate {estimate}<.* within ±2.5 points", posterior["data"][-1]["text"][1])
     assert all(chart["layout"]["xaxis"]["tickformat"].endswith("%") for chart in (posterior, findings))
 
@@ -277,3 +277,30 @@ def test_the_python_of_new_rows_gives_the_download_and_the_verdict(downloads, tm
     assert downloads["cpest-contact.csv"]() == to_csv(variables["scored"])
     assert variables["checked"].attrs["summary"] in said(app)
     assert variables["checked"]["test_n"].sum() == 370
+
+
+def test_ones_own_words_reach_what_if_and_compare():
+    called = {"row": "customer", "had.Cancelled = yes": "cancelled"}
+    for view in ({"view": "what-if"}, {"view": "compare", "by": "Plan", "alike": "[]"}):
+        frame = customers(300).query("Plan in ['monthly', 'yearly']")
+        assert "probability that a customer cancelled is" in words(own(frame, **called, **view))
+
+
+def test_a_weekday_can_be_filled_in():
+    frame = customers(300).assign(Called=pd.date_range("2024-01-01", periods=300).strftime("%Y-%m-%d"))
+    text = words(own(frame, view="what-if", **{"a.weekday of Called": "Monday"}))
+    assert "Given weekday of Called = Monday" in text
+    assert "dropped" not in text
+
+
+def test_trials_are_not_called_by_the_word_for_a_row_and_narrow_ranges_get_a_decimal():
+    frame = pd.DataFrame({"ad": ["red", "blue"], "clicks": [270, 410], "views": [10_000, 10_000]})
+    text = words(own(frame, "clicks / views", view="what-if", row="advert", **{"a.ad": "red"}))
+    assert "Of 10,000 views like this" in text
+    assert re.search(r"is 2\.\d%, and probably between 2\.\d% and 3\.\d%", text)
+
+
+def test_rows_that_fitted_an_earlier_table_are_named():
+    app = upload(own(customers(400), view="rows"), "Upload new rows", to_csv(customers(50, seed=1)), "may.csv")
+    app = upload(app, "Upload your table", to_csv(customers(400).rename(columns={"Plan": "Deal"})), "other.csv")
+    assert "may.csv does not fit the list." in words(app)

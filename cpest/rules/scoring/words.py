@@ -58,7 +58,7 @@ class Words(NamedTuple):
         """
         words = self
         one, _, many = (part.strip() for part in row.partition(","))
-        if one:
+        if one and not self.has_trials:  # Sentences count the trials, and not the rows that hold them.
             words = words._replace(one=one, many=many or plural(one))
         if had := had.strip():
             words = words._replace(had=had, who_had=f"{'who' if words.many == 'people' else 'that'} {had}")

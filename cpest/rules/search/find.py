@@ -21,7 +21,7 @@ from cpest.rules.search.candidates import candidates
 from cpest.rules.search.chance import beats_chance
 from cpest.rules.search.groups import LEAST_EXAMPLES, in_order, rule_table
 from cpest.rules.search.pool import pool
-from cpest.rules.search.pruning import Group, pruned
+from cpest.rules.search.pruning import Group, pruned, without_taken_words
 from cpest.rules.search.search import Search, gain
 from cpest.tables.data import DataSource, DataTable
 
@@ -113,7 +113,7 @@ def find_groups(
     most, max_length, t = MOST.integer(most), MAX_LENGTH.integer(max_length), p.T.number(t)
     groups = _search(model, most, max_length, progress, least) if beats_chance(model) else []
     groups = in_order(model, pruned(model, groups), phi, psi, least)
-    table = rule_table(model, groups, phi, psi, t)
+    table = rule_table(model, without_taken_words(model.training.data, groups), phi, psi, t)
     progress(1)
     return table
 

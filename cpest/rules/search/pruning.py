@@ -1,15 +1,19 @@
 """Taking out of a found list what the table's own rows do not call for."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from cpest.common.arrays import Ints
 from cpest.conditions.condition import meets
-from cpest.conditions.wording import Candidate
+from cpest.conditions.parser import Parser
+from cpest.conditions.terms import Terms
+from cpest.conditions.wording import Candidate, readable
 from cpest.model.cases import Conjunction
 from cpest.model.model import Model
 from cpest.model.posterior import Evidence, posterior
+from cpest.tables.data import DataTable
 
 Group = Sequence[Candidate]
 
@@ -33,6 +37,25 @@ def pruned(model: Model, groups: list[Group]) -> list[Group]:
         while shorter := _without_idle_condition(model, groups, place):
             groups = [*groups[:place], shorter, *groups[place + 1 :]]
     return groups
+
+
+def without_taken_words(data: DataTable, groups: list[Group]) -> list[Group]:
+    """Take out of each list of words those whose rows are all in an earlier group. No row changes its group."""
+    parser, taken = Parser(Terms(data), allow_absent=False), defaultdict[str, set[str]](set)
+
+    def shortened(candidate: Candidate) -> Candidate:
+        column, words = candidate.condition.column, candidate.condition.words
+        left = [word for word in words if word not in taken[column]]
+        if candidate.condition.negated or len(left) in (0, len(words)) or data[column].kind != "words":
+            return candidate
+        return readable(parser, column, "in" if len(left) > 1 else "=", sorted(left)) or candidate
+
+    shorter: list[Group] = []
+    for group in groups:
+        shorter.append([shortened(candidate) for candidate in group])
+        if len(group) == 1 and not group[0].condition.negated:
+            taken[group[0].condition.column].update(group[0].condition.words)
+    return shorter
 
 
 def _without_idle_condition(model: Model, groups: list[Group], place: int) -> Group:

@@ -129,6 +129,8 @@ def listing(scored: Scored, words: Words) -> Blocks:
         if "promised" in rule:
             rule[ESTIMATES] = rule[ADJUSTED].to_numpy()
             facts.append("without those contacted")
+        if not rule["test_n"]:
+            facts = ["none is left to check" if size else f"no new {words.many}"]
         delivered = float(ratio(rule["test_r"], rule["test_n"], np.nan))
         cells = [rough_percent(delivered), _verdict(rule["verdict"], scored.rows.attrs["is_least"])]
         rows.append(replace(group_row(rule, number, conditions, facts), observed=delivered, cells=cells))

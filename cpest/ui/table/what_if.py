@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cpest.common.wording import between, rough_percent
+from cpest.common.wording import between, percent_beside, rough_percent
 from cpest.conditions.cuts import round_cuts
 from cpest.estimation.difference import Difference
 from cpest.estimation.posterior import Posterior
@@ -61,13 +61,13 @@ def answers(cases: Sequence[Explanation], gap: Difference | None, words: Words, 
         named = list(zip(cases, CASES, strict=True))
         blocks += [Text(f"{name}. {_answer(case, words)} {_matching(case, words)}") for case, name in named]
         blocks.append(Beside([_posterior(case, name, t) for case, name in named]))
-        blocks.append(Beside([_findings(case, name) for case, name in named]))
+        blocks.append(Beside(_on_one_scale([_findings(case, name) for case, name in named])))
     return [*blocks, small(NO_EFFECT)]
 
 
 def _answer(case: Explanation, words: Words) -> str:
     given = f"Given {' and '.join(case.without['finding'])}" if len(case.without) else "With nothing known"
-    estimate, likely = rough_percent(case.estimate), between(case.lower, case.upper)
+    estimate, likely = percent_beside(case.upper - case.lower)(case.estimate), between(case.lower, case.upper)
     return f"{given}, {words.chance} is {estimate}, and probably {likely}."
 
 
@@ -89,7 +89,8 @@ def _telling(case: Explanation) -> str:
 
 
 def _difference(first: Explanation, second: Explanation) -> str:
-    one, other = rough_percent(first.estimate), rough_percent(second.estimate)
+    show = percent_beside(min(case.upper - case.lower for case in (first, second)))
+    one, other = show(first.estimate), show(second.estimate)
     if one == other:
         return f"Both cases come to {one}."
     return f"The second case comes to {other}, {'up' if second.estimate > first.estimate else 'down'} from {one}."
@@ -114,3 +115,10 @@ def _posterior(case: Explanation, name: str, t: float) -> Chart:
 def _findings(case: Explanation, name: str) -> Chart:
     figure = findings(case.estimate, case.without, case.unknown, _axis(name))
     return Chart(figure, f"{name} What each value adds, and what an unknown one could".strip())
+
+
+def _on_one_scale(charts: list[Chart]) -> list[Chart]:
+    widest = max((chart.figure.layout.xaxis.range for chart in charts), key=max)
+    for chart in charts:
+        chart.figure.layout.xaxis.range = widest
+    return charts

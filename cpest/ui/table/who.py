@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cpest.common.wording import between, rough_percent
+from cpest.common.wording import between, percent_beside, rough_percent
 from cpest.plot import theme
 from cpest.rules.scoring.headline import headline, promise
 from cpest.rules.scoring.words import EVERYONE_ELSE, Words
@@ -35,7 +35,8 @@ def group_list(rows: Sequence[Row], columns: Sequence[str], delivered: str = "")
     """The list in per cent, on an axis that ends soon after its highest mark."""
     highest = np.nanmax([(row.estimate, row.upper, row.observed) for row in rows])
     key = f"{columns[0].lower()}, with its 95% range", delivered, ""
-    return RuleList(rows, "", columns, key, high=theme.share_axis_end(highest), show=rough_percent)
+    show = percent_beside(min(row.upper - row.lower for row in rows))
+    return RuleList(rows, "", columns, key, high=theme.share_axis_end(highest), show=show)
 
 
 def heading(words: Words) -> str:
@@ -47,7 +48,8 @@ def groups(rules: pd.DataFrame, words: Words, is_noisy: bool) -> Blocks:
     """The headline, the list, and how to read it."""
     first, lead = rules.iloc[0], Text(headline(rules, words), "lead")
     if len(rules) == 1:
-        estimate, likely = rough_percent(first["estimate"]), between(first["lower"], first["upper"])
+        estimate = percent_beside(first["upper"] - first["lower"])(first["estimate"])
+        likely = between(first["lower"], first["upper"])
         text = f"Among new {words.many}, expect {estimate} {words.who_had}, and probably {likely}."
         return [lead, Text(f"{text} More rows, or other columns, might show a difference.")]
 

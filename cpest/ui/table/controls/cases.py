@@ -23,8 +23,9 @@ def cases(page: Page, questions: Questions) -> list[dict[str, str]]:
 
     The second case is the first, but for the boxes that are filled in.
     """
+    usable = {*questions.columns, *questions.model.training.usable.names}  # With their parts, such as a weekday.
     for case in (page.part(FIRST), page.part(SECOND)):
-        for column in [name for name in case.saved if name not in questions.columns]:
+        for column in [name for name in case.saved if name not in usable]:
             case.drop(column, column, "This column is left out, or is not in the table.")
     ranked = remember("telling", questions, lambda: list(questions.explain({}).unknown["column"]))
     worked = remember("worked case", questions, partial(worked_case, questions, ranked))

@@ -1,9 +1,12 @@
 """The files and boxes of New rows."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from cpest import data as shipped
+from cpest.common.errors import InputError
 from cpest.questions.scoring import BUDGET
 from cpest.rules.scoring.follow_up import read_outcomes
 from cpest.rules.scoring.promises import read_assessed, read_promises
@@ -63,7 +66,18 @@ def list_and_rows(page: Page, study: Study | None) -> tuple[pd.DataFrame | None,
     uploads.accept(page, check, NEW_ROWS, SAVED_LIST)
     if NEW_ROWS.name in page.saved or NEW_ROWS.name in page.work.candidates:
         reading.form(page, NEW_ROWS)
-    return read(page)
+    rules, rows = read(page)
+    if rules is not None and rows is not None and NEW_ROWS.name in page.saved:  # The table may have changed since.
+        source = page.file(SAVED_LIST) or study
+        remember("rows fit", (source, rows), partial(_require_fit, rules, rows, page.saved[NEW_ROWS.name]))
+    return rules, rows
+
+
+def _require_fit(rules: pd.DataFrame, rows: DataTable, name: str) -> None:
+    try:
+        read_promises(rules, rows)
+    except InputError as error:
+        raise InputError(f"{name} does not fit the list. {error}", error.remedy, error.option) from None
 
 
 def budget(page: Page) -> int | None:

@@ -11,7 +11,7 @@ import streamlit as st
 from cpest import data as shipped
 from cpest.common import parameters as p
 from cpest.common.notes import of_kind, warnings_in
-from cpest.model.outcome import likely_outcomes, read_outcome
+from cpest.model.outcome import likely_outcomes, read_outcome, trials_named
 from cpest.questions.questions import Questions
 from cpest.rules.scoring.words import Words
 from cpest.rules.search.find import MAX_LENGTH, MOST
@@ -108,7 +108,7 @@ def study(page: Page, is_example: bool, view: str) -> Study | None:
     if outcome is None:
         return None
     with options_box:
-        called = ("", "") if has_list else own_words(page, outcome)
+        called = ("", "") if has_list else own_words(page, outcome, bool(trials_named(data, outcome)))
     with options_box, page.folded("More options"):
         leave_out = page.several("leave_out", "Columns to leave out", data.names, [], placeholder="None")
         keep = giveaways.box(page, data.names) if giveaways.KEEP in page.saved else ()
@@ -123,11 +123,11 @@ def study(page: Page, is_example: bool, view: str) -> Study | None:
     return Study(data, name, outcome, tuple(leave_out), keep, noise, search, is_example, least, called)
 
 
-def own_words(page: Page, outcome: str) -> tuple[str, str]:
+def own_words(page: Page, outcome: str, has_trials: bool) -> tuple[str, str]:
     """Draw the boxes for what a row and an outcome are called. Each outcome has its own word."""
     with page.folded("Your own words"):
         about = "With its plural, if that is not the usual one: sheep, sheep."
-        row = page.text("row", "Word for a row", placeholder="customer", help=about)
+        row = "" if has_trials else page.text("row", "Word for a row", placeholder="customer", help=about)
         about = "It ends the sentence: Of 900 customers, 20% …"
         return row, page.part("had.").text(outcome, "Word for the outcome", placeholder="cancelled", help=about)
 
