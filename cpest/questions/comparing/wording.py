@@ -28,6 +28,20 @@ def points(gap: float, places: int, sign: str = "+") -> str:
     return text.replace("-", "−") if float(text) else "0"
 
 
+def ends_in_points(lower: float, upper: float, places: int) -> str:
+    """A gap's interval. One that leaves out 0 never reads as if it reached it.
+
+    >>> ends_in_points(-0.003, 0.105, 0), ends_in_points(0.003, 0.105, 0), ends_in_points(-0.15, -0.0004, 0)
+    ('0 to +10', '+0.3 to +10', '−15 to −0.04')
+    """
+
+    def end(gap: float) -> str:
+        finer = (points(gap, places + more) for more in range(4 if lower * upper > 0 else 1))
+        return next((text for text in finer if text != "0"), "0")
+
+    return f"{end(lower)} to {end(upper)}"
+
+
 def gap_words(gap: float, lower: float, upper: float) -> str:
     """A gap with its interval.
 
@@ -35,7 +49,7 @@ def gap_words(gap: float, lower: float, upper: float) -> str:
     ('7 points higher (−2 to +16)', '1 point lower (−10 to +8)')
     """
     places = places_for(upper - lower)
-    size, ends = points(abs(gap), places, "-"), f"{points(lower, places)} to {points(upper, places)}"
+    size, ends = points(abs(gap), places, "-"), ends_in_points(lower, upper, places)
     if size == "0":
         return f"about the same ({ends} points)"
     return f"{size} point{'' if size == '1' else 's'} {'higher' if gap > 0 else 'lower'} ({ends})"
@@ -60,7 +74,7 @@ def _pair_gap(table: pd.DataFrame) -> str:
     first, second = _pair(table)
     gap = gap_words(first["gap"], first["gap_lower"], first["gap_upper"])
     against = f"{'as' if gap.startswith('about') else 'than'} for {quoted(second['value'])}"
-    return f"{gap} for {quoted(first['value'])} {against}"
+    return f"{gap} for {table.attrs['by']} {quoted(first['value'])} {against}"
 
 
 def _pair_verdict(table: pd.DataFrame) -> str:

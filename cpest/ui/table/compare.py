@@ -97,7 +97,8 @@ class League:
     def _gap(self, row: pd.Series) -> str:
         if math.isnan(row["chance_higher"]):
             return str(row["verdict"])
-        return "{} ({} to {})".format(*(wording.points(gap, self._places) for gap in row["gap":"gap_upper"]))
+        ends = wording.ends_in_points(row["gap_lower"], row["gap_upper"], self._places)
+        return f"{wording.points(row['gap'], self._places)} ({ends})"
 
 
 def first_column(training: Training, columns: list[str]) -> str:
