@@ -205,10 +205,11 @@ def _catch(promises: Promises, promised: Posterior, tally: Tally, has_all_rows: 
     """What a whole found list `caught`, beside its promise; or nothing.
 
     Once the contacted are left out, the groups are smaller than they were, and the promise is for those that remain.
+    Rows with none of everyone else, such as those that a budget chose, say nothing of the catch.
     """
     table, is_rest, numbers = promises.table, promises.is_rest, group_numbers(promises.table)
     is_found = "caught" in table and is_rest.sum() == 1 and numbers[is_rest] == len(table) > 1
-    if not (is_found and tally.r.any() and table["n"].sum() > 0):
+    if not (is_found and tally.r.any() and table["n"].sum() > 0 and tally.n[is_rest].all()):
         return {}
     order = np.argsort(numbers)
     sizes, examples = tally.n[order], float(MOST_EXAMPLES) ** 2

@@ -18,7 +18,7 @@ from cpest.tables.answers import NO, YES
 from cpest.tables.data import DataSource, DataTable, read_data_table
 from cpest.tables.options import TableOptions
 
-Outcomes: TypeAlias = DataSource | pd.Series | list[Any] | set[Any]
+Outcomes: TypeAlias = DataSource | pd.Series | pd.Index | np.ndarray | list[Any] | tuple[Any, ...] | set[Any]
 SCORES = ["rank", "group", "rule", "estimate", "lower", "upper", "own_estimate", "own_lower", "own_upper"]
 
 
@@ -45,7 +45,7 @@ class Joined(NamedTuple):
 
 def read_outcomes(source: Outcomes) -> DataTable:
     """Read a file of outcomes, in which no column has a role. IDs alone may also come as a list."""
-    if isinstance(source, pd.Series | list | set):
+    if isinstance(source, pd.Series | pd.Index | np.ndarray | list | tuple | set):
         source = pd.DataFrame({getattr(source, "name", None) or "listed": list(source)})
     return read_data_table(source, TableOptions(counts=False, groups=False))
 

@@ -14,6 +14,7 @@ from cpest.rules.counting.classes import Classes, ClassHints
 from cpest.rules.priors import classes_of
 from cpest.rules.scoring.follow_up import Joined
 from cpest.rules.scoring.promises import Promises
+from cpest.tables.attribute import FEW_VALUES
 from cpest.tables.data import DataTable
 
 
@@ -29,12 +30,16 @@ def outcomes_in_file(
         message = f"The outcomes need a column beside the IDs that says what happened: {listed(sorted(classes), 3)}."
         raise InputError(message, "target")
     (text,), terms = classes, promises.parser.terms
+    lists_too_many = _lists_too_many(promises, joined)
     for name in file.all_names:
         column = promises.rows.find(name)
-        if column and name not in (contacted or "") and terms.values[column].is_flag and file[name].value_count > 1:
+        if not column or column == joined.id_column or name in (contacted or "") or file[name].value_count < 2:
+            continue
+        if terms.values[column].is_flag or (lists_too_many and file[name].value_count <= FEW_VALUES):
+            example = "" if terms.values[column].is_flag else f", as in {quoted(f'{name} = …')}"
             raise InputError(
                 f"Does the outcomes' column {quoted(name)} say who had {quoted(text)}? Name it as the outcome's "
-                "column, or keep in the file only the IDs of those who had the outcome.",
+                f"column{example}, or keep in the file only the IDs of those who had the outcome.",
                 "target",
             )
     if joined.is_listed[joined.has_id].all():
@@ -47,6 +52,12 @@ def outcomes_in_file(
     if not joined.has_id.all():
         notes.append(f"Not checked for want of an ID: {counted(int((~joined.has_id).sum()), 'row')}.")
     return [outcome] * len(promises.table), notes
+
+
+def _lists_too_many(promises: Promises, joined: Joined) -> bool:
+    """Whether a file lists far more rows than were expected to have the outcome, as one of everybody's status does."""
+    expected = np.append(promises.results["estimate"], 0)[promises.firing()][joined.has_id].mean()
+    return bool(joined.is_listed[joined.has_id].mean() > min(2 * expected, (1 + expected) / 2))
 
 
 def _outcome(rows: DataTable, text: str, columns: tuple[str, ...], has_it: Bools, known: Bools) -> Outcome:
