@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cpest.common.arrays import Floats, ratio
-from cpest.common.wording import between, rough_percent
+from cpest.common.wording import between, percent_beside, rough_percent
 from cpest.estimation.posterior import Posterior
 from cpest.rules.scoring.words import Words
 
@@ -43,7 +43,8 @@ def headline(rules: pd.DataFrame, words: Words) -> str:
 def promise(rules: pd.DataFrame, words: Words) -> str:
     """What a found list's groups should catch among new rows."""
     together, groups = rules.attrs["together"], "the group" if len(rules) == 2 else "the groups"
+    expected = percent_beside(together["upper"] - together["lower"])(together["expected"])
     return (
-        f"Among new {words.many}, expect {groups} to hold {rough_percent(together['expected'])} of those "
+        f"Among new {words.many}, expect {groups} to hold {expected} of those "
         f"{words.who_had}, and probably {between(together['lower'], together['upper'])}."
     )

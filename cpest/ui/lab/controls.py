@@ -76,7 +76,7 @@ def _learner(
     least = TRAINING_SIZE.low
     slider = least, max(min(largest_size, LARGEST_SLIDER), 2 * least)
     size = TRAINING_SIZE.but(default=max(usual_size, least), high=max(largest_size, least), slider=slider)
-    options = {"size": int(page.slider(size)), "noise": page.slider(p.NOISE.but(default=usual_noise))}
+    options: dict[str, Any] = {"size": int(page.slider(size)), "noise": page.slider(p.NOISE.but(default=usual_noise))}
     with page.folded("The learner"):
         options["min_cover"] = int(page.slider(MIN_COVER))
         options["max_length"] = int(page.slider(p.MAX_LENGTH))
