@@ -1,9 +1,9 @@
 """Thirty visitors on one server, each with a table of their own, making a change every five seconds.
 
 The visitors speak Streamlit's protocol without a browser, since thirty browsers would need the whole machine. One
-more visitor runs a long study throughout. The same lesson is then held on the second release, as the baseline.
+more visitor runs a long study throughout. The same lesson is then held on an earlier commit, as the baseline.
 
-    python -m benchmarks.classroom [SECONDS]
+    python -m benchmarks.classroom [SECONDS [COMMIT]]
 """
 
 import asyncio
@@ -30,7 +30,7 @@ from benchmarks.browser import ROOT, Server, serve
 from benchmarks.tables import rule_table
 from benchmarks.timing import report
 
-RELEASE = "7dc009a"
+RELEASE = "ebdc086"
 VISITORS, RULES, PAUSE = 30, 1_000, 5
 CHOICES = {
     "view": ["rules", "error", "significance"],
@@ -134,18 +134,18 @@ async def lesson(server: Server, duration: float) -> tuple[float, float]:
     return cost, statistics.median(tally.times)
 
 
-def main(duration: float) -> None:
+def main(duration: float, commit: str) -> None:
     with serve() as server:
         now = asyncio.run(lesson(server, duration))
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, folder], check=True)
-        subprocess.run(["git", "-C", folder, "checkout", "--quiet", RELEASE], check=True)
+        subprocess.run(["git", "-C", folder, "checkout", "--quiet", commit], check=True)
         os.environ["PYTHONPATH"] = folder
         with serve(Path(folder, "app.py")) as server:
             then = asyncio.run(lesson(server, duration))
     for figure, seconds, baseline in zip(("CPU time of a change", "Median wait"), now, then, strict=True):
-        report(f"{figure}, against the release's", seconds, baseline)
+        report(f"{figure}, against that commit's", seconds, baseline)
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 180)
+    main(float(sys.argv[1]) if sys.argv[1:] else 180, sys.argv[2] if sys.argv[2:] else RELEASE)
