@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
-IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+ACTIVITY = Path(__file__).with_name("activity.js").read_text("utf-8")
 MISSING = "NO CHROMIUM: the browser tests cannot run. Install one, or run: playwright install chromium"
 
 
@@ -26,6 +27,7 @@ class Server(NamedTuple):
     log: Path
 
 
+@cache
 def chromium_path() -> str | None:
     """The Chromium on PATH, or else Playwright's own, if there is one. The headless shell is the lightest."""
     for name in ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"):
@@ -70,11 +72,13 @@ def _listening(port: int) -> bool:
 
 
 def settle(page: Page, seconds: float = 120) -> None:
-    """Wait until the page's script has run and stays idle."""
+    """Wait until the server has answered all that the page has asked, and the answer is drawn.
+
+    Only what is asked after the first call is known, unless the page's context has ACTIVITY as an init script.
+    """
     page.locator(".cp-title").wait_for(timeout=seconds * 1000)
-    for _ in range(2):
-        page.wait_for_timeout(300)
-        page.locator(IDLE).wait_for(timeout=seconds * 1000)
+    page.evaluate(f"() => {{ {ACTIVITY} }}")
+    page.wait_for_function("() => isSettled()", timeout=seconds * 1000)
 
 
 if __name__ == "__main__" and not chromium_path():

@@ -6,11 +6,15 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.caching import clear_session_resource_cache
 from streamlit.testing.v1 import AppTest
 
 from cpest.ui.shell.site import PAGES
 from tests.conftest import HERE
+
+# Each AppTest would search all installed packages for components, of which the pages use none.
+BidiComponentManager.discover_and_register_components = lambda self, **options: None
 
 
 def _new_visitor(script):

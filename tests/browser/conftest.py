@@ -22,23 +22,52 @@ def server(chromium):
         yield running
 
 
-@pytest.fixture
-def page(chromium, server):
-    """A new visitor, who must cause no traceback, no script error and no request to another host."""
-    context, faults = chromium.new_context(base_url=server.url, viewport={"width": 1280, "height": 800}), []
-    context.set_default_timeout(60_000)
-    context.on(
-        "request",
-        lambda request: (
-            request.url.startswith(("http://127.0.0.1:", "data:", "blob:", "file:")) or faults.append(request.url)
-        ),
+@pytest.fixture(scope="package")
+def profile(chromium, server, tmp_path_factory):
+    """A browser that keeps the scripts which it has fetched and compiled, since that is half the work of a visit."""
+    context = chromium.browser_type.launch_persistent_context(
+        tmp_path_factory.mktemp("profile"),
+        executable_path=driver.chromium_path(),
+        args=driver.FLAGS,
+        base_url=server.url,
+        viewport={"width": 1280, "height": 800},
     )
-    page, logged = context.new_page(), len(server.log.read_text())
+    context.set_default_timeout(60_000)
+    context.add_init_script(driver.ACTIVITY)
+    yield context
+    context.close()
+
+
+@pytest.fixture
+def page(profile, server):
+    """A new visitor, who must cause no traceback, no script error and no request to another host."""
+    faults, logged = [], len(server.log.read_text())
+
+    def check(request):
+        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:", "file:")):
+            faults.append(request.url)
+
+    profile.on("request", check)
+    page = profile.new_page()
     page.on("pageerror", lambda error: faults.append(error))
     yield page
-    context.close()
+    profile.remove_listener("request", check)
+    forget_visitor(profile, server)
     assert not faults
     assert "Traceback" not in server.log.read_text()[logged:]
+
+
+def forget_visitor(profile, server):
+    """Leave nothing but the cache and the blank tab that the browser started with."""
+    blank, *tabs = profile.pages
+    for tab in tabs:
+        tab.close()
+    profile.set_offline(False)
+    profile.clear_cookies()
+    tools = profile.new_cdp_session(blank)
+    for origin in (server.url, "file://"):
+        tools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "local_storage"})
+    tools.detach()
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import struct
 
 from playwright.sync_api import expect
 
-from benchmarks.browser import IDLE
+from benchmarks.browser import settle
 from benchmarks.drag import SLIDERS, STOP_WATCHING, drag, messages_of, positions
 from cpest import difference, estimate
 from tests.browser.conftest import chart, shows
@@ -28,7 +28,7 @@ def open_explorer(page, address):
 def go_to(page, title):
     page.get_by_role("link", name=title).first.click()
     expect(page.get_by_role("heading", level=1)).to_contain_text(title)
-    page.locator(IDLE).wait_for()
+    settle(page)
 
 
 def saved_by(page, label, folder):
@@ -61,7 +61,7 @@ def test_each_slider_redraws_during_its_drag_and_tells_the_server_on_release(pag
     sentence = page.locator(".cp-lead").first
     released = ["r=20", "n=100", "prior=0.99", "noise=0.45", "t=0.25", "m=100"]
     for label, setting in zip(SLIDERS, released, strict=True):
-        page.locator(IDLE).wait_for()
+        settle(page)
         before = sentence.inner_text()
         sent.clear()
         result = drag(page, slider(page, label), steps=4)
@@ -187,7 +187,7 @@ def test_two_counts_become_a_chance_in_four_entries_and_the_gap_follows_a_drag(p
 
     enter(page, "η", "0.1")
     has_address(page, "noise=0.1")
-    page.locator(IDLE).wait_for()
+    settle(page)
     sent.clear()
     track = positions(slider(page, "A's n"), 2)
     page.mouse.move(*track[1])

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import IDLE
+from benchmarks.browser import settle
 from benchmarks.drag import drag, messages_of, positions
 from cpest.networks.studies.three_variables import Tally
 from tests.browser.conftest import chart, shows
@@ -13,7 +13,7 @@ def test_every_count_redraws_on_every_move_with_no_message_to_the_server(page):
     chart(page, "likelihood")
     counts = {"n(y)": "y", "n(¬y)": "not_y", "n(x1, y)": "x1_y", "n(x1, ¬y)": "x1_not_y"}
     for label, name in (counts | {"n(x2, y)": "x2_y", "n(x2, ¬y)": "x2_not_y"}).items():
-        page.locator(IDLE).wait_for()
+        settle(page)
         sent.clear()
         result = drag(page, slider(page, label), steps=4)
         assert result.redraws >= result.moves - 1 >= 3, label  # On a busy machine, two may share a frame.
@@ -39,7 +39,7 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
     enter(page, "n(y)", "10")
     shows(page, "n(x1, y) is held down to n(y) = 10. It goes back to 50")
     has_address(page, "x1_y=10")
-    page.locator(IDLE).wait_for()
+    settle(page)
     enter(page, "n(y)", "70")
     expect(box(page, "n(x1, y)")).to_have_value("50")
     enter(page, "n(¬y)", "1.000")
@@ -54,7 +54,7 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
 
     page.get_by_role("tab", name="Many data sets").click()
     shows(page, "records of 50 patients")
-    page.locator(IDLE).wait_for()
+    settle(page)
     page.get_by_role("tab", name="One data set").click()
     expect(estimates).to_have_text(["undefined", "0 or 1", "0.5"])
     page.go_back()
@@ -66,7 +66,7 @@ def test_wrong_ml_falls_to_0_under_the_hand_and_the_counts_keep_their_sense(page
 def test_streamlits_own_boxes_take_commas_percentages_and_fractions(page):
     page.goto("/ml-gap?view=many&size=10")
     shows(page, "records of 10 patients")
-    page.locator(IDLE).wait_for()
+    settle(page)
     for typed, key, value in (
         ("2,5", "Enter", 2.5),
         ("55%", "Enter", 0.55),
@@ -77,4 +77,4 @@ def test_streamlits_own_boxes_take_commas_percentages_and_fractions(page):
         page.keyboard.type(typed)
         page.keyboard.press(key)
         has_address(page, f"alpha={value}")
-        page.locator(IDLE).wait_for()
+        settle(page)

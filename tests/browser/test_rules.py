@@ -151,4 +151,4 @@ def test_raw_data_and_a_shortlist_go_on_to_your_table(page):
     press(page, "button", "Apply shortlist to new rows")
     shows(page, "In use: cpest-shortlist.csv")
     upload(page, "Upload new rows", STAFF_NEW)
-    expect(page.locator(".rt-rule", has_text="overtime = yes")).to_be_visible()
+    expect(page.locator(".rt-rule", has_text="overtime is yes")).to_be_visible()

@@ -179,7 +179,7 @@ class Walk:
     def choose_in(self, box, label):
         takes_several = box.evaluate("box => !!box.closest('[data-testid=stMultiSelect]')")
         box.scroll_into_view_if_needed()
-        self.page.wait_for_timeout(300)  # A list that opens while the page scrolls closes again.
+        settle(self.page)  # A list that opens while the page scrolls closes again.
         box.click()
         self.page.get_by_role("listbox").wait_for()
         option, text = self.one_of(self.page.get_by_role("option"), TOO_SLOW.search)
@@ -323,7 +323,7 @@ class Walk:
             self.log.append("Back")
             wanted = urlsplit(self.page.evaluate("navigation.entries()[navigation.currentEntry.index - 1].url"))
             settings, seen = dict(parse_qsl(wanted.query)), list(self.seen)
-            self.page.evaluate("history.back()")
+            self.page.go_back()
             after = self.arrive()
             assert (wanted.path, settings) in seen or not settings, (wanted, seen)
             assert after.path == wanted.path
