@@ -1,20 +1,35 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run lint test
+# Each worker has one thread, and the many processes that the tests start share their compiled modules.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+NOT_QUICK := browser ui release test_docs.py test_package.py rules/readers/test_damaged_rules.py
+
+.PHONY: run lint ruff mypy javascript quick test
 
 run: .venv/run.stamp
 	$(BIN)/cpest $(FLAGS)
 
-lint: .venv/test.stamp node_modules/.stamp
+lint:
+	@$(MAKE) --no-print-directory --jobs 3 --keep-going ruff mypy javascript
+
+ruff: .venv/test.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+
+mypy: .venv/test.stamp
 	$(BIN)/mypy
+
+javascript: node_modules/.stamp
 	npm run --silent check
+
+quick: ruff
+	$(PYTEST) --quiet $(addprefix --ignore=tests/,$(NOT_QUICK))
 
 test: lint
 	$(BIN)/python -m benchmarks.browser
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(PYTEST)
 
 node_modules/.stamp: package-lock.json
 	npm ci --silent --no-audit --no-fund

@@ -62,7 +62,7 @@ def test_a_typed_date_or_ticked_box_is_the_same_as_in_a_file():
     when = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 60 * 24, 600), "h")
     ways = [";".join(sorted(rng.choice(["bike", "bus", "car"], rng.integers(1, 3), False))) for _ in range(600)]
     table = pd.DataFrame({"when": when, "by": ways})
-    chances = 0.1 + 0.5 * (when.weekday >= 5) + 0.3 * table.by.str.contains("bike")
+    chances = 0.1 + 0.5 * (when.day_of_week >= 5) + 0.3 * table.by.str.contains("bike")
     questions = cpest.Questions(table.assign(late=rng.random(600) < chances), "late")
     dates = table[["when"]].head(20)
     assert questions.ask(dates.to_dict("records")).estimate.tolist() == pytest.approx(questions.ask(dates).estimate)
