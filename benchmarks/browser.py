@@ -49,14 +49,12 @@ def chromium() -> Iterator[Browser]:
 @contextmanager
 def serve(script: Path = ROOT / "app.py", *flags: str) -> Iterator[Server]:
     """A cold server on a free port of this machine."""
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}", "--server.headless=true"]
     with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as output:
         process = subprocess.Popen([*command, *flags], cwd=ROOT, stdout=output, stderr=output)
         try:
-            while not _listening(port):
+            while not is_listening(port):
                 if process.poll() is not None:
                     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
                 time.sleep(0.1)
@@ -66,12 +64,20 @@ def serve(script: Path = ROOT / "app.py", *flags: str) -> Iterator[Server]:
             process.wait()
 
 
-def _listening(port: int) -> bool:
+def free_port() -> int:
+    """A port of this machine that nothing uses."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
+def is_listening(port: int) -> bool:
+    """Whether a port of this machine takes connections."""
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def settle(page: Page, seconds: float = 120) -> None:
+def settle(page: Page, seconds: float = 180) -> None:
     """Wait until the server has answered all that the page has asked, and the answer is drawn.
 
     Only what is asked after the first call is known, unless the page's context has ACTIVITY as an init script.

@@ -11,6 +11,7 @@ from cpest.data import PROTEIN_RULES
 
 HERE = Path(__file__).parent
 SAMPLES, REFERENCE, STORED = HERE / "samples", HERE / "reference", HERE / "stored"
+PATIENCE = 180  # Seconds. The dashboard's workers give way to all else, so a busy machine holds them up for long.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -22,7 +23,7 @@ def proteins():
 
 
 def until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)

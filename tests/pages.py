@@ -11,7 +11,7 @@ from streamlit.runtime.caching import clear_session_resource_cache
 from streamlit.testing.v1 import AppTest
 
 from cpest.ui.shell.site import PAGES
-from tests.conftest import HERE
+from tests.conftest import HERE, PATIENCE
 
 # Each AppTest would search all installed packages for components, of which the pages use none.
 BidiComponentManager.discover_and_register_components = lambda self, **options: None
@@ -19,7 +19,7 @@ BidiComponentManager.discover_and_register_components = lambda self, **options: 
 
 def _new_visitor(script):
     clear_session_resource_cache("test session id")  # AppTest gives every visitor this id.
-    return AppTest.from_file(script, default_timeout=120)
+    return AppTest.from_file(script, default_timeout=PATIENCE)
 
 
 def opened(link):

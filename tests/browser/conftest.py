@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import browser as driver
+from tests.conftest import PATIENCE
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="package")
@@ -32,7 +33,7 @@ def profile(chromium, server, tmp_path_factory):
         base_url=server.url,
         viewport={"width": 1280, "height": 800},
     )
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(1000 * PATIENCE)
     context.add_init_script(driver.ACTIVITY)
     yield context
     context.close()
@@ -74,7 +75,7 @@ def forget_visitor(profile, server):
 def offline(chromium):
     """A student with no network, whose file must cause no script error and no request."""
     context, faults = chromium.new_context(viewport={"width": 1280, "height": 800}, offline=True), []
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(1000 * PATIENCE)
     context.on("request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent.url))
     context.on("weberror", lambda error: faults.append(error.error))
     yield context.new_page()

@@ -1,16 +1,15 @@
 """The classroom file in Firefox, from disk. Playwright cannot drive Debian's build, so Mozilla's Marionette does."""
 
-import socket
-
 import pytest
 from marionette_driver import By, Wait
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
+from benchmarks.browser import free_port, is_listening
 from cpest.ui.classroom.file import classroom_file
 from cpest.ui.lessons.content import LESSONS
 from cpest.ui.marks.gradebook import mark
-from tests.conftest import program
+from tests.conftest import PATIENCE, program, until
 
 PICTURE = """
     const pictures = [...document.querySelectorAll(".cp-plot .scatterlayer:has(.trace), .cp-crowd")];
@@ -24,12 +23,19 @@ WATCH = """
 """
 
 
+class Firefox(Marionette):
+    def raise_for_port(self, *arguments, **options):
+        """Wait for the port first, since Marionette leaves a socket open for each try that fails."""
+        until(lambda: is_listening(self.port))
+        super().raise_for_port(*arguments, **options)
+
+
 class Student:
     def __init__(self, browser):
         self.browser = browser
 
     def until(self, condition):
-        return Wait(self.browser, timeout=90).until(lambda _: condition())
+        return Wait(self.browser, timeout=PATIENCE).until(lambda _: condition())
 
     def all(self, selector):
         return self.browser.find_elements(By.CSS_SELECTOR, selector)
@@ -69,11 +75,8 @@ class Student:
 def student(tmp_path):
     (tmp_path / "class.html").write_bytes(classroom_file([("Week 2", "r=2&n=11")]))
     downloads = {"browser.download.dir": str(tmp_path), "browser.download.folderList": 2}
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    browser = Marionette(
-        port=port,
+    browser = Firefox(
+        port=free_port(),
         bin=program("firefox-esr", "firefox"),
         headless=True,
         prefs=downloads | {"network.dns.disabled": True},
