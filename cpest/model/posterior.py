@@ -91,7 +91,8 @@ def _m_estimates(
     multiples, chances = np.array([*constants.MISFIT_CHANCES.items()]).T[:, :, None]
     dispersions = multiples * evidence.misfit + np.cbrt(multiples) * constants.SIBLING_WIDENING * evidence.siblings
     m = np.vstack([1 / np.clip(dispersions, 1e-9, 0.5) - 1, np.ones(len(n))])
-    chances = np.vstack([chances * np.ones(len(n)), 1e-4 + 0.01 * (evidence.siblings > 0) + scale * explained**power])
+    guard = 1e-4 + constants.OUTLIERS * (evidence.siblings > 0) + scale * explained**power
+    chances = np.vstack([chances * np.ones(len(n)), guard])
     a, b = m * prior, m * (1 - prior)
     log_weights = np.log(chances) + betaln(a + r, b + n - r) - betaln(a, b)
 

@@ -10,6 +10,7 @@ from scipy.special import betaln, expit, logit, logsumexp, softmax
 
 from cpest.common.arrays import Bools, Floats, Ints, distinct, ratio
 from cpest.model.cases import MISSING, UNKNOWN, Cases, accepted, value_codes
+from cpest.model.constants import OUTLIERS
 from cpest.model.dependence import correlation_within, design_effect
 from cpest.model.matching import Matches, tally
 from cpest.model.training import Training
@@ -23,6 +24,7 @@ class Prior(NamedTuple):
     trend: Floats  # α and β.
     dispersion: float  # 1/(m + 1): the correlation of two examples of one value.
     log_bayes_factor: float  # For values that differ, against values that do not.
+    outliers: float  # The share of the values that seem to be outliers.
 
 
 class Siblings:
@@ -32,7 +34,8 @@ class Siblings:
 
         logit μ = logit c + α + β·log n
 
-    since common values often differ from rare ones. α, β and m are fitted on all the values' counts.
+    since common values often differ from rare ones. α, β and m are fitted on all the values' counts. One value
+    in a hundred is taken to be an outlier, with m = 1, so that one bad shop does not make all shops seem to differ.
 
     References
     ----------
@@ -94,7 +97,8 @@ class Siblings:
         members, (r, n, expected, _) = self._members(cases), self.counts
         total = members @ n
         chance, trend, share = (ratio(members @ (n * values), total) for values in (expected, self.trend, self.share))
-        dispersion = self.prior.dispersion * ratio(members @ n**2, total**2, 1.0)
+        concentration = ratio(members @ n**2, total**2, 1.0)
+        dispersion = (self.prior.dispersion + (concentration < 1) * self.prior.outliers / 2) * concentration
         return _update(chance, trend, dispersion, total - matching, members @ (r - n * expected) - residual, share)
 
     def _members(self, cases: Cases) -> sparse.csr_array:
@@ -147,8 +151,23 @@ def _update(
     """The m-estimate after n examples with a summed residual, as a shift of the log odds, and its own dispersion."""
     chance, size, m = np.clip(chance, 1e-9, 1 - 1e-9), np.maximum(n, 0) * share, 1 / dispersion - 1
     rate = np.clip(chance + ratio(residual, n), 0, 1)
-    mean = (size * rate + m * expit(logit(chance) + trend)) / (size + m)
-    return logit(np.clip(mean, 1e-9, 1 - 1e-9)) - logit(chance), 1 / (size + m + 1)
+    prior = np.clip(expit(logit(chance) + trend), 1e-9, 1 - 1e-9)
+    outlying = _outlier_chances(size * rate, size, prior, m)[0] * np.minimum(size, 1)
+    usual, alone = (size * rate + m * prior) / (size + m), (size * rate + prior) / (size + 1)
+    mean = np.clip(usual + outlying * (alone - usual), 1e-9, 1 - 1e-9)
+    return logit(mean) - logit(chance), (1 - outlying) / (size + m + 1) + outlying / (size + 2)
+
+
+def _outlier_chances(r: Floats, n: Floats, mean: Floats, m: Floats | float) -> tuple[Floats, Floats]:
+    """The chance that each value is an outlier, and the log likelihood of its counts."""
+    usual = np.log1p(-OUTLIERS) + _beta_binomial(r, n, mean, m)
+    outlier = np.log(OUTLIERS) + _beta_binomial(r, n, mean, 1.0)
+    return expit(outlier - usual), np.logaddexp(usual, outlier)
+
+
+def _beta_binomial(r: Floats, n: Floats, mean: Floats, m: Floats | float) -> Floats:
+    """The log likelihood, up to the binomial coefficient."""
+    return np.asarray(betaln(m * mean + r, m * (1 - mean) + n - r) - betaln(m * mean, m * (1 - mean)))
 
 
 def fit_prior(r: Floats, n: Floats, offsets: Floats, design: Floats) -> Prior:
@@ -160,33 +179,38 @@ def fit_prior(r: Floats, n: Floats, offsets: Floats, design: Floats) -> Prior:
     rate = (r.sum() + 0.5) / (n.sum() + 1)
     scale = 4 * rate * (1 - rate)
     edges = np.geomspace(1e-4 * scale**0.5, 0.95, 17)
-    none = _log_likelihoods(r, n, offsets, design, edges[:1] ** 2)[0][0]
+    all_alike = _log_likelihoods(r, n, offsets, design, edges[:1] ** 2, robust=False)[0][0]
     for _ in range(2):
         dispersions = edges[:-1] * edges[1:]
-        log_likelihoods, trends = _log_likelihoods(r, n, offsets, design, dispersions)
+        log_likelihoods, trends, outliers = _log_likelihoods(r, n, offsets, design, dispersions, robust=True)
         log_weights = log_likelihoods + np.log(np.diff(edges)) - dispersions * (1 / scale - 1) * 2
         likely = np.flatnonzero(log_weights > log_weights.max() - 7)
         edges = np.geomspace(edges[max(likely[0] - 1, 0)], edges[min(likely[-1] + 2, len(edges) - 1)], len(edges))
-    weights = softmax(log_weights)
-    return Prior(weights @ trends, float(weights @ dispersions), float(logsumexp(log_weights) - none))
+    weights, log_bayes_factor = softmax(log_weights), float(logsumexp(log_weights) - all_alike)
+    return Prior(weights @ trends, float(weights @ dispersions), log_bayes_factor, float(weights @ outliers))
 
 
 def _log_likelihoods(
-    r: Floats, n: Floats, offsets: Floats, design: Floats, dispersions: Floats
-) -> tuple[Floats, Floats]:
-    """For each dispersion, the log likelihood with α and β integrated out by Laplace's method, and their best values.
+    r: Floats, n: Floats, offsets: Floats, design: Floats, dispersions: Floats, robust: bool
+) -> tuple[Floats, Floats, Floats]:
+    """For each dispersion: the log likelihood with α and β integrated out, their best values, and the outliers' share.
 
-    They are found by Fisher scoring with Williams' weights. Their priors are N(0, 1) and N(0, 0.3²).
+    They are found by Fisher scoring with Williams' weights, which if `robust` are cut for a value far from its mean,
+    and integrated by Laplace's method. Their priors are N(0, 1) and N(0, 0.3²).
     """
     precision, trends = np.array([1, 0.3**-2]), np.zeros((len(dispersions), 2))
     sizes = n / (1 + np.maximum(n - 1, 0) * dispersions[:, None])
     products = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-    for _ in range(5):
+    for _ in range(6):
         means = expit(offsets + trends @ design.T)
-        information = ((sizes * means * (1 - means)) @ products).reshape(-1, 2, 2) + np.diag(precision)
-        score = (sizes * (r / n - means)) @ design - trends * precision
+        residuals, variances = r / n - means, means * (1 - means)
+        # Beyond four standard errors, and two successes, a residual counts for less and less.
+        reach = 4 * np.sqrt(variances / sizes) + 2 / sizes
+        weights = sizes / np.maximum(np.square(residuals / reach), 1) if robust else sizes
+        information = ((weights * variances) @ products).reshape(-1, 2, 2) + np.diag(precision)
+        score = (weights * residuals) @ design - trends * precision
         trends += np.linalg.solve(information, score[:, :, None])[:, :, 0].clip(-1, 1)
     means, m = np.clip(expit(offsets + trends @ design.T), 1e-9, 1 - 1e-9), 1 / dispersions[:, None] - 1
-    a, b = m * means, m * (1 - means)
-    fit = (betaln(a + r, b + n - r) - betaln(a, b)).sum(axis=1)
-    return fit - trends**2 @ precision / 2 - np.linalg.slogdet(information)[1] / 2, trends
+    outlying, fits = _outlier_chances(r, n, means, m) if robust else (0 * means, _beta_binomial(r, n, means, m))
+    log_likelihoods = fits.sum(axis=1) - trends**2 @ precision / 2 - np.linalg.slogdet(information)[1] / 2
+    return log_likelihoods, trends, outlying.mean(axis=1)

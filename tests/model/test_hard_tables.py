@@ -159,3 +159,14 @@ def test_a_later_rule_of_a_list_is_not_lifted_by_a_value_that_an_earlier_one_too
     table["late"] = rng.random(2500) < np.where(shop == 1, 0.9, 0.1)
     rest = cpest.assess_rules([f"{first} => late", "(default) => late"], table, ordered=True).iloc[1]
     assert rest.estimate == pytest.approx(rest.r / rest.n, abs=0.01)
+
+
+def test_a_few_bad_shops_do_not_make_the_others_seem_to_differ():
+    rng = np.random.default_rng(0)
+    shop = rng.integers(50, size=3000)
+    table = pd.DataFrame({"shop": [f"s{k}x" for k in shop], "age": rng.integers(18, 70, 3000)})
+    questions = cpest.Questions(table.assign(late=rng.random(3000) < np.where(shop < 3, 0.9, 0.1)), "late")
+    answers = questions.ask([{"shop": f"s{k}x"} for k in range(50)])
+    assert answers.estimate.tolist() == pytest.approx([0.9] * 3 + [0.1] * 47, abs=0.07)
+    assert questions.ask({"shop": "s0x", "age": 30.5}).estimate[0] > 0.8
+    assert questions.find_rules().conditions.tolist() == ["shop in {s0x, s1x, s2x}", "(default)"]
