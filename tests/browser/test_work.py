@@ -131,8 +131,8 @@ def test_changing_a_setting_during_a_study_breaks_no_pool(page):
     for value in range(1, 7):
         seed.fill(str(value))
         seed.press("Enter")
-        page.wait_for_timeout(500)
-    expect(page).to_have_url(re.compile("seed=6"))  # The address does not wait for the study.
+        expect(page).to_have_url(re.compile(f"seed={value}"))  # The address does not wait for the study.
+        expect(page.get_by_role("progressbar")).to_be_visible()
     page.get_by_role("spinbutton", name="Repeats").fill("1")
     page.keyboard.press("Enter")
     shows(page, "The paper's claims, on 1 seed")
