@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Each worker has one thread, and the many processes that the tests start share their compiled modules.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
-NOT_QUICK := browser ui release test_docs.py test_package.py rules/readers/test_damaged_rules.py
+NOT_QUICK := browser ui networks release rules/readers test_docs.py test_package.py
 
 .PHONY: run lint ruff mypy javascript quick test
 
