@@ -9,6 +9,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from cpest.common import parameters as p
 from cpest.common.arrays import Progress
 from cpest.common.errors import InputError, quoted
 from cpest.common.parameters import Parameter
@@ -142,6 +143,12 @@ def _role(name: str, about: str) -> Callable[..., Any]:
     )
 
 
+model_options = options(
+    click.option("--leave-out", multiple=True, metavar="COLUMN", help="A column not to use."),
+    click.option("--keep", multiple=True, metavar="COLUMN", help="A column to use although it gives the outcome away."),
+    option(p.NOISE),
+    option(p.SEED),
+)
 file_options = options(
     click.option("--skip-bad-rows", is_flag=True, help="Leave out rows that cannot be used, and list them."),
     click.option("--sheet", help="The workbook's sheet to read."),

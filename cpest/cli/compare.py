@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from cpest.cli import common
-from cpest.cli.common import emit, option, progress_bar, source
-from cpest.common import parameters as p
+from cpest.cli.common import emit, progress_bar, source
 from cpest.questions.compare import compare as compare_values
 
 
@@ -18,10 +17,7 @@ from cpest.questions.compare import compare as compare_values
 @click.option("--within", metavar="COLUMN", help="A second column, within whose values to compare.")
 @click.option("--adjust", is_flag=True, help="Give the gaps among rows that are alike in the other columns.")
 @click.option("--adjust-for", multiple=True, metavar="COLUMN", help="The same, for only the columns that are named.")
-@click.option("--leave-out", multiple=True, metavar="COLUMN", help="A column not to use.")
-@click.option("--keep", multiple=True, metavar="COLUMN", help="A column to use although it gives the outcome away.")
-@option(p.NOISE)
-@option(p.SEED)
+@common.model_options
 @common.data_options
 def compare(data: str, adjust: bool, adjust_for: tuple[str, ...], **flags: Any) -> None:
     """Rank the values of a column by how probable an outcome is, and say which really differ."""

@@ -17,16 +17,10 @@ from cpest.rules.scoring.check import check_rules
 from cpest.rules.scoring.promises import read_assessed
 from cpest.rules.search.find import MAX_LENGTH, MOST, find_rules
 
-model_flags = common.options(
-    click.option("--leave-out", multiple=True, metavar="COLUMN", help="A column not to use."),
-    click.option("--keep", multiple=True, metavar="COLUMN", help="A column to use although it gives the outcome away."),
-    option(p.NOISE),
-    option(p.SEED),
-)
 learning_flags = common.options(
     click.argument("data"),
     click.option("--target", required=True, metavar="C=V", help='The outcome, such as left=yes or "wage > 20".'),
-    model_flags,
+    common.model_options,
     option(p.T),
     common.data_options,
 )
@@ -78,7 +72,7 @@ def apply(rules: str, rows: str, **flags: Any) -> None:
 @click.argument("rows")
 @click.option("--data", metavar="FILE", help="The table that the list was found in, to rank each row by itself.")
 @option(BUDGET, optional=True)
-@model_flags
+@common.model_options
 @common.data_options
 def score(rules: str, rows: str, data: str | None, budget: int | None, **flags: Any) -> None:
     """Rank new rows, and with a budget write only those to contact. RULES is the result of `find` or `assess`."""

@@ -189,7 +189,7 @@ class Cases:
 def _single_value(attribute: Attribute, conditions: Conjunction) -> float | str | None:
     """The one number or word that some conditions allow, if they say just that."""
     first = conditions[0]
-    if len(conditions) > 1 or first.negated or first.missing or first.low <= first.high:
+    if len(conditions) > 1 or first.negated or first.missing or first.is_range:
         return None
     if not first.words:
         return first.numbers[0] if len(first.numbers) == 1 and attribute.numeric else None

@@ -41,6 +41,13 @@ def correlation_within(
     return float(np.clip(products.sum() / squares[paired].sum(), 0, 1))
 
 
+def names_the_group(values: Ints, groups: Ints) -> bool:
+    """Whether all the rows of each value are of one group. The values are numbered from 0."""
+    group_of_value = np.zeros(values.max() + 1, int)
+    group_of_value[values] = groups
+    return bool((group_of_value[values] == groups).all())
+
+
 def design_effect(group_size: Floats, correlation: float) -> Floats:
     """How many examples are worth one independent example: 1 + ρ(Σ n_g²/n − 1), where `group_size` is Σ n_g²/n.
 

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 
-from cpest.common import limits
 from cpest.common.arrays import Bools, Floats, Ints, ratio
 from cpest.common.errors import InputError, listed, quoted
 from cpest.conditions.condition import Condition, known_rows, meets, non_answer_notes
@@ -19,6 +17,7 @@ from cpest.conditions.terms import Terms
 from cpest.conditions.values import bare
 from cpest.conditions.wording import readable
 from cpest.tables.attribute import FEW_VALUES, Attribute
+from cpest.tables.counts import are_counts
 from cpest.tables.data import DataTable
 
 TRIALS_NAME = re.compile(
@@ -104,11 +103,8 @@ def likely_outcomes(data: DataTable, columns: Sequence[str] = ()) -> list[str]:
 
     A column that holds only a mark or a date, and is otherwise empty, says by being filled in that something happened.
     """
-    parser, attributes = Parser(Terms(data), allow_absent=False), []
-    for name in reversed(columns or data.names):
-        with suppress(InputError):
-            if data[name].value_count and not data[name].is_identifier:
-                attributes.append(data[name])
+    parser, offered = Parser(Terms(data), allow_absent=False), data.readable(reversed(columns or data.names))
+    attributes = [column for column in offered if column.value_count and not column.is_identifier]
     tests: list[tuple[str, str, list[str]]] = []
     for attribute in sorted(attributes, key=lambda attribute: attribute.value_count > 2):
         if attribute.missing_count and (attribute.value_count == 1 or attribute.is_date or attribute.doubt):
@@ -140,7 +136,7 @@ def _likely_trials(attributes: Sequence[Attribute]) -> tuple[list[str], list[str
             attribute.numeric
             and not attribute.is_date
             and np.nanmax(attribute.numbers) > 1
-            and _are_counts(numbers).all()
+            and are_counts(numbers[~np.isnan(numbers)]).all()
         ):
             counts[attribute.name] = numbers
     named, unnamed = [], {}
@@ -169,7 +165,7 @@ def trials_outcome(data: DataTable, successes: str, trials: str) -> Outcome:
     """Lay successes out of trials over a table. Each trial is an example."""
     numbers = []
     for column in (data[successes], data[trials]):
-        bad = ~column.missing & (np.isnan(column.numbers) | ~_are_counts(column.numbers) | column.is_date)
+        bad = ~column.missing & (~are_counts(column.numbers) | column.is_date)
         if bad.any():
             row = bad[column.codes].argmax()
             raise InputError(
@@ -193,11 +189,6 @@ def trials_outcome(data: DataTable, successes: str, trials: str) -> Outcome:
     return Outcome(
         f"{successes} / {trials}", (successes, trials), np.where(known, ratio(r, n), 0), known, weights, True
     )
-
-
-def _are_counts(numbers: Floats) -> Bools:
-    """Mark the numbers that are whole and within the limit, or missing."""
-    return np.isnan(numbers) | ((numbers >= 0) & (numbers <= limits.COUNT) & (numbers == np.round(numbers)))
 
 
 def outcome_of(data: DataTable, text: str, conditions: tuple[Condition, ...]) -> Outcome:

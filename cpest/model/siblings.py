@@ -11,7 +11,7 @@ from scipy.special import betaln, expit, logit, logsumexp, softmax
 from cpest.common.arrays import Bools, Floats, Ints, distinct, ratio
 from cpest.model.cases import MISSING, UNKNOWN, Cases, accepted, value_codes
 from cpest.model.constants import OUTLIERS
-from cpest.model.dependence import correlation_within, design_effect
+from cpest.model.dependence import correlation_within, design_effect, names_the_group
 from cpest.model.matching import Matches, tally
 from cpest.model.training import Training
 
@@ -50,9 +50,7 @@ class Siblings:
         self.values = self.cell_values[self.attribute.codes]
         self.counts = tally(training, chances, self.values[rows], rows, size)
         # Where each value is one group, the spread of the values is all there is to the groups' correlation.
-        self.is_groups = False
-        if training.groups is not None:
-            self.is_groups = bool(pd.Series(training.groups[rows]).groupby(self.values[rows]).nunique().max() == 1)
+        self.is_groups = training.groups is not None and names_the_group(self.values[rows], training.groups[rows])
         self.share = 1 / design_effect(self.counts.group_size, 0 if self.is_groups else correlation)
         r, n, expected, _ = self.counts
         held = np.flatnonzero(n)

@@ -297,7 +297,7 @@ class DataTable:
                 problems = (Note(str(error), error.remedy or "", warns=True),)
             alike: dict[tuple[str, tuple[str, str] | None, bool], list[str]] = defaultdict(list)
             for problem in problems:
-                note = problem if isinstance(problem, Note) else Note(problem)
+                note = Note.of(problem)
                 alike[note.kind, note.option, note.warns].append(note)
             notes += [Note(f"Column {quoted(column)}: {' '.join(alike[sort])}", *sort) for sort in alike]
         return notes

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cpest.common.arrays import Floats, Ints
-from cpest.model.dependence import correlation_within
+from cpest.model.dependence import correlation_within, names_the_group
 from cpest.networks import samples
 from cpest.networks.model import Network
 
@@ -24,7 +24,8 @@ def design_effects(net: Network, codes: samples.Codes, groups: Ints, name: str) 
     shape = (*net.shape(name)[:-1], 1)
     known = np.all([codes[member] != samples.MISSING for member in family], axis=0)
     codes, groups = {member: codes[member][known] for member in family}, groups[known]
-    if not known.any() or any(_names_the_group(codes[parent], groups) for parent in parents):
+    # Where a parent tells the group, the table has a row for each and needs no allowance.
+    if not known.any() or any(names_the_group(codes[parent], groups) for parent in parents):
         return np.ones(shape)
 
     row = np.broadcast_to(samples.cell_of(net, parents, codes), groups.shape).astype(np.int64)
@@ -40,10 +41,3 @@ def design_effects(net: Network, codes: samples.Codes, groups: Ints, name: str) 
     correlation = np.average(correlations, weights=variances) if any(variances) else 0.0
     fellows = np.bincount(row, in_own - 1, len(in_row)) / np.maximum(in_row, 1)
     return np.asarray(1 + correlation * fellows).reshape(shape)
-
-
-def _names_the_group(column: Ints, groups: Ints) -> bool:
-    """Whether a parent tells the group, so that the table has a row for each and needs no allowance."""
-    group_of_state = np.zeros(column.max() + 1, int)
-    group_of_state[column] = groups
-    return bool((group_of_state[column] == groups).all())

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cpest.common.arrays import Bools, Floats, Ints
+from cpest.model.dependence import names_the_group
 from cpest.model.training import Training
 from cpest.questions.comparing.values import Partition
 
@@ -67,10 +68,9 @@ class Cells:
     def groups(self) -> Ints | None:
         """Whose row each is. Where each value is one group, it is the groups that are compared, and there are none."""
         groups, rows = self.training.groups, self.training.order
-        if groups is None:
+        if groups is None or names_the_group(self.value[self.codes[rows]], groups[rows]):
             return None
-        values = self.value[self.codes[rows]].astype(np.int64)
-        return None if len(np.unique(values * len(groups) + groups[rows])) == len(np.unique(values)) else groups
+        return groups
 
     def total(self, amounts: Floats) -> Floats:
         """For each cell, the sum of some amounts over its segment."""

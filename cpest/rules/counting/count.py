@@ -271,7 +271,7 @@ def _add_test_counts(table: pd.DataFrame, coverage: Coverage) -> list[str]:
 
 def _of_test_table(note: str) -> str:
     """A note on the test table. It offers no option, since that would be set for the training data."""
-    return Note(f"Test table: {note}", warns=isinstance(note, Note) and note.warns)
+    return Note(f"Test table: {note}", warns=Note.of(note).warns)
 
 
 def _extent(counts: pd.DataFrame, coverage: Coverage, noun: str = "row") -> str:

@@ -100,14 +100,13 @@ def _answered(
     if questions is not None:
         _, codes, places, _ = read_cases(table, net, data, DEFAULT_OPTIONS)
         answers = questions.ask(read_data_table(table, like=questions.data.schema))
-        on_cases = [note for note in answers.attrs["notes"] if note not in questions.notes]
-        cases.attrs["notes"] += [*direct.table_warnings(questions), *(_without_graph(note) for note in on_cases)]
+        on_cases = [Note.of(note) for note in answers.attrs["notes"] if note not in questions.notes]
+        cases.attrs["notes"] += [
+            *direct.table_warnings(questions),
+            *(note.after("Without a graph: ") for note in on_cases),
+        ]
         for column, source in content.NO_GRAPH.items():
             cases[column] = answers[source].to_numpy()[places]
         chances = {method: cases[method].to_numpy() for method in ("no_graph", *ESTIMATES)}
         cases.attrs |= scored(net, query, codes, chances)
     return cases
-
-
-def _without_graph(note: str) -> Note:
-    return (note if isinstance(note, Note) else Note(note)).after("Without a graph: ")
